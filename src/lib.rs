@@ -1,0 +1,1 @@
+//! A lossless codec for GHC's binary eventlog.

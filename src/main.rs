@@ -1,0 +1,3 @@
+//! The `evlog` command.
+
+fn main() {}
