@@ -1,1 +1,22 @@
 //! A lossless codec for GHC's binary eventlog.
+
+#![allow(dead_code, unused_imports, unreachable_code)]
+
+mod diagnostic;
+mod error;
+mod escape;
+mod limits;
+mod wire;
+
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod render;
+#[cfg(feature = "cli")]
+mod system;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as evlog_main;
+pub use diagnostic::Code;
+pub use error::Error;

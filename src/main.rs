@@ -1,3 +1,5 @@
 //! The `evlog` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    ghc_evlog::evlog_main()
+}

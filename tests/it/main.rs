@@ -1,1 +1,3 @@
-//! Tests of the library and the `evlog` command, as one binary so that they link once.
+//! Tests that use the library and the `evlog` command as their users do.
+
+mod support;

@@ -1,0 +1,103 @@
+//! The `evlog` command. Each subcommand has a file: arguments in, a library call, output.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::render::style::ERROR;
+
+/// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
+#[derive(Parser)]
+#[command(name = "evlog", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str = "\
+Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was found; \
+2 the command could not run.";
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Outcome> {
+        match self {}
+    }
+}
+
+/// What a command found. A command that could not run returns an error instead.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Sound,
+    Fault,
+}
+
+impl Outcome {
+    fn fault_if(fault: bool) -> Outcome {
+        if fault {
+            Outcome::Fault
+        } else {
+            Outcome::Sound
+        }
+    }
+}
+
+/// `--format` of a command that describes something.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+/// `--format` of a command that passes or fails.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum ReportFormat {
+    #[default]
+    Human,
+    Json,
+    Junit,
+}
+
+/// Runs `evlog` with the arguments of the process.
+pub fn main() -> ExitCode {
+    match Arguments::parse().command.run() {
+        Ok(Outcome::Sound) => ExitCode::SUCCESS,
+        Ok(Outcome::Fault) => ExitCode::from(1),
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            print_error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Prints a finished report. A reader that stops early, like `head`, does not change the verdict.
+fn print_report(report: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(report.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write standard output"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints to standard error. If that fails there is nowhere left to say so.
+fn print_aside(text: impl std::fmt::Display) {
+    drop(write!(anstream::stderr().lock(), "{text}"));
+}
+
+fn print_error(error: &anyhow::Error) {
+    print_aside(format_args!("{ERROR}error{ERROR:#}: {error:#}\n"));
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,116 @@
+//! Stable names for the kinds of fault.
+
+use std::fmt;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Severity {
+    /// Nothing is wrong, but the reader of the report should know.
+    Note,
+    /// Everything was decoded, but something deviates.
+    Warning,
+    /// Bytes are missing or cannot be trusted.
+    Error,
+}
+
+impl Severity {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Severity::Note => "note",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        }
+    }
+}
+
+/// A kind of fault. Its name, such as `truncated-event`, never changes.
+#[derive(Clone, Copy)]
+pub struct Code(pub(super) &'static Definition);
+
+pub(super) struct Definition {
+    pub(super) name: &'static str,
+    pub(super) severity: Severity,
+    pub(super) meaning: &'static str,
+    pub(super) blame: &'static str,
+    pub(super) help: &'static str,
+}
+
+impl Code {
+    /// The name that `evlog check` prints.
+    pub fn as_str(self) -> &'static str {
+        self.0.name
+    }
+
+    pub(crate) fn severity(self) -> Severity {
+        self.0.severity
+    }
+
+    /// What the code stands for, in a sentence.
+    pub(crate) fn meaning(self) -> &'static str {
+        self.0.meaning.trim_start()
+    }
+
+    /// Whose fault it is, where the bytes tell no more.
+    pub(crate) fn blame(self) -> &'static str {
+        self.0.blame
+    }
+
+    /// What to do about it.
+    pub(crate) fn help(self) -> &'static str {
+        self.0.help
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Code> {
+        let mut all = super::TOPICS
+            .iter()
+            .flat_map(|(_, codes)| codes.iter().copied());
+        all.find(|code| code.as_str() == name)
+    }
+}
+
+impl PartialEq for Code {
+    fn eq(&self, other: &Code) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for Code {}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Defines one topic's codes as constants of [`Code`], and `ALL` as their list.
+/// The doc comment is also the code's entry in `docs/diagnostics.md`.
+macro_rules! codes {
+    ($(
+        $(#[doc = $meaning:literal])+
+        $visibility:vis $constant:ident = $severity:ident($name:literal) {
+            blame: $blame:expr,
+            help: $help:expr,
+        }
+    )*) => {
+        impl super::Code {$(
+            $(#[doc = $meaning])+
+            $visibility const $constant: Self = Self(&super::code::Definition {
+                name: $name,
+                severity: super::Severity::$severity,
+                meaning: concat!($($meaning),+),
+                blame: $blame,
+                help: $help,
+            });
+        )*}
+
+        pub(super) const ALL: &[super::Code] = &[$(super::Code::$constant),*];
+    };
+}
+
+pub(super) use codes;

@@ -1,0 +1,75 @@
+//! A file's diagnostics, grouped by code so that memory stays bounded.
+
+use super::{Code, Diagnostic, Severity};
+use crate::limits;
+
+/// Every occurrence of one code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    pub(crate) first: Diagnostic,
+    pub(crate) count: u64,
+    /// The offsets of the first few occurrences.
+    pub(crate) offsets: Vec<u64>,
+}
+
+/// The findings about one file, in order of their first offset.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Findings(Vec<Finding>);
+
+impl Findings {
+    pub(crate) fn add(&mut self, diagnostic: Diagnostic) {
+        self.add_with(diagnostic.code, diagnostic.offset, |_| diagnostic);
+    }
+
+    /// Counts an occurrence. Only for the first of its code is `describe` called, with a
+    /// function that starts the diagnostic from its message.
+    pub(crate) fn add_with(
+        &mut self,
+        code: Code,
+        offset: u64,
+        describe: impl FnOnce(&dyn Fn(String) -> Diagnostic) -> Diagnostic,
+    ) {
+        if let Some(finding) = self.0.iter_mut().find(|finding| finding.first.code == code) {
+            finding.count += 1;
+            if finding.offsets.len() < limits::OFFSETS_PER_CODE {
+                finding.offsets.push(offset);
+            }
+            return;
+        }
+        let first = describe(&|message| Diagnostic::new(code, offset, message));
+        let place = self
+            .0
+            .partition_point(|finding| finding.first.offset <= offset);
+        self.0.insert(
+            place,
+            Finding {
+                first,
+                count: 1,
+                offsets: vec![offset],
+            },
+        );
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Finding> {
+        self.0.iter()
+    }
+
+    pub(crate) fn get(&self, code: Code) -> Option<&Finding> {
+        self.iter().find(|finding| finding.first.code == code)
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&Finding) -> bool) {
+        self.0.retain(keep);
+    }
+
+    /// The number of different codes of this severity.
+    pub(crate) fn count(&self, severity: Severity) -> usize {
+        self.iter()
+            .filter(|finding| finding.first.code.severity() == severity)
+            .count()
+    }
+
+    pub(crate) fn has_errors(&self) -> bool {
+        self.count(Severity::Error) > 0
+    }
+}

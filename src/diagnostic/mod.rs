@@ -1,0 +1,157 @@
+//! What is wrong with a file, where, whose fault it is, and what to do.
+
+mod code;
+mod findings;
+mod framing;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use code::Code;
+pub(crate) use code::Severity;
+pub(crate) use findings::{Finding, Findings};
+
+use crate::limits;
+
+/// Every code, under its heading in `docs/diagnostics.md`.
+pub(crate) const TOPICS: &[(&str, &[Code])] = &[("The bytes of an eventlog", framing::ALL)];
+
+/// One fault at one place. Text from a log must be escaped before it goes in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Diagnostic {
+    pub(crate) code: Code,
+    /// Where the record at fault starts.
+    pub(crate) offset: u64,
+    pub(crate) message: String,
+    pub(crate) event: Option<&'static str>,
+    pub(crate) field: Option<&'static str>,
+    pub(crate) excerpt: Option<Excerpt>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) blame: Cow<'static, str>,
+    pub(crate) help: Cow<'static, str>,
+}
+
+/// The bytes around a fault, copied because a pipe cannot be read again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Excerpt {
+    /// The offset of the first of `bytes`.
+    pub(crate) start: u64,
+    pub(crate) bytes: Vec<u8>,
+    /// The offsets of the bytes to point at. An empty range points at where bytes are missing.
+    pub(crate) marked: Range<u64>,
+    pub(crate) label: String,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(code: Code, offset: u64, message: impl Into<String>) -> Self {
+        Diagnostic {
+            code,
+            offset,
+            message: message.into(),
+            event: None,
+            field: None,
+            excerpt: None,
+            notes: Vec::new(),
+            blame: code.blame().into(),
+            help: code.help().into(),
+        }
+    }
+
+    pub(crate) fn in_event(mut self, event: &'static str) -> Self {
+        self.event = Some(event);
+        self
+    }
+
+    pub(crate) fn in_field(mut self, field: &'static str) -> Self {
+        self.field = Some(field);
+        self
+    }
+
+    /// Points at `marked`, a range within `bytes`, which start at the diagnostic's offset.
+    pub(crate) fn marking(
+        self,
+        bytes: &[u8],
+        marked: Range<usize>,
+        label: impl Into<String>,
+    ) -> Self {
+        let offset = self.offset;
+        self.marking_from(offset, bytes, marked, label)
+    }
+
+    /// Points at `marked`, a range within `bytes`, which start at the offset `start`.
+    pub(crate) fn marking_from(
+        mut self,
+        start: u64,
+        bytes: &[u8],
+        marked: Range<usize>,
+        label: impl Into<String>,
+    ) -> Self {
+        let from = marked
+            .start
+            .saturating_sub(limits::EXCERPT / 2)
+            .min(bytes.len());
+        let to = (from + limits::EXCERPT)
+            .min(marked.end + limits::EXCERPT / 4)
+            .min(bytes.len());
+        self.excerpt = Some(Excerpt {
+            start: start + from as u64,
+            bytes: bytes[from..to].to_vec(),
+            marked: start + marked.start.min(to) as u64..start + marked.end.min(to) as u64,
+            label: label.into(),
+        });
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Says whose fault it is, where more is known than the code says.
+    pub(crate) fn blaming(mut self, blame: impl Into<Cow<'static, str>>) -> Self {
+        self.blame = blame.into();
+        self
+    }
+
+    /// Says what to do, where more is known than the code says.
+    pub(crate) fn helping(mut self, help: impl Into<Cow<'static, str>>) -> Self {
+        self.help = help.into();
+        self
+    }
+}
+
+/// Displays a count with its noun, as in "1 byte" and "2,048 bytes".
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", grouped(count))
+}
+
+/// A number with commas between its thousands.
+pub(crate) fn grouped(number: u64) -> String {
+    let mut digits = number.to_string();
+    for comma in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(comma, ',');
+    }
+    digits
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{TOPICS, counted};
+
+    #[test]
+    fn counts_read_as_english() {
+        assert_eq!(counted(1, "byte"), "1 byte");
+        assert_eq!(counted(999, "byte"), "999 bytes");
+        assert_eq!(counted(1_234_567, "event"), "1,234,567 events");
+    }
+
+    #[test]
+    fn no_two_codes_share_a_name() {
+        let codes = TOPICS.iter().flat_map(|(_, codes)| codes.iter());
+        let mut names: Vec<_> = codes.map(|code| code.as_str()).collect();
+        names.sort_unstable();
+        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+    }
+}

@@ -1,0 +1,28 @@
+//! Every limit on size, memory and look-ahead. `docs/limits.md` states them for users.
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// The longest header that is read. GHC's own take under 3 KiB.
+pub(crate) const HEADER_SIZE: usize = 4 * MIB;
+
+/// How far past damage the parser looks for the end of its block. GHC's blocks hold 2 MiB.
+pub(crate) const LOOK_AHEAD: usize = 4 * MIB;
+
+/// A longer undecodable stretch is handed out in pieces of this size.
+pub(crate) const UNDECODABLE_PIECE: usize = 64 * KIB;
+
+/// The largest block that a writer holds back, when it cannot seek, to learn its size.
+pub(crate) const BUFFERED_BLOCK: usize = 32 * MIB;
+
+/// The longest line of JSON Lines. The longest header takes less, even as hex.
+pub(crate) const JSON_LINE: usize = 32 * MIB;
+
+/// The memory that sorting by time uses before it spills to a temporary file.
+pub(crate) const SORT_MEMORY: usize = 16 * MIB;
+
+/// How many offsets are kept for each diagnostic code. All occurrences are counted.
+pub(crate) const OFFSETS_PER_CODE: usize = 10;
+
+/// The most bytes that a diagnostic keeps for its hex window.
+pub(crate) const EXCERPT: usize = 96;

@@ -1,0 +1,143 @@
+//! Opens a file or standard input, and unpacks it if it is compressed.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::progress::Progress;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::escape::Escaped;
+
+/// Enough to tell an eventlog from a deep profile, and little enough for a live stream.
+const HEAD: usize = 32;
+
+type Source = Box<dyn Read + Send>;
+
+/// The unpacked bytes of one input.
+pub(crate) struct Input {
+    name: String,
+    head: Vec<u8>,
+    bytes: Source,
+}
+
+impl Input {
+    /// Opens `path`, or standard input for `-`.
+    pub(crate) fn open(path: &Path) -> Result<Input> {
+        Input::open_with_progress(path, &Progress::hidden())
+    }
+
+    /// As [`Input::open`], counting the bytes of the file in `progress`.
+    pub(crate) fn open_with_progress(path: &Path, progress: &Progress) -> Result<Input> {
+        let name = display_name(path);
+        if is_standard_stream(path) {
+            return Input::new(name, Box::new(io::stdin()));
+        }
+        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+        let metadata = file
+            .metadata()
+            .with_context(|| format!("cannot open {name}"))?;
+        if metadata.is_dir() {
+            bail!("{name} is a folder, not a file");
+        }
+        Input::new(name, progress.track(file, metadata.len()))
+    }
+
+    pub(crate) fn new(name: String, source: Source) -> Result<Input> {
+        let (head, bytes) = peek(source);
+        let unpacked: Source = match head.as_slice() {
+            [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", flate2::read::MultiGzDecoder::new(bytes))),
+            // A frame, or the skippable frame that `pzstd` starts with.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                let decoder = zstd::Decoder::new(bytes);
+                Box::new(Unpack(
+                    "zstd",
+                    decoder.with_context(|| format!("cannot unpack {name}"))?,
+                ))
+            }
+            _ => return Ok(Input { name, head, bytes }),
+        };
+        let (head, bytes) = peek(unpacked);
+        Ok(Input { name, head, bytes })
+    }
+
+    /// The name to show, safe for a terminal.
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The first 32 bytes, or all if there are fewer. Reading starts before them.
+    pub(crate) fn head(&self) -> &[u8] {
+        &self.head
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.bytes.read(buffer)
+    }
+}
+
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// A path as messages show it.
+pub(crate) fn display_name(path: &Path) -> String {
+    Escaped(path.as_os_str().as_encoded_bytes()).to_string()
+}
+
+/// Sorts a failed read: bad compression is a fault in the file, and the rest are not.
+pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Diagnostic> {
+    let fault = error.downcast::<BadCompression>()?;
+    Ok(Diagnostic::new(Code::BAD_COMPRESSION, offset, fault.0))
+}
+
+/// Returns the first bytes, and a reader that yields them again. A failure is yielded in its turn.
+fn peek(mut source: Source) -> (Vec<u8>, Source) {
+    let mut head = Vec::new();
+    let result = source.by_ref().take(HEAD as u64).read_to_end(&mut head);
+    let again = io::Cursor::new(head.clone());
+    match result {
+        Ok(HEAD) => (head, Box::new(again.chain(source))),
+        Ok(_) => (head, Box::new(again)),
+        Err(error) => (head, Box::new(again.chain(Failed(Some(error))))),
+    }
+}
+
+struct Failed(Option<io::Error>);
+
+impl Read for Failed {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
+    }
+}
+
+/// A decoder, with the name of its format for its errors.
+struct Unpack<R>(&'static str, R);
+
+impl<R: Read> Read for Unpack<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let format = self.0;
+        self.1.read(buffer).map_err(|error| {
+            let message = match error.kind() {
+                _ if error.raw_os_error().is_some() => return error,
+                io::ErrorKind::UnexpectedEof => format!("the {format} data is cut short"),
+                _ => format!("the {format} data is corrupt: {error}"),
+            };
+            io::Error::other(BadCompression(message))
+        })
+    }
+}
+
+#[derive(Debug)]
+struct BadCompression(String);
+
+impl std::fmt::Display for BadCompression {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadCompression {}

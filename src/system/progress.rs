@@ -1,0 +1,74 @@
+//! A progress bar that appears only on a terminal, and only once work has taken a while.
+
+use std::io::{self, IsTerminal, Read};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+const DELAY: Duration = Duration::from_millis(700);
+
+/// Progress on standard error. The bar is cleared when this is dropped.
+pub(crate) struct Progress(Arc<ProgressBar>);
+
+impl Progress {
+    pub(crate) fn hidden() -> Progress {
+        Progress(Arc::new(ProgressBar::hidden()))
+    }
+
+    /// Counts the bytes of the files given to [`Progress::track`].
+    pub(crate) fn of_bytes() -> Progress {
+        Progress::new(0, "{wide_bar} {bytes} of {total_bytes}, {eta} left")
+    }
+
+    /// As [`Progress::of_bytes`], unless the command's own output streams to the terminal.
+    pub(crate) fn beside_stdout() -> Progress {
+        if io::stdout().is_terminal() {
+            Progress::hidden()
+        } else {
+            Progress::of_bytes()
+        }
+    }
+
+    /// Counts `steps` calls of `bar().inc(1)`.
+    pub(crate) fn of_steps(steps: u64) -> Progress {
+        Progress::new(steps, "{wide_bar} {pos} of {len} {msg}")
+    }
+
+    pub(crate) fn new(length: u64, template: &str) -> Progress {
+        let style =
+            ProgressStyle::with_template(template).expect("the template is a valid constant");
+        let bar = ProgressBar::with_draw_target(Some(length), ProgressDrawTarget::hidden());
+        let bar = Arc::new(bar.with_style(style));
+        if io::stderr().is_terminal() {
+            let later = Arc::downgrade(&bar);
+            thread::spawn(move || {
+                thread::sleep(DELAY);
+                if let Some(bar) = later.upgrade().filter(|bar| bar.length() != Some(0)) {
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                }
+            });
+        }
+        Progress(bar)
+    }
+
+    pub(crate) fn bar(&self) -> &ProgressBar {
+        &self.0
+    }
+
+    pub(crate) fn track(
+        &self,
+        source: impl Read + Send + 'static,
+        len: u64,
+    ) -> Box<dyn Read + Send> {
+        self.0.inc_length(len);
+        Box::new(self.0.wrap_read(source))
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
