@@ -14,6 +14,8 @@ mod cli;
 mod render;
 #[cfg(feature = "cli")]
 mod system;
+#[cfg(feature = "table")]
+mod table;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -1,0 +1,175 @@
+//! Reads the table's files, from the binary or from a folder.
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::{fmt, fs};
+
+use serde::Deserialize;
+
+use super::{Deviation, Enumeration, Row, Table, Writer};
+
+/// The version of the files' format.
+pub(super) const FORMAT: i64 = 1;
+
+macro_rules! embed {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../conformance/table/", $name)))),*]
+    };
+}
+
+/// Why a table could not be loaded. The message names the file or the event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct TableError(pub(super) String);
+
+impl fmt::Display for TableError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for TableError {}
+
+/// Any file may hold any part of the table.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: i64,
+    #[serde(default)]
+    writers: Vec<Writer>,
+    #[serde(default)]
+    event: Vec<Row>,
+    #[serde(default)]
+    enumeration: Vec<Enumeration>,
+    #[serde(default)]
+    deviation: Vec<Deviation>,
+}
+
+impl File {
+    fn parse(text: &str) -> Result<File, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: i64,
+        }
+
+        // A later format may have keys that this one refuses: its version is the better message.
+        let file = toml::from_str::<File>(text);
+        let format = match &file {
+            Ok(file) => file.format,
+            Err(_) => toml::from_str::<Version>(text).map_or(FORMAT, |version| version.format),
+        };
+        if format != FORMAT {
+            return Err(format!(
+                "the file is in format {format}, and this evlog reads format {FORMAT}"
+            ));
+        }
+        file.map_err(|error| error.to_string().trim_end().to_owned())
+    }
+}
+
+impl Table {
+    /// The name and text of each file of the built-in table.
+    pub(crate) const FILES: &[(&str, &str)] = embed!(
+        "writers.toml",
+        "scheduler.toml",
+        "process.toml",
+        "gc.toml",
+        "profiling.toml",
+        "ghc-2009.toml",
+        "eden.toml",
+        "perf.toml",
+        "mercury.toml",
+        "enumerations.toml",
+        "deviations.toml"
+    );
+
+    /// The table in `conformance/table/`. A test validates it, so that start-up need not.
+    pub(crate) fn builtin() -> &'static Table {
+        static TABLE: LazyLock<Table> = LazyLock::new(|| {
+            Table::parse(Table::FILES.iter().copied()).expect("the built-in table parses")
+        });
+        &TABLE
+    }
+
+    /// Reads and validates the `.toml` files of a folder, as [`Table::from_files`] does.
+    pub(crate) fn load(folder: &Path) -> Result<Table, TableError> {
+        let failed = |path: &Path, cause: &dyn fmt::Display| {
+            TableError(format!("{}: {cause}", path.display()))
+        };
+        let mut files = Vec::new();
+        for entry in fs::read_dir(folder).map_err(|error| failed(folder, &error))? {
+            let path = entry.map_err(|error| failed(folder, &error))?.path();
+            let hidden = path
+                .file_name()
+                .is_some_and(|n| n.as_encoded_bytes().starts_with(b"."));
+            if !hidden
+                && path
+                    .extension()
+                    .is_some_and(|extension| extension == "toml")
+            {
+                let bytes = fs::read(&path).map_err(|error| failed(&path, &error))?;
+                let text = String::from_utf8(bytes)
+                    .map_err(|_| failed(&path, &"not UTF-8, as a TOML file must be"))?;
+                files.push((path.display().to_string(), text));
+            }
+        }
+        if files.is_empty() {
+            return Err(failed(folder, &"no .toml file, so this is no table"));
+        }
+        files.sort();
+        Table::from_files(files.iter().map(|(name, text)| (&name[..], &text[..])))
+    }
+
+    /// Makes a validated table of files given by name and text.
+    ///
+    /// Files that name no writers amend the built-in table: their events, enumerations and
+    /// deviations replace those of the same name.
+    pub(crate) fn from_files<'a>(
+        files: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Table, TableError> {
+        let mut table = Table::parse(files)?;
+        if table.writers.is_empty() {
+            table = Table::builtin().clone().amended(table);
+        }
+        table.validate()?;
+        Ok(table)
+    }
+
+    /// Like [`Table::from_files`], but takes the rows as they are, even if they contradict
+    /// themselves.
+    pub(crate) fn parse<'a>(
+        files: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Table, TableError> {
+        let mut table = Table::default();
+        for (name, text) in files {
+            let file = File::parse(text).map_err(|cause| TableError(format!("{name}: {cause}")))?;
+            table.writers.extend(file.writers);
+            table.rows.extend(file.event);
+            table.enumerations.extend(file.enumeration);
+            table.deviations.extend(file.deviation);
+        }
+        table.writers.sort();
+        table.writers.dedup();
+        Ok(table)
+    }
+
+    /// Every revision of every event, for a test to change.
+    #[cfg(test)]
+    pub(crate) fn rows_mut(&mut self) -> &mut [Row] {
+        &mut self.rows
+    }
+
+    fn amended(mut self, changes: Table) -> Table {
+        fn replace<T>(old: &mut Vec<T>, new: Vec<T>, same: fn(&T, &T) -> bool) {
+            old.retain(|item| !new.iter().any(|other| same(item, other)));
+            old.extend(new);
+        }
+        replace(&mut self.rows, changes.rows, |a, b| a.name == b.name);
+        replace(&mut self.enumerations, changes.enumerations, |a, b| {
+            a.meaning == b.meaning
+        });
+        replace(&mut self.deviations, changes.deviations, |a, b| {
+            a.name == b.name
+        });
+        self
+    }
+}
