@@ -10,6 +10,10 @@ mod wire;
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(all(test, feature = "cli"))]
+mod generated;
+#[cfg(feature = "cli")]
+mod pin;
 #[cfg(feature = "cli")]
 mod render;
 #[cfg(feature = "cli")]

@@ -1,5 +1,8 @@
 //! The `evlog` command. Each subcommand has a file: arguments in, a library call, output.
 
+mod pin;
+mod table;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -20,11 +23,17 @@ Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was fou
 2 the command could not run.";
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Pin(pin::Pin),
+    Table(table::ShowTable),
+}
 
 impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Command::Pin(command) => command.run(),
+            Command::Table(command) => command.run(),
+        }
     }
 }
 

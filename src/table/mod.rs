@@ -7,6 +7,8 @@ pub(crate) mod encode;
 mod layout;
 mod load;
 mod rows;
+#[cfg(feature = "cli")]
+pub(crate) mod show;
 #[cfg(test)]
 mod tests;
 mod validate;
@@ -125,14 +127,18 @@ impl Table {
             .collect()
     }
 
+    /// The named writers among `set` or, if it is newer than them all, the start of each range.
+    fn writers_or_starts(&self, set: &WriterSet) -> Vec<Writer> {
+        match self.writers_in(set) {
+            named if named.is_empty() => set.starts().collect(),
+            named => named,
+        }
+    }
+
     /// Every row, each as the newest named writer of its first family has it.
-    pub(crate) fn revisions(&self) -> Vec<Layout<'_>> {
-        let newest = |row: &Row| {
-            let first = row.writers.starts().min()?;
-            let named = self.writers_in(&row.writers).into_iter();
-            Some((named.filter(|w| w.family() == first.family()).max()).unwrap_or(first))
-        };
-        let resolve = |row| Some(Layout::resolve(self, row, newest(row)?));
+    pub(crate) fn revisions<'t>(&'t self) -> Vec<Layout<'t>> {
+        let resolve =
+            |row: &'t Row| Layout::of_newest(self, row, &self.writers_or_starts(&row.writers));
         self.rows.iter().filter_map(resolve).collect()
     }
 

@@ -1,0 +1,93 @@
+//! `evlog pin`
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{ArgGroup, Args};
+
+use super::table::TableOption;
+use super::{Outcome, ReportFormat, print_report};
+use crate::pin::witness::{self, Witness};
+use crate::pin::{Report, render};
+use crate::render::junit;
+use crate::system::output::Output;
+use crate::table::{Table, Writer};
+
+const EXAMPLES: &str = "\
+Examples:
+  evlog pin --source ~/src/ghc
+  evlog pin --source . --table my-events --format junit > pin.xml";
+
+/// Hold the conformance table against GHC's source, or against an installed runtime
+#[derive(Args)]
+#[command(after_help = EXAMPLES, group(ArgGroup::new("subject").required(true)))]
+pub(super) struct Pin {
+    /// Read the writer's C in this GHC source tree, which need not be built
+    #[arg(long, value_name = "DIR", group = "subject")]
+    source: Option<PathBuf>,
+
+    /// Expect the rows of this writer, such as ghc-9.6.6, instead of the version found
+    #[arg(long, value_name = "WRITER")]
+    writer: Option<Writer>,
+
+    #[command(flatten)]
+    table: TableOption,
+
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: ReportFormat,
+
+    /// Also record what was seen in this witness file, in place of its entry for the same writer
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+}
+
+impl Pin {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let table = self.table.load()?;
+        let report = self.report(&table)?;
+        if let Some(path) = &self.record {
+            record(path, &report.witness).with_context(|| path.display().to_string())?;
+        }
+        match self.format {
+            ReportFormat::Human => print_report(render::Human(&report).to_string())?,
+            ReportFormat::Json => print_report(format!("{}\n", render::json(&report)))?,
+            ReportFormat::Junit => {
+                let mut xml = Vec::new();
+                junit::write(&mut xml, "pin", render::cases(&report))?;
+                print_report(xml)?;
+            }
+        }
+        Ok(Outcome::fault_if(!report.passed()))
+    }
+
+    fn report(&self, table: &Table) -> Result<Report> {
+        let tree = self.source.as_ref().context("name what to pin")?;
+        pin_source(tree, self.writer, table)
+    }
+}
+
+fn pin_source(_: &Path, _: Option<Writer>, _: &Table) -> Result<Report> {
+    anyhow::bail!("this evlog was built without the feature `pin-source`")
+}
+
+fn record(path: &Path, seen: &Witness) -> Result<()> {
+    let mut witnesses = match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        text => witness::parse(&text?).map_err(|cause| anyhow!("not a witness file: {cause}"))?,
+    };
+    ensure!(
+        witnesses.iter().all(|other| other.method == seen.method),
+        "this file is not for {} witnesses",
+        seen.method
+    );
+    witnesses.retain(|other| other.writer != seen.writer);
+    witnesses.push(seen.clone());
+    Output::write_whole(
+        path,
+        &[],
+        witness::render(seen.method, &witnesses).as_bytes(),
+    )
+}

@@ -1,0 +1,9 @@
+//! Holds the conformance table against the real writer.
+//!
+//! Nothing here may import the codec.
+
+pub(crate) mod render;
+mod report;
+pub(crate) mod witness;
+
+pub(crate) use report::{Finding, Problem, Report, Site};

@@ -1,0 +1,8 @@
+//! The table for readers: in a terminal, as JSON and as a reference page.
+
+pub(crate) mod changes;
+pub(crate) mod json;
+#[cfg(test)]
+mod page;
+pub(crate) mod text;
+mod view;
