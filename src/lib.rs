@@ -13,6 +13,8 @@ mod cli;
 #[cfg(all(test, feature = "cli"))]
 mod generated;
 #[cfg(feature = "cli")]
+mod mercury;
+#[cfg(feature = "cli")]
 mod pin;
 #[cfg(feature = "cli")]
 mod render;

@@ -26,3 +26,6 @@ pub(crate) const OFFSETS_PER_CODE: usize = 10;
 
 /// The most bytes that a diagnostic keeps for its hex window.
 pub(crate) const EXCERPT: usize = 96;
+
+/// The largest deep profile. It is held in memory, because its nodes refer to each other.
+pub(crate) const DEEP_PROFILE: usize = 2048 * MIB - 1;

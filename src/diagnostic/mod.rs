@@ -3,6 +3,7 @@
 mod code;
 mod findings;
 mod framing;
+mod mercury;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -14,7 +15,10 @@ pub(crate) use findings::{Finding, Findings};
 use crate::limits;
 
 /// Every code, under its heading in `docs/diagnostics.md`.
-pub(crate) const TOPICS: &[(&str, &[Code])] = &[("The bytes of an eventlog", framing::ALL)];
+pub(crate) const TOPICS: &[(&str, &[Code])] = &[
+    ("The bytes of an eventlog", framing::ALL),
+    ("Mercury's deep profiles", mercury::ALL),
+];
 
 /// One fault at one place. Text from a log must be escaped before it goes in.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,123 @@
+//! The rules that need only one record.
+
+use super::super::read::Item;
+use super::super::record::{Counter, Csd, Header, Numbered, PointType, Record, Version};
+use super::{At, Checker};
+use crate::diagnostic::{Code, grouped};
+use crate::escape::Quoted;
+use crate::limits;
+
+impl Checker<'_> {
+    pub(super) fn values(&mut self, item: &Item<'_>) {
+        if !item.padding.is_empty() {
+            self.report(Code::DEEP_PADDED_NUMBER, At::Padded, || {
+                "a number is not in its shortest form".into()
+            });
+        }
+        match &item.record {
+            Record::Header(header) => self.header(header),
+            Record::Css(css) => self.goal_path(&css.goal_path, 0),
+            Record::Csd(csd) => self.counters(csd),
+            Record::Ps(ps) => {
+                for (index, point) in ps.coverage_points.iter().enumerate() {
+                    self.goal_path(&point.goal_path, index);
+                    if PointType::from_number(point.point_type).is_none() {
+                        self.report(Code::DEEP_UNUSUAL_VALUE, At::Nth("type", index), || {
+                            format!("{} is no type of coverage point", point.point_type)
+                        });
+                    }
+                }
+            }
+            Record::End => self.report(Code::DEEP_END_TOKEN, At::Field("token"), || {
+                "an end token stands where a node could start".into()
+            }),
+            Record::Pd(_) | Record::Undecodable(_) => {}
+        }
+    }
+
+    fn header(&mut self, header: &Header<'_>) {
+        if header.layout.version == Version::V8 {
+            self.findings
+                .add_with(Code::DEEP_NO_FILE_NAMES, 0, |start| {
+                    start("in version 8, the file names of inlined calls cannot be trusted".into())
+                });
+        }
+        let flags = header.flags;
+        if flags.canonical() > 1 || flags.unused() != 0 {
+            self.report(Code::DEEP_UNUSUAL_VALUE, At::Field("flags"), || {
+                format!(
+                    "the flags {:#x} have bits that Mercury's reader refuses",
+                    flags.0
+                )
+            });
+        }
+        self.counter("instrument_quanta", header.instrument_quanta);
+        self.counter("user_quanta", header.user_quanta);
+        self.counter("num_call_seqs", header.num_call_seqs);
+    }
+
+    fn counters(&mut self, csd: &Csd) {
+        if csd.own.has(Counter::Calls) {
+            self.report(Code::DEEP_EXPLICIT_CALLS, At::Field("calls"), || {
+                "calls are counted explicitly, which Mercury's own tools cannot read".into()
+            });
+        }
+        if csd.own.unknown_bits() != 0 {
+            self.report(Code::DEEP_UNUSUAL_VALUE, At::Field("own"), || {
+                format!(
+                    "the mask's bits {:#x} stand for no counter",
+                    csd.own.unknown_bits()
+                )
+            });
+        }
+        for (counter, value) in csd.own.stored() {
+            if value == 0 {
+                self.report(Code::DEEP_UNUSUAL_VALUE, At::Field(counter.name()), || {
+                    format!("`{}` is stored although it is zero", counter.name())
+                });
+            }
+            self.counter(counter.name(), value);
+        }
+    }
+
+    fn counter(&mut self, name: &str, value: u64) {
+        if u32::try_from(value).is_err() {
+            self.report(Code::DEEP_UNUSUAL_VALUE, At::Field(name), || {
+                format!(
+                    "`{name}` is {}, but the runtime counts in 32 bits",
+                    grouped(value)
+                )
+            });
+        }
+    }
+
+    fn goal_path(&mut self, path: &[u8], index: usize) {
+        let mut steps = path.split_inclusive(|&byte| byte == b';');
+        if let Some(step) = steps.find(|step| !is_step(step)) {
+            self.report(
+                Code::DEEP_UNUSUAL_VALUE,
+                At::Nth("goal_path", index),
+                || {
+                    let step = Quoted(&step[..step.len().min(limits::EXCERPT)]);
+                    format!("{step} is no step of a goal path")
+                },
+            );
+        }
+    }
+}
+
+fn is_step(step: &[u8]) -> bool {
+    let is_number = |digits: &[u8]| !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
+    match step {
+        [b'?' | b't' | b'e' | b'~' | b'q' | b'r' | b'=' | b'a', b';'] | b"q!;" => true,
+        [b'c' | b'd' | b'o', number @ .., b';'] => is_number(number),
+        [b's', arm @ .., b';'] => {
+            let mut parts = arm.splitn(2, |&byte| byte == b'-');
+            parts.next().is_some_and(is_number)
+                && parts
+                    .next()
+                    .is_some_and(|arms| arms == b"na" || is_number(arms))
+        }
+        _ => false,
+    }
+}

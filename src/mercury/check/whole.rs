@@ -1,0 +1,168 @@
+//! The rules for the profile as a whole.
+
+use super::super::graph::{Cliques, Graph};
+use super::super::profile::Table;
+use super::super::record::{CallKind, NodeKind, Numbered};
+use super::{At, Checker, node};
+use crate::diagnostic::{Code, Diagnostic, counted, grouped};
+
+/// The runtime numbers nodes with C's `int`.
+const MAX_ID: u64 = i32::MAX as u64;
+
+impl Checker<'_> {
+    pub(super) fn is_unfinished(&self) -> bool {
+        self.profile.header.sizes == [0; 4]
+    }
+
+    pub(super) fn whole(&mut self) {
+        self.offset = 0;
+        let sizes_hold = self.sizes();
+        if let Some(fault) = &self.profile.fault {
+            self.findings.add(fault.clone());
+        } else if sizes_hold {
+            self.census();
+        }
+        // Each of the rest would only echo an error that came before it.
+        if !self.findings.has_errors() {
+            self.owners(NodeKind::Css, &self.profile.css, |checker| {
+                &checker.listed_css
+            });
+            self.owners(NodeKind::Csd, &self.profile.csd, |checker| {
+                &checker.listed_csd
+            });
+        }
+        if !self.findings.has_errors() {
+            self.totals();
+            self.root();
+            self.cliques();
+        }
+    }
+
+    fn sizes(&mut self) -> bool {
+        if self.is_unfinished() {
+            self.report(Code::DEEP_UNFINISHED, At::Field("max_csd"), || {
+                "the sizes of the tables were never filled in".into()
+            });
+            return false;
+        }
+        let sizes = self.profile.header.sizes;
+        for ((kind, field), size) in NodeKind::SIZES.into_iter().zip(sizes) {
+            if size > MAX_ID {
+                self.report(Code::DEEP_TABLE_SIZE, At::Field(field), || {
+                    let (size, most) = (grouped(size), grouped(MAX_ID));
+                    format!(
+                        "the header claims {size} {} nodes; ids end at {most}",
+                        kind.name()
+                    )
+                });
+            }
+        }
+        sizes.iter().all(|&size| size <= MAX_ID)
+    }
+
+    fn census(&mut self) {
+        let profile = self.profile;
+        let (mut promised, mut present, mut notes) = (0, 0, Vec::new());
+        for (kind, field) in NodeKind::SIZES {
+            let (size, (found, first_missing)) = (profile.header.size(kind), profile.census(kind));
+            promised += size;
+            present += found;
+            if found < size {
+                notes.push(format!(
+                    "`{field}` is {} and the file has {}; the first to be missing is {}",
+                    grouped(size),
+                    grouped(found),
+                    node(kind, first_missing)
+                ));
+            }
+        }
+        if present < promised {
+            let end = profile.file.len();
+            let message = format!(
+                "the file ends between nodes, without {} of its {}",
+                grouped(promised - present),
+                counted(promised, "node")
+            );
+            let missing = Diagnostic::new(Code::DEEP_MISSING_NODES, end as u64, message)
+                .marking_from(0, profile.file, end..end, "the file ends here");
+            self.findings
+                .add(notes.into_iter().fold(missing, Diagnostic::note));
+        }
+    }
+
+    fn owners<T>(&mut self, kind: NodeKind, table: &Table<T>, listed: fn(&Self) -> &Vec<bool>) {
+        for row in table.rows() {
+            if !listed(self)[row] {
+                self.offset = table[row].offset();
+                self.report(Code::DEEP_NO_OWNER, At::Field("id"), || {
+                    format!("no procedure lists {}", node(kind, table[row].id))
+                });
+            }
+        }
+    }
+
+    fn totals(&mut self) {
+        self.offset = 0;
+        let header = &self.profile.header;
+        for (field, claimed, counter, sum) in [
+            ("user_quanta", header.user_quanta, "quanta", self.quanta),
+            (
+                "num_call_seqs",
+                header.num_call_seqs,
+                "call_seqs",
+                self.call_seqs,
+            ),
+        ] {
+            if claimed as u32 != sum {
+                self.report(Code::DEEP_WRONG_TOTAL, At::Field(field), || {
+                    let (claimed, sum) = (grouped(claimed), grouped(sum.into()));
+                    format!("`{field}` is {claimed}, but the calls' `{counter}` add up to {sum}")
+                });
+            }
+        }
+    }
+
+    fn root(&mut self) {
+        let profile = self.profile;
+        let id = profile.header.root_pd;
+        let root = profile.pd.find(id).map(|row| profile.decode_pd(row));
+        let usual = root.is_some_and(|root| {
+            let kinds = root.slots.iter().map(|slot| slot.kind());
+            (root.id, root.ps) == (1, 1) && kinds.eq([CallKind::Callback])
+        });
+        if !usual {
+            self.report(Code::DEEP_UNUSUAL_ROOT, At::Field("root_pd"), || {
+                format!("the root is pd{id}, where the runtime writes pd1 of ps1 with one callback")
+            });
+        }
+    }
+
+    fn cliques(&mut self) {
+        let profile = self.profile;
+        let graph = Graph::new(profile);
+        let cliques = Cliques::new(profile, &graph);
+        for pd in profile.pd.rows() {
+            if cliques.of[pd].index() >= cliques.reachable {
+                self.offset = profile.pd[pd].offset();
+                self.report(Code::DEEP_UNREACHABLE, At::Field("id"), || {
+                    format!(
+                        "no chain of calls leads from the root to pd{}",
+                        profile.pd[pd].id
+                    )
+                });
+            }
+        }
+        for csd in profile.csd.rows() {
+            let child = cliques.child(profile, &graph, csd);
+            if let Some(parent) = child.and_then(|clique| cliques.parent[clique])
+                && parent != csd
+            {
+                self.offset = profile.csd[csd].offset();
+                self.report(Code::DEEP_SEVERAL_ENTRIES, At::Field("callee_pd"), || {
+                    let (id, other) = (profile.csd[csd].id, profile.csd[parent].id);
+                    format!("csd{id} enters the clique that csd{other} enters too")
+                });
+            }
+        }
+    }
+}

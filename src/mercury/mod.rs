@@ -1,0 +1,42 @@
+//! Mercury's deep profiles: `Deep.data`, versions 8 and 9.
+//!
+//! A profile is a header and then the nodes of four tables, which refer to each other by id:
+//!
+//! | Node | Is | Refers to |
+//! |---|---|---|
+//! | PS, proc static | a procedure | its CSSs |
+//! | CSS, call site static | a call in the text of a procedure | the PS that it calls, if that is known |
+//! | PD, proc dynamic | a procedure in one context of ancestors | its PS, and its CSDs in one slot for each CSS |
+//! | CSD, call site dynamic | the calls from one PD to another, with their measurements | the PD that it calls |
+//!
+//! References point both ways in the file, so a profile is held in memory.
+
+mod check;
+mod convert;
+mod generate;
+mod graph;
+mod oracle;
+mod profile;
+mod propagate;
+mod read;
+mod record;
+mod scan;
+mod show;
+pub(crate) mod table;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub(crate) use self::{
+    check::{Verdict, check},
+    generate::generate,
+    profile::Profile,
+    record::{Numbered, Version},
+    show::{Section, Selection, show},
+};
+
+/// Whether a file that starts with `head` is a deep profile, perhaps one cut within its first line.
+pub(crate) fn is_profile(head: &[u8]) -> bool {
+    let prefix = record::ID_PREFIX.as_bytes();
+    head.starts_with(b"Mercury d") && prefix.starts_with(&head[..head.len().min(prefix.len())])
+}

@@ -1,0 +1,173 @@
+//! What must hold for every input. The fuzz targets and the tests both call these.
+
+use std::io;
+
+use super::check::check;
+use super::generate::generate;
+use super::profile::Profile;
+use super::read::{Item, Reader};
+use super::record::{MAX_NUMBER, NodeKind, Numbered, Record, Version};
+use super::scan::{Field, Value};
+use super::show::{Selection, show};
+use super::write::write;
+use crate::diagnostic::Code;
+
+/// Any bytes: they come back from the codec, the fields tile each record, and nothing is
+/// undecodable without an error.
+pub(crate) fn any_bytes(file: &[u8]) {
+    let items: Vec<_> = Reader::new(file).with_fields().collect();
+    let verdict = check(file);
+    let (mut again, mut layout) = (Vec::new(), None);
+    for item in &items {
+        if let Record::Header(header) = &item.record {
+            layout = Some(header.layout);
+        }
+        match (&item.record, layout) {
+            (Record::Undecodable(bytes), _) => {
+                assert!(verdict.findings.has_errors());
+                again.extend_from_slice(bytes);
+            }
+            (record, layout) => {
+                let fields = item.fields.iter().flat_map(|field| field.span.clone());
+                assert!(fields.eq(item.span.clone()), "{item:?}");
+                write(&mut again, layout.expect("a header"), record, &item.padding);
+            }
+        }
+    }
+    assert_eq!(again, file);
+    if let Ok(profile) = Profile::read(file) {
+        show(&mut io::sink(), &profile, Selection::default()).expect("a sink takes everything");
+    }
+}
+
+/// A valid profile, chosen by `choices`, with one number, length or table size made wrong.
+/// The records before it come out exactly, and the fault is reported.
+pub(crate) fn one_fault(choices: &[u8]) {
+    let mut choices = choices.iter();
+    let mut dice = |limit: u64| {
+        let bytes = choices.by_ref().take(if limit > 256 { 2 } else { 1 });
+        bytes.fold(0, |sum, &byte| sum << 8 | u64::from(byte)) % limit
+    };
+    let (kind, place, size) = (dice(5), dice(1 << 16) as usize, dice(1 << 16));
+    let (version, calls) = (Version::ALL[dice(2) as usize], dice(40));
+    let valid = generate(&mut dice, version, calls);
+    let notes = [Code::DEEP_NO_FILE_NAMES, Code::DEEP_EXPLICIT_CALLS];
+    let findings = check(&valid).findings;
+    assert!(
+        findings
+            .iter()
+            .all(|finding| notes.contains(&finding.first.code)),
+        "{findings:?}"
+    );
+
+    let items: Vec<_> = Reader::new(&valid).with_fields().collect();
+    let Some(fault) = Fault::plan(&valid, &items, kind, place, size) else {
+        return;
+    };
+    let mut file = valid.clone();
+    file.splice(fault.span.clone(), fault.bytes);
+    any_bytes(&file);
+
+    let before = items
+        .iter()
+        .take_while(|item| item.span.end <= fault.span.start);
+    let count = before.clone().count();
+    assert!(
+        Reader::new(&file)
+            .with_fields()
+            .take(count)
+            .eq(before.cloned())
+    );
+    let findings = check(&file).findings;
+    let found = fault.codes.iter().any(|&code| findings.get(code).is_some());
+    assert!(
+        found,
+        "{:?} at {:?} is missed: {findings:?}",
+        fault.codes, fault.span
+    );
+    if fault.codes == [Code::DEEP_PADDED_NUMBER] {
+        assert!(
+            Reader::new(&file)
+                .map(|item| item.record)
+                .eq(items.into_iter().map(|item| item.record))
+        );
+    }
+}
+
+/// Replaces `span` with `bytes`, which `check` must report under one of `codes`.
+struct Fault {
+    span: std::ops::Range<usize>,
+    bytes: Vec<u8>,
+    codes: &'static [Code],
+}
+
+impl Fault {
+    fn plan(file: &[u8], items: &[Item<'_>], kind: u64, place: usize, size: u64) -> Option<Fault> {
+        let is_size = |field: &Field<'_>| NodeKind::SIZES.iter().any(|size| size.1 == field.name);
+        let is_length = |field: &Field<'_>| matches!(field.value, Value::Count(_) | Value::Text(_));
+        let is_number = |field: &Field<'_>| {
+            let other =
+                is_size(field) || ["version", "flags", "in_interface"].contains(&field.name);
+            !other && !matches!(field.value, Value::Name(_))
+        };
+        let choose = |wanted: &dyn Fn(&Field<'_>) -> bool| {
+            let fields = items.iter().flat_map(|item| &item.fields);
+            let fields: Vec<_> = fields.filter(|field| wanted(field)).collect();
+            fields[place % fields.len()].clone()
+        };
+        // The bytes of the number with which a field starts.
+        let number = |field: Field<'_>| {
+            let more = file[field.span.clone()]
+                .iter()
+                .take_while(|&&byte| byte >= 0x80);
+            field.span.start..field.span.start + more.count() + 1
+        };
+        let (span, bytes, codes): (_, _, &'static [Code]) = match kind {
+            0 => {
+                let span = number(choose(&is_number));
+                let zeros = 1 + (size as usize).checked_rem(9 - span.len())?;
+                (
+                    span.start..span.start,
+                    vec![0x80; zeros],
+                    &[Code::DEEP_PADDED_NUMBER],
+                )
+            }
+            1 => {
+                let span = number(choose(&is_number));
+                let bytes = vec![0x80 | size as u8; 10 - span.len() + size as usize % 3];
+                (span.start..span.start, bytes, &[Code::DEEP_OVERLONG_NUMBER])
+            }
+            2 => {
+                let length = (MAX_NUMBER >> (size % 63)).max(file.len() as u64 + size);
+                let groups = (0..9)
+                    .rev()
+                    .map(|group| (length >> (7 * group)) as u8 & 0x7f | u8::from(group > 0) << 7);
+                (
+                    number(choose(&is_length)),
+                    groups.collect(),
+                    &[Code::DEEP_TRUNCATED],
+                )
+            }
+            3 => {
+                let span = choose(&is_size).span;
+                let mut bytes = file[span.clone()].to_vec();
+                bytes[size as usize / 8 % 8] ^= 1 << (size % 8);
+                (
+                    span,
+                    bytes,
+                    &[
+                        Code::DEEP_TABLE_SIZE,
+                        Code::DEEP_MISSING_NODES,
+                        Code::DEEP_BAD_ID,
+                    ],
+                )
+            }
+            _ => (
+                place % file.len()..file.len(),
+                Vec::new(),
+                &[Code::DEEP_TRUNCATED, Code::DEEP_MISSING_NODES],
+            ),
+        };
+        Some(Fault { span, bytes, codes })
+    }
+}

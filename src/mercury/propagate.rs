@@ -1,0 +1,205 @@
+//! Charges the cost of each call to its ancestors, as Mercury's profiler does.
+
+use std::collections::BTreeMap;
+use std::ops::{Add, AddAssign, Sub};
+
+use super::graph::{Cliques, Graph};
+use super::profile::{Profile, Row};
+use super::record::{Counter, Counters, Numbered};
+
+/// A sum of `N` counters. It saturates, which takes counters far wider than the writer's.
+///
+/// It is signed because Mercury's discount for recurrence can exceed what a call site inherits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Sum<const N: usize>([i64; N]);
+
+/// Every counter, in the order of [`Counter::ALL`].
+pub(crate) type Own = Sum<9>;
+
+/// The counters that ancestors inherit: the last four.
+pub(crate) type Cost = Sum<4>;
+
+impl<const N: usize> Sum<N> {
+    pub(crate) const ZERO: Self = Sum([0; N]);
+
+    pub(crate) fn counters(self) -> impl Iterator<Item = (Counter, i64)> {
+        let last = &Counter::ALL[Counter::ALL.len() - N..];
+        last.iter().copied().zip(self.0)
+    }
+}
+
+impl Own {
+    pub(crate) fn of(counters: &Counters) -> Own {
+        Sum(std::array::from_fn(|index| match Counter::ALL[index] {
+            Counter::Calls => counters.calls().try_into().unwrap_or(i64::MAX),
+            counter => counters.get(counter).try_into().unwrap_or(i64::MAX),
+        }))
+    }
+
+    pub(crate) fn cost(self) -> Cost {
+        let [.., quanta, call_seqs, allocs, words] = self.0;
+        Sum([quanta, call_seqs, allocs, words])
+    }
+}
+
+impl<const N: usize> Add for Sum<N> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Sum(std::array::from_fn(|i| {
+            self.0[i].saturating_add(other.0[i])
+        }))
+    }
+}
+
+impl<const N: usize> Sub for Sum<N> {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Sum(std::array::from_fn(|i| {
+            self.0[i].saturating_sub(other.0[i])
+        }))
+    }
+}
+
+impl<const N: usize> AddAssign for Sum<N> {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Measurement {
+    pub(crate) own: Own,
+    pub(crate) inherited: Cost,
+}
+
+impl Measurement {
+    pub(crate) const ZERO: Measurement = Measurement {
+        own: Own::ZERO,
+        inherited: Cost::ZERO,
+    };
+
+    pub(crate) fn total(self) -> Cost {
+        self.own.cost() + self.inherited
+    }
+}
+
+/// A measurement for each row of each table.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Measurements {
+    pub(crate) pd: Vec<Measurement>,
+    pub(crate) csd: Vec<Measurement>,
+    pub(crate) ps: Vec<Measurement>,
+    pub(crate) css: Vec<Measurement>,
+}
+
+impl Measurements {
+    pub(crate) fn new(profile: &Profile<'_>, graph: &Graph, cliques: &Cliques) -> Measurements {
+        let mut all = Measurements {
+            pd: vec![Measurement::ZERO; profile.pd.len()],
+            csd: vec![Measurement::ZERO; profile.csd.len()],
+            ps: vec![Measurement::ZERO; profile.ps.len()],
+            css: vec![Measurement::ZERO; profile.css.len()],
+        };
+        all.propagate(profile, graph, cliques);
+        all.sum_statics(profile, graph);
+        all.discount_recurrence(profile, graph, cliques);
+        all
+    }
+
+    fn propagate(&mut self, profile: &Profile<'_>, graph: &Graph, cliques: &Cliques) {
+        for csd in profile.csd.rows() {
+            self.csd[csd].own = Own::of(&profile.decode_csd(csd).own);
+            if let Some(pd) = profile.callee(csd) {
+                self.pd[pd].own += self.csd[csd].own;
+            }
+        }
+        for clique in cliques.rows() {
+            let mut total = Cost::ZERO;
+            for &pd in &cliques.members[clique] {
+                for &csd in &graph.calls[pd] {
+                    if cliques.child(profile, graph, csd).is_some() {
+                        self.pd[pd].inherited += self.csd[csd].total();
+                    }
+                }
+                total += self.pd[pd].total();
+            }
+            if let Some(parent) = cliques.parent[clique] {
+                self.csd[parent].inherited = total - self.csd[parent].own.cost();
+            }
+        }
+    }
+
+    fn sum_statics(&mut self, profile: &Profile<'_>, graph: &Graph) {
+        let add = |sum: &mut Measurement, part: Measurement| {
+            sum.own += part.own;
+            sum.inherited += part.inherited;
+        };
+        for pd in profile.pd.rows() {
+            if let Some(ps) = profile.procedure(pd) {
+                add(&mut self.ps[ps], self.pd[pd]);
+            }
+        }
+        for csd in profile.csd.rows() {
+            if let Some(css) = graph.site(profile, csd) {
+                add(&mut self.css[css], self.csd[csd]);
+            }
+        }
+    }
+
+    /// Where a zeroed procedure recurs in a lower clique, its sums hold the lower contexts twice:
+    /// once as themselves, and once as inherited by the nearest clique above that has the
+    /// procedure too. Takes the second off, in one walk down the tree of cliques.
+    fn discount_recurrence(&mut self, profile: &Profile<'_>, graph: &Graph, cliques: &Cliques) {
+        struct Ancestor {
+            clique: Row,
+            /// The call that leads on to the clique in hand.
+            left_by: Option<Row>,
+            /// What `nearest` held for the clique's zeroed procedures before.
+            hidden: Vec<(Row, Option<usize>)>,
+        }
+        let mut path: Vec<Ancestor> = Vec::new();
+        // For each procedure, the last place on `path` that has it.
+        let mut nearest = vec![None; profile.ps.len()];
+
+        // Backwards, each clique is directly followed by all that lie below it.
+        for clique in cliques.rows().rev() {
+            let parent = cliques.parent[clique];
+            let above = parent.and_then(|csd| Some(cliques.of[graph.caller[csd]?.row]));
+            while let Some(finished) = path.pop_if(|last| Some(last.clique) != above) {
+                for (ps, place) in finished.hidden {
+                    nearest[ps] = place;
+                }
+            }
+            if let Some(last) = path.last_mut() {
+                last.left_by = parent;
+            }
+
+            let mut totals = BTreeMap::new();
+            for &pd in &cliques.members[clique] {
+                if let Some(ps) = profile.procedure(pd).filter(|&ps| graph.zeroed[ps]) {
+                    *totals.entry(ps).or_insert(Cost::ZERO) += self.pd[pd].total();
+                }
+            }
+            let mut hidden = Vec::with_capacity(totals.len());
+            for (ps, total) in totals {
+                let place = nearest[ps].replace(path.len());
+                hidden.push((ps, place));
+                if let Some(csd) = place.and_then(|place| path[place].left_by)
+                    && graph.caller[csd].and_then(|pd| profile.procedure(pd.row)) == Some(ps)
+                {
+                    self.ps[ps].inherited = self.ps[ps].inherited - total;
+                    if let Some(css) = graph.site(profile, csd) {
+                        self.css[css].inherited = self.css[css].inherited - total;
+                    }
+                }
+            }
+            path.push(Ancestor {
+                clique,
+                left_by: None,
+                hidden,
+            });
+        }
+    }
+}

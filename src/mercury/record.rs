@@ -1,0 +1,423 @@
+//! What a deep profile holds, as it lies in the file. Nothing here follows a reference.
+
+use std::borrow::Cow;
+
+/// A string. The writer copies bytes and promises no encoding.
+pub(crate) type Text<'a> = Cow<'a, [u8]>;
+
+/// The start of a profile's first line. The version and a line feed follow.
+pub(crate) const ID_PREFIX: &str = "Mercury deep profiler data version ";
+
+/// The most bytes that a variable-length number takes.
+pub(crate) const NUMBER_BYTES: usize = 9;
+
+/// The largest variable-length number.
+pub(crate) const MAX_NUMBER: u64 = (1 << (7 * NUMBER_BYTES)) - 1;
+
+/// Stands for the end of a list of calls, and for the end of the nodes.
+pub(crate) const END_TOKEN: u8 = 0;
+
+/// Defines an enumeration with its numbers on the wire and its names in text.
+macro_rules! numbered {
+    ($(#[$doc:meta])* $type:ident { $($(#[$note:meta])* $variant:ident = $number:literal $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub(crate) enum $type {
+            $($(#[$note])* $variant = $number,)*
+        }
+
+        impl Numbered for $type {
+            const ALL: &[Self] = &[$(Self::$variant),*];
+
+            fn number(self) -> u8 {
+                self as u8
+            }
+
+            fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+pub(crate) trait Numbered: Copy + 'static {
+    const ALL: &[Self];
+
+    fn number(self) -> u8;
+
+    fn name(self) -> &'static str;
+
+    fn from_number(number: u64) -> Option<Self> {
+        let mut all = Self::ALL.iter().copied();
+        all.find(|value| u64::from(value.number()) == number)
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|value| value.name() == name)
+    }
+}
+
+numbered! {
+    /// A version of the format, named as `--writer` names it.
+    Version {
+        V8 = 8 "mercury-deep-8",
+        /// Adds a file name to each call site.
+        V9 = 9 "mercury-deep-9",
+    }
+}
+
+numbered! {
+    /// Which nodes hold the coverage counts.
+    Coverage {
+        None = 0 "none",
+        Static = 1 "static",
+        Dynamic = 2 "dynamic",
+    }
+}
+
+numbered! {
+    /// A table of nodes, numbered by the token that opens them.
+    NodeKind {
+        Css = 1 "css",
+        Csd = 2 "csd",
+        Ps = 3 "ps",
+        Pd = 4 "pd",
+    }
+}
+
+numbered! {
+    CallKind {
+        Normal = 0 "normal",
+        Special = 1 "special",
+        HigherOrder = 2 "higher_order",
+        Method = 3 "method",
+        Callback = 4 "callback",
+    }
+}
+
+numbered! {
+    LabelKind {
+        Predicate = 0 "predicate",
+        Function = 1 "function",
+        /// A unification, comparison or index predicate that the compiler made for a type.
+        Special = 2 "special",
+    }
+}
+
+numbered! {
+    PointType {
+        CoverageAfter = 0 "coverage_after",
+        BranchArm = 1 "branch_arm",
+    }
+}
+
+numbered! {
+    /// A measurement, numbered by its bit in the mask. The order here is that of the file.
+    Counter {
+        Calls = 0 "calls",
+        Exits = 1 "exits",
+        Fails = 2 "fails",
+        Redos = 6 "redos",
+        Excps = 7 "excps",
+        Quanta = 8 "quanta",
+        CallSeqs = 3 "call_seqs",
+        Allocs = 4 "allocs",
+        Words = 5 "words",
+    }
+}
+
+impl NodeKind {
+    /// The tables in the order in which the header gives their sizes, with the name of each size.
+    pub(crate) const SIZES: [(NodeKind, &str); 4] = [
+        (NodeKind::Csd, "max_csd"),
+        (NodeKind::Css, "max_css"),
+        (NodeKind::Pd, "max_pd"),
+        (NodeKind::Ps, "max_ps"),
+    ];
+}
+
+/// What the header decides about the layout of the nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub(crate) version: Version,
+    pub(crate) coverage: Coverage,
+}
+
+/// The header's word of flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Flags(pub(crate) u64);
+
+impl Flags {
+    /// The flags of a 64-bit runtime.
+    pub(crate) fn new(coverage: Coverage) -> Flags {
+        Flags(8 | 1 << 8 | u64::from(coverage.number()) << 12)
+    }
+
+    pub(crate) fn word_size(self) -> u64 {
+        self.0 & 0xff
+    }
+
+    pub(crate) fn canonical(self) -> u64 {
+        self.0 >> 8 & 3
+    }
+
+    pub(crate) fn compression(self) -> u64 {
+        self.0 >> 10 & 3
+    }
+
+    pub(crate) fn coverage(self) -> Option<Coverage> {
+        Coverage::from_number(self.0 >> 12 & 3)
+    }
+
+    pub(crate) fn unused(self) -> u64 {
+        self.0 >> 14
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Header<'a> {
+    /// Its coverage agrees with `flags`.
+    pub(crate) layout: Layout,
+    pub(crate) program_name: Text<'a>,
+    pub(crate) flags: Flags,
+    /// The highest id of each table, in the order of [`NodeKind::SIZES`].
+    pub(crate) sizes: [u64; 4],
+    pub(crate) ticks_per_sec: u64,
+    pub(crate) instrument_quanta: u64,
+    pub(crate) user_quanta: u64,
+    pub(crate) num_call_seqs: u64,
+    pub(crate) root_pd: u64,
+}
+
+impl Header<'_> {
+    pub(crate) fn size(&self, kind: NodeKind) -> u64 {
+        let mut sizes = NodeKind::SIZES.iter().zip(self.sizes);
+        let size = sizes.find(|((table, _), _)| *table == kind);
+        size.map_or(0, |(_, size)| size)
+    }
+}
+
+/// A call site static: a call in the text of a procedure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Css<'a> {
+    pub(crate) id: u64,
+    pub(crate) kind: CallKind,
+    /// Present exactly for a normal call.
+    pub(crate) callee: Option<Callee<'a>>,
+    /// Empty for the file of the owning procedure, and always in version 8.
+    pub(crate) file: Text<'a>,
+    pub(crate) line: u64,
+    pub(crate) goal_path: Text<'a>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Callee<'a> {
+    pub(crate) ps: u64,
+    pub(crate) type_subst: Text<'a>,
+}
+
+impl Css<'_> {
+    /// The file that `line` belongs to, given the procedure that lists this site.
+    pub(crate) fn source_file<'s>(&'s self, owner: &'s Ps<'_>) -> &'s [u8] {
+        if self.file.is_empty() {
+            &owner.file
+        } else {
+            &self.file
+        }
+    }
+}
+
+/// A call site dynamic: the calls from one context to another, with their measurements.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Csd {
+    pub(crate) id: u64,
+    pub(crate) callee_pd: u64,
+    pub(crate) own: Counters,
+}
+
+/// The counters that a call stores. One that is absent is zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Counters {
+    mask: u64,
+    values: [u64; Counter::ALL.len()],
+}
+
+impl Counters {
+    /// Zero for each counter that `mask` has. Bits that stand for no counter are kept.
+    pub(crate) fn with_mask(mask: u64) -> Counters {
+        Counters {
+            mask,
+            ..Counters::default()
+        }
+    }
+
+    pub(crate) fn mask(&self) -> u64 {
+        self.mask
+    }
+
+    pub(crate) fn unknown_bits(&self) -> u64 {
+        self.mask >> Counter::ALL.len() << Counter::ALL.len()
+    }
+
+    pub(crate) fn has(&self, counter: Counter) -> bool {
+        self.mask >> counter.number() & 1 == 1
+    }
+
+    pub(crate) fn get(&self, counter: Counter) -> u64 {
+        self.values[counter as usize]
+    }
+
+    pub(crate) fn set(&mut self, counter: Counter, value: u64) {
+        self.mask |= 1 << counter.number();
+        self.values[counter as usize] = value;
+    }
+
+    /// The counters that are present, in the order of the file.
+    pub(crate) fn stored(&self) -> impl Iterator<Item = (Counter, u64)> {
+        let present = Counter::ALL.iter().filter(|&&counter| self.has(counter));
+        present.map(|&counter| (counter, self.get(counter)))
+    }
+
+    /// The number of calls. Unless it is stored, it follows from the other ports: whatever
+    /// entered by a call or a redo left by an exit, a failure or an exception.
+    pub(crate) fn calls(&self) -> u64 {
+        if self.has(Counter::Calls) {
+            return self.get(Counter::Calls);
+        }
+        let left = [Counter::Exits, Counter::Fails, Counter::Excps].map(|port| self.get(port));
+        let left = left.into_iter().fold(0, u64::saturating_add);
+        let redos = self.get(Counter::Redos);
+        // There are more redos than that only if a counter wrapped.
+        left.checked_sub(redos)
+            .unwrap_or(u64::from(left.wrapping_sub(redos) as u32))
+    }
+}
+
+/// A proc static: a procedure.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Ps<'a> {
+    pub(crate) id: u64,
+    pub(crate) label: Label<'a>,
+    pub(crate) file: Text<'a>,
+    pub(crate) line: u64,
+    /// Anything but 0 means yes.
+    pub(crate) in_interface: u8,
+    pub(crate) sites: Vec<u64>,
+    pub(crate) coverage_points: Vec<CoveragePoint<'a>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Label<'a> {
+    pub(crate) kind: LabelKind,
+    /// Empty unless the procedure is special.
+    pub(crate) type_name: Text<'a>,
+    /// The module that declares the procedure, or the type of a special one.
+    pub(crate) module: Text<'a>,
+    pub(crate) def_module: Text<'a>,
+    pub(crate) name: Text<'a>,
+    pub(crate) arity: u64,
+    pub(crate) mode: u64,
+}
+
+impl LabelKind {
+    /// The name of the field that [`Label::module`] holds.
+    pub(crate) fn module_field(self) -> &'static str {
+        match self {
+            LabelKind::Special => "type_module",
+            LabelKind::Predicate | LabelKind::Function => "decl_module",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CoveragePoint<'a> {
+    pub(crate) goal_path: Text<'a>,
+    /// The number of a [`PointType`], or an unknown one.
+    pub(crate) point_type: u64,
+    /// Present exactly with static coverage.
+    pub(crate) count: Option<u64>,
+}
+
+/// A proc dynamic: a procedure in the context of its ancestors.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Pd {
+    pub(crate) id: u64,
+    pub(crate) ps: u64,
+    pub(crate) coverage_counts: Vec<u64>,
+    pub(crate) slots: Vec<Slot>,
+}
+
+/// The calls that were made at one call site.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Slot {
+    /// Holds 0 if the call was never made.
+    Normal(u64),
+    /// Of any other kind, with one call for each callee. No id is 0.
+    Multi(CallKind, Vec<u64>),
+}
+
+impl Slot {
+    pub(crate) fn kind(&self) -> CallKind {
+        match self {
+            Slot::Normal(_) => CallKind::Normal,
+            Slot::Multi(kind, _) => *kind,
+        }
+    }
+
+    pub(crate) fn csds(&self) -> &[u64] {
+        match self {
+            Slot::Normal(0) => &[],
+            Slot::Normal(csd) => std::slice::from_ref(csd),
+            Slot::Multi(_, csds) => csds,
+        }
+    }
+}
+
+/// The unit in which a profile is read and written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Record<'a> {
+    Header(Header<'a>),
+    Css(Css<'a>),
+    Csd(Csd),
+    Ps(Ps<'a>),
+    Pd(Pd),
+    /// The token at which Mercury's reader stops. Its writer never writes one.
+    End,
+    /// Nodes have no length, so nothing after a fault can be decoded.
+    Undecodable(Text<'a>),
+}
+
+impl Record<'_> {
+    /// The table and id of a node.
+    pub(crate) fn node(&self) -> Option<(NodeKind, u64)> {
+        match self {
+            Record::Css(css) => Some((NodeKind::Css, css.id)),
+            Record::Csd(csd) => Some((NodeKind::Csd, csd.id)),
+            Record::Ps(ps) => Some((NodeKind::Ps, ps.id)),
+            Record::Pd(pd) => Some((NodeKind::Pd, pd.id)),
+            Record::Header(_) | Record::End | Record::Undecodable(_) => None,
+        }
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Record::Header(_) => "header",
+            Record::Css(_) => NodeKind::Css.name(),
+            Record::Csd(_) => NodeKind::Csd.name(),
+            Record::Ps(_) => NodeKind::Ps.name(),
+            Record::Pd(_) => NodeKind::Pd.name(),
+            Record::End => "end",
+            Record::Undecodable(_) => "undecodable",
+        }
+    }
+}
+
+/// Needless leading zeros of a number, which Mercury's reader takes and its writer never writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Padding {
+    /// Which of the record's variable-length numbers, from 0. Lengths and counts are among them.
+    pub(crate) number: usize,
+    pub(crate) bytes: usize,
+}

@@ -1,0 +1,204 @@
+//! The sections that show what the file holds.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use super::super::propagate::Own;
+use super::super::record::{
+    CallKind, Coverage, CoveragePoint, NodeKind, Numbered, PointType, Slot,
+};
+use super::{Dump, names};
+use crate::escape::{Escaped, Quoted};
+
+impl Dump<'_> {
+    pub(super) fn statistics(&mut self) -> io::Result<()> {
+        self.heading("PROFILING STATS")?;
+        let (out, header) = (&mut *self.out, &self.profile.header);
+        writeln!(out, "\tversion = {}", header.layout.version.number())?;
+        writeln!(out, "\tprogram_name = {}", Escaped(&header.program_name))?;
+        for (kind, name) in NodeKind::SIZES {
+            writeln!(out, "\t{name:7} = {}", header.size(kind))?;
+        }
+        writeln!(out, "\tticks_per_sec = {}", header.ticks_per_sec)?;
+        writeln!(out, "\tinstrument_quanta = {}", header.instrument_quanta)?;
+        writeln!(out, "\tuser_quanta = {}", header.user_quanta)?;
+        writeln!(out, "\tnum_callseqs = {}", header.num_call_seqs)?;
+        writeln!(out, "\tword_size   = {}", header.flags.word_size())?;
+        match header.flags.canonical() {
+            0 => writeln!(out, "\tcanonical = no")?,
+            1 => writeln!(out, "\tcanonical = yes")?,
+            unknown => writeln!(out, "\tcanonical = {unknown}")?,
+        }
+        writeln!(out, "\tcompression = none")?;
+        let coverage = match header.layout.coverage {
+            Coverage::None => "no",
+            coverage => coverage.name(),
+        };
+        writeln!(out, "\tcoverage_data_type = {coverage}_coverage_data\n")?;
+        writeln!(out, "INITIAL ROOT:\n\tinitial root = {}\n", header.root_pd)
+    }
+
+    pub(super) fn call_site_dynamics(&mut self) -> io::Result<()> {
+        self.heading("CALL SITE DYNAMICS")?;
+        let profile = self.profile;
+        for row in profile.csd.rows() {
+            let csd = profile.decode_csd(row);
+            writeln!(self.out, "csd{}:", csd.id)?;
+            match self.graph.caller[row] {
+                Some(caller) => {
+                    writeln!(self.out, "\tcsd_caller = pd{}", profile.pd[caller.row].id)?
+                }
+                None => writeln!(self.out, "\tcsd_caller = none")?,
+            }
+            writeln!(self.out, "\tcsd_callee = pd{}", csd.callee_pd)?;
+            self.counters(Own::of(&csd.own))?;
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn proc_dynamics(&mut self) -> io::Result<()> {
+        self.heading("PROC DYNAMICS")?;
+        let (out, profile) = (&mut *self.out, self.profile);
+        let mut procedures = HashMap::new();
+        for row in profile.pd.rows() {
+            let pd = profile.decode_pd(row);
+            let (name, points) = &*procedures.entry(pd.ps).or_insert_with(|| {
+                match profile.procedure(row).map(|ps| profile.decode_ps(ps)) {
+                    Some(ps) => (names::refined(&ps.label), ps.coverage_points),
+                    None => ("UNKNOWN_PS".into(), Vec::new()),
+                }
+            });
+            writeln!(out, "pd{}:\n\tpd_proc_static = {} ({name})", pd.id, pd.ps)?;
+            for (index, slot) in pd.slots.iter().enumerate() {
+                let kind = if let Slot::Normal(_) = slot {
+                    "normal"
+                } else {
+                    "multi"
+                };
+                let csds: Vec<_> = match slot {
+                    Slot::Normal(csd) => vec![format!("csd{csd}")],
+                    Slot::Multi(_, csds) => csds.iter().map(|csd| format!("csd{csd}")).collect(),
+                };
+                writeln!(out, "\tpd_site[{index}] = {kind}({})", csds.join(", "))?;
+            }
+            if profile.header.layout.coverage == Coverage::Dynamic {
+                writeln!(out, "Coverage points:")?;
+            }
+            for (index, &count) in pd.coverage_counts.iter().enumerate() {
+                coverage_point(out, index, points.get(index), Some(count))?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn call_site_statics(&mut self, restrict: bool) -> io::Result<()> {
+        self.heading("CALL SITE STATICS")?;
+        let (out, profile) = (&mut *self.out, self.profile);
+        let mut procedures = HashMap::new();
+        for row in profile.css.rows() {
+            let owner = self.graph.container[row];
+            if !owner.map_or(!restrict, |owner| self.shown[owner.row]) {
+                continue;
+            }
+            let css = profile.decode_css(row);
+            writeln!(out, "css{}:", css.id)?;
+            match owner {
+                Some(owner) => {
+                    writeln!(out, "\tcss_container\t= ps{}", profile.ps[owner.row].id)?;
+                    writeln!(out, "\tcss_slot_num\t= <{}>", owner.slot)?;
+                }
+                None => writeln!(out, "\tcss_container\t= none")?,
+            }
+            writeln!(out, "\tcss_file_name\t= <{}>", Escaped(&css.file))?;
+            writeln!(out, "\tcss_line_num\t= <{}>", css.line)?;
+            writeln!(out, "\tcss_goal_path\t= <{}>", Escaped(&css.goal_path))?;
+            write!(out, "\tcss_kind\t= ")?;
+            match (&css.callee, css.kind) {
+                (Some(to), _) => {
+                    writeln!(out, "normal_call({}, {})", to.ps, Quoted(&to.type_subst))?
+                }
+                (None, CallKind::Callback) => writeln!(out, "callback")?,
+                (None, kind) => writeln!(out, "{}_call", kind.name())?,
+            }
+            if let Some(owner) = owner {
+                let ps = procedures
+                    .entry(owner.row)
+                    .or_insert_with(|| profile.decode_ps(owner.row));
+                writeln!(
+                    out,
+                    "\tlocation\t= {}:{}",
+                    Escaped(css.source_file(ps)),
+                    css.line
+                )?;
+            }
+            writeln!(out)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn proc_statics(&mut self) -> io::Result<()> {
+        self.heading("PROC STATICS")?;
+        let (out, profile) = (&mut *self.out, self.profile);
+        for row in profile.ps.rows().filter(|&row| self.shown[row]) {
+            let ps = profile.decode_ps(row);
+            let (short, module) = (names::short(&ps.label), Escaped(&ps.label.module));
+            let (refined, raw) = (names::refined(&ps.label), names::raw(&ps.label));
+            writeln!(
+                out,
+                "ps{}:\n\tps_id\t\t= {short}\n\tps_decl_module\t= {module}",
+                ps.id
+            )?;
+            if refined != format!("{module}.{short}") {
+                writeln!(out, "\tps_q_refined_id\t= {refined}")?;
+            }
+            if raw != refined {
+                writeln!(out, "\tps_raw_id\t= {raw}")?;
+            }
+            writeln!(out, "\tlocation\t= {}:{}", Escaped(&ps.file), ps.line)?;
+            if ps.in_interface != 0 {
+                writeln!(out, "\tin_interface")?;
+            }
+            writeln!(
+                out,
+                "\t{}zeroed",
+                if self.graph.zeroed[row] { "" } else { "not_" }
+            )?;
+            for (index, css) in ps.sites.iter().enumerate() {
+                writeln!(out, "\tps_site[{index}]: css{css}")?;
+            }
+            if profile.header.layout.coverage != Coverage::Static {
+                writeln!(out, "\tCoverage counts not present in proc static")?;
+            }
+            for (index, point) in ps.coverage_points.iter().enumerate() {
+                coverage_point(out, index, Some(point), point.count)?;
+            }
+            writeln!(out)?;
+        }
+        writeln!(out)
+    }
+}
+
+fn coverage_point(
+    out: &mut dyn Write,
+    index: usize,
+    point: Option<&CoveragePoint<'_>>,
+    count: Option<u64>,
+) -> io::Result<()> {
+    write!(out, "\tcoverage_point[{index}]: ")?;
+    match point {
+        Some(point) => {
+            match PointType::from_number(point.point_type) {
+                Some(known) => write!(out, "cp_type_{}", known.name())?,
+                None => write!(out, "cp_type_{}", point.point_type)?,
+            }
+            write!(out, ", {}", Escaped(&point.goal_path))?;
+        }
+        None => write!(out, "unknown")?,
+    }
+    match count {
+        Some(count) => writeln!(out, ": {count}"),
+        None => writeln!(out),
+    }
+}

@@ -1,0 +1,61 @@
+//! What the tests of deep profiles share.
+
+mod check;
+mod codec;
+mod graph;
+
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::{Rng, any};
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
+
+use super::read::Reader;
+use super::record::{Numbered, Record, Version};
+use super::write::write;
+
+/// A profile from Mercury's own writer.
+fn corpus(name: &str) -> Vec<u8> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/mercury");
+    fs::read(folder.join(format!("{name}.data"))).unwrap()
+}
+
+fn records(file: &[u8]) -> Vec<Record<'_>> {
+    Reader::new(file).map(|item| item.record).collect()
+}
+
+fn bytes(records: &[Record<'_>]) -> Vec<u8> {
+    let Record::Header(header) = &records[0] else {
+        panic!("no header");
+    };
+    let mut file = Vec::new();
+    for record in records {
+        write(&mut file, header.layout, record, &[]);
+    }
+    file
+}
+
+fn cases(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        ..Config::default()
+    }
+}
+
+/// The records of a valid profile.
+fn profiles() -> impl Strategy<Value = Vec<Record<'static>>> {
+    (any::<[u8; 32]>(), 0..2_usize, 0..60_u64).prop_map(|(seed, version, calls)| {
+        let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
+        let mut records = Vec::new();
+        let header = super::generate::generate_nodes(
+            &mut |limit| random.next_u64() % limit,
+            Version::ALL[version],
+            calls,
+            &mut |_, node| records.push(node),
+        );
+        records.insert(0, Record::Header(header));
+        records
+    })
+}
