@@ -10,7 +10,7 @@ use clap::{ArgGroup, Args};
 use super::table::TableOption;
 use super::{Outcome, ReportFormat, print_report};
 use crate::pin::witness::{self, Witness};
-use crate::pin::{Report, render};
+use crate::pin::{Report, render, runtime};
 use crate::render::junit;
 use crate::system::output::Output;
 use crate::table::{Table, Writer};
@@ -18,6 +18,7 @@ use crate::table::{Table, Writer};
 const EXAMPLES: &str = "\
 Examples:
   evlog pin --source ~/src/ghc
+  evlog pin --ghc ghc-9.6.6
   evlog pin --source . --table my-events --format junit > pin.xml";
 
 /// Hold the conformance table against GHC's source, or against an installed runtime
@@ -27,6 +28,10 @@ pub(super) struct Pin {
     /// Read the writer's C in this GHC source tree, which need not be built
     #[arg(long, value_name = "DIR", group = "subject")]
     source: Option<PathBuf>,
+
+    /// Call the event writers in the runtime of this installed GHC, 8.2 or later
+    #[arg(long, value_name = "PROGRAM", group = "subject")]
+    ghc: Option<PathBuf>,
 
     /// Expect the rows of this writer, such as ghc-9.6.6, instead of the version found
     #[arg(long, value_name = "WRITER")]
@@ -64,6 +69,9 @@ impl Pin {
     }
 
     fn report(&self, table: &Table) -> Result<Report> {
+        if let Some(program) = &self.ghc {
+            return runtime::pin(program, self.writer, table);
+        }
         let tree = self.source.as_ref().context("name what to pin")?;
         pin_source(tree, self.writer, table)
     }

@@ -4,6 +4,7 @@
 
 pub(crate) mod render;
 mod report;
+pub(crate) mod runtime;
 pub(crate) mod witness;
 
 pub(crate) use report::{Finding, Problem, Report, Site};

@@ -1,3 +1,4 @@
 //! Tests that use the library and the `evlog` command as their users do.
 
+mod pin_ghc;
 mod support;

@@ -31,6 +31,7 @@ struct EventLine {
     #[serde(default)]
     written: bool,
     fields: Option<String>,
+    sentinels: Option<String>,
     length_excess: Option<i16>,
     seen_in: String,
 }
@@ -61,6 +62,8 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Witness>, String> {
             declared: line.declared,
             written: line.written,
             fields: fields.transpose()?,
+            sentinels: (line.sentinels)
+                .map(|text| text.split_whitespace().map(String::from).collect()),
             length_excess: line.length_excess,
         };
         for index in parse_runs(&line.seen_in, &file.writers)? {
@@ -186,6 +189,7 @@ fn keys(event: &SeenEvent) -> String {
             .fields
             .as_ref()
             .map(|list| format!("fields = \"{}\"", fields(list))),
+        (event.sentinels.as_ref()).map(|names| format!("sentinels = {:?}", names.join(" "))),
         event
             .length_excess
             .map(|excess| format!("length_excess = {excess}")),

@@ -96,6 +96,14 @@ fn compare(layout: &Layout<'_>, seen: &SeenEvent) -> Vec<String> {
             "{name} has a length {length_excess} too large, but {excess} was seen"
         ));
     }
+    for (field, sentinel) in layout.fields.iter().zip(seen.sentinels.iter().flatten()) {
+        if field.name != sentinel {
+            found.push(format!(
+                "{name}.{} stands where {sentinel} was seen",
+                field.name
+            ));
+        }
+    }
     let Some(fields) = &seen.fields else {
         return found;
     };

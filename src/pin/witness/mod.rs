@@ -12,10 +12,20 @@ pub(crate) use self::hold::hold;
 use crate::table::{Meaning, Size, WireType, Writer};
 
 /// The name and text of each file in `conformance/witnesses/`.
-const FILES: &[(&str, &str)] = &[(
-    "source.toml",
-    include_str!("../../../conformance/witnesses/source.toml"),
-)];
+const FILES: &[(&str, &str)] = &[
+    (
+        "source.toml",
+        include_str!("../../../conformance/witnesses/source.toml"),
+    ),
+    (
+        "probe.toml",
+        include_str!("../../../conformance/witnesses/probe.toml"),
+    ),
+    (
+        "log.toml",
+        include_str!("../../../conformance/witnesses/log.toml"),
+    ),
+];
 
 /// The recorded witnesses.
 pub(crate) fn builtin() -> Vec<Witness> {
@@ -76,6 +86,8 @@ pub(crate) struct SeenEvent {
     /// Whether the event was seen being written, and not only declared.
     pub(crate) written: bool,
     pub(crate) fields: Option<Vec<SeenField>>,
+    /// Whose sentinel each field held, which tells fields of one width apart.
+    pub(crate) sentinels: Option<Vec<String>>,
     /// How much larger than the payload the posted length was.
     pub(crate) length_excess: Option<i16>,
 }
