@@ -27,5 +27,17 @@ pub(crate) const OFFSETS_PER_CODE: usize = 10;
 /// The most bytes that a diagnostic keeps for its hex window.
 pub(crate) const EXCERPT: usize = 96;
 
+/// The largest source file that `pin --source` reads.
+pub(crate) const SOURCE_FILE: usize = 8 * MIB;
+
+/// How deeply the statements and expressions of a C function may nest.
+pub(crate) const SOURCE_NESTING: usize = 100;
+
+/// The most operators and operands in the value of a C variable that is still followed.
+pub(crate) const SOURCE_EXPRESSION: usize = 1000;
+
+/// The most statements and expressions that are run in following a writer's C.
+pub(crate) const SOURCE_STEPS: usize = 4_000_000;
+
 /// The largest deep profile. It is held in memory, because its nodes refer to each other.
 pub(crate) const DEEP_PROFILE: usize = 2048 * MIB - 1;

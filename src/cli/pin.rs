@@ -9,6 +9,8 @@ use clap::{ArgGroup, Args};
 
 use super::table::TableOption;
 use super::{Outcome, ReportFormat, print_report};
+#[cfg(feature = "pin-source")]
+use crate::pin::source::pin as pin_source;
 use crate::pin::witness::{self, Witness};
 use crate::pin::{Report, render, runtime};
 use crate::render::junit;
@@ -77,6 +79,7 @@ impl Pin {
     }
 }
 
+#[cfg(not(feature = "pin-source"))]
 fn pin_source(_: &Path, _: Option<Writer>, _: &Table) -> Result<Report> {
     anyhow::bail!("this evlog was built without the feature `pin-source`")
 }

@@ -5,6 +5,8 @@
 pub(crate) mod render;
 mod report;
 pub(crate) mod runtime;
+#[cfg(feature = "pin-source")]
+pub(crate) mod source;
 pub(crate) mod witness;
 
 pub(crate) use report::{Finding, Problem, Report, Site};

@@ -1,0 +1,233 @@
+//! Expressions: variables, calls, and stores through a buffer's cursor.
+
+use super::{Action, BUFFER_TYPE, Flow, Interpreter, Kind, bind};
+use crate::limits::SOURCE_EXPRESSION;
+use crate::pin::source::expr::Expr;
+use crate::pin::source::linear::Linear;
+use crate::pin::source::program::Function;
+
+/// The buffer whose cursor `value` is.
+fn buffer_of_cursor(value: &Expr) -> Option<&Expr> {
+    match value {
+        Expr::Member(buffer, field) if field == "pos" => Some(buffer),
+        _ => None,
+    }
+}
+
+/// The step that writes the low byte of `value`.
+fn byte(buffer: &Expr, mut value: &Expr) -> Action {
+    let mut shift = 0_i64;
+    loop {
+        match value.operation() {
+            (">>", [inner, Expr::Number(bits)]) => {
+                (value, shift) = (inner, shift.saturating_add(*bits))
+            }
+            ("&", [inner, Expr::Number(mask @ (0xff | 0xffff | 0xffff_ffff))])
+                if (0..64).contains(&shift) && (mask >> shift) & 0xff == 0xff =>
+            {
+                value = inner;
+            }
+            _ => {
+                return Action::Byte {
+                    buffer: buffer.clone(),
+                    value: value.clone(),
+                    shift,
+                };
+            }
+        }
+    }
+}
+
+impl Interpreter<'_> {
+    /// The value of `expr` with local variables replaced by theirs. Records its effects.
+    pub(super) fn evaluate(&mut self, expr: &Expr) -> Expr {
+        self.nested(|this| this.value_of(expr))
+            .unwrap_or_else(|| self.unknown("..."))
+    }
+
+    fn value_of(&mut self, expr: &Expr) -> Expr {
+        let variable = |name| self.state.frame.get(name);
+        match (expr, expr.operation()) {
+            (Expr::Name(name), _) => variable(name).map_or(expr, |v| &v.value).clone(),
+            (Expr::SizeOf(name), _) => {
+                Expr::SizeOf(variable(name).map_or(name, |v| &v.c_type).clone())
+            }
+            (Expr::Member(base, field), _) => {
+                Expr::Member(Box::new(self.evaluate(base)), field.clone())
+            }
+            (Expr::Call(name, arguments), _) => self.call(name, arguments),
+            (_, ("&", [place])) => self.evaluate(place).address(),
+            (_, ("=", [place, value])) => {
+                let value = self.evaluate(value);
+                self.assign(place, value)
+            }
+            (_, (operator, [place, operand])) if is_update(operator) => {
+                let (old, operand) = (self.evaluate(place), self.evaluate(operand));
+                self.assign(
+                    place,
+                    Expr::binary(&operator[..operator.len() - 1], old, operand),
+                )
+            }
+            (_, (operator @ ("&&" | "||" | "?:"), [first, rest @ ..])) => {
+                let mut operands = vec![self.evaluate(first)];
+                let (values, steps) = self.capture(|this| this.evaluate_all(rest));
+                self.record_uncertain(steps, "whether its bytes are written depends on this");
+                operands.extend(values);
+                match &operands[..] {
+                    // A null string counts as an empty one.
+                    [test, length, Expr::Number(0)] if *length == Expr::strlen(test.tested()) => {
+                        length.clone()
+                    }
+                    _ => Expr::Operator(operator, operands),
+                }
+            }
+            (Expr::Operator(operator, operands), _) => {
+                Expr::Operator(operator, self.evaluate_all(operands))
+            }
+            (Expr::Other(text), _) if text.contains("post") && !text.contains('"') => {
+                self.record(Action::Unclear(
+                    "this expression is of a form that is not known",
+                ));
+                expr.clone()
+            }
+            _ => expr.clone(),
+        }
+    }
+
+    fn evaluate_all(&mut self, exprs: &[Expr]) -> Vec<Expr> {
+        exprs.iter().map(|expr| self.evaluate(expr)).collect()
+    }
+
+    /// Gives a local variable a value.
+    pub(super) fn set(&mut self, name: &str, value: Expr) {
+        let is_huge = value.parts().len() > SOURCE_EXPRESSION;
+        if let Some(variable) = self.state.frame.get_mut(name) {
+            variable.value = value;
+            variable.set_at = self.state.origin.statements.last().copied();
+        }
+        if is_huge {
+            self.forget(name);
+        }
+    }
+
+    fn assign(&mut self, place: &Expr, value: Expr) -> Expr {
+        match (place, place.operation()) {
+            (Expr::Name(name), _) => self.set(name, value.clone()),
+            (_, ("*", [pointer])) => {
+                // In `*(eb->pos++) = value`, the store comes before the move.
+                let (address, moves) = match pointer.operation() {
+                    ("+=", [address, _]) => (address, true),
+                    _ => (pointer, false),
+                };
+                if let Some(buffer) = buffer_of_cursor(&self.evaluate(address)) {
+                    self.state.stored = Some(byte(buffer, &value));
+                }
+                if moves {
+                    self.evaluate(pointer);
+                }
+            }
+            _ => {
+                let place = self.evaluate(place);
+                match (buffer_of_cursor(&place), value.operation()) {
+                    (None, _) => {}
+                    (Some(_), ("+", [cursor, distance])) if *cursor == place => {
+                        self.advance(distance)
+                    }
+                    (Some(_), _) => self.record(Action::Seek(value.clone())),
+                }
+            }
+        }
+        value
+    }
+
+    /// Moves the cursor, which must pass over exactly what was stored at it.
+    fn advance(&mut self, distance: &Expr) {
+        let form = |length: &Expr| Linear::of(length, self.program);
+        let action = self.state.stored.take().filter(|stored| match stored {
+            Action::Copy { length, .. } => form(length) == form(distance),
+            _ => form(distance).as_number() == Some(1),
+        });
+        let unclear =
+            Action::Unclear("the cursor moves over bytes that were not seen being stored");
+        self.record(action.unwrap_or(unclear));
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Expr]) -> Expr {
+        let values = self.evaluate_all(arguments);
+        let function = self.program.function(name);
+        match (
+            function.map(|function| (function, self.kind(function))),
+            name,
+            &values[..],
+        ) {
+            (Some((helper, Kind::Helper)), ..) => self.follow(helper, arguments, values.clone()),
+            (Some((_, Kind::Apart)), ..) => {
+                self.record(Action::Gap(
+                    "this may flush the buffer or post another event",
+                ));
+            }
+            (None, "memcpy", [cursor, source, length]) if buffer_of_cursor(cursor).is_some() => {
+                self.state.stored =
+                    buffer_of_cursor(cursor).map(|buffer| match source.operation() {
+                        ("&", [value]) if *length == Expr::Number(1) => byte(buffer, value),
+                        _ => Action::Copy {
+                            buffer: buffer.clone(),
+                            source: source.clone(),
+                            length: length.clone(),
+                        },
+                    });
+            }
+            (None, ..) if values.iter().any(|value| self.is_buffer(value)) => {
+                self.record(Action::Unclear(
+                    "the buffer goes to a function that is defined elsewhere",
+                ));
+            }
+            _ => {
+                for argument in arguments {
+                    if let ("&", [Expr::Name(filled_in)]) = argument.operation() {
+                        self.forget(filled_in);
+                    }
+                }
+            }
+        }
+        Expr::Call(name.to_owned(), values)
+    }
+
+    fn is_buffer(&self, value: &Expr) -> bool {
+        let is_global = |place: &Expr| match place {
+            Expr::Name(name) => self
+                .program
+                .globals
+                .get(name)
+                .is_some_and(|t| t == BUFFER_TYPE),
+            _ => false,
+        };
+        match (value, value.operation()) {
+            (Expr::Parameter(parameter), _) => parameter.c_type == BUFFER_TYPE,
+            (_, ("&", [place])) => is_global(place.operation().1.first().unwrap_or(place)),
+            _ => false,
+        }
+    }
+
+    /// Runs a helper as part of its caller.
+    fn follow(&mut self, helper: &Function, arguments: &[Expr], values: Vec<Expr>) {
+        let origin = self.state.origin.clone();
+        if let ([_, parameter], None) = (&helper.parameters[..], &origin.wrapper_type) {
+            self.state.origin.wrapper_type = Some(parameter.c_type.clone());
+            if let Some(Expr::Name(name)) = arguments.get(1) {
+                self.state.origin.value_set_at = self.state.frame.get(name).and_then(|v| v.set_at);
+            }
+        }
+        let caller = std::mem::replace(&mut self.state.frame, bind(helper, values));
+        if self.block(&helper.body) == Flow::Abort {
+            self.record(Action::Unclear("this stops the program"));
+        }
+        self.state.frame = caller;
+        self.state.origin = origin;
+    }
+}
+
+/// Whether this is an operator such as `+=`.
+fn is_update(operator: &str) -> bool {
+    operator.ends_with('=') && !["==", "!=", "<=", ">="].contains(&operator)
+}

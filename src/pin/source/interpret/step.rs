@@ -1,0 +1,64 @@
+//! What a function does to the event buffers, one byte or copy at a time.
+
+use crate::pin::source::expr::Expr;
+use crate::pin::source::tree::Span;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub(crate) action: Action,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    /// Writes the low byte of `value >> shift`.
+    Byte {
+        buffer: Expr,
+        value: Expr,
+        shift: i64,
+    },
+    /// Writes `length` bytes from `source`.
+    Copy {
+        buffer: Expr,
+        source: Expr,
+        length: Expr,
+    },
+    /// Takes the steps `count` times.
+    Repeat { count: Expr, steps: Vec<Step> },
+    /// Moves the cursor to this address.
+    Seek(Expr),
+    /// No event can continue past this, for the given reason.
+    Gap(&'static str),
+    /// May skip what follows: the rest of the function if it `returns`, else of a loop or switch.
+    Leave { returns: bool },
+    /// May write, in a way that cannot be followed.
+    Unclear(&'static str),
+}
+
+/// Where a step comes from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin {
+    /// The statement in the function under study, then those in each helper that it goes through.
+    pub(crate) statements: Vec<Span>,
+    /// Where the variable that the first of them passes was set.
+    pub(crate) value_set_at: Option<Span>,
+    /// The type that the outermost wrapper gives the value.
+    pub(crate) wrapper_type: Option<String>,
+}
+
+impl Step {
+    /// The number that this writes a byte of.
+    pub(crate) fn number(&self) -> Option<&Expr> {
+        match &self.action {
+            Action::Byte { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn may_write(&self) -> bool {
+        !matches!(
+            self.action,
+            Action::Seek(_) | Action::Gap(_) | Action::Leave { .. }
+        )
+    }
+}
