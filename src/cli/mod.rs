@@ -2,6 +2,7 @@
 
 mod pin;
 mod table;
+mod writer;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

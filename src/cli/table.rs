@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Error, Result, bail, ensure};
 use clap::Args;
 
+use super::writer::AnyWriter;
 use super::{Format, Outcome, print_report};
+use crate::mercury::table::show as deep;
+use crate::mercury::{Numbered, Version};
 use crate::table::show::{changes, json, text};
 use crate::table::{Family, Table, Writer};
 
@@ -14,7 +17,8 @@ const EXAMPLES: &str = "\
 Examples:
   evlog table PROF_SAMPLE_COST_CENTRE
   evlog table --writer ghc-9.6.6
-  evlog table --writer ghc-9.10.2 --since ghc-9.6.4";
+  evlog table --writer ghc-9.10.2 --since ghc-9.6.4
+  evlog table css --writer mercury-deep-9";
 
 /// `--table` of every command that takes it.
 #[derive(Args)]
@@ -40,13 +44,13 @@ pub(super) struct ShowTable {
     /// An event's name or tag. Without it, all events are shown
     event: Option<String>,
 
-    /// Show only what this writer has, such as ghc-9.6.6, eden-7.8.2, perf or mercury
+    /// Show only what this writer has, such as ghc-9.6.6, eden-7.8.2, perf, mercury or mercury-deep-9
     #[arg(long, value_name = "WRITER")]
-    writer: Option<Writer>,
+    writer: Option<AnyWriter>,
 
     /// List what changed from this writer to --writer, or to the newest GHC
     #[arg(long, value_name = "WRITER")]
-    since: Option<Writer>,
+    since: Option<AnyWriter>,
 
     #[command(flatten)]
     table: TableOption,
@@ -58,28 +62,69 @@ pub(super) struct ShowTable {
 
 impl ShowTable {
     pub(super) fn run(self) -> Result<Outcome> {
+        let (writer, since) = (
+            self.writer.and_then(AnyWriter::eventlog),
+            self.since.and_then(AnyWriter::eventlog),
+        );
+        if let Some(version) = self
+            .writer
+            .into_iter()
+            .chain(self.since)
+            .find_map(AnyWriter::deep)
+        {
+            ensure!(
+                writer.or(since).is_none(),
+                "a deep profile and an eventlog have nothing in common"
+            );
+            print_report(self.deep(version)?)?;
+            return Ok(Outcome::Sound);
+        }
         let table = &*self.table.load()?;
-        for writer in self.writer.into_iter().chain(self.since) {
+        for writer in writer.into_iter().chain(since) {
             table.check_writer(writer).map_err(Error::msg)?;
         }
-        print_report(match self.since {
-            Some(since) => self.changes(table, since)?,
-            None => self.layouts(table)?,
+        print_report(match since {
+            Some(since) => self.changes(table, since, writer)?,
+            None => self.layouts(table, writer)?,
         })?;
         Ok(Outcome::Sound)
     }
 
-    fn layouts(&self, table: &Table) -> Result<String> {
-        let events = self.events(table, self.writer)?;
+    fn deep(&self, version: Version) -> Result<String> {
+        ensure!(
+            self.table.table.is_none(),
+            "--table holds layouts of eventlogs only"
+        );
+        let layouts = deep::named(self.event.as_deref()).map_err(Error::msg)?;
+        let Some(since) = self.since.and_then(AnyWriter::deep) else {
+            return Ok(match self.format {
+                Format::Human => deep::text(&layouts, version.number()),
+                Format::Json => format!("{}\n", deep::json(&layouts, version.number())),
+            });
+        };
+        let new = if self.writer.is_some() {
+            version
+        } else {
+            Version::V9
+        };
+        let changes = deep::changes(&layouts, since.number(), new.number());
         Ok(match self.format {
-            Format::Human => text::events(table, &events, self.writer),
-            Format::Json => format!("{}\n", json::events(table, &events, self.writer)),
+            Format::Human => text::changes(&changes, since.name(), new.name()),
+            Format::Json => format!("{}\n", json::changes(&changes, since.name(), new.name())),
         })
     }
 
-    fn changes(&self, table: &Table, since: Writer) -> Result<String> {
+    fn layouts(&self, table: &Table, writer: Option<Writer>) -> Result<String> {
+        let events = self.events(table, writer)?;
+        Ok(match self.format {
+            Format::Human => text::events(table, &events, writer),
+            Format::Json => format!("{}\n", json::events(table, &events, writer)),
+        })
+    }
+
+    fn changes(&self, table: &Table, since: Writer, writer: Option<Writer>) -> Result<String> {
         let newest = table.writers().iter().rfind(|w| w.family() == Family::Ghc);
-        let writer = self.writer.or(newest.copied()).unwrap_or(since);
+        let writer = writer.or(newest.copied()).unwrap_or(since);
         let mut changes = changes::between(table, since, writer);
         if self.event.is_some() {
             let events = self.events(table, None)?;

@@ -1,5 +1,7 @@
 //! The table as JSON.
 
+use std::fmt::Display;
+
 use serde_json::{Value, json};
 
 use super::changes::Change;
@@ -66,7 +68,7 @@ fn revision(table: &Table, revision: &Revision<'_>) -> Value {
     })
 }
 
-pub(crate) fn changes(changes: &[Change<'_>], old: Writer, new: Writer) -> Value {
+pub(crate) fn changes(changes: &[Change<'_>], old: impl Display, new: impl Display) -> Value {
     let change = |change: &Change<'_>| {
         json!({
             "change": change.direction.name(),

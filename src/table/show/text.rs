@@ -1,5 +1,7 @@
 //! The table in a terminal.
 
+use std::fmt::Display;
+
 use super::changes::Change;
 use super::view::{Revision, describe, numbering};
 use crate::escape::Escaped;
@@ -72,7 +74,7 @@ fn details(table: &Table, revision: &Revision<'_>) -> Vec<String> {
     lines
 }
 
-pub(crate) fn changes(changes: &[Change<'_>], old: Writer, new: Writer) -> String {
+pub(crate) fn changes(changes: &[Change<'_>], old: impl Display, new: impl Display) -> String {
     if changes.is_empty() {
         return format!("Nothing changed from {old} to {new}.\n");
     }
@@ -90,7 +92,7 @@ pub(crate) fn changes(changes: &[Change<'_>], old: Writer, new: Writer) -> Strin
 }
 
 /// Lines whose cells are aligned.
-fn columns<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
+pub(crate) fn columns<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
     let width = |i: usize| {
         rows.iter()
             .map(|row| row[i].chars().count())
@@ -108,7 +110,7 @@ fn columns<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
-fn indented(depth: usize, lines: &[String]) -> String {
+pub(crate) fn indented(depth: usize, lines: &[String]) -> String {
     let line = |line: &String| format!("{:depth$}{}\n", "", Escaped(line.as_bytes()));
     lines.iter().map(line).collect()
 }
