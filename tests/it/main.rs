@@ -1,4 +1,6 @@
 //! Tests that use the library and the `evlog` command as their users do.
 
 mod pin_ghc;
+mod pin_source;
 mod support;
+mod table;

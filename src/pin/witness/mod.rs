@@ -2,6 +2,10 @@
 
 mod file;
 mod hold;
+#[cfg(test)]
+mod page;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 

@@ -6,3 +6,6 @@ pub(crate) mod json;
 mod page;
 pub(crate) mod text;
 mod view;
+
+#[cfg(test)]
+pub(crate) use view::describe;

@@ -127,7 +127,7 @@ pub(super) fn numbering<'t>(
 }
 
 /// Like [`Table::describe`], but silent on Eden where it only follows GHC.
-pub(super) fn describe(table: &Table, writers: &[Writer]) -> String {
+pub(crate) fn describe(table: &Table, writers: &[Writer]) -> String {
     let has_ghc = writers.iter().any(|writer| writer.family() == Family::Ghc);
     let shown = writers
         .iter()

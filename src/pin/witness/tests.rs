@@ -1,0 +1,56 @@
+use super::*;
+use crate::table::Table;
+
+#[test]
+fn the_table_agrees_with_every_witness() {
+    let verdict = hold(Table::builtin(), &builtin());
+    assert_eq!(verdict.disagreements, [""; 0]);
+    assert!(verdict.writers > 80);
+}
+
+#[test]
+fn each_file_is_as_recording_writes_it() {
+    for (name, text) in FILES {
+        let witnesses = parse(text).unwrap();
+        assert!(render(witnesses[0].method, &witnesses) == *text, "{name}");
+    }
+}
+
+#[test]
+fn a_table_that_is_wrong_is_refuted() {
+    let witnesses = builtin();
+    for (from, to, refutation) in [
+        (
+            r#"type = "u32", meaning = "capability""#,
+            r#"type = "u32", meaning = "capset""#,
+            "PROF_SAMPLE_COST_CENTRE.cap is a capset, but a capability was seen (source of GHC 8.10.1 to",
+        ),
+        (
+            r#""tick", type = "u64""#,
+            r#""tick", type = "u32""#,
+            "tick is a u32, but a u64 was seen",
+        ),
+        (
+            "ghc-9.6.5..9.6",
+            "ghc-9.6.6..9.6",
+            "but 1 was seen (source of GHC 9.6.5)",
+        ),
+        ("tag = 208", "tag = 209", "tag 208 was seen, but has no row"),
+        (
+            "number = 18,",
+            "number = 15,",
+            "BlockedOnMsgThrowTo was seen to be 18",
+        ),
+    ] {
+        let files: Vec<_> = Table::FILES
+            .iter()
+            .map(|(name, text)| (*name, text.replace(from, to)))
+            .collect();
+        let table = Table::parse(files.iter().map(|(name, text)| (*name, &text[..]))).unwrap();
+        let found = hold(&table, &witnesses).disagreements;
+        assert!(
+            found.iter().any(|line| line.contains(refutation)),
+            "{found:#?}"
+        );
+    }
+}
