@@ -22,6 +22,7 @@ pub(crate) enum Problem {
     DeclaredSize,
     PostedLength,
     ChangedEnumeration,
+    ChangedFraming,
     NotUnderstood,
 }
 
@@ -41,6 +42,7 @@ impl Problem {
             Problem::DeclaredSize => "declared-size",
             Problem::PostedLength => "posted-length",
             Problem::ChangedEnumeration => "changed-enumeration",
+            Problem::ChangedFraming => "changed-framing",
             Problem::NotUnderstood => "not-understood",
         }
     }

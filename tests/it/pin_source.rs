@@ -143,6 +143,9 @@ fn changed_writes_are_caught() {
         ("putText(&shared, loaf->flour)", "putBytes(&shared, loaf->flour, name_length + 1)", &["changed-width LABEL", "posted-length LABEL"]),
         ("&own[cap->no]", "&shared", &["changed-buffer LIGHT", "changed-buffer PAUSE"]),
         ("put32(to, end - to->mark)", "put16(to, end - to->mark)", &["changed-width BLOCK_MARKER"]),
+        ("put32(&shared, EVENT_MARK_HDRE);", "", &["changed-framing -"; 2]),
+        ("put16(&shared, kind->size)", "put32(&shared, kind->size)", &["changed-framing -"; 2]),
+        ("put16(&shared, EVENT_DATA_END);", "", &["changed-framing -"]),
         ("to->mark + 10", "to->mark + 8", &["changed-width BLOCK_MARKER"]),
         ("{ put32(to, oven); }", "{ put16(to, oven); }", &[
             "changed-width LIGHT", "declared-size LIGHT", "changed-width PAUSE", "declared-size PAUSE",

@@ -97,6 +97,8 @@ pub(super) struct Patch {
 pub(super) struct Found<'p> {
     pub(super) events: Vec<Written<'p>>,
     pub(super) patches: Vec<Patch>,
+    /// What each function writes of the header or the end marker. None is empty.
+    pub(super) framing: Vec<Vec<Write>>,
     /// What could not be followed outside any event.
     pub(super) obstacles: Vec<Obstacle>,
 }
@@ -137,6 +139,24 @@ pub(super) fn find(program: &Program) -> Found<'_> {
 }
 
 impl<'p> Found<'p> {
+    fn add_framing(&mut self, steps: &[Step]) {
+        // The declarations interrupt the header's own writes.
+        let steps: Vec<_> = steps
+            .iter()
+            .filter(|step| step.may_write())
+            .cloned()
+            .collect();
+        let buffer = steps.iter().find_map(|step| match &step.action {
+            Action::Byte { buffer, .. } => Some(buffer),
+            _ => None,
+        });
+        match buffer.map(|buffer| assemble(&steps, buffer)) {
+            Some(Ok(writes)) => self.framing.push(writes),
+            Some(Err(obstacle)) => self.obstacles.push(obstacle),
+            None => {}
+        }
+    }
+
     fn add(&mut self, program: &Program, function: &'p Function, steps: &[Step]) {
         let tag = |step: &Step| {
             program
@@ -165,7 +185,7 @@ impl<'p> Found<'p> {
                     writes: assemble(run, buffer).and_then(without_head),
                 }),
                 (_, _, None) => {}
-                _ if writes_header => {}
+                _ if writes_header => self.add_framing(run),
                 (
                     Action::Seek(start),
                     _,

@@ -2,7 +2,7 @@
 //!
 //! The C is parsed (`syntax`, `program`) and run on symbols instead of values (`interpret`), down
 //! to single bytes. The bytes are put together again as events (`events`, `payload`). Only then is
-//! the table consulted (`compare`, `fields`, `enumerations`), so that the writer's version selects
+//! the table consulted (`compare` and its helpers), so that the writer's version selects
 //! what is expected and never what is found.
 
 mod compare;
@@ -12,7 +12,9 @@ mod enumerations;
 mod events;
 mod expr;
 mod fields;
+mod framing;
 mod interpret;
+mod lengths;
 mod linear;
 mod payload;
 mod program;
@@ -22,7 +24,7 @@ mod tree;
 
 use std::path::Path;
 
-use anyhow::{Error, Result};
+use anyhow::{Result, anyhow};
 
 use self::program::Program;
 use self::tree::Tree;
@@ -35,7 +37,8 @@ use crate::table::{Table, Writer};
 pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<Report> {
     let tree = Tree::read(root)?;
     let writer = writer.map_or_else(|| tree.writer(), Ok)?;
-    table.check_writer(writer).map_err(Error::msg)?;
+    (table.check_writer(writer))
+        .map_err(|cause| anyhow!("{cause}; choose the rows with --writer"))?;
 
     let mut program = Program::parse(&tree);
     let declarations = declarations::find(&tree, &mut program);
@@ -50,6 +53,7 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
     };
     comparison.events(&declarations, &found, &mut report);
     comparison.enumerations(&mut report);
+    report.findings.extend(comparison.framing(&found));
 
     let newest = table
         .writers()

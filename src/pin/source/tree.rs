@@ -113,13 +113,12 @@ impl Tree {
         let mut files = Vec::new();
         for (path, role) in paths {
             let text = read_text(&path)?;
+            let name = display_name(&path);
+            let may_be_empty = role == Role::Caller;
+            ensure!(may_be_empty || !text.trim().is_empty(), "{name} is empty");
             let matters = ["EVENT_", "EventTypeNum", "traceEventStopThread"];
             if role != Role::Caller || matters.iter().any(|word| text.contains(word)) {
-                files.push(SourceFile {
-                    name: display_name(&path),
-                    role,
-                    text,
-                });
+                files.push(SourceFile { name, role, text });
             }
         }
         Ok(Tree {

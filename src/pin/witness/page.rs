@@ -22,10 +22,9 @@ fn page(table: &Table, witnesses: &[Witness]) -> String {
             .iter()
             .filter(|w| w.method == method)
             .map(|w| w.writer);
-        out += &format!(
-            "| {method} | {} |\n",
-            table.describe(&writers.collect::<Vec<_>>())
-        );
+        let (snapshots, releases): (Vec<_>, Vec<_>) = writers.partition(|w| w.is_snapshot());
+        let cells = [listed(snapshots), table.describe(&releases)].join(", ");
+        out += &format!("| {method} | {} |\n", cells.trim_start_matches(", "));
     }
     let unseen = table
         .writers()
@@ -53,7 +52,7 @@ fn page(table: &Table, witnesses: &[Witness]) -> String {
             {
                 "never written"
             }
-            [true, ..] => "never seen running",
+            [true, ..] => "source only",
             [false, ..] => "**no witness**",
         };
         let cells = [&writers, &source, &probe, &log].map(|writers| describe(table, writers));

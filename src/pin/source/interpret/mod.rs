@@ -21,7 +21,10 @@ const BUFFER_TYPE: &str = "EventsBuf";
 const TAG_TYPE: &str = "EventTypeNum";
 
 /// The bytes of a tag and a time.
-const EVENT_HEAD: usize = 10;
+pub(super) const EVENT_HEAD: usize = 10;
+
+/// The bytes of a marker in the header.
+const MARKER: usize = 4;
 
 /// What a function means to its callers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,10 +140,12 @@ impl<'p> Interpreter<'p> {
         let takes_buffer = function.parameters.iter().any(|p| p.c_type == BUFFER_TYPE);
         let is_macro = function.parameters.iter().any(|p| p.c_type.is_empty());
         let posts_given_tag = any(&|step| step.number().and_then(tag_parameter).is_some());
+        let posts_constant = any(&|step| step.number().is_some_and(is_format_constant));
         let only_opens_event = takes_buffer && steps.len() <= EVENT_HEAD;
+        let only_posts_marker = takes_buffer && steps.len() <= MARKER;
         let stands_apart = (posts_given_tag && !only_opens_event)
-            || any(&|step| matches!(step.action, Action::Seek(_)))
-            || any(&|step| step.number().is_some_and(is_format_constant));
+            || (posts_constant && !only_posts_marker)
+            || any(&|step| matches!(step.action, Action::Seek(_)));
         if !any(&|step| !matches!(step.action, Action::Leave { .. })) {
             Kind::Silent
         } else if stands_apart || !any(&Step::may_write) {

@@ -111,3 +111,24 @@ void postMenu(int count, char *dishes[])
     put16(&shared, total);
     for (int n = 0; n < count; n++) putText(&shared, dishes[n]);
 }
+
+static void describe(const Kind *kind)
+{
+    put32(&shared, EVENT_MARK_ETB);
+    put16(&shared, kind->tag);
+    put16(&shared, kind->size);
+    put32(&shared, strlen(kind->words));
+    putBytes(&shared, kind->words, strlen(kind->words));
+    put32(&shared, 0);
+    put32(&shared, EVENT_MARK_ETE);
+}
+
+void start(void)
+{
+    put32(&shared, EVENT_MARK_HDRB);
+    put32(&shared, EVENT_MARK_HETB);
+    for (const Kind *kind = kinds; kind->words; kind++) describe(kind);
+    put32(&shared, EVENT_MARK_HETE);
+    put32(&shared, EVENT_MARK_HDRE);
+    put32(&shared, EVENT_MARK_DATB);
+}
