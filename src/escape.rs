@@ -24,6 +24,15 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
+/// Whether bytes can stand between double quotes as they are.
+#[inline]
+pub(crate) fn is_plain(bytes: &[u8]) -> bool {
+    // No early exit, so that it is vectorised.
+    bytes.iter().fold(true, |plain, &byte| {
+        plain & (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
+    })
+}
+
 /// Whether a character can move the cursor, break a line, reorder text or spoil XML.
 pub(crate) fn is_unsafe(character: char) -> bool {
     character.is_control()

@@ -96,11 +96,6 @@ super::code::codes! {
         blame: "the runtime: without `-threaded` nothing locks the buffer against the profiling timer",
         help: "link with `-threaded`, or use `-p` and `-h` in separate runs; `evlog repair` restores both events",
     }
-    /// Two events were written over each other, as happens to profiled runs without `-threaded`.
-    pub TICK_RACE = Error("tick-race") {
-        blame: "the runtime: without `-threaded` nothing locks the buffer against the profiling timer",
-        help: "link with `-threaded`, or use `-p` and `-h` in separate runs; `evlog repair` saves the rest",
-    }
     /// A buffer was flushed while an event was half written, so a block ends inside it.
     pub FLUSH_INSIDE_EVENT = Error("flush-inside-event") {
         blame: "the runtime: without `-threaded` its timer may flush at any moment",

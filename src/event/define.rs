@@ -1,0 +1,155 @@
+//! The macro that turns the event list into types, decoders and the schema.
+
+use super::schema::Meaning;
+use super::value::FieldType;
+
+/// Defines the events. An entry reads:
+///
+/// ```text
+/// NAME => Type { field: RustType, } optional { field: RustType, } layouts {
+///     tag [field: Wire, field?: Wire];
+///     tag if Rule, cap [field: Wire];
+/// }
+/// ```
+///
+/// An `optional` field is missing from some layouts, and becomes an `Option`. A field that is
+/// added to a released event goes there, so that `Type::new` keeps its arguments. In a layout,
+/// `?` lets the payload end before a field, and `cap` puts the posting capability first.
+macro_rules! events {
+    ($(
+        $(#[$doc:meta])*
+        $NAME:ident => $Type:ident $(<$life:lifetime>)?
+        $({ $($(#[$field_doc:meta])* $field:ident: $FieldType:ty,)* })?
+        $(optional { $($(#[$optional_doc:meta])* $optional:ident: $OptionalType:ty,)* })?
+        layouts { $($tag:literal $(if $rule:ident $(, $cap:ident)?)? [$($wires:tt)*];)+ }
+    )*) => {
+        $(
+            $(#[$doc])*
+            #[doc = concat!("\n\nThe event `", stringify!($NAME), "`.")]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+            #[non_exhaustive]
+            pub struct $Type $(<$life>)? {
+                $($($(#[$field_doc])* pub $field: $FieldType,)*)?
+                $($($(#[$optional_doc])* pub $optional: Option<$OptionalType>,)*)?
+            }
+
+            impl $(<$life>)? $Type $(<$life>)? {
+                /// Makes the event from the fields that all of its layouts have.
+                #[allow(clippy::too_many_arguments)]
+                pub const fn new($($($field: $FieldType),*)?) -> Self {
+                    Self { $($($field,)*)? $($($optional: None,)*)? }
+                }
+            }
+
+            impl<'a> From<$Type $(<$life>)?> for Payload<'a> {
+                fn from(event: $Type $(<$life>)?) -> Self {
+                    Payload::$Type(event)
+                }
+            }
+        )*
+
+        /// What an event says, with a type for each kind.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Payload<'a> {
+            $($(#[$doc])* $Type($Type $(<$life>)?),)*
+            /// An event that the header declares and this crate does not know.
+            Unknown(Unknown<'a>),
+        }
+
+        impl<'a> Payload<'a> {
+            pub(crate) fn kind(&self) -> Kind {
+                match self {
+                    $(Payload::$Type(_) => Kind::$Type,)*
+                    Payload::Unknown(_) => Kind::Unknown,
+                }
+            }
+
+            /// Calls `visit` on each field that is present, with the value that `dialect` writes.
+            #[allow(unused_variables)]
+            pub(crate) fn visit(&self, dialect: Dialect, mut visit: impl FnMut(&'static str, Value<'a>)) {
+                let mut offer = |name, value: Option<Value<'a>>| value.map(|value| visit(name, value));
+                match self {
+                    $(Payload::$Type(event) => {
+                        $($(offer(stringify!($field), event.$field.to_value(dialect));)*)?
+                        $($(offer(stringify!($optional), event.$optional.to_value(dialect));)*)?
+                    })*
+                    Payload::Unknown(event) => visit("payload", Value::Text(Text::new(event.payload))),
+                }
+            }
+        }
+
+        /// An event's identity, whatever its tag and layout.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Kind {
+            $($Type,)*
+            BlockMarker,
+            Unknown,
+        }
+
+        impl Kind {
+            pub(crate) const ALL: &[Kind] = &[$(Kind::$Type,)* Kind::BlockMarker, Kind::Unknown];
+
+            /// GHC's name without `EVENT_`.
+            #[inline]
+            pub(crate) fn name(self) -> &'static str {
+                [$(stringify!($NAME),)* "BLOCK_MARKER", "UNKNOWN"][self as usize]
+            }
+
+            pub(crate) fn named(name: &str) -> Option<Kind> {
+                match name {
+                    $(stringify!($NAME) => Some(Kind::$Type),)*
+                    "BLOCK_MARKER" => Some(Kind::BlockMarker),
+                    "UNKNOWN" => Some(Kind::Unknown),
+                    _ => None,
+                }
+            }
+        }
+
+        pub(super) static KNOWN_LAYOUTS: &[Layout] = &[$($(
+            layout!($Type, $tag, [$($rule)?], [$($($cap)?)?], $($wires)*),
+        )+)*];
+    };
+}
+
+/// Builds one `Layout` of the event `$Type`.
+macro_rules! layout {
+    ($Type:ident, $tag:literal, [$($rule:ident)?], [$($cap:ident)?],
+     $($field:ident $(? $(@$optional:tt)?)?: $wire:ident),*) => {
+        Layout {
+            kind: Kind::$Type,
+            tag: $tag,
+            rule: layout!(@either $([Some(Rule::$rule)])? [None]),
+            leading_cap: layout!(@either $([true] $cap)? [false]),
+            fields: &[
+                $(Field::new(stringify!($cap), Wire::U16, Meaning::Capability),)?
+                $(Field {
+                    name: stringify!($field),
+                    wire: Wire::$wire,
+                    meaning: meaning_of(|event: &$Type| &event.$field),
+                    optional: layout!(@either $([true] $($optional)?)? [false]),
+                },)*
+            ],
+            #[allow(unused_mut, unused_variables)]
+            decode: |payload, dialect| {
+                let mut cursor = Cursor::new(payload);
+                let mut event = $Type::default();
+                $(let $cap = cursor.u16();)?
+                $(if let Some(value) = Wire::$wire.read(&mut cursor) {
+                    event.$field = FieldType::from_value(value, dialect);
+                })*
+                Payload::$Type(event)
+            },
+        }
+    };
+    (@either [$first:expr] $($rest:tt)*) => {
+        $first
+    };
+}
+
+pub(super) use {events, layout};
+
+/// The meaning of the field that `_project` picks, taken from its Rust type.
+pub(super) const fn meaning_of<'a, Event, T: FieldType<'a>>(_project: fn(&Event) -> &T) -> Meaning {
+    T::MEANING
+}

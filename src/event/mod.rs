@@ -1,0 +1,19 @@
+//! Every event that GHC, Eden, Mercury and the perf bridge write, as borrowed, typed values.
+//!
+//! Get a [`Payload`] from [`Event::payload`](crate::Event::payload), and write one with
+//! [`Writer::write_event`](crate::Writer::write_event).
+
+mod define;
+mod encoding;
+mod enums;
+mod ids;
+mod list;
+mod schema;
+mod value;
+
+pub(crate) use encoding::{Misfit, Wire};
+pub use enums::*;
+pub use ids::*;
+pub use list::*;
+pub(crate) use schema::{Field, Layout, Meaning, MissingField, Span};
+pub use value::{Stack, Text, Texts, Value};

@@ -1,0 +1,289 @@
+//! Finds the extent and layout of an event from its log's header.
+
+use std::collections::BTreeMap;
+
+use super::header::Header;
+use crate::dialect::{Dialect, IpeLength, VARIABLE};
+use crate::event::{CapNo, Kind, Layout, MissingField, Value};
+
+/// The tag that ends a log. It has no time and no payload.
+pub(crate) const END_TAG: u16 = 0xffff;
+pub(crate) const END: [u8; 2] = END_TAG.to_be_bytes();
+
+/// What a block marker has in place of a capability, for the global buffer.
+pub(crate) const GLOBAL_CAP: u16 = 0xffff;
+
+/// The size of a [`Head`].
+pub(crate) const HEAD: usize = 10;
+
+/// The tag and time that every event starts with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Head {
+    pub(crate) tag: u16,
+    pub(crate) time: u64,
+}
+
+impl Head {
+    #[inline]
+    pub(crate) fn read(bytes: &[u8]) -> Option<Head> {
+        let &[high, low, ref time @ ..] = bytes.first_chunk::<HEAD>()?;
+        Some(Head {
+            tag: u16::from_be_bytes([high, low]),
+            time: u64::from_be_bytes(*time),
+        })
+    }
+}
+
+/// What a header says about one tag, once its dialect is applied.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub(crate) layout: &'static Layout,
+    /// The true size of the payload, or [`VARIABLE`].
+    pub(crate) size: u16,
+    /// The length of the whole event if it holds exactly its layout's integers, else 0.
+    pub(crate) plain_len: u16,
+}
+
+impl Slot {
+    /// The block marker of GHC 6.12 and later, for where no header declares it.
+    pub(crate) const STANDARD_MARKER: Slot = Slot {
+        layout: Layout::BLOCK_MARKER,
+        size: (Marker::STANDARD_LEN - HEAD) as u16,
+        plain_len: 0,
+    };
+}
+
+/// One event's place in the bytes. Positions count from its tag.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    pub(crate) head: Head,
+    pub(crate) layout: &'static Layout,
+    pub(crate) payload_start: usize,
+    /// Where the known fields end and any surplus starts.
+    pub(crate) fields_end: usize,
+    pub(crate) len: usize,
+    /// Whether the event's length counts a byte that is not there, by [`IpeLength::OneTooLarge`].
+    pub(crate) overstated: bool,
+}
+
+/// Why bytes are not an event.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Miss {
+    /// At least this many bytes are needed in all.
+    Cut {
+        needed: usize,
+    },
+    Undeclared {
+        tag: u16,
+    },
+    /// The payload has no room for a field. The frame's fields end before it.
+    TooShort {
+        frame: Frame,
+        missing: MissingField,
+    },
+}
+
+/// The sizes and layouts of one log's events.
+#[derive(Clone, Debug)]
+pub(crate) struct Framing {
+    dialect: Dialect,
+    /// By tag. No writer has a tag above 255.
+    common: Box<[Option<Slot>; 256]>,
+    rare: BTreeMap<u16, Slot>,
+    /// By [`Kind`].
+    tags: Box<[Option<u16>]>,
+}
+
+impl Framing {
+    pub(crate) fn new(header: &Header) -> Framing {
+        let declarations = header
+            .declarations
+            .iter()
+            .filter(|declaration| declaration.tag != END_TAG);
+        let declared: BTreeMap<u16, u16> = declarations
+            .map(|declaration| (declaration.tag, declaration.written_size()))
+            .collect();
+        let dialect = Dialect::of(|tag| declared.get(&tag).copied());
+        let mut framing = Framing {
+            dialect,
+            common: Box::new([None; 256]),
+            rare: BTreeMap::new(),
+            tags: vec![None; Kind::ALL.len()].into(),
+        };
+        for (tag, size) in declared {
+            let size = dialect.true_size(tag, size);
+            let layout = Layout::choose(tag, size, dialect);
+            let is_plain = layout.size() == Some(size) && layout.kind != Kind::BlockMarker;
+            let slot = Slot {
+                layout,
+                size,
+                plain_len: if is_plain { HEAD as u16 + size } else { 0 },
+            };
+            framing.tags[layout.kind as usize] = Some(tag);
+            match framing.common.get_mut(usize::from(tag)) {
+                Some(common) => *common = Some(slot),
+                None => drop(framing.rare.insert(tag, slot)),
+            }
+        }
+        framing
+    }
+
+    #[inline]
+    pub(crate) fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, tag: u16) -> Option<&Slot> {
+        match self.common.get(usize::from(tag)) {
+            Some(slot) => slot.as_ref(),
+            None => self.rare_slot(tag),
+        }
+    }
+
+    #[cold]
+    fn rare_slot(&self, tag: u16) -> Option<&Slot> {
+        self.rare.get(&tag)
+    }
+
+    /// The tag under which this log has events of a known kind.
+    pub(crate) fn tag_of(&self, kind: Kind) -> Option<u16> {
+        self.tags[kind as usize].filter(|_| kind != Kind::Unknown)
+    }
+
+    /// Frames the event or block marker that `bytes` start with.
+    #[inline]
+    pub(crate) fn frame(&self, bytes: &[u8], ipe: IpeLength) -> Result<Frame, Miss> {
+        let number_at = |at: usize| match bytes.get(at..at + 2) {
+            Some(&[high, low]) => Ok(u16::from_be_bytes([high, low])),
+            _ => Err(Miss::Cut { needed: at + 2 }),
+        };
+        let tag = number_at(0)?;
+        let &Slot {
+            layout,
+            size,
+            plain_len,
+        } = self.slot(tag).ok_or(Miss::Undeclared { tag })?;
+        let (payload_start, size) = if size == VARIABLE {
+            (HEAD + 2, number_at(HEAD)?)
+        } else {
+            (HEAD, size)
+        };
+        let len = payload_start + usize::from(size);
+        let head = Head::read(bytes).ok_or(Miss::Cut { needed: HEAD })?;
+        let frame = Frame {
+            head,
+            layout,
+            payload_start,
+            fields_end: len,
+            len,
+            overstated: false,
+        };
+
+        if layout.kind == Kind::Ipe
+            && ipe == IpeLength::OneTooLarge
+            && payload_start > HEAD
+            && size > 0
+        {
+            let payload = bytes
+                .get(payload_start..len - 1)
+                .ok_or(Miss::Cut { needed: len - 1 })?;
+            if layout
+                .measure(payload)
+                .is_ok_and(|used| used == payload.len())
+            {
+                return Ok(Frame {
+                    fields_end: len - 1,
+                    len: len - 1,
+                    overstated: true,
+                    ..frame
+                });
+            }
+        }
+        let payload = bytes
+            .get(payload_start..len)
+            .ok_or(Miss::Cut { needed: len })?;
+        if plain_len != 0 {
+            return Ok(frame);
+        }
+        match layout.measure(payload) {
+            Ok(used) => Ok(Frame {
+                fields_end: payload_start + used,
+                ..frame
+            }),
+            Err(missing) => {
+                let frame = Frame {
+                    fields_end: payload_start + missing.at,
+                    ..frame
+                };
+                Err(Miss::TooShort { frame, missing })
+            }
+        }
+    }
+}
+
+impl Frame {
+    pub(crate) fn is_marker(&self) -> bool {
+        self.layout.kind == Kind::BlockMarker
+    }
+
+    /// Whether the event carries its own length.
+    pub(crate) fn is_variable(&self) -> bool {
+        self.payload_start > HEAD
+    }
+
+    /// Whether the event's own length goes past its fields. A declared size that does is no news.
+    pub(crate) fn has_slack(&self) -> bool {
+        self.is_variable() && self.fields_end < self.len
+    }
+
+    /// The frame of a block marker as GHC 6.12 and later write it, where no header says so.
+    pub(crate) fn standard_marker(bytes: &[u8]) -> Option<Frame> {
+        let (layout, len) = (Layout::BLOCK_MARKER, Marker::STANDARD_LEN);
+        let head = Head::read(bytes).filter(|head| head.tag == layout.tag && bytes.len() >= len)?;
+        Some(Frame {
+            head,
+            layout,
+            payload_start: HEAD,
+            fields_end: len,
+            len,
+            overstated: false,
+        })
+    }
+}
+
+/// The contents of a block marker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Marker {
+    pub(crate) time: u64,
+    /// The size of the block, with the marker itself.
+    pub(crate) size: u32,
+    pub(crate) end_time: u64,
+    /// `None` for the global buffer.
+    pub(crate) cap: Option<CapNo>,
+}
+
+impl Marker {
+    pub(crate) const STANDARD_LEN: usize = 24;
+
+    /// Reads the marker that `frame` found at the start of `bytes`.
+    pub(crate) fn read(frame: &Frame, bytes: &[u8]) -> Marker {
+        let mut fields = frame.layout.read(&bytes[frame.payload_start..frame.len]);
+        let mut next = || match fields.next()?.value {
+            Value::Integer(number) => Some(number),
+            _ => None,
+        };
+        Marker {
+            time: frame.head.time,
+            size: next().unwrap_or(0) as u32,
+            end_time: next().unwrap_or(0),
+            cap: next()
+                .filter(|&cap| cap != u64::from(GLOBAL_CAP))
+                .map(|cap| CapNo(cap as u32)),
+        }
+    }
+
+    pub(crate) fn spans(&self, time: u64) -> bool {
+        (self.time..=self.end_time).contains(&time)
+    }
+}

@@ -1,0 +1,14 @@
+//! The container: headers, the extent of each event, and the records that a log is made of.
+
+mod framing;
+mod header;
+mod header_parser;
+mod record;
+
+pub(crate) use framing::{
+    END, END_TAG, Frame, Framing, GLOBAL_CAP, HEAD, Head, Marker, Miss, Slot,
+};
+pub(crate) use header::MAGIC;
+pub use header::{Declaration, Header};
+pub(crate) use header_parser::{HeaderFault, HeaderParser};
+pub use record::{BlockEnd, BlockStart, End, Event, Record, Undecodable};

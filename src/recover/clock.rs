@@ -1,0 +1,98 @@
+//! Which times are to be expected next.
+
+use crate::event::Kind;
+use crate::frame::{Frame, Marker};
+
+/// How far time may step back, in ns, between events that are still in order.
+const JITTER: u64 = 1 << 16;
+/// About a millisecond. Few stray bytes read as a time this close to the last one.
+const STEP: u64 = 1 << 20;
+/// Two ticks of a time profile, or about that.
+const CLOSE: u64 = 1 << 24;
+/// About a minute: the longest gap that is believed where no block marker bounds the times.
+const GAP: u64 = 1 << 36;
+
+/// Whether `next` follows so soon after `time` that nothing needs a closer look.
+#[inline]
+pub(crate) fn in_step(time: u64, next: u64) -> bool {
+    // Zeros read as an event at time 0.
+    next.wrapping_sub(time).wrapping_add(JITTER) <= JITTER + STEP && next != 0
+}
+
+/// The recent past of one buffer.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Clock {
+    /// The times that the open block's marker allows.
+    block: Option<(u64, u64)>,
+    last: u64,
+    /// Kept because the last time may itself be damaged, or be a GC's backdated one.
+    before_last: u64,
+}
+
+impl Clock {
+    pub(crate) fn of_block(marker: &Marker) -> Clock {
+        Clock {
+            block: Some((marker.time, marker.end_time)),
+            ..Clock::at(marker.time)
+        }
+    }
+
+    pub(crate) fn at(time: u64) -> Clock {
+        Clock {
+            block: None,
+            last: time,
+            before_last: time,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn last(&self) -> u64 {
+        self.last
+    }
+
+    #[inline]
+    pub(crate) fn tick(&mut self, time: u64) {
+        self.before_last = self.last;
+        self.last = time;
+    }
+
+    pub(crate) fn leave_block(&mut self) {
+        self.block = None;
+    }
+
+    /// Whether the event's time is within the block and does not go back.
+    pub(crate) fn expects(&self, frame: &Frame) -> bool {
+        let time = frame.head.time;
+        let in_order = time.saturating_add(JITTER) >= self.floor() || is_backdated(frame);
+        time != 0 && in_order && self.reaches(time)
+    }
+
+    /// Whether `time` is a little after the last event's.
+    pub(crate) fn is_close(&self, time: u64) -> bool {
+        // Small numbers are everywhere, so the leading digits have to agree as well.
+        time >= self.floor() && time.abs_diff(self.last) < CLOSE.min(self.last / 4)
+    }
+
+    /// Whether `time` is within the block, or not far from the last event if that was outside it.
+    pub(crate) fn reaches(&self, time: u64) -> bool {
+        let spans = |time| {
+            self.block
+                .is_some_and(|(start, end)| (start..=end).contains(&time))
+        };
+        spans(time) || (!spans(self.last) && time.abs_diff(self.last) <= GAP)
+    }
+
+    fn floor(&self) -> u64 {
+        self.last.min(self.before_last)
+    }
+}
+
+/// The runtime posts these with a time that it took earlier.
+fn is_backdated(frame: &Frame) -> bool {
+    matches!(frame.layout.kind, Kind::GcStart | Kind::GcEnd)
+}
+
+/// Whether `later`, the next event of a buffer, is too early to follow an event at `time`.
+pub(super) fn goes_back(time: u64, later: &Frame) -> bool {
+    later.head.time.saturating_add(JITTER) < time && !is_backdated(later)
+}

@@ -1,0 +1,315 @@
+//! Decides whether the next bytes are an event or damage.
+
+use super::clock::{Clock, goes_back};
+use super::scene::{Link, Resume, Scene};
+use super::splice::Splice;
+use crate::event::{MissingField, Wire};
+use crate::frame::{END, END_TAG, Frame, HEAD, Head, Marker, Miss};
+
+/// What a length loses when it is cut to 16 bits.
+const WRAP: usize = 1 << 16;
+/// File systems lose data in multiples of this.
+const SECTOR: u64 = 512;
+/// A stack followed by this many more bytes has a wrong depth. No added field is so large.
+const STACK_SLACK: usize = 64;
+/// How far after an event the next one is sought, to compare their times.
+const NEARBY: usize = 256;
+
+#[derive(Debug)]
+pub(crate) enum Verdict {
+    /// An event or a block marker.
+    Sound(Frame),
+    End,
+    Damaged(Damage),
+}
+
+#[derive(Debug)]
+pub(crate) struct Damage {
+    pub(crate) cause: Cause,
+    pub(crate) resume: Resume,
+}
+
+#[derive(Debug)]
+pub(crate) enum Cause {
+    Zeros,
+    Undeclared {
+        tag: u16,
+    },
+    /// The input ends before this many bytes.
+    Cut {
+        needed: usize,
+    },
+    /// The event takes `len` bytes, and its block has `room` for fewer.
+    Overrun {
+        len: usize,
+        room: usize,
+    },
+    TooShort {
+        frame: Frame,
+        missing: MissingField,
+    },
+    /// The event takes `len` bytes, but another starts within them.
+    Swallows {
+        len: usize,
+    },
+    /// The length counts many more frames than the depth.
+    StackDepth(Frame),
+    Wrapped {
+        frame: Frame,
+        true_len: usize,
+    },
+    Implausible(Frame),
+    Spliced(Splice),
+    /// The block ends inside an event, whose rest follows the next marker.
+    Flushed,
+}
+
+impl Scene<'_> {
+    /// Judges the bytes at the start of the scene.
+    pub(crate) fn judge(&self) -> Verdict {
+        let damaged = |cause| {
+            Verdict::Damaged(Damage {
+                resume: self.resume_after(&cause),
+                cause,
+            })
+        };
+        if self.is_zero_run(0) {
+            return damaged(Cause::Zeros);
+        }
+        let attempt = self.frame(0);
+        match attempt {
+            Err(Miss::Undeclared { tag: END_TAG }) if matches!(self.link(0), Link::Anchor) => {
+                return Verdict::End;
+            }
+            Ok(frame) if self.is_beyond_doubt(&frame) => return Verdict::Sound(frame),
+            _ => {}
+        }
+        if let Some(splice) = self.splice() {
+            return damaged(Cause::Spliced(splice));
+        }
+        let overrun = |len| {
+            self.fence
+                .filter(|&room| len > room)
+                .map(|room| Cause::Overrun { len, room })
+        };
+        let cause = match attempt {
+            Err(Miss::Undeclared { tag }) => Cause::Undeclared { tag },
+            Err(Miss::Cut { needed }) => overrun(needed).unwrap_or_else(|| self.cut(needed)),
+            Err(Miss::TooShort { frame, missing }) => overrun(frame.len)
+                .or_else(|| self.wrapped(&frame))
+                .unwrap_or(Cause::TooShort { frame, missing }),
+            Ok(frame) => match overrun(frame.len).or_else(|| self.fault_in(&frame)) {
+                Some(cause) => cause,
+                None => return Verdict::Sound(frame),
+            },
+        };
+        damaged(if self.is_flush() {
+            Cause::Flushed
+        } else {
+            cause
+        })
+    }
+
+    /// Whether the event is on time and so are the next two.
+    fn is_beyond_doubt(&self, frame: &Frame) -> bool {
+        !frame.is_marker()
+            && !frame.has_slack()
+            && self.clock.expects(frame)
+            && self.chains_in_time(0, self.clock, 3)
+    }
+
+    fn fault_in(&self, frame: &Frame) -> Option<Cause> {
+        if frame.is_marker() {
+            self.fault_in_marker(frame)
+        } else if let Some(cause) = self.fault_in_slack(frame) {
+            Some(cause)
+        } else if self.clock.expects(frame) {
+            self.fault_in_timely(frame)
+        } else {
+            self.fault_in_untimely(frame)
+        }
+    }
+
+    fn fault_in_marker(&self, frame: &Frame) -> Option<Cause> {
+        let marker = Marker::read(frame, self.bytes);
+        let inside = Scene {
+            clock: Clock::of_block(&marker),
+            in_block: true,
+            block_end: Some(marker.size as usize),
+            fence: None,
+            ..*self
+        };
+        let chains = inside.chains(frame.len);
+        let is_borne_out = self.is_sound_marker(0, frame);
+        let is_sound = if self.in_block {
+            // Inside a block these bytes are more likely to be a payload's.
+            is_borne_out || (chains && !self.trusts_clock)
+        } else {
+            is_borne_out || chains || !self.hides_event(frame.len)
+        };
+        (!is_sound).then_some(Cause::Implausible(*frame))
+    }
+
+    /// Tells fields that a newer writer added from a length that is wrong.
+    fn fault_in_slack(&self, frame: &Frame) -> Option<Cause> {
+        if !frame.has_slack() {
+            return None;
+        }
+        let next = Head::read(self.from(frame.fields_end));
+        let next_follows = next.is_some_and(|next| self.clock.reaches(next.time));
+        if next_follows && self.resumes_at(frame.fields_end).is_some() {
+            return Some(Cause::Swallows { len: frame.len });
+        }
+        let slack = frame.len - frame.fields_end;
+        let has_stack = frame
+            .layout
+            .fields
+            .last()
+            .is_some_and(|field| field.wire == Wire::Stack);
+        let more_frames = has_stack && slack.is_multiple_of(4);
+        let wrong_depth =
+            more_frames && (slack >= STACK_SLACK || holds_own_time(frame, self.bytes));
+        wrong_depth.then_some(Cause::StackDepth(*frame))
+    }
+
+    /// An event that is on time is kept, even just before damage, unless the damage starts in it.
+    fn fault_in_timely(&self, frame: &Frame) -> Option<Cause> {
+        if self.chains(frame.len) {
+            return None;
+        }
+        if self.hides_event(frame.len) {
+            return Some(Cause::Swallows { len: frame.len });
+        }
+        if self.is_zero_run(frame.len) && self.ends_in_lost_sector(frame) {
+            return Some(Cause::Zeros);
+        }
+        let is_stray = self.trusts_clock && !self.clock.is_close(frame.head.time) && {
+            let next = self.resume_within(frame.len..frame.len + NEARBY);
+            let next = next.and_then(|next| self.frame(next.skipped()).ok());
+            next.is_some_and(|next| !next.is_marker() && goes_back(frame.head.time, &next))
+        };
+        if is_stray {
+            Some(Cause::Implausible(*frame))
+        } else {
+            self.wrapped(frame)
+        }
+    }
+
+    /// An event at an unexpected time is kept if events follow on from it.
+    fn fault_in_untimely(&self, frame: &Frame) -> Option<Cause> {
+        let is_stray = match (self.chains(frame.len), self.trusts_clock) {
+            (true, false) => false,
+            // Stray bytes can lead to a real event by chance.
+            (true, true) => self.covers_close_event() || self.is_wild_in_broken_block(frame),
+            (false, false) => self.hides_event(frame.len),
+            (false, true) => true,
+        };
+        if is_stray {
+            Some(Cause::Implausible(*frame))
+        } else {
+            self.wrapped(frame)
+        }
+    }
+
+    fn hides_event(&self, len: usize) -> bool {
+        self.resume_within(1..len.min(self.bytes.len())).is_some()
+    }
+
+    /// Whether the untimely events that chain from here run over the start of one that is on time.
+    fn covers_close_event(&self) -> bool {
+        let mut start = 0;
+        for _ in 0..3 {
+            let frame = match self.link(start) {
+                Link::Event(frame) if !self.clock.expects(&frame) => frame,
+                _ => break,
+            };
+            let is_close =
+                |at| Head::read(self.from(at)).is_some_and(|head| self.clock.is_close(head.time));
+            if (start + 1..start + frame.len)
+                .any(|at| is_close(at) && self.resumes_at(at).is_some())
+            {
+                return true;
+            }
+            start += frame.len;
+        }
+        false
+    }
+
+    /// Whether a lone event has an impossible time in a block that has gained or lost bytes.
+    fn is_wild_in_broken_block(&self, frame: &Frame) -> bool {
+        let block_is_cut =
+            self.block_end.is_none_or(|end| end > self.bytes.len()) && !self.ends_properly();
+        self.in_block
+            && self.fence.is_none()
+            && !block_is_cut
+            && self.chains_in_time(frame.len, self.clock, 2)
+    }
+
+    /// Whether the zeros that an event ends in start before a sector does.
+    fn ends_in_lost_sector(&self, frame: &Frame) -> bool {
+        let zeros = self.bytes[..frame.len]
+            .iter()
+            .rev()
+            .take_while(|&&byte| byte == 0)
+            .count();
+        let into_sector = (self.offset + frame.len as u64) % SECTOR;
+        (1..=zeros as u64).contains(&into_sector)
+    }
+
+    /// Whether the next event is a whole multiple of 65,536 bytes further on than the length says.
+    fn wrapped(&self, frame: &Frame) -> Option<Cause> {
+        if !frame.is_variable() || self.chains(frame.len) {
+            return None;
+        }
+        let mut ends = (frame.len + WRAP..self.bytes.len()).step_by(WRAP);
+        let true_len = ends.find(|&end| self.resumes_at(end).is_some())?;
+        (self.resume_from(1).skipped() == true_len).then_some(Cause::Wrapped {
+            frame: *frame,
+            true_len,
+        })
+    }
+
+    /// Tells a log that stops inside an event from a length that runs past the log's end.
+    fn cut(&self, needed: usize) -> Cause {
+        let fits_cut_block =
+            self.block_end.is_some_and(|end| needed <= end) && !self.ends_properly();
+        // The last two bytes of a cut log may look like an end marker by chance.
+        let before_end = self.bytes.len().saturating_sub(END.len());
+        let has_length =
+            self.bytes.len() >= HEAD + 2 + END.len() && needed > self.bytes.len() + NEARBY;
+        let swallows = self.hides_event(before_end) || (self.ends_properly() && has_length);
+        if swallows && !fits_cut_block {
+            Cause::Swallows { len: needed }
+        } else {
+            Cause::Cut { needed }
+        }
+    }
+
+    fn resume_after(&self, cause: &Cause) -> Resume {
+        match cause {
+            Cause::Cut { .. } => Resume::At(self.bytes.len()),
+            Cause::Spliced(splice) => Resume::At(splice.len),
+            Cause::Wrapped { true_len, .. } => Resume::At(*true_len),
+            Cause::TooShort { frame, .. } | Cause::StackDepth(frame) if self.chains(frame.len) => {
+                self.resume_within(1..frame.len)
+                    .unwrap_or(Resume::At(frame.len))
+            }
+            _ => self.resume_from(1),
+        }
+    }
+}
+
+/// Whether a payload starts with bytes that read as nearly its event's time, as those of another
+/// event that was written over it do.
+fn holds_own_time(frame: &Frame, bytes: &[u8]) -> bool {
+    let time = frame.head.time;
+    let mut numbers = bytes[frame.payload_start..frame.len]
+        .windows(8)
+        .take(HEAD + 8);
+    time >> 20 != 0
+        && numbers.any(|number| {
+            number
+                .try_into()
+                .is_ok_and(|number| u64::from_be_bytes(number).abs_diff(time) <= time / 256)
+        })
+}

@@ -1,0 +1,247 @@
+//! The bytes ahead of the parser, and where events plausibly start in them.
+
+use std::ops::Range;
+
+use super::clock::Clock;
+use super::opening::header_prefix;
+use crate::dialect::IpeLength;
+use crate::event::Wire;
+use crate::frame::{END, END_TAG, Frame, Framing, Head, MAGIC, Marker, Miss};
+use crate::limits;
+
+/// Stray bytes seldom chain this often.
+pub(super) const STRUCTURAL_LINKS: usize = 8;
+/// Enough links when each also has the time that the block leads one to expect.
+const TIMELY_LINKS: usize = 3;
+/// Two CREATE_THREAD events of thread 0 at time 0, which no runtime writes.
+const ZERO_RUN: usize = 28;
+
+/// What the parser knows when it has to look closely. Positions count from the next unread byte.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub(crate) bytes: &'a [u8],
+    /// Whether the input ends where `bytes` do.
+    pub(crate) is_last: bool,
+    /// The offset of `bytes` in the stream.
+    pub(crate) offset: u64,
+    pub(crate) framing: &'a Framing,
+    pub(crate) ipe: IpeLength,
+    pub(crate) clock: Clock,
+    /// Whether times have been as expected for long enough to count as evidence.
+    pub(crate) trusts_clock: bool,
+    pub(crate) in_block: bool,
+    /// Where the open block's marker says that it ends, unless that has proved wrong.
+    pub(crate) block_end: Option<usize>,
+    /// The block's end, if what stands there confirms it. No event may cross it.
+    pub(crate) fence: Option<usize>,
+}
+
+/// What stands at a position, for a chain of events that arrives there.
+pub(super) enum Link {
+    Event(Frame),
+    /// A place where events are known to stop: the end of a block or of a log.
+    Anchor,
+    /// The bytes run out.
+    Cut,
+    Broken,
+}
+
+/// Where to go on after damage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Resume {
+    At(usize),
+    /// At events whose times show that they are not the open block's. Their marker is lost.
+    Elsewhere(usize),
+    /// Not in this many bytes, which is as far as one looks at a time.
+    Beyond(usize),
+}
+
+impl Resume {
+    pub(crate) fn skipped(self) -> usize {
+        let (Resume::At(count) | Resume::Elsewhere(count) | Resume::Beyond(count)) = self;
+        count
+    }
+}
+
+impl Scene<'_> {
+    /// Sets the fence if a marker, or the end of the log or input, stands at the block's end.
+    pub(crate) fn confirm_block_end(mut self) -> Self {
+        self.fence = self.block_end.filter(|&end| self.is_boundary(end));
+        self
+    }
+
+    pub(super) fn from(&self, at: usize) -> &[u8] {
+        self.bytes.get(at..).unwrap_or_default()
+    }
+
+    pub(crate) fn frame(&self, at: usize) -> Result<Frame, Miss> {
+        self.framing.frame(self.from(at), self.ipe)
+    }
+
+    pub(super) fn crosses_fence(&self, end: usize) -> bool {
+        self.fence.is_some_and(|fence| end > fence)
+    }
+
+    pub(super) fn is_zero_run(&self, at: usize) -> bool {
+        self.from(at).starts_with(&[0; ZERO_RUN])
+    }
+
+    fn is_input_end(&self, at: usize) -> bool {
+        self.is_last && at == self.bytes.len()
+    }
+
+    fn is_header(&self, at: usize) -> bool {
+        header_prefix(self.from(at)).is_some_and(|prefix| self.from(at + prefix).starts_with(MAGIC))
+    }
+
+    /// Whether an end marker stands here with nothing after it but another log.
+    pub(super) fn is_log_end(&self, at: usize) -> bool {
+        let after = at + END.len();
+        self.from(at).starts_with(&END) && (self.is_input_end(after) || self.is_header(after))
+    }
+
+    /// Whether a block could end here. That is little evidence unless a marker says that one does.
+    fn is_boundary(&self, at: usize) -> bool {
+        let opens_block = self.frame(at).is_ok_and(|frame| {
+            frame.is_marker() && Marker::read(&frame, self.from(at)).size as usize >= frame.len
+        });
+        opens_block || self.is_input_end(at) || self.is_log_end(at) || self.is_header(at)
+    }
+
+    /// Whether a marker is borne out by the time of its first event, or by where its size leads.
+    pub(super) fn is_sound_marker(&self, at: usize, frame: &Frame) -> bool {
+        let marker = Marker::read(frame, self.from(at));
+        let first = Head::read(self.from(at + frame.len));
+        let first = first.filter(|first| self.framing.slot(first.tag).is_some());
+        let size = marker.size as usize;
+        first.is_some_and(|first| first.time != 0 && marker.spans(first.time) && marker.time != 0)
+            || (size >= frame.len && self.is_boundary(at.saturating_add(size)))
+    }
+
+    pub(super) fn link(&self, at: usize) -> Link {
+        if Some(at) == self.block_end {
+            return Link::Anchor;
+        }
+        match self.frame(at) {
+            _ if self.is_zero_run(at) => Link::Broken,
+            Ok(frame) if self.crosses_fence(at + frame.len) => Link::Broken,
+            Ok(frame) if !frame.is_marker() => Link::Event(frame),
+            Ok(frame) if !self.in_block || self.is_sound_marker(at, &frame) => Link::Anchor,
+            Err(Miss::Undeclared { tag: END_TAG })
+                if !self.in_block
+                    || Some(at + END.len()) == self.block_end
+                    || self.is_log_end(at) =>
+            {
+                Link::Anchor
+            }
+            Err(Miss::Undeclared { .. }) if self.is_header(at) => Link::Anchor,
+            Err(Miss::Cut { needed })
+                if !self.crosses_fence(at + needed) && !self.ends_properly() =>
+            {
+                Link::Cut
+            }
+            _ => Link::Broken,
+        }
+    }
+
+    /// Whether the input ends in an end marker, so that an event that runs past it is not just cut.
+    pub(super) fn ends_properly(&self) -> bool {
+        self.is_last && self.bytes.ends_with(&END)
+    }
+
+    /// How many events chain from `at` by their lengths alone, up to [`STRUCTURAL_LINKS`]. A chain
+    /// that reaches an anchor or the end of the bytes counts as full.
+    pub(crate) fn chain_length(&self, mut at: usize) -> usize {
+        for links in 0..STRUCTURAL_LINKS {
+            match self.link(at) {
+                Link::Event(frame) => at += frame.len,
+                Link::Anchor | Link::Cut => break,
+                Link::Broken => return links,
+            }
+        }
+        STRUCTURAL_LINKS
+    }
+
+    pub(crate) fn chains(&self, at: usize) -> bool {
+        self.chain_length(at) == STRUCTURAL_LINKS
+    }
+
+    /// Whether `links` events that `clock` expects follow from `at`, or fewer and then an anchor.
+    pub(super) fn chains_in_time(&self, mut at: usize, mut clock: Clock, links: usize) -> bool {
+        for _ in 0..links {
+            match self.link(at) {
+                Link::Event(frame) if clock.expects(&frame) => {
+                    clock.tick(frame.head.time);
+                    at += frame.len;
+                }
+                Link::Anchor => return true,
+                Link::Cut => {
+                    return Head::read(self.from(at)).is_none_or(|head| clock.reaches(head.time));
+                }
+                Link::Event(_) | Link::Broken => return false,
+            }
+        }
+        true
+    }
+
+    /// Whether the parser could pick up at `at` with no knowledge of the bytes before it.
+    pub(super) fn resumes_at(&self, at: usize) -> Option<Resume> {
+        if Some(at) == self.fence {
+            return Some(Resume::At(at));
+        }
+        let frame = match self.frame(at) {
+            Ok(frame) if frame.is_marker() => {
+                return self.is_sound_marker(at, &frame).then_some(Resume::At(at));
+            }
+            Ok(frame) if frame.head.time != 0 && !frame.has_slack() => frame,
+            Err(Miss::Undeclared { .. }) if self.is_log_end(at) || self.is_header(at) => {
+                return Some(Resume::At(at));
+            }
+            _ => return None,
+        };
+        let (time, end) = (frame.head.time, at + frame.len);
+        if self.crosses_fence(end) {
+            return None;
+        }
+        if self.clock.expects(&frame) {
+            let stands_alone = confirms_own_length(&frame) && self.clock.is_close(time);
+            if stands_alone || self.chains_in_time(at, self.clock, TIMELY_LINKS) {
+                return Some(Resume::At(at));
+            }
+        }
+        // Events of an unknown time have to be many, and to agree among themselves.
+        let own = Clock::at(time);
+        let agree = matches!(self.link(end), Link::Event(next) if own.is_close(next.head.time))
+            && self.chains_in_time(end, own, STRUCTURAL_LINKS);
+        let same_block = self.fence.is_some() || !self.trusts_clock;
+        agree.then_some(if same_block {
+            Resume::At(at)
+        } else {
+            Resume::Elsewhere(at)
+        })
+    }
+
+    pub(super) fn resume_within(&self, mut positions: Range<usize>) -> Option<Resume> {
+        positions.find_map(|at| self.resumes_at(at))
+    }
+
+    /// The first place from `start` on at which the parser can pick up.
+    pub(crate) fn resume_from(&self, start: usize) -> Resume {
+        let reach = self.bytes.len().min(limits::LOOK_AHEAD);
+        let nowhere = if self.is_input_end(reach) {
+            Resume::At(reach)
+        } else {
+            Resume::Beyond(reach)
+        };
+        self.resume_within(start..reach).unwrap_or(nowhere)
+    }
+}
+
+/// Whether the event's fields end by themselves, and so bear out its length.
+fn confirms_own_length(frame: &Frame) -> bool {
+    frame
+        .layout
+        .fields
+        .iter()
+        .any(|field| matches!(field.wire, Wire::CStr | Wire::Stack))
+}

@@ -1,0 +1,17 @@
+//! Whole streams: the incremental parser, and reading and writing over `std::io`.
+
+mod buffer;
+mod encode;
+mod machine;
+mod parser;
+mod reader;
+mod sink;
+mod write_error;
+mod writer;
+
+pub(crate) use encode::{RawEvent, encode_fields, encode_values};
+pub use parser::Parser;
+pub use reader::Reader;
+pub use write_error::WriteError;
+pub(crate) use write_error::WriteFault;
+pub use writer::Writer;

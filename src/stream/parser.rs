@@ -1,0 +1,211 @@
+//! The incremental parser: bytes in, in any chunks, and records out. It does no I/O.
+
+use super::buffer::{Buffer, Starved};
+use super::machine::{Machine, Step};
+use crate::error::Error;
+use crate::frame::{
+    BlockEnd, BlockStart, END, End, Event, Frame, HEAD, Head, Header, Record, Undecodable,
+};
+use crate::recover::in_step;
+
+/// Parses a stream that arrives in chunks. Any chunking gives the same records and errors.
+///
+/// A record can be held back until the bytes after it confirm it: usually the start of the next
+/// event, and around damage up to 4 MiB. [`Parser::finish`] releases everything.
+///
+/// ```
+/// use ghc_evlog::{Parser, Record};
+///
+/// # let log = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/ghc-9.6.6/caps.eventlog"));
+/// let mut parser = Parser::new();
+/// let mut chunks = log.chunks(100);
+/// let mut events = 0;
+/// while !parser.is_done() {
+///     match chunks.next() {
+///         Some(chunk) => parser.feed(chunk),
+///         None => parser.finish(),
+///     }
+///     while let Some(record) = parser.next_record()? {
+///         events += u32::from(matches!(record, Record::Event(_)));
+///     }
+/// }
+/// assert!(events > 0);
+/// # Ok::<(), ghc_evlog::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Parser {
+    pub(super) buffer: Buffer,
+    machine: Machine,
+    /// The number of unread bytes without which the machine has said that it cannot go on.
+    needed: usize,
+    /// A copy of `Machine::open_until`, for the fast path.
+    open_until: u64,
+}
+
+impl Default for Parser {
+    fn default() -> Self {
+        Parser::new()
+    }
+}
+
+impl Parser {
+    /// Makes a parser for the start of a stream.
+    pub fn new() -> Self {
+        Parser {
+            buffer: Buffer::default(),
+            machine: Machine::new(),
+            needed: 0,
+            open_until: 0,
+        }
+    }
+
+    /// Takes a copy of the next bytes of the stream.
+    ///
+    /// # Panics
+    ///
+    /// If [`Parser::finish`] has been called.
+    pub fn feed(&mut self, chunk: &[u8]) {
+        assert!(
+            !self.buffer.is_complete(),
+            "input was fed to a finished parser"
+        );
+        self.buffer.append(chunk);
+    }
+
+    /// Says that the stream has ended. Only then can a cut log be reported.
+    pub fn finish(&mut self) {
+        self.buffer.complete();
+    }
+
+    /// Whether the stream has ended and everything in it has been handed out.
+    pub fn is_done(&self) -> bool {
+        self.machine.is_done()
+    }
+
+    /// The offset in the stream just past the last record.
+    pub fn offset(&self) -> u64 {
+        self.buffer.offset()
+    }
+
+    /// The next record, or `None` if that takes more input or the stream [is done](Parser::is_done).
+    ///
+    /// # Errors
+    ///
+    /// At damage. The next call goes on with the bytes that were skipped, as
+    /// [`Record::Undecodable`], and then with the next event that can be trusted.
+    #[inline]
+    pub fn next_record(&mut self) -> Result<Option<Record<'_>>, Error> {
+        match self.next_plain() {
+            Some(frame) => Ok(Some(Record::Event(self.take_event(frame)))),
+            None if self.prepare() => self.take_step(),
+            None => Ok(None),
+        }
+    }
+
+    /// Makes the parser put the two events of a splice in order and go on with them, after the
+    /// error. The records then no longer give back the input's bytes.
+    pub(crate) fn lift_splices(&mut self) {
+        self.machine.lifts_splices = true;
+    }
+
+    /// The header of the log that is being read.
+    pub(crate) fn header(&self) -> &Header {
+        &self.machine.header
+    }
+
+    /// The fast path: frames an event of fixed size that is in step with both its neighbours.
+    /// It must then be taken.
+    #[inline]
+    pub(super) fn next_plain(&mut self) -> Option<Frame> {
+        let bytes = self.buffer.unread();
+        let head = Head::read(bytes)?;
+        let slot = self.machine.framing.slot(head.tag)?;
+        let len = usize::from(slot.plain_len);
+        let next = Head::read(bytes.get(len..)?)?;
+        let is_plain = (len != 0)
+            & (self.buffer.offset() + (len + HEAD) as u64 <= self.open_until)
+            & in_step(self.machine.clock.last(), head.time)
+            & in_step(head.time, next.time)
+            & self.machine.framing.slot(next.tag).is_some();
+        if !is_plain {
+            return None;
+        }
+        let frame = Frame {
+            head,
+            layout: slot.layout,
+            payload_start: HEAD,
+            fields_end: len,
+            len,
+            overstated: false,
+        };
+        self.machine.clock.tick(head.time);
+        self.needed = 0;
+        Some(frame)
+    }
+
+    #[inline]
+    pub(super) fn take_event(&mut self, frame: Frame) -> Event<'_> {
+        Event {
+            offset: self.buffer.offset(),
+            bytes: self.buffer.consume(frame.len),
+            frame,
+            block_cap: self.machine.cap,
+            dialect: self.machine.framing.dialect(),
+        }
+    }
+
+    /// Runs the machine until it has a step ready, and says whether it has.
+    pub(super) fn prepare(&mut self) -> bool {
+        while self.machine.steps.is_empty() && !self.machine.is_done() {
+            if self.buffer.unread().len() < self.needed && !self.buffer.is_complete() {
+                break;
+            }
+            self.needed = match self.machine.decide(&mut self.buffer) {
+                Ok(()) => 0,
+                Err(Starved(needed)) => needed,
+            };
+        }
+        self.open_until = self.machine.open_until();
+        !self.machine.steps.is_empty()
+    }
+
+    /// The error that is the next step, if that is one.
+    pub(super) fn next_fault(&self) -> Option<crate::Code> {
+        match self.machine.steps.front()? {
+            Step::Error(diagnostic) => Some(diagnostic.code),
+            _ => None,
+        }
+    }
+
+    pub(super) fn take_step(&mut self) -> Result<Option<Record<'_>>, Error> {
+        let Some(step) = self.machine.steps.pop_front() else {
+            return Ok(None);
+        };
+        self.open_until = self.machine.open_until();
+        let offset = self.buffer.offset();
+        Ok(Some(match step {
+            Step::Error(diagnostic) => return Err(Error::damage(diagnostic)),
+            Step::Header { len } => {
+                self.buffer.consume(len);
+                Record::Header(&self.machine.header)
+            }
+            Step::BlockStart {
+                frame,
+                before_header,
+            } => Record::BlockStart(BlockStart {
+                event: self.take_event(frame),
+                before_header,
+            }),
+            Step::Event(frame) => Record::Event(self.take_event(frame)),
+            Step::BlockEnd { size_error } => Record::BlockEnd(BlockEnd { offset, size_error }),
+            Step::End => {
+                self.buffer.consume(END.len());
+                Record::End(End { offset })
+            }
+            Step::Skip(len) => Record::Undecodable(Undecodable {
+                offset,
+                bytes: self.buffer.consume(len),
+            }),
+        }))
+    }
+}

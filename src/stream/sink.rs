@@ -1,0 +1,85 @@
+//! Buffered output whose recent bytes can be changed, as a block's marker has to be.
+
+use std::io::{self, Seek, SeekFrom, Write};
+
+/// How much is gathered before it is written.
+const CHUNK: usize = 256 * 1024;
+
+/// Overwrites bytes that start this far before the end of the output.
+type Patch<W> = fn(&mut W, i64, &[u8]) -> io::Result<()>;
+
+#[derive(Debug)]
+pub(super) struct Sink<W> {
+    output: W,
+    patch: Option<Patch<W>>,
+    pub(super) pending: Vec<u8>,
+    written: u64,
+}
+
+impl<W: Write> Sink<W> {
+    pub(super) fn new(output: W) -> Self {
+        Sink {
+            output,
+            patch: None,
+            pending: Vec::new(),
+            written: 0,
+        }
+    }
+
+    pub(super) fn seekable(output: W) -> Self
+    where
+        W: Seek,
+    {
+        let patch: Patch<W> = |output, back, bytes| {
+            output.seek(SeekFrom::Current(-back))?;
+            output.write_all(bytes)?;
+            output
+                .seek(SeekFrom::Current(back - bytes.len() as i64))
+                .map(drop)
+        };
+        Sink {
+            patch: Some(patch),
+            ..Sink::new(output)
+        }
+    }
+
+    pub(super) fn can_seek(&self) -> bool {
+        self.patch.is_some()
+    }
+
+    /// The offset of the next byte.
+    #[inline]
+    pub(super) fn offset(&self) -> u64 {
+        self.written + self.pending.len() as u64
+    }
+
+    #[inline]
+    pub(super) fn is_full(&self) -> bool {
+        self.pending.len() >= CHUNK
+    }
+
+    pub(super) fn drain(&mut self) -> io::Result<()> {
+        self.output.write_all(&self.pending)?;
+        self.written += self.pending.len() as u64;
+        self.pending.clear();
+        Ok(())
+    }
+
+    /// Overwrites bytes at `offset` that were all added at once.
+    pub(super) fn overwrite(&mut self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        match (offset.checked_sub(self.written), self.patch) {
+            (Some(at), _) => {
+                self.pending[at as usize..][..bytes.len()].copy_from_slice(bytes);
+                Ok(())
+            }
+            (None, Some(patch)) => patch(&mut self.output, (self.written - offset) as i64, bytes),
+            (None, None) => Err(io::ErrorKind::NotSeekable.into()),
+        }
+    }
+
+    pub(super) fn finish(mut self) -> io::Result<W> {
+        self.drain()?;
+        self.output.flush()?;
+        Ok(self.output)
+    }
+}
