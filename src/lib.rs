@@ -3,15 +3,24 @@
 #![allow(dead_code, unused_imports, unreachable_code)]
 
 mod diagnostic;
+mod dialect;
 mod error;
 mod escape;
+pub mod event;
+mod frame;
 mod limits;
+mod recover;
+mod stream;
 mod wire;
 
+#[cfg(feature = "cli")]
+mod check;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(all(test, feature = "cli"))]
 mod generated;
+#[cfg(feature = "cli")]
+mod jsonl;
 #[cfg(feature = "cli")]
 mod mercury;
 #[cfg(feature = "cli")]
@@ -28,3 +37,5 @@ mod table;
 pub use cli::main as evlog_main;
 pub use diagnostic::Code;
 pub use error::Error;
+pub use frame::{BlockEnd, BlockStart, Declaration, End, Event, Header, Record, Undecodable};
+pub use stream::{Parser, Reader, WriteError, Writer};

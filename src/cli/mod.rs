@@ -1,6 +1,10 @@
 //! The `evlog` command. Each subcommand has a file: arguments in, a library call, output.
 
+mod check;
+mod decode;
+mod encode;
 mod pin;
+mod show;
 mod table;
 mod writer;
 
@@ -9,6 +13,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
+use crate::diagnostic::Findings;
+use crate::render::report::AllFindings;
 use crate::render::style::ERROR;
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
@@ -25,6 +31,10 @@ Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was fou
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Check),
+    Show(show::Show),
+    Decode(decode::Decode),
+    Encode(encode::Encode),
     Pin(pin::Pin),
     Table(table::ShowTable),
 }
@@ -32,6 +42,10 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Command::Check(command) => command.run(),
+            Command::Show(command) => command.run(),
+            Command::Decode(command) => command.run(),
+            Command::Encode(command) => command.run(),
             Command::Pin(command) => command.run(),
             Command::Table(command) => command.run(),
         }
@@ -43,6 +57,8 @@ impl Command {
 enum Outcome {
     Sound,
     Fault,
+    /// Some inputs could not be read, and that has been said.
+    Incomplete,
 }
 
 impl Outcome {
@@ -77,6 +93,7 @@ pub fn main() -> ExitCode {
     match Arguments::parse().command.run() {
         Ok(Outcome::Sound) => ExitCode::SUCCESS,
         Ok(Outcome::Fault) => ExitCode::from(1),
+        Ok(Outcome::Incomplete) => ExitCode::from(2),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             print_error(&error);
@@ -94,6 +111,25 @@ fn print_report(report: impl AsRef<[u8]>) -> anyhow::Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Prints a value on one line, with whatever could control a terminal escaped.
+fn print_json(value: &serde_json::Value) -> anyhow::Result<()> {
+    let mut line = String::new();
+    for character in value.to_string().chars() {
+        if crate::escape::is_unsafe(character) {
+            line.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            line.push(character);
+        }
+    }
+    print_report(line + "\n")
+}
+
+/// Ends a command that has printed all it could of `file`, with the reasons why that is not all.
+fn conclude(file: &str, findings: &Findings) -> Outcome {
+    print_aside(AllFindings { file, findings });
+    Outcome::fault_if(findings.has_errors())
 }
 
 /// Prints to standard error. If that fails there is nowhere left to say so.

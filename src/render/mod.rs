@@ -2,4 +2,6 @@
 
 pub(crate) mod finding;
 pub(crate) mod junit;
+pub(crate) mod report;
+pub(crate) mod show;
 pub(crate) mod style;

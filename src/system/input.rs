@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::progress::Progress;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::error::{Cause, Error};
 use crate::escape::Escaped;
 
 /// Enough to tell an eventlog from a deep profile, and little enough for a live stream.
@@ -86,6 +87,15 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
 /// A path as messages show it.
 pub(crate) fn display_name(path: &Path) -> String {
     Escaped(path.as_os_str().as_encoded_bytes()).to_string()
+}
+
+/// The fault in a log that an error stands for, or the error if the log could not be read.
+pub(crate) fn fault_of(error: Error) -> Result<Diagnostic> {
+    match error.into_cause() {
+        Cause::Damage(diagnostic) => Ok(diagnostic),
+        Cause::Io { offset, source } => compression_fault(source, offset)
+            .with_context(|| format!("reading failed at offset {offset}")),
+    }
 }
 
 /// Sorts a failed read: bad compression is a fault in the file, and the rest are not.

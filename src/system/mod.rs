@@ -1,6 +1,9 @@
-//! The operating system as the commands need it: input, output, interrupts and progress.
+//! The operating system as the commands need it: input, output, interrupts and temporary files.
 
 pub(crate) mod input;
 pub(crate) mod interrupt;
+pub(crate) mod lines;
 pub(crate) mod output;
+pub(crate) mod printer;
 pub(crate) mod progress;
+pub(crate) mod sort;

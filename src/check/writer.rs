@@ -1,0 +1,104 @@
+//! Works out who wrote a log, and whether its damage is that writer's known fault.
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::event::{Kind, Payload};
+use crate::frame::{Event, Header};
+use crate::table::Table;
+
+/// The damage that two events written over each other can look like.
+const OVERWRITTEN: [Code; 5] = [
+    Code::UNDECLARED_TAG,
+    Code::EVENT_OVERRUNS_BLOCK,
+    Code::PAYLOAD_TOO_SHORT,
+    Code::WRONG_LENGTH,
+    Code::IMPLAUSIBLE_EVENT,
+];
+
+#[derive(Default)]
+pub(super) struct Identity {
+    identifier: Option<String>,
+    /// The tags and sizes of the first header.
+    declarations: Option<Vec<(u16, u16)>>,
+    has_time_profile: bool,
+    has_heap_profile: bool,
+    last: Option<(Kind, u64)>,
+}
+
+impl Identity {
+    pub(super) fn header(&mut self, header: &Header) {
+        let declarations = header
+            .declarations
+            .iter()
+            .map(|declaration| (declaration.tag, declaration.written_size()));
+        self.declarations
+            .get_or_insert_with(|| declarations.collect());
+        self.last = None;
+    }
+
+    #[inline]
+    pub(super) fn event(&mut self, event: &Event<'_>) {
+        self.last = Some((event.kind(), event.offset()));
+        match event.kind() {
+            Kind::ProfBegin => self.has_time_profile = true,
+            Kind::HeapProfBegin => self.has_heap_profile = true,
+            Kind::RtsIdentifier if self.identifier.is_none() => {
+                if let Payload::RtsIdentifier(named) = event.payload() {
+                    self.identifier = Some(format!("{:.100}", named.identifier));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The runtime's identifier, or else the releases that have exactly this header.
+    pub(super) fn name(self) -> Option<String> {
+        self.identifier.or_else(|| {
+            let declarations = self.declarations?;
+            let table = Table::builtin();
+            let writers = table.writers_fitting(&declarations);
+            (!writers.is_empty()).then(|| table.describe(&writers))
+        })
+    }
+
+    /// Adds what the events so far tell about a fault.
+    pub(super) fn attribute(&self, mut diagnostic: Diagnostic) -> Diagnostic {
+        let Some((last, offset)) = self.last.filter(|&(_, offset)| offset < diagnostic.offset)
+        else {
+            return diagnostic;
+        };
+        diagnostic.notes.insert(
+            0,
+            format!(
+                "the last whole event before it is {} at offset {offset}",
+                last.name()
+            ),
+        );
+        if OVERWRITTEN.contains(&diagnostic.code) && self.can_race() && is_profile_sample(last) {
+            let race = Code::SPLICED_EVENT;
+            return diagnostic
+                .note("this is what the tick race leaves: a time sample and a heap sample written over each other")
+                .blaming(format!("probably {}", race.blame()))
+                .helping("link with `-threaded`, or use `-p` and `-h` in separate runs; `evlog repair` saves the rest");
+        }
+        diagnostic
+    }
+
+    fn can_race(&self) -> bool {
+        let is_threaded = self
+            .identifier
+            .as_ref()
+            .is_some_and(|identifier| identifier.contains("_thr"));
+        self.has_time_profile && self.has_heap_profile && !is_threaded
+    }
+}
+
+fn is_profile_sample(kind: Kind) -> bool {
+    matches!(
+        kind,
+        Kind::ProfSampleCostCentre
+            | Kind::HeapProfSampleBegin
+            | Kind::HeapProfSampleCostCentre
+            | Kind::HeapProfSampleString
+            | Kind::HeapProfSampleEnd
+    )
+}

@@ -1,0 +1,257 @@
+//! `evlog check`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::{Outcome, ReportFormat, print_error, print_json, print_report};
+use crate::check::{self, Report};
+use crate::diagnostic::{Code, Severity, counted};
+use crate::render::junit::{self, Case, Verdict};
+use crate::render::report;
+use crate::system::input::{Input, display_name, is_standard_stream};
+use crate::system::progress::Progress;
+
+const EXAMPLES: &str = "\
+Examples:
+  evlog check program.eventlog
+  evlog check logs/ --deny-warnings --allow ipe-length --format junit > report.xml
+  zcat program.eventlog.gz | evlog check -";
+
+/// Results are printed after each batch of this many files.
+const BATCH: usize = 64;
+
+/// Say whether files conform and, if not, where, why and whose fault it is
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Check {
+    /// Files, folders to search for logs, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Exit with status 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+
+    /// Do not report warnings with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = parse_warning)]
+    allow: Vec<Code>,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    format: ReportFormat,
+}
+
+struct Target {
+    path: PathBuf,
+    /// Whether it was found in a folder, where other kinds of file are to be expected.
+    is_incidental: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    checked: usize,
+    failed: usize,
+    unreadable: usize,
+    passed_over: usize,
+}
+
+impl Check {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let mut tally = Tally::default();
+        let targets = self.targets(&mut tally)?;
+        let progress = Progress::of_bytes();
+        let mut cases = Vec::new();
+        for batch in targets.chunks(BATCH) {
+            let check = |target: &Target| self.check_file(&target.path, &progress);
+            let reports: Vec<_> = match batch {
+                [only] => vec![check(only)],
+                _ => batch.par_iter().map(check).collect(),
+            };
+            progress.bar().suspend(|| {
+                batch.iter().zip(reports).try_for_each(|(target, report)| {
+                    self.present(target, report, &mut tally, &mut cases)
+                })
+            })?;
+        }
+        drop(progress);
+
+        if self.format == ReportFormat::Junit {
+            let mut xml = Vec::new();
+            junit::write(&mut xml, "evlog check", cases)?;
+            print_report(xml)?;
+        } else if self.format == ReportFormat::Human
+            && tally.checked > 0
+            && tally.checked + tally.passed_over > 1
+        {
+            print_report(tally.summary())?;
+        }
+        match tally {
+            Tally {
+                unreadable: 0,
+                checked: 0,
+                ..
+            } => bail!("no log was found"),
+            Tally {
+                unreadable: 0,
+                failed,
+                ..
+            } => Ok(Outcome::fault_if(failed > 0)),
+            _ => Ok(Outcome::Incomplete),
+        }
+    }
+
+    fn targets(&self, tally: &mut Tally) -> Result<Vec<Target>> {
+        if self
+            .paths
+            .iter()
+            .filter(|path| is_standard_stream(path))
+            .count()
+            > 1
+        {
+            bail!("standard input can be checked only once");
+        }
+        let mut targets = Vec::new();
+        for path in &self.paths {
+            if is_standard_stream(path) || !path.is_dir() {
+                targets.push(Target {
+                    path: path.clone(),
+                    is_incidental: false,
+                });
+                continue;
+            }
+            let is_hidden = |entry: &walkdir::DirEntry| {
+                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
+            };
+            for entry in WalkDir::new(path)
+                .sort_by_file_name()
+                .into_iter()
+                .filter_entry(|entry| !is_hidden(entry))
+            {
+                match entry {
+                    Ok(entry) if entry.path().is_file() => targets.push(Target {
+                        path: entry.into_path(),
+                        is_incidental: true,
+                    }),
+                    Ok(_) => {}
+                    Err(error) => {
+                        let name = display_name(error.path().unwrap_or(path));
+                        let cause = error
+                            .io_error()
+                            .map_or("it leads back to itself".into(), ToString::to_string);
+                        print_error(&anyhow::anyhow!("cannot search {name}: {cause}"));
+                        tally.unreadable += 1;
+                    }
+                }
+            }
+        }
+        Ok(targets)
+    }
+
+    fn check_file(&self, path: &Path, progress: &Progress) -> Result<Report> {
+        let input = Input::open_with_progress(path, progress)?;
+        let name = input.name().to_owned();
+        let mut report = check::check(input).with_context(|| format!("cannot check {name}"))?;
+        report
+            .findings
+            .retain(|finding| !self.allow.contains(&finding.first.code));
+        Ok(report)
+    }
+
+    fn present(
+        &self,
+        target: &Target,
+        report: Result<Report>,
+        tally: &mut Tally,
+        cases: &mut Vec<Case>,
+    ) -> Result<()> {
+        let file = display_name(&target.path);
+        let report = match report {
+            Ok(report) if target.is_incidental && report.is_foreign() => {
+                tally.passed_over += 1;
+                return Ok(());
+            }
+            Ok(report) => report,
+            Err(error) => {
+                print_error(&error);
+                tally.unreadable += 1;
+                cases.push(Case {
+                    name: file,
+                    verdict: Verdict::Errored(format!("{error:#}")),
+                    details: String::new(),
+                });
+                return Ok(());
+            }
+        };
+        let least = if self.deny_warnings {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        let failure = report
+            .findings
+            .iter()
+            .find(|finding| finding.first.code.severity() >= least);
+        tally.checked += 1;
+        tally.failed += usize::from(failure.is_some());
+
+        let human = report::Human {
+            file: &file,
+            report: &report,
+            fails: failure.is_some(),
+        };
+        match self.format {
+            ReportFormat::Human => print_report(human.to_string()),
+            ReportFormat::Json => {
+                print_json(&report::json(&target.path.to_string_lossy(), &report))
+            }
+            ReportFormat::Junit => {
+                let reason = failure
+                    .map(|finding| format!("{}: {}", finding.first.code, finding.first.message));
+                cases.push(Case {
+                    details: human.to_string(),
+                    verdict: reason.map_or(Verdict::Passed, Verdict::Failed),
+                    name: file,
+                });
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Tally {
+    fn summary(&self) -> String {
+        let others = match self.passed_over {
+            0 => String::new(),
+            count => format!("; passed over {} of other kinds", counted(count, "file")),
+        };
+        format!(
+            "\nchecked {}: {} ok, {} failed{others}\n",
+            counted(self.checked, "file"),
+            self.checked - self.failed,
+            self.failed
+        )
+    }
+}
+
+fn parse_warning(name: &str) -> Result<Code, String> {
+    match Code::named(name) {
+        Some(code) if code.severity() == Severity::Error => {
+            Err("this is an error, and only warnings can be allowed".into())
+        }
+        Some(code) => Ok(code),
+        None => {
+            let codes = crate::diagnostic::TOPICS
+                .iter()
+                .flat_map(|(_, codes)| codes.iter());
+            let warnings: Vec<_> = codes
+                .filter(|code| code.severity() != Severity::Error)
+                .map(|code| code.as_str())
+                .collect();
+            Err(format!("the codes of warnings are {}", warnings.join(", ")))
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! `evlog show`
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+
+use super::{Outcome, conclude};
+use crate::event::{CapNo, Kind};
+use crate::render::show::{self, Filter, Order, Selector};
+use crate::system::input::Input;
+use crate::system::progress::Progress;
+
+const EXAMPLES: &str = "\
+Each line has the time in nanoseconds, the capability, the event and its fields.
+
+Examples:
+  evlog show program.eventlog
+  evlog show program.eventlog --event GC_START,GC_END --cap 0 --from 1.5s --to 2s";
+
+/// Print one line for each event, in order of time
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Show {
+    /// The log, or - for standard input
+    file: PathBuf,
+
+    /// Show only these events, by name or tag
+    #[arg(long, value_delimiter = ',', value_parser = parse_event)]
+    event: Vec<Selector>,
+
+    /// Show only the events of these capabilities; `none` is for those that have none
+    #[arg(long, value_delimiter = ',', value_parser = parse_cap)]
+    cap: Vec<Cap>,
+
+    /// Show only events from this time on: nanoseconds, or a number with s, ms, us or ns
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    from: Option<u64>,
+
+    /// Show only events up to this time
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    to: Option<u64>,
+
+    /// Do not sort: print each event as it arrives
+    #[arg(long)]
+    file_order: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Cap(Option<CapNo>);
+
+impl Show {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let times = self.from.unwrap_or(0)..=self.to.unwrap_or(u64::MAX);
+        if times.is_empty() {
+            bail!("--from is later than --to");
+        }
+        let filter = Filter {
+            events: self.event,
+            caps: self.cap.iter().map(|cap| cap.0).collect(),
+            times,
+        };
+        let order = if self.file_order {
+            Order::File
+        } else {
+            Order::Time
+        };
+
+        let progress = Progress::beside_stdout();
+        let input = Input::open_with_progress(&self.file, &progress)?;
+        let name = input.name().to_owned();
+        let findings = show::show(input, &filter, order, io::stdout().lock())
+            .with_context(|| format!("cannot show {name}"))?;
+        drop(progress);
+        Ok(conclude(&name, &findings))
+    }
+}
+
+fn parse_event(text: &str) -> Result<Selector, String> {
+    if let Ok(tag) = text.parse() {
+        return Ok(Selector::Tag(tag));
+    }
+    let name = text.to_ascii_uppercase();
+    match Kind::named(name.strip_prefix("EVENT_").unwrap_or(&name)) {
+        Some(Kind::BlockMarker) => {
+            Err("block markers are not shown; `evlog decode` prints them".into())
+        }
+        Some(kind) => Ok(Selector::Kind(kind)),
+        None => {
+            let similar: Vec<_> = Kind::ALL
+                .iter()
+                .map(|kind| kind.name())
+                .filter(|known| known.contains(&name))
+                .take(8)
+                .collect();
+            let hint = if similar.is_empty() {
+                "`evlog table` lists them".into()
+            } else {
+                format!("try {}", similar.join(", "))
+            };
+            Err(format!("no event has this name; {hint}"))
+        }
+    }
+}
+
+fn parse_cap(text: &str) -> Result<Cap, &'static str> {
+    match text {
+        "none" => Ok(Cap(None)),
+        _ => text
+            .parse()
+            .map(|number| Cap(Some(CapNo(number))))
+            .map_err(|_| "expected a number, or `none`"),
+    }
+}
+
+/// Works on digits, because a float would round a time in nanoseconds.
+fn parse_time(text: &str) -> Result<u64, &'static str> {
+    const EXPECTED: &str = "expected a whole number of nanoseconds, such as 250000, 1.5ms or 2s";
+    let units = [
+        ("ns", 0),
+        ("us", 3),
+        ("\u{b5}s", 3),
+        ("ms", 6),
+        ("s", 9),
+        ("", 0),
+    ];
+    let (number, places) = units
+        .iter()
+        .find_map(|&(unit, places)| Some((text.strip_suffix(unit)?, places)))
+        .ok_or(EXPECTED)?;
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let fraction = fraction.trim_end_matches('0');
+    if fraction.len() > places || !number.contains(|digit: char| digit.is_ascii_digit()) {
+        return Err(EXPECTED);
+    }
+    format!("0{whole}{fraction:0<places$}")
+        .parse()
+        .map_err(|_| EXPECTED)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_time;
+
+    #[test]
+    fn times_are_exact() {
+        assert_eq!(parse_time("250"), Ok(250));
+        assert_eq!(parse_time("1.5ms"), Ok(1_500_000));
+        assert_eq!(parse_time(".25us"), Ok(250));
+        assert_eq!(parse_time("9007199.254740993s"), Ok((1 << 53) + 1));
+        for bad in ["", "s", "1.5", "-1s", "1h", "1e3", "99999999999s"] {
+            assert!(parse_time(bad).is_err(), "{bad}");
+        }
+    }
+}

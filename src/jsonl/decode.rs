@@ -1,0 +1,174 @@
+//! From a log to JSON Lines, one line for each record.
+
+use std::io::{Read, Write};
+
+use anyhow::Result;
+
+use super::{EVENTLOG, write};
+use crate::diagnostic::Findings;
+use crate::event::{CapNo, Kind, Value};
+use crate::frame::{BlockStart, Event, Header, Record};
+use crate::stream::Reader;
+use crate::system::input::fault_of;
+use crate::system::printer::Printer;
+
+/// Says that a log stops here without an end marker, so that `encode` adds none.
+const CUT: &[u8] = b"{\"record\":\"cut\"}\n";
+
+/// Prints all of `log`, damaged or not, and returns its errors.
+pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
+    let mut reader = Reader::new(log);
+    let mut printer = Printer::new(output);
+    let mut findings = Findings::default();
+    let mut lines = Lines::default();
+    write::version_line(&mut printer.text, EVENTLOG);
+    loop {
+        match reader.next_record_live(|| printer.flush_quietly()) {
+            Ok(Some(record)) => lines.write(&mut printer.text, &record),
+            Ok(None) => break,
+            Err(error) => findings.add(fault_of(error)?),
+        }
+        printer.end_line()?;
+    }
+    lines.cut_if_unended(&mut printer.text);
+    printer.flush()?;
+    Ok(findings)
+}
+
+#[derive(Default)]
+struct Lines {
+    is_unended: bool,
+    block_cap: Option<CapNo>,
+}
+
+impl Lines {
+    #[inline]
+    fn write(&mut self, out: &mut Vec<u8>, record: &Record<'_>) {
+        match record {
+            Record::Event(event) => write_event(out, event),
+            Record::Header(header) => {
+                self.cut_if_unended(out);
+                write_header(out, header);
+            }
+            Record::BlockStart(start) => {
+                self.block_cap = start.cap();
+                write_block_start(out, start);
+            }
+            Record::BlockEnd(end) => {
+                out.extend(b"{\"record\":\"block_end\",\"cap\":");
+                write_cap(out, self.block_cap);
+                if end.size_error != 0 {
+                    out.extend(b",\"size_error\":");
+                    write::signed(out, end.size_error);
+                }
+            }
+            Record::End(_) => out.extend(b"{\"record\":\"end\""),
+            Record::Undecodable(undecodable) => {
+                out.extend(b"{\"record\":\"undecodable\",\"hex\":");
+                write::hex(out, undecodable.bytes);
+            }
+        }
+        out.extend_from_slice(b"}\n");
+        match record {
+            Record::Event(_) | Record::Header(_) => self.is_unended = true,
+            Record::End(_) => self.is_unended = false,
+            _ => {}
+        }
+    }
+
+    fn cut_if_unended(&mut self, out: &mut Vec<u8>) {
+        if std::mem::take(&mut self.is_unended) {
+            out.extend(CUT);
+        }
+    }
+}
+
+fn write_header(out: &mut Vec<u8>, header: &Header) {
+    out.extend(b"{\"record\":\"header\",\"declarations\":");
+    write::array(out, &header.declarations, |out, declaration| {
+        out.extend(b"{\"tag\":");
+        write::integer(out, declaration.tag.into());
+        out.extend(b",\"size\":");
+        write_nullable(out, declaration.size.map(u64::from));
+        out.extend(b",\"description\":");
+        write::text(out, &declaration.description);
+        write_hex_if_any(out, "extension", &declaration.extension);
+        out.push(b'}');
+    });
+}
+
+fn write_block_start(out: &mut Vec<u8>, start: &BlockStart<'_>) {
+    out.extend(b"{\"record\":\"block_start\",\"time\":");
+    write::integer(out, start.time().0);
+    out.extend(b",\"end_time\":");
+    write::integer(out, start.end_time().0);
+    out.extend(b",\"cap\":");
+    write_cap(out, start.cap());
+    write_hex_if_any(out, "surplus", start.event.surplus());
+    if start.before_header {
+        out.extend(b",\"before_header\":true");
+    }
+}
+
+#[inline]
+fn write_event(out: &mut Vec<u8>, event: &Event<'_>) {
+    out.extend_from_slice(b"{\"event\":\"");
+    out.extend_from_slice(event.name().as_bytes());
+    out.extend_from_slice(b"\",\"tag\":");
+    write::integer(out, event.tag().into());
+    out.extend_from_slice(b",\"time\":");
+    write::integer(out, event.time().0);
+    out.extend_from_slice(b",\"cap\":");
+    write_cap(out, event.block_cap);
+    out.extend_from_slice(b",\"fields\":{");
+    for (index, span) in event.spans().enumerate() {
+        if index > 0 {
+            out.push(b',');
+        }
+        out.push(b'"');
+        out.extend_from_slice(span.field.name.as_bytes());
+        out.extend_from_slice(b"\":");
+        match span.value {
+            Value::Integer(number) => match span.field.meaning.name_of(number, event.dialect) {
+                Some(name) => write::string(out, name),
+                None => write::integer(out, number),
+            },
+            Value::Text(bytes) if event.kind() == Kind::Unknown => {
+                write::hex_object(out, bytes.as_bytes())
+            }
+            Value::Text(text) => write::text(out, text.as_bytes()),
+            Value::Texts(texts) => write::array(out, texts.iter(), |out, text| {
+                write::text(out, text.as_bytes())
+            }),
+            Value::Stack(stack) => write::array(out, stack.iter(), |out, id| {
+                write::integer(out, id.0.into())
+            }),
+        }
+    }
+    out.push(b'}');
+    write_hex_if_any(out, "surplus", event.surplus());
+    if event.frame.overstated {
+        out.extend(b",\"length_error\":1");
+    }
+}
+
+#[inline]
+fn write_cap(out: &mut Vec<u8>, cap: Option<CapNo>) {
+    write_nullable(out, cap.map(|cap| cap.0.into()));
+}
+
+#[inline]
+fn write_nullable(out: &mut Vec<u8>, number: Option<u64>) {
+    match number {
+        Some(number) => write::integer(out, number),
+        None => out.extend_from_slice(b"null"),
+    }
+}
+
+#[inline]
+fn write_hex_if_any(out: &mut Vec<u8>, key: &str, bytes: &[u8]) {
+    if !bytes.is_empty() {
+        out.extend(format!(",\"{key}\":").as_bytes());
+        write::hex(out, bytes);
+    }
+}
