@@ -40,4 +40,4 @@ pub(crate) const SOURCE_EXPRESSION: usize = 1000;
 pub(crate) const SOURCE_STEPS: usize = 4_000_000;
 
 /// The largest deep profile. It is held in memory, because its nodes refer to each other.
-pub(crate) const DEEP_PROFILE: usize = 2048 * MIB - 1;
+pub(crate) const DEEP_PROFILE: usize = 1024 * MIB;

@@ -10,6 +10,7 @@ use walkdir::WalkDir;
 use super::{Outcome, ReportFormat, print_error, print_json, print_report};
 use crate::check::{self, Report};
 use crate::diagnostic::{Code, Severity, counted};
+use crate::mercury::{self, Numbered};
 use crate::render::junit::{self, Case, Verdict};
 use crate::render::report;
 use crate::system::input::{Input, display_name, is_standard_stream};
@@ -154,7 +155,12 @@ impl Check {
     fn check_file(&self, path: &Path, progress: &Progress) -> Result<Report> {
         let input = Input::open_with_progress(path, progress)?;
         let name = input.name().to_owned();
-        let mut report = check::check(input).with_context(|| format!("cannot check {name}"))?;
+        let report = if mercury::is_profile(input.head()) {
+            check_profile(input)
+        } else {
+            check::check(input)
+        };
+        let mut report = report.with_context(|| format!("cannot check {name}"))?;
         report
             .findings
             .retain(|finding| !self.allow.contains(&finding.first.code));
@@ -235,6 +241,16 @@ impl Tally {
             self.failed
         )
     }
+}
+
+fn check_profile(input: Input) -> Result<Report> {
+    let verdict = mercury::Loaded::read(input)?.check();
+    Ok(Report {
+        format: Some(mercury::FORMAT),
+        writer: verdict.version.map(|version| version.name().into()),
+        events: verdict.nodes,
+        findings: verdict.findings,
+    })
 }
 
 fn parse_warning(name: &str) -> Result<Code, String> {

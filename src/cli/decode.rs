@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::{Outcome, conclude};
-use crate::jsonl;
+use super::{Outcome, conclude, print_profile};
 use crate::system::input::Input;
 use crate::system::progress::Progress;
+use crate::{jsonl, mercury};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,7 +20,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Decode {
-    /// The log, or - for standard input
+    /// The log or deep profile, or - for standard input
     file: PathBuf,
 }
 
@@ -29,8 +29,12 @@ impl Decode {
         let progress = Progress::beside_stdout();
         let input = Input::open_with_progress(&self.file, &progress)?;
         let name = input.name().to_owned();
-        let findings = jsonl::decode(input, io::stdout().lock())
-            .with_context(|| format!("cannot decode {name}"))?;
+        let findings = if mercury::is_profile(input.head()) {
+            print_profile(input, |file, out| mercury::decode(file, out))
+        } else {
+            jsonl::decode(input, io::stdout().lock())
+        };
+        let findings = findings.with_context(|| format!("cannot decode {name}"))?;
         drop(progress);
         Ok(conclude(&name, &findings))
     }

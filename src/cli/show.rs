@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::{Outcome, conclude};
+use super::{Outcome, conclude, print_profile};
+use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind};
+use crate::mercury::{self, Section, Selection};
 use crate::render::show::{self, Filter, Order, Selector};
 use crate::system::input::Input;
 use crate::system::progress::Progress;
@@ -17,13 +19,16 @@ Each line has the time in nanoseconds, the capability, the event and its fields.
 
 Examples:
   evlog show program.eventlog
-  evlog show program.eventlog --event GC_START,GC_END --cap 0 --from 1.5s --to 2s";
+  evlog show program.eventlog --event GC_START,GC_END --cap 0 --from 1.5s --to 2s
+  evlog show Deep.data --section ps,css --restrict";
 
-/// Print one line for each event, in order of time
+const DEEP: &str = "Options for Mercury's deep profiles";
+
+/// Print one line for each event, in order of time, or the tables of a deep profile
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Show {
-    /// The log, or - for standard input
+    /// The log or deep profile, or - for standard input
     file: PathBuf,
 
     /// Show only these events, by name or tag
@@ -45,6 +50,14 @@ pub(super) struct Show {
     /// Do not sort: print each event as it arrives
     #[arg(long)]
     file_order: bool,
+
+    /// Show only these sections
+    #[arg(short = 'D', long, value_enum, value_delimiter = ',', help_heading = DEEP)]
+    section: Vec<Section>,
+
+    /// Leave out the procedures that never ran, and their call sites
+    #[arg(short, long, help_heading = DEEP)]
+    restrict: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +65,40 @@ struct Cap(Option<CapNo>);
 
 impl Show {
     pub(super) fn run(self) -> Result<Outcome> {
+        let progress = Progress::beside_stdout();
+        let input = Input::open_with_progress(&self.file, &progress)?;
+        let name = input.name().to_owned();
+        let findings = if mercury::is_profile(input.head()) {
+            self.profile(input)
+        } else {
+            self.eventlog(input)
+        };
+        let findings = findings.with_context(|| format!("cannot show {name}"))?;
+        drop(progress);
+        Ok(conclude(&name, &findings))
+    }
+
+    fn profile(self, input: Input) -> Result<Findings> {
+        if !self.event.is_empty()
+            || !self.cap.is_empty()
+            || self.from.or(self.to).is_some()
+            || self.file_order
+        {
+            bail!(
+                "a deep profile has no events to choose or order; it takes --section and --restrict"
+            );
+        }
+        let selection = Selection {
+            sections: &self.section,
+            restrict: self.restrict,
+        };
+        print_profile(input, |file, out| mercury::show(out, file, selection))
+    }
+
+    fn eventlog(self, input: Input) -> Result<Findings> {
+        if !self.section.is_empty() || self.restrict {
+            bail!("--section and --restrict are for deep profiles, and this is none");
+        }
         let times = self.from.unwrap_or(0)..=self.to.unwrap_or(u64::MAX);
         if times.is_empty() {
             bail!("--from is later than --to");
@@ -66,14 +113,7 @@ impl Show {
         } else {
             Order::Time
         };
-
-        let progress = Progress::beside_stdout();
-        let input = Input::open_with_progress(&self.file, &progress)?;
-        let name = input.name().to_owned();
-        let findings = show::show(input, &filter, order, io::stdout().lock())
-            .with_context(|| format!("cannot show {name}"))?;
-        drop(progress);
-        Ok(conclude(&name, &findings))
+        show::show(input, &filter, order, io::stdout().lock())
     }
 }
 

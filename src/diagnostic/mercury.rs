@@ -21,11 +21,6 @@ super::code::codes! {
         blame: WRITER_OR_TRANSFER,
         help: EXPLAIN,
     }
-    /// A deep profile takes 2 GiB or more.
-    pub(crate) DEEP_OVERSIZED = Error("deep-oversized") {
-        blame: "a limit of this program, which holds a deep profile in memory",
-        help: "profile a smaller run",
-    }
     /// A deep profile ends inside its header or a node, or a length points past its end.
     pub(crate) DEEP_TRUNCATED = Error("deep-truncated") {
         blame: "the copy is incomplete, or a length is damaged",

@@ -120,6 +120,10 @@ impl<'a> Source<'a> {
 /// The objects on a line: none if it is blank, and several if lines end in a lone CR.
 fn objects(line: &[u8]) -> impl Iterator<Item = Result<Object<'_>, Invalid>> {
     let (text, fault) = match str::from_utf8(line) {
+        _ if line.starts_with(b"Mercury deep") => (
+            "",
+            Some("this is a deep profile already; `evlog decode` makes JSON Lines of it".into()),
+        ),
         _ if line.starts_with(MAGIC) => (
             "",
             Some("this is an eventlog already, not JSON Lines".into()),

@@ -7,9 +7,9 @@ use super::write::write;
 use crate::diagnostic::counted;
 use crate::escape::Quoted;
 
-/// Writes one profile's records in the version `target`, and keeps track of what that loses.
+/// Writes one profile's records in the version `target`, if there is one, and keeps track of what that loses.
 pub(crate) struct Converter {
-    target: Version,
+    target: Option<Version>,
     /// For each file name that is left out: the first call site that has it, and how many do.
     lost: BTreeMap<Vec<u8>, (u64, u64)>,
 }
@@ -19,22 +19,31 @@ pub(crate) struct Converter {
 pub(crate) struct Unconvertible;
 
 impl Converter {
-    pub(crate) fn new(target: Version) -> Converter {
+    pub(crate) fn new(target: Option<Version>) -> Converter {
         Converter {
             target,
             lost: BTreeMap::new(),
         }
     }
 
-    /// Appends a record that was read with the layout `source`.
+    /// Appends a record that was read with the layout `source`, which only undecodable bytes lack.
     pub(crate) fn write(
         &mut self,
         out: &mut Vec<u8>,
-        source: Layout,
+        source: Option<Layout>,
         record: &Record<'_>,
         mut padding: &[Padding],
     ) -> Result<(), Unconvertible> {
-        let version = self.target;
+        let Some(source) = source else {
+            return match (record, self.target) {
+                (Record::Undecodable(bytes), None) => {
+                    out.extend_from_slice(bytes);
+                    Ok(())
+                }
+                _ => Err(Unconvertible),
+            };
+        };
+        let version = self.target.unwrap_or(source.version);
         match record {
             _ if source.version == version => {}
             Record::Undecodable(_) => return Err(Unconvertible),

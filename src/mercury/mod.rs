@@ -12,9 +12,12 @@
 //! References point both ways in the file, so a profile is held in memory.
 
 mod check;
+mod conform;
 mod convert;
 mod generate;
 mod graph;
+mod jsonl;
+mod load;
 mod oracle;
 mod profile;
 mod propagate;
@@ -30,10 +33,21 @@ mod write;
 pub(crate) use self::{
     check::{Verdict, check},
     generate::generate,
-    profile::Profile,
+    jsonl::{decode, encode},
+    load::Loaded,
     record::{Numbered, Version},
     show::{Section, Selection, show},
 };
+
+/// The format's name in reports and in JSON Lines.
+pub(crate) const FORMAT: &str = "mercury-deep";
+
+fn too_large() -> String {
+    format!(
+        "the deep profile is larger than the limit of {} MiB",
+        crate::limits::DEEP_PROFILE >> 20
+    )
+}
 
 /// Whether a file that starts with `head` is a deep profile, perhaps one cut within its first line.
 pub(crate) fn is_profile(head: &[u8]) -> bool {

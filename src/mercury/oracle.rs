@@ -4,40 +4,43 @@ use std::io;
 
 use super::check::check;
 use super::generate::generate;
-use super::profile::Profile;
+use super::jsonl::{decode, encode};
 use super::read::{Item, Reader};
 use super::record::{MAX_NUMBER, NodeKind, Numbered, Record, Version};
 use super::scan::{Field, Value};
 use super::show::{Selection, show};
-use super::write::write;
 use crate::diagnostic::Code;
+use crate::jsonl::source::Source;
 
-/// Any bytes: they come back from the codec, the fields tile each record, and nothing is
+/// Any bytes: they come back from JSON Lines, the fields tile each record, and nothing is
 /// undecodable without an error.
 pub(crate) fn any_bytes(file: &[u8]) {
-    let items: Vec<_> = Reader::new(file).with_fields().collect();
-    let verdict = check(file);
-    let (mut again, mut layout) = (Vec::new(), None);
-    for item in &items {
-        if let Record::Header(header) = &item.record {
-            layout = Some(header.layout);
-        }
-        match (&item.record, layout) {
-            (Record::Undecodable(bytes), _) => {
-                assert!(verdict.findings.has_errors());
-                again.extend_from_slice(bytes);
-            }
-            (record, layout) => {
-                let fields = item.fields.iter().flat_map(|field| field.span.clone());
-                assert!(fields.eq(item.span.clone()), "{item:?}");
-                write(&mut again, layout.expect("a header"), record, &item.padding);
-            }
+    let findings = check(file).findings;
+    for item in Reader::new(file).with_fields() {
+        let tiles = item.fields.iter().flat_map(|field| field.span.clone());
+        match item.record {
+            Record::Undecodable(_) => assert!(findings.has_errors()),
+            _ => assert!(tiles.eq(item.span.clone()), "{item:?}"),
         }
     }
-    assert_eq!(again, file);
-    if let Ok(profile) = Profile::read(file) {
-        show(&mut io::sink(), &profile, Selection::default()).expect("a sink takes everything");
+    if !file.is_empty() {
+        let mut text = Vec::new();
+        decode(file, &mut text).expect("a vector takes everything");
+        assert_eq!(encoded(&text).as_deref(), Some(file));
     }
+    show(&mut io::sink(), file, Selection::default()).expect("a sink takes everything");
+}
+
+/// Any text: if `encode` takes it, what it writes can be read.
+pub(crate) fn any_text(text: &[u8]) {
+    if let Some(file) = encoded(text) {
+        any_bytes(&file);
+    }
+}
+
+fn encoded(text: &[u8]) -> Option<Vec<u8>> {
+    let encoded = Source::new(text).and_then(|source| encode(source, None));
+    encoded.ok().map(|encoded| encoded.bytes)
 }
 
 /// A valid profile, chosen by `choices`, with one number, length or table size made wrong.

@@ -35,6 +35,7 @@ enum State {
     Nodes(Layout),
     Ended,
     Failed(Box<Diagnostic>),
+    Opaque,
 }
 
 impl<'a> Reader<'a> {
@@ -54,6 +55,15 @@ impl<'a> Reader<'a> {
             (reader.offset, reader.state) = (offset, State::Nodes(layout));
         }
         reader
+    }
+
+    /// Hands out the bytes from `offset` on as undecodable, whatever they are.
+    pub(super) fn opaque(file: &'a [u8], offset: usize) -> Self {
+        Reader {
+            offset,
+            state: State::Opaque,
+            ..Reader::new(file)
+        }
     }
 
     /// Also reports where each field lies.
@@ -78,7 +88,7 @@ impl<'a> Reader<'a> {
             _ if scanner.rest().is_empty() => return None,
             State::Nodes(layout) => node(&mut scanner, layout),
             State::Ended => Err(trailing_bytes(&scanner)),
-            State::Failed(_) => return None,
+            State::Failed(_) | State::Opaque => return None,
         };
         let record = record
             .map_err(|fault| self.state = State::Failed(fault))

@@ -52,11 +52,11 @@ impl Selection<'_> {
     }
 }
 
-pub(crate) fn show(
-    out: &mut dyn Write,
-    profile: &Profile<'_>,
-    selection: Selection<'_>,
-) -> io::Result<()> {
+/// Prints the nodes that can be decoded, whatever is wrong with them. Without a header there are none.
+pub(crate) fn show(out: &mut dyn Write, file: &[u8], selection: Selection<'_>) -> io::Result<()> {
+    let Ok(profile) = &Profile::read(file) else {
+        return Ok(());
+    };
     let graph = Graph::new(profile);
     let cliques = std::cell::LazyCell::new(|| Cliques::new(profile, &graph));
     let mut shown = vec![!selection.restrict; profile.ps.len()];

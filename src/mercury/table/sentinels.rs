@@ -73,7 +73,8 @@ impl Sampler<'_> {
             "str" => json!(format!("é{}{}", self.serial, "-".repeat(16 * variant))),
             "id-line" => json!(self.dialect.version),
             "items" | "items-then-zero" => {
-                (0..variant).map(|item| self.value(of, "", item)).collect()
+                let length = variant * (1 + self.serial as usize % 2);
+                (0..length).map(|item| self.value(of, "", item)).collect()
             }
             "masked" | "part" => self.value(of, "", variant),
             layout => match self.table.layout(layout) {

@@ -259,12 +259,7 @@ fn a_long_chain_of_calls_needs_no_stack() {
     let thread = std::thread::Builder::new().stack_size(128 * 1024);
     let walk = move || {
         assert_eq!(check(&file).findings.iter().next(), None);
-        show(
-            &mut std::io::sink(),
-            &Profile::read(&file).unwrap(),
-            Selection::default(),
-        )
-        .unwrap();
+        show(&mut std::io::sink(), &file, Selection::default()).unwrap();
     };
     thread.spawn(walk).unwrap().join().unwrap();
 }

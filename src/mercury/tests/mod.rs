@@ -3,6 +3,7 @@
 mod check;
 mod codec;
 mod graph;
+mod jsonl;
 
 use std::fs;
 use std::path::Path;
