@@ -22,6 +22,8 @@ pub(crate) enum Rule {
     Mercury2011,
     /// Eden from 8.2: its two strings end in a NUL.
     EdenTerminatedText,
+    /// From GHC 9.2: the last block's size counts the end marker. It is read there in any log.
+    EndInsideBlock,
 }
 
 /// The rules that hold for one log.
@@ -51,6 +53,7 @@ impl Dialect {
             (Rule::ShiftedStopStatus, declares(58) && !declares(59)),
             (Rule::Mercury2011, declared(39) == Some(VARIABLE)),
             (Rule::EdenTerminatedText, declares(23) && declares(160)),
+            (Rule::EndInsideBlock, declares(90)),
         ];
         Dialect(
             rules

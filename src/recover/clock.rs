@@ -9,8 +9,10 @@ const JITTER: u64 = 1 << 16;
 const STEP: u64 = 1 << 20;
 /// Two ticks of a time profile, or about that.
 const CLOSE: u64 = 1 << 24;
-/// About a minute: the longest gap that is believed where no block marker bounds the times.
-const GAP: u64 = 1 << 36;
+/// About four seconds: the longest gap that is expected where no block marker bounds the times.
+const GAP: u64 = 1 << 32;
+/// About twenty minutes. Stray bytes mostly read as a time that is further ahead than this.
+const HORIZON: u64 = 1 << 40;
 
 /// Whether `next` follows so soon after `time` that nothing needs a closer look.
 #[inline]
@@ -64,7 +66,7 @@ impl Clock {
     pub(crate) fn expects(&self, frame: &Frame) -> bool {
         let time = frame.head.time;
         let in_order = time.saturating_add(JITTER) >= self.floor() || is_backdated(frame);
-        time != 0 && in_order && self.reaches(time)
+        in_step(self.last, time) || (time != 0 && in_order && self.reaches(time))
     }
 
     /// Whether `time` is a little after the last event's.
@@ -80,6 +82,16 @@ impl Clock {
                 .is_some_and(|(start, end)| (start..=end).contains(&time))
         };
         spans(time) || (!spans(self.last) && time.abs_diff(self.last) <= GAP)
+    }
+
+    /// Whether anything has told the time yet.
+    pub(crate) fn is_running(&self) -> bool {
+        self.last != 0 || self.block.is_some()
+    }
+
+    /// Whether `time` is not absurdly far ahead, as far as the time is known at all.
+    pub(crate) fn is_within_horizon(&self, time: u64) -> bool {
+        self.last == 0 || time.saturating_sub(self.last) < HORIZON
     }
 
     fn floor(&self) -> u64 {

@@ -141,12 +141,16 @@ impl Scene<'_> {
         };
         let chains = inside.chains(frame.len);
         let is_borne_out = self.is_sound_marker(0, frame);
-        let is_sound = if self.in_block {
-            // Inside a block these bytes are more likely to be a payload's.
-            is_borne_out || (chains && !self.trusts_clock)
-        } else {
-            is_borne_out || chains || !self.hides_event(frame.len)
-        };
+        let is_cut = marker.size as usize > self.bytes.len() && !self.ends_properly();
+        let is_wild =
+            self.trusts_clock && !is_cut && !self.clock.is_within_horizon(marker.end_time);
+        let is_sound = is_borne_out
+            || if self.in_block {
+                // Inside a block these bytes are more likely to be a payload's.
+                chains && !self.trusts_clock
+            } else {
+                !is_wild && (chains || !self.hides_event(frame.len))
+            };
         (!is_sound).then_some(Cause::Implausible(*frame))
     }
 
@@ -174,7 +178,7 @@ impl Scene<'_> {
 
     /// An event that is on time is kept, even just before damage, unless the damage starts in it.
     fn fault_in_timely(&self, frame: &Frame) -> Option<Cause> {
-        if self.chains(frame.len) {
+        if self.chains(frame.len) && (!self.trusts_clock || self.is_whole()) {
             return None;
         }
         if self.hides_event(frame.len) {
@@ -197,12 +201,13 @@ impl Scene<'_> {
 
     /// An event at an unexpected time is kept if events follow on from it.
     fn fault_in_untimely(&self, frame: &Frame) -> Option<Cause> {
-        let is_stray = match (self.chains(frame.len), self.trusts_clock) {
-            (true, false) => false,
-            // Stray bytes can lead to a real event by chance.
-            (true, true) => self.covers_close_event() || self.is_wild_in_broken_block(frame),
-            (false, false) => self.hides_event(frame.len),
-            (false, true) => true,
+        let is_stray = if !self.trusts_clock {
+            !self.chains(frame.len) && self.hides_event(frame.len)
+        } else if self.is_whole() {
+            // Bytes that were overwritten can lead to a real event by chance.
+            self.covers_close_event()
+        } else {
+            !self.starts_own_series(0, frame)
         };
         if is_stray {
             Some(Cause::Implausible(*frame))
@@ -233,16 +238,6 @@ impl Scene<'_> {
             start += frame.len;
         }
         false
-    }
-
-    /// Whether a lone event has an impossible time in a block that has gained or lost bytes.
-    fn is_wild_in_broken_block(&self, frame: &Frame) -> bool {
-        let block_is_cut =
-            self.block_end.is_none_or(|end| end > self.bytes.len()) && !self.ends_properly();
-        self.in_block
-            && self.fence.is_none()
-            && !block_is_cut
-            && self.chains_in_time(frame.len, self.clock, 2)
     }
 
     /// Whether the zeros that an event ends in start before a sector does.

@@ -1,16 +1,19 @@
 //! The bytes ahead of the parser, and where events plausibly start in them.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::clock::Clock;
 use super::opening::header_prefix;
-use crate::dialect::IpeLength;
+use crate::dialect::{IpeLength, Rule};
 use crate::event::Wire;
 use crate::frame::{END, END_TAG, Frame, Framing, Head, MAGIC, Marker, Miss};
 use crate::limits;
 
 /// Stray bytes seldom chain this often.
 pub(super) const STRUCTURAL_LINKS: usize = 8;
+/// Enough links when there is no block end in sight to chain to.
+const LONG_CHAIN: usize = 64;
 /// Enough links when each also has the time that the block leads one to expect.
 const TIMELY_LINKS: usize = 3;
 /// Two CREATE_THREAD events of thread 0 at time 0, which no runtime writes.
@@ -34,6 +37,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) block_end: Option<usize>,
     /// The block's end, if what stands there confirms it. No event may cross it.
     pub(crate) fence: Option<usize>,
+    /// Remembers for the open block whether it [is whole](Scene::is_whole).
+    pub(crate) wholeness: Option<&'a OnceCell<bool>>,
 }
 
 /// What stands at a position, for a chain of events that arrives there.
@@ -108,14 +113,27 @@ impl Scene<'_> {
         opens_block || self.is_input_end(at) || self.is_log_end(at) || self.is_header(at)
     }
 
-    /// Whether a marker is borne out by the time of its first event, or by where its size leads.
+    /// Whether a marker is borne out by where its size leads, or by the times of its events.
     pub(super) fn is_sound_marker(&self, at: usize, frame: &Frame) -> bool {
         let marker = Marker::read(frame, self.from(at));
-        let first = Head::read(self.from(at + frame.len));
-        let first = first.filter(|first| self.framing.slot(first.tag).is_some());
         let size = marker.size as usize;
-        first.is_some_and(|first| first.time != 0 && marker.spans(first.time) && marker.time != 0)
-            || (size >= frame.len && self.is_boundary(at.saturating_add(size)))
+        if size >= frame.len && self.is_boundary(at.saturating_add(size)) {
+            return true;
+        }
+        let mut next = at + frame.len;
+        let mut clock = Clock::of_block(&marker);
+        let mut is_timely = || match self.frame(next) {
+            Ok(event) if !event.is_marker() => {
+                let is_timely = marker.spans(event.head.time) && clock.expects(&event);
+                clock.tick(event.head.time);
+                next += event.len;
+                is_timely
+            }
+            Err(Miss::TooShort { .. }) => false,
+            Err(Miss::Undeclared { tag }) => tag == END_TAG && next > at + frame.len,
+            Ok(_) | Err(Miss::Cut { .. }) => next > at + frame.len,
+        };
+        self.clock.is_within_horizon(marker.end_time) && (0..TIMELY_LINKS).all(|_| is_timely())
     }
 
     pub(super) fn link(&self, at: usize) -> Link {
@@ -149,21 +167,52 @@ impl Scene<'_> {
         self.is_last && self.bytes.ends_with(&END)
     }
 
-    /// How many events chain from `at` by their lengths alone, up to [`STRUCTURAL_LINKS`]. A chain
-    /// that reaches an anchor or the end of the bytes counts as full.
-    pub(crate) fn chain_length(&self, mut at: usize) -> usize {
-        for links in 0..STRUCTURAL_LINKS {
+    /// How many events chain from `at` by their lengths alone, up to `most`. A chain that reaches
+    /// an anchor or the end of the bytes counts as full.
+    fn count_links(&self, mut at: usize, most: usize) -> usize {
+        for links in 0..most {
             match self.link(at) {
                 Link::Event(frame) => at += frame.len,
                 Link::Anchor | Link::Cut => break,
                 Link::Broken => return links,
             }
         }
-        STRUCTURAL_LINKS
+        most
+    }
+
+    pub(crate) fn chain_length(&self, at: usize) -> usize {
+        self.count_links(at, STRUCTURAL_LINKS)
     }
 
     pub(crate) fn chains(&self, at: usize) -> bool {
         self.chain_length(at) == STRUCTURAL_LINKS
+    }
+
+    /// Whether events chain from here to exactly the end of their block, or to where it is cut.
+    /// Bytes that do so are events, whatever their times.
+    pub(super) fn is_whole(&self) -> bool {
+        let (Some(end), Some(known)) = (self.block_end, self.wholeness) else {
+            return !self.in_block && self.count_links(0, LONG_CHAIN) == LONG_CHAIN;
+        };
+        if end > limits::LOOK_AHEAD {
+            return self.count_links(0, LONG_CHAIN) == LONG_CHAIN;
+        }
+        *known.get_or_init(|| {
+            let block = Scene {
+                fence: Some(end),
+                ..*self
+            };
+            let holds_end = self.framing.dialect().has(Rule::EndInsideBlock);
+            let mut at = 0;
+            loop {
+                match block.link(at) {
+                    Link::Event(frame) => at += frame.len,
+                    Link::Anchor => return at == end || (holds_end && at + END.len() == end),
+                    Link::Cut => return true,
+                    Link::Broken => return false,
+                }
+            }
+        })
     }
 
     /// Whether `links` events that `clock` expects follow from `at`, or fewer and then an anchor.
@@ -203,26 +252,47 @@ impl Scene<'_> {
         if self.crosses_fence(end) {
             return None;
         }
-        if self.clock.expects(&frame) {
+        if self.clock.is_running() && self.clock.expects(&frame) {
             let stands_alone = confirms_own_length(&frame) && self.clock.is_close(time);
             if stands_alone || self.chains_in_time(at, self.clock, TIMELY_LINKS) {
                 return Some(Resume::At(at));
             }
         }
-        // Events of an unknown time have to be many, and to agree among themselves.
-        let own = Clock::at(time);
-        let agree = matches!(self.link(end), Link::Event(next) if own.is_close(next.head.time))
-            && self.chains_in_time(end, own, STRUCTURAL_LINKS);
         let same_block = self.fence.is_some() || !self.trusts_clock;
-        agree.then_some(if same_block {
+        self.starts_own_series(at, &frame).then_some(if same_block {
             Resume::At(at)
         } else {
             Resume::Elsewhere(at)
         })
     }
 
+    /// Whether many events follow the one at `at`, with times that agree among themselves.
+    pub(super) fn starts_own_series(&self, at: usize, frame: &Frame) -> bool {
+        let (own, end) = (Clock::at(frame.head.time), at + frame.len);
+        self.clock.is_within_horizon(frame.head.time)
+            && matches!(self.link(end), Link::Event(next) if own.is_close(next.head.time))
+            && self.chains_in_time(end, own, STRUCTURAL_LINKS)
+    }
+
     pub(super) fn resume_within(&self, mut positions: Range<usize>) -> Option<Resume> {
         positions.find_map(|at| self.resumes_at(at))
+    }
+
+    /// A run of like events chains just as well from a few bytes too early. So a reading
+    /// that overlaps the first, and is closer to the last time, is preferred.
+    fn nearest_in_time(&self, first: Resume) -> Resume {
+        let start = first.skipped();
+        let frame = match self.frame(start) {
+            Ok(frame) if !frame.is_marker() && !self.clock.is_close(frame.head.time) => frame,
+            _ => return first,
+        };
+        let is_close = |&at: &usize| {
+            Head::read(self.from(at)).is_some_and(|head| self.clock.is_close(head.time))
+        };
+        let mut overlapping = (start + 1..start + frame.len).filter(is_close);
+        overlapping
+            .find_map(|at| self.resumes_at(at))
+            .unwrap_or(first)
     }
 
     /// The first place from `start` on at which the parser can pick up.
@@ -233,7 +303,8 @@ impl Scene<'_> {
         } else {
             Resume::Beyond(reach)
         };
-        self.resume_within(start..reach).unwrap_or(nowhere)
+        self.resume_within(start..reach)
+            .map_or(nowhere, |first| self.nearest_in_time(first))
     }
 }
 

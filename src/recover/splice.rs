@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::clock::{Clock, in_step};
 use super::scene::{Link, Scene};
 use crate::event::Kind;
 use crate::frame::{Frame, HEAD, Miss};
@@ -78,7 +79,12 @@ impl Scene<'_> {
             .iter()
             .any(|frame| frame.layout.kind == Kind::ProfSampleCostCentre);
         // Bytes that chain as they stand are left alone, unless the known cause is among them.
-        let is_needed = has_tick || !self.chains(0);
+        let (early, late) = (
+            host.head.time.min(first_guest.head.time),
+            host.head.time.max(first_guest.head.time),
+        );
+        let are_simultaneous = in_step(early, late) || Clock::at(early).is_close(late);
+        let is_needed = has_tick || (are_simultaneous && !self.chains(0));
         let tail_is_own_event = self.chains_in_time(guests.end, self.clock, 2);
         let is_followed = !self.crosses_fence(len) && self.chains_in_time(len, self.clock, 1);
         (is_needed && !tail_is_own_event && is_followed).then_some(Splice {

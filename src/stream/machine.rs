@@ -1,5 +1,6 @@
 //! The grammar of a stream, as a state machine that decides what the next bytes are.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 use super::buffer::{Buffer, Starved};
@@ -17,7 +18,7 @@ use crate::recover::{self, Cause, Clock, Damage, Resume, Scene, Verdict, in_step
 const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
 /// Enough to see a header behind a stray block marker.
 const OPENING: usize = Marker::STANDARD_LEN + MAGIC.len();
-/// After this many bytes of events on time, an event that is not on time is suspect.
+/// After an event that was not on time, times are no evidence for this many bytes.
 const TRUST: u64 = 128;
 
 /// One decision, to be handed out as a record or an error.
@@ -58,6 +59,7 @@ struct Block {
     end: Option<u64>,
     /// Whether an error already accounts for a size that turns out wrong.
     is_damaged: bool,
+    wholeness: OnceCell<bool>,
 }
 
 /// Decides only when every earlier step has been taken, so the buffer is always at its position.
@@ -74,8 +76,8 @@ pub(super) struct Machine {
     ipe: Option<IpeLength>,
     /// Where the header ends.
     data_start: u64,
-    /// Since where every event has been on time.
-    timely_since: u64,
+    /// From where on an event that is not on time is suspect.
+    trusted_from: u64,
     /// Whether the log owes an end marker that no error has yet said it lacks.
     owes_end: bool,
     /// Where the rest of an event that a flush cut in two is expected.
@@ -98,7 +100,7 @@ impl Machine {
             block: None,
             ipe: None,
             data_start: 0,
-            timely_since: 0,
+            trusted_from: 0,
             owes_end: false,
             flushed_rest: None,
             lifted_until: 0,
@@ -169,7 +171,7 @@ impl Machine {
                 self.framing = Framing::new(&header);
                 self.header = header;
                 self.data_start = buffer.offset() + len as u64;
-                self.timely_since = self.data_start;
+                self.trusted_from = self.data_start + Marker::STANDARD_LEN as u64 + 1;
                 (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
                 self.steps.push_back(Step::Header { len });
                 self.state = State::Events;
@@ -295,6 +297,7 @@ impl Machine {
             let marker = Marker::read(frame, buffer.unread());
             let is_empty = marker.size as usize == frame.len;
             return Ok(self.block.is_none()
+                && self.clock.is_within_horizon(marker.end_time)
                 && (is_empty || next()?.is_some_and(|next| marker.spans(next.time))));
         }
         if frame.has_slack() || !in_step(self.clock.last(), frame.head.time) {
@@ -310,7 +313,7 @@ impl Machine {
         let end = buffer.offset() + frame.len as u64;
         if !frame.is_marker() {
             if !self.clock.expects(&frame) {
-                self.timely_since = end;
+                self.trusted_from = end + TRUST;
             }
             if self.block_end().is_some_and(|block_end| block_end < end) {
                 self.distrust_block_size("that is in the middle of an event");
@@ -343,6 +346,7 @@ impl Machine {
             size: marker.size,
             end: Some(offset + u64::from(marker.size)),
             is_damaged: false,
+            wholeness: OnceCell::new(),
         });
         self.clock = Clock::of_block(&marker);
         self.cap = marker.cap;
@@ -486,7 +490,6 @@ impl Machine {
         }
         if matches!(resume, Resume::Elsewhere(_)) {
             self.close_block(next);
-            self.timely_since = next;
         }
         // The error that led here says enough about a log that ends in these bytes.
         self.owes_end = false;
@@ -537,12 +540,13 @@ impl Machine {
             framing: &self.framing,
             ipe: self.ipe_length(),
             clock: self.clock,
-            trusts_clock: offset >= self.timely_since + TRUST,
+            trusts_clock: offset >= self.trusted_from,
             in_block: self.block.is_some(),
             block_end: self
                 .block_end()
                 .and_then(|end| usize::try_from(end - offset).ok()),
             fence: None,
+            wholeness: self.block.as_ref().map(|block| &block.wholeness),
         })
     }
 }

@@ -3,5 +3,6 @@
 mod mercury;
 mod pin_ghc;
 mod pin_source;
+mod recovery;
 mod support;
 mod table;

@@ -1,0 +1,161 @@
+//! Seeded faults in real logs: how many events come back, and how many are made up.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use ghc_evlog::event::CapNo;
+use ghc_evlog::{Reader, Record};
+
+use crate::support::{corpus, index, read, shared};
+
+/// SplitMix64, so that the faults are the same everywhere.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((mixed ^ mixed >> 31) % bound as u64) as usize
+    }
+}
+
+struct Seen {
+    bytes: Range<usize>,
+    cap: Option<CapNo>,
+}
+
+/// The events of a log, and where its header ends.
+fn events_of(log: &[u8]) -> (Vec<Seen>, usize) {
+    let mut reader = Reader::new(log);
+    let (mut events, mut header_end) = (Vec::new(), 0);
+    while let Some(record) = reader.next_record().transpose() {
+        match record {
+            Ok(Record::Event(event)) => {
+                let start = event.offset() as usize;
+                events.push(Seen {
+                    bytes: start..start + event.as_bytes().len(),
+                    cap: event.cap(),
+                });
+            }
+            Ok(Record::Header(_)) => header_end = reader.offset() as usize,
+            _ => {}
+        }
+    }
+    (events, header_end)
+}
+
+#[derive(Debug, Default)]
+struct Tally {
+    untouched: usize,
+    recovered: usize,
+    /// Recovered, but no longer with their capability, because their block's marker was hit.
+    without_cap: usize,
+    /// Events that were never written, made of an event or marker that the fault hit.
+    invented_inside: usize,
+    /// Events that were never written, made wholly of untouched events.
+    invented_outside: usize,
+}
+
+impl Tally {
+    /// Replaces `removed` with `inserted`, and compares what is read with `original`.
+    fn add(&mut self, log: &[u8], original: &[Seen], removed: Range<usize>, inserted: &[u8]) {
+        let damaged = [&log[..removed.start], inserted, &log[removed.end..]].concat();
+        let moved = |offset: usize| offset - removed.len() + inserted.len();
+        let untouched: HashMap<_, _> = original
+            .iter()
+            .filter_map(|event| match event.bytes.clone() {
+                bytes if bytes.end <= removed.start => Some((bytes, event.cap)),
+                bytes if bytes.start >= removed.end => {
+                    Some((moved(bytes.start)..moved(bytes.end), event.cap))
+                }
+                _ => None,
+            })
+            .collect();
+        let hit_start = untouched
+            .keys()
+            .map(|bytes| bytes.end)
+            .filter(|&end| end <= removed.start)
+            .max();
+        let hit_end = untouched
+            .keys()
+            .map(|bytes| bytes.start)
+            .filter(|&start| start >= moved(removed.end))
+            .min();
+        let hit = hit_start.unwrap_or(0)..hit_end.unwrap_or(damaged.len());
+
+        self.untouched += untouched.len();
+        for event in events_of(&damaged).0 {
+            match untouched.get(&event.bytes) {
+                Some(&cap) => {
+                    self.recovered += 1;
+                    self.without_cap += usize::from(cap != event.cap);
+                }
+                None if event.bytes.start < hit.end && hit.start < event.bytes.end => {
+                    self.invented_inside += 1
+                }
+                None => self.invented_outside += 1,
+            }
+        }
+    }
+}
+
+/// Cuts out, inserts or overwrites 1 to 256 bytes after the header, in each log in turn.
+fn damage(logs: &[Vec<u8>], faults: usize) -> Tally {
+    let originals: Vec<_> = logs.iter().map(|log| events_of(log)).collect();
+    let mut random = Random(2009);
+    let mut tally = Tally::default();
+    for (fault, (log, (events, header_end))) in
+        logs.iter().zip(&originals).cycle().take(faults).enumerate()
+    {
+        let most = 1 << random.below(9);
+        let len = 1 + random.below(most);
+        let start = header_end + random.below(log.len() - header_end - len);
+        let noise: Vec<u8> = (0..len).map(|_| random.below(256) as u8).collect();
+        match (fault + fault / logs.len()) % 3 {
+            0 => tally.add(log, events, start..start + len, &[]),
+            1 => tally.add(log, events, start..start, &noise),
+            _ => tally.add(log, events, start..start + len, &noise),
+        }
+    }
+    println!("{faults} faults in {} logs: {tally:?}", logs.len());
+    tally
+}
+
+/// The logs of an index that have `state` in the column `state_column`, and 1,000 to 10,000 events.
+fn logs_of(
+    folder: &Path,
+    (state_column, state): (&str, &str),
+    events_column: &str,
+) -> Vec<Vec<u8>> {
+    let is_wanted = |row: &HashMap<String, String>| {
+        row[state_column] == state
+            && row[events_column]
+                .parse()
+                .is_ok_and(|events| (1000..10_000).contains(&events))
+    };
+    index(folder)
+        .into_iter()
+        .filter(is_wanted)
+        .map(|row| read(folder.join(&row["file"])))
+        .collect()
+}
+
+#[test]
+fn untouched_events_come_back_and_none_is_made_up() {
+    let tally = damage(&logs_of(&corpus(""), ("state", "sound"), "events"), 1000);
+    assert!(tally.recovered * 1000 >= tally.untouched * 999, "{tally:?}");
+    assert_eq!(tally.invented_outside, 0);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn untouched_events_of_older_writers_come_back() {
+    let tally = damage(
+        &logs_of(&shared("public"), ("ending", "clean"), "events"),
+        300,
+    );
+    assert!(tally.recovered * 1000 >= tally.untouched * 999, "{tally:?}");
+    assert_eq!(tally.invented_outside, 0);
+}
