@@ -27,6 +27,9 @@ pub(crate) const OFFSETS_PER_CODE: usize = 10;
 /// The most bytes that a diagnostic keeps for its hex window.
 pub(crate) const EXCERPT: usize = 96;
 
+/// The most events that `generate` writes. The log is made in memory.
+pub(crate) const GENERATED_EVENTS: u64 = 1_000_000;
+
 /// The largest source file that `pin --source` reads.
 pub(crate) const SOURCE_FILE: usize = 8 * MIB;
 

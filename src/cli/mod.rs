@@ -3,6 +3,7 @@
 mod check;
 mod decode;
 mod encode;
+mod generate;
 mod pin;
 mod show;
 mod table;
@@ -35,6 +36,7 @@ enum Command {
     Show(show::Show),
     Decode(decode::Decode),
     Encode(encode::Encode),
+    Generate(generate::Generate),
     Pin(pin::Pin),
     Table(table::ShowTable),
 }
@@ -46,6 +48,7 @@ impl Command {
             Command::Show(command) => command.run(),
             Command::Decode(command) => command.run(),
             Command::Encode(command) => command.run(),
+            Command::Generate(command) => command.run(),
             Command::Pin(command) => command.run(),
             Command::Table(command) => command.run(),
         }

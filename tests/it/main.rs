@@ -1,5 +1,6 @@
 //! Tests that use the library and the `evlog` command as their users do.
 
+mod generate;
 mod mercury;
 mod pin_ghc;
 mod pin_source;

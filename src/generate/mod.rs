@@ -1,0 +1,30 @@
+//! Valid logs of any writer, and the same logs with one wrong length, for testing readers.
+//!
+//! The bytes come from the conformance table, not from this crate's codec.
+//!
+//! ```
+//! use arbitrary::Unstructured;
+//! use ghc_evlog::generate::{Fault, Log};
+//!
+//! let mut choices = Unstructured::new(b"any bytes, such as those that a fuzzer offers");
+//! let log = Log::of_writer("ghc-9.6.6", &mut choices).expect("a known writer");
+//! assert!(log.as_bytes().starts_with(b"hdrb"));
+//!
+//! let cut = log.with_fault(Fault::Cut, &mut choices).expect("any log can be cut");
+//! assert_eq!(cut.as_bytes(), &log.as_bytes()[..cut.offset()]);
+//! ```
+
+mod dice;
+mod fault;
+mod format;
+mod log;
+mod runtime;
+mod values;
+mod well_formed;
+
+#[cfg(feature = "cli")]
+pub(crate) use self::{dice::Dice, format::Format};
+pub use self::{
+    fault::{Fault, FaultyLog},
+    log::Log,
+};
