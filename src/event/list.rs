@@ -137,7 +137,6 @@ events! {
         /// The thread.
         thread: ThreadId,
     } layouts {
-        13 [thread: U32];
         13 if LeadingCap, cap [thread: U64];
         13 if LeadingCap, cap [thread: U32];
     }
