@@ -5,5 +5,6 @@ pub(crate) mod interrupt;
 pub(crate) mod lines;
 pub(crate) mod output;
 pub(crate) mod printer;
+pub(crate) mod process;
 pub(crate) mod progress;
 pub(crate) mod sort;

@@ -1,0 +1,282 @@
+//! Runs another program with bounded time and output, and leaves no process behind.
+
+use std::fmt;
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::interrupt::{self, Cleanup};
+
+/// The longest wait between two looks at whether the program has ended.
+const POLL: Duration = Duration::from_millis(20);
+
+/// How long output is awaited after the end. Only a process that left the group can hold it up.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub(crate) time: Duration,
+    /// Of standard output and standard error together, in bytes.
+    pub(crate) output: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Status(i32),
+    Signal(i32),
+    TimedOut,
+    TooMuchOutput,
+}
+
+/// How a program ended, and what it had printed by then.
+#[derive(Clone, Debug)]
+pub(crate) struct Finished {
+    pub(crate) ending: Ending,
+    pub(crate) stdout: Vec<u8>,
+    pub(crate) stderr: Vec<u8>,
+}
+
+impl Ending {
+    /// Whether this is how a shell says that it cannot find or cannot execute a program.
+    pub(crate) fn is_missing_command(self) -> bool {
+        matches!(self, Ending::Status(126 | 127))
+    }
+
+    fn of(status: ExitStatus) -> Ending {
+        #[cfg(unix)]
+        if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+            return Ending::Signal(signal);
+        }
+        Ending::Status(status.code().unwrap_or(-1))
+    }
+}
+
+/// Reads on from a subject: "the decoder timed out".
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Ending::Status(status) => write!(f, "exited with status {status}"),
+            Ending::Signal(signal) => write!(f, "was killed by signal {signal}"),
+            Ending::TimedOut => f.write_str("timed out"),
+            Ending::TooMuchOutput => f.write_str("printed too much"),
+        }
+    }
+}
+
+/// The command that runs `line` in the system's shell.
+pub(crate) fn shell(line: &str) -> Command {
+    let (program, flag) = if cfg!(windows) {
+        ("cmd", "/C")
+    } else {
+        ("/bin/sh", "-c")
+    };
+    let mut command = Command::new(program);
+    command.args([flag, line]);
+    command
+}
+
+/// Runs `command` in a process group of its own, and kills the group at the end or on an interrupt.
+///
+/// Without `input`, its standard input is empty. Fails only if the program cannot be started.
+pub(crate) fn run(
+    mut command: Command,
+    input: Option<&[u8]>,
+    bounds: Bounds,
+) -> io::Result<Finished> {
+    let stdin = input.map_or_else(Stdio::null, |_| Stdio::piped());
+    command
+        .stdin(stdin)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut group = Group::spawn(&mut command)?;
+    let started = Instant::now();
+    if let Some((mut stdin, input)) = group.leader.stdin.take().zip(input.map(<[u8]>::to_vec)) {
+        // A program need not read all of its input.
+        thread::Builder::new().spawn(move || drop(stdin.write_all(&input)))?;
+    }
+    let mut output = Capture::of(&mut group.leader, bounds.output)?;
+
+    let mut pause = Duration::from_micros(50);
+    let ending = loop {
+        if !output.receive(POLL) {
+            thread::sleep(pause);
+            pause = POLL.min(2 * pause);
+        }
+        if let Some(status) = group.leader.try_wait()? {
+            break Ending::of(status);
+        } else if output.is_full() {
+            break Ending::TooMuchOutput;
+        } else if started.elapsed() >= bounds.time {
+            break Ending::TimedOut;
+        }
+    };
+    drop(group);
+    let ended = Instant::now();
+    while !output.is_full() && ended.elapsed() < GRACE && output.receive(POLL) {}
+
+    let ending = if output.is_full() {
+        Ending::TooMuchOutput
+    } else {
+        ending
+    };
+    let [stdout, stderr] = output.streams;
+    Ok(Finished {
+        ending,
+        stdout,
+        stderr,
+    })
+}
+
+/// A program and whatever it starts, all killed when this is dropped.
+struct Group {
+    leader: Child,
+    _cleanup: Cleanup,
+}
+
+impl Group {
+    fn spawn(command: &mut Command) -> io::Result<Group> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        let id = Arc::new(Mutex::new(None));
+        let seen = Arc::clone(&id);
+        let cleanup = interrupt::on_interrupt(move || {
+            let id = seen.lock().unwrap_or_else(PoisonError::into_inner);
+            id.iter().for_each(|&id| kill_group(id));
+            // The lock stays shut, so that nothing starts between now and the exit.
+            std::mem::forget(id);
+        });
+        let mut id = id.lock().unwrap_or_else(PoisonError::into_inner);
+        let leader = command.spawn()?;
+        *id = Some(leader.id());
+        Ok(Group {
+            leader,
+            _cleanup: cleanup,
+        })
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        kill_group(self.leader.id());
+        drop(self.leader.kill());
+        drop(self.leader.wait());
+    }
+}
+
+#[cfg(unix)]
+fn kill_group(id: u32) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    // It fails if the group is empty already.
+    let _ = Pid::from_raw(id.cast_signed()).map(|group| kill_process_group(group, Signal::KILL));
+}
+
+#[cfg(not(unix))]
+fn kill_group(_: u32) {}
+
+/// A piece of standard output (0) or standard error (1).
+type Piece = (usize, Vec<u8>);
+
+struct Capture {
+    pieces: Receiver<Piece>,
+    streams: [Vec<u8>; 2],
+    limit: usize,
+}
+
+impl Capture {
+    fn of(child: &mut Child, limit: usize) -> io::Result<Capture> {
+        let (sender, pieces) = mpsc::sync_channel(4);
+        forward(0, child.stdout.take(), sender.clone())?;
+        forward(1, child.stderr.take(), sender)?;
+        Ok(Capture {
+            pieces,
+            streams: Default::default(),
+            limit,
+        })
+    }
+
+    /// Waits a while for one piece, and says whether more may come.
+    fn receive(&mut self, patience: Duration) -> bool {
+        match self.pieces.recv_timeout(patience) {
+            Ok((stream, bytes)) => self.streams[stream].extend(bytes),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return false,
+        }
+        true
+    }
+
+    fn is_full(&self) -> bool {
+        self.streams.iter().map(Vec::len).sum::<usize>() > self.limit
+    }
+}
+
+fn forward(
+    stream: usize,
+    pipe: Option<impl Read + Send + 'static>,
+    sender: SyncSender<Piece>,
+) -> io::Result<()> {
+    let Some(mut pipe) = pipe else { return Ok(()) };
+    let copy = move || {
+        let mut buffer = vec![0; 64 * 1024];
+        loop {
+            match pipe.read(&mut buffer) {
+                Ok(count @ 1..) if sender.send((stream, buffer[..count].to_vec())).is_ok() => {}
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                _ => return,
+            }
+        }
+    };
+    thread::Builder::new().spawn(copy).map(drop)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    const AMPLE: Bounds = Bounds {
+        time: Duration::from_secs(60),
+        output: 1 << 20,
+    };
+
+    fn ending(line: &str, bounds: Bounds) -> Ending {
+        run(shell(line), None, bounds).unwrap().ending
+    }
+
+    #[test]
+    fn input_larger_than_a_pipe_comes_back() {
+        let input = vec![7; 300_000];
+        let finished = run(shell("cat; echo no >&2; exit 3"), Some(&input), AMPLE).unwrap();
+        assert_eq!(finished.ending, Ending::Status(3));
+        assert_eq!(
+            (finished.stdout, finished.stderr),
+            (input, b"no\n".to_vec())
+        );
+    }
+
+    #[test]
+    fn each_ending_is_told_apart() {
+        let brief = Bounds {
+            time: Duration::from_millis(50),
+            ..AMPLE
+        };
+        assert_eq!(ending("kill -9 $$", AMPLE), Ending::Signal(9));
+        assert_eq!(ending("sleep 600", brief), Ending::TimedOut);
+        assert_eq!(ending("yes", AMPLE), Ending::TooMuchOutput);
+        assert!(ending("./no-such-program", AMPLE).is_missing_command());
+    }
+
+    #[test]
+    fn a_process_in_the_background_does_not_outlive_the_run() {
+        let (mut held, holder) = io::pipe().unwrap();
+        let mut command = shell("sleep 600 &");
+        command.stdout(holder);
+        let mut group = Group::spawn(&mut command).unwrap();
+        group.leader.wait().unwrap();
+        drop((group, command));
+        // The pipe closes only when `sleep` is gone.
+        assert_eq!(held.read(&mut [0]).unwrap(), 0);
+    }
+}
