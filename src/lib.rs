@@ -17,6 +17,8 @@ mod wire;
 mod check;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod conform;
 #[cfg(feature = "generate")]
 pub mod generate;
 #[cfg(all(test, feature = "cli"))]

@@ -1,6 +1,7 @@
 //! The `evlog` command. Each subcommand has a file: arguments in, a library call, output.
 
 mod check;
+mod conform;
 mod decode;
 mod encode;
 mod generate;
@@ -32,6 +33,7 @@ Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was fou
 
 #[derive(Subcommand)]
 enum Command {
+    Conform(conform::Conform),
     Check(check::Check),
     Show(show::Show),
     Decode(decode::Decode),
@@ -44,6 +46,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Command::Conform(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Show(command) => command.run(),
             Command::Decode(command) => command.run(),

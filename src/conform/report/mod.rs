@@ -1,0 +1,3 @@
+//! The results of `evlog conform`, for people and for programs.
+
+pub(crate) mod parts;
