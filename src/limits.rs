@@ -44,3 +44,15 @@ pub(crate) const SOURCE_STEPS: usize = 4_000_000;
 
 /// The largest deep profile. It is held in memory, because its nodes refer to each other.
 pub(crate) const DEEP_PROFILE: usize = 1024 * MIB;
+
+/// How many capabilities the ordering rules follow.
+pub(crate) const ORDERED_CAPABILITIES: usize = 1024;
+
+/// The memory for each set of thread or cost-centre ids. It holds 67 million consecutive ones.
+pub(crate) const ID_SET_MEMORY: usize = 8 * MIB;
+
+/// How many live tasks, and how many undefined cost centres, the ordering rules remember.
+pub(crate) const ORDERED_NAMES: usize = 50_000;
+
+/// The memory that a list of threads' runs takes before it moves to a temporary file.
+pub(crate) const RUNS_MEMORY: usize = 4 * MIB;

@@ -1,6 +1,7 @@
 //! Says whether a log conforms, and who wrote it.
 
 mod deviations;
+mod order;
 mod writer;
 
 use std::io::Read;
@@ -8,6 +9,7 @@ use std::io::Read;
 use anyhow::Result;
 
 use self::deviations::Deviations;
+use self::order::Order;
 use self::writer::Identity;
 use crate::diagnostic::{Code, Findings};
 use crate::frame::Record;
@@ -48,6 +50,7 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
     let mut findings = Findings::default();
     let mut deviations = Deviations::new();
     let mut identity = Identity::default();
+    let mut order = Order::default();
     let mut events = 0;
     loop {
         match reader.next_record() {
@@ -55,19 +58,25 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
                 events += 1;
                 identity.event(&event);
                 deviations.event(&event, &mut findings);
+                order.event(&event, &mut findings);
             }
             Ok(Some(Record::Header(_))) => {
                 let header = reader.header();
                 identity.header(header);
+                order.header(header, &mut findings);
                 deviations.header(header, reader.offset() - header.len() as u64, &mut findings);
             }
-            Ok(Some(record)) => deviations.structure(&record, &mut findings),
+            Ok(Some(record)) => {
+                deviations.structure(&record, &mut findings);
+                order.structure(&record);
+            }
             Ok(None) => break,
             Err(error) => {
                 let diagnostic = fault_of(error)?;
                 let is_foreign =
                     [Code::NOT_AN_EVENTLOG, Code::EMPTY_FILE].contains(&diagnostic.code);
                 deviations.damage();
+                order.damage(diagnostic.code);
                 findings.add(identity.attribute(diagnostic));
                 if is_foreign {
                     return Ok(Report {
@@ -81,6 +90,7 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
         }
     }
     deviations.finish(&mut findings);
+    order.finish(&mut findings);
     Ok(Report {
         format: Some(crate::jsonl::EVENTLOG),
         writer: identity.name(),

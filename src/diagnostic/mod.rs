@@ -4,6 +4,7 @@ mod code;
 mod findings;
 mod framing;
 mod mercury;
+mod ordering;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -17,6 +18,7 @@ use crate::limits;
 /// Every code, under its heading in `docs/diagnostics.md`.
 pub(crate) const TOPICS: &[(&str, &[Code])] = &[
     ("The bytes of an eventlog", framing::ALL),
+    ("The order of events", ordering::ALL),
     ("Mercury's deep profiles", mercury::ALL),
 ];
 

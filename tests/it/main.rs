@@ -2,6 +2,7 @@
 
 mod generate;
 mod mercury;
+mod order;
 mod pin_ghc;
 mod pin_source;
 mod recovery;

@@ -1,0 +1,143 @@
+//! Warnings about events that contradict earlier ones.
+//!
+//! A capability's events are in order in the file, and so are those of the global buffer, so most
+//! rules need no sorting. Only [`threads`] compares capabilities, at the end of each log.
+//!
+//! Every rule starts out knowing nothing, since a forked or restarted log begins in the middle of
+//! a run. It goes back to that after a finding and after damage, so that one fault is one finding.
+
+mod capability;
+mod ids;
+mod mark;
+mod samples;
+mod spool;
+mod tasks;
+mod threads;
+mod time;
+
+use self::capability::Capability;
+use self::mark::stopped;
+use self::samples::Samples;
+use self::tasks::Tasks;
+use self::threads::Threads;
+use self::time::Times;
+use crate::diagnostic::{Code, Findings};
+use crate::event::{CapNo, Kind};
+use crate::frame::{BlockStart, Event, Framing, Header, Record};
+use crate::limits;
+
+/// The ordering rules, over one log at a time.
+#[derive(Default)]
+pub(super) struct Order {
+    times: Times,
+    capabilities: Vec<Capability>,
+    threads: Threads,
+    tasks: Tasks,
+    samples: Samples,
+    /// Whether the log has all events since the runtime started, so that what it lacks never was.
+    is_whole: bool,
+    /// Set from damage to the next marker, while events cannot be placed on a capability.
+    is_lost: bool,
+    /// Mercury's engines and contexts share GHC's tags, but not the rules of its scheduler.
+    is_mercury: bool,
+    /// Up to GHC 7.0, a sequential collection posts its work on capability 0, whichever does it.
+    misplaces_gc_work: bool,
+}
+
+impl Order {
+    pub(super) fn header(&mut self, header: &Header, findings: &mut Findings) {
+        std::mem::take(self).finish(findings);
+        let framing = Framing::new(header);
+        self.is_mercury = framing.tag_of(Kind::MerStartParConj).is_some();
+        self.misplaces_gc_work = framing.tag_of(Kind::CapsetCreate).is_none();
+    }
+
+    pub(super) fn structure(&mut self, record: &Record<'_>) {
+        match record {
+            Record::BlockStart(start) => self.block(start),
+            Record::BlockEnd(_) => self.times.leave_block(),
+            _ => {}
+        }
+    }
+
+    fn block(&mut self, start: &BlockStart<'_>) {
+        self.is_lost = false;
+        self.times.enter_block(start);
+    }
+
+    pub(super) fn damage(&mut self, code: Code) {
+        if code == Code::SPLICED_EVENT {
+            // Both events were saved, but either may have the earlier time.
+            self.times.leave_block();
+        } else if !self.is_lost {
+            self.is_lost = true;
+            self.is_whole = false;
+            self.capabilities.iter_mut().for_each(Capability::forget);
+            self.tasks = Tasks::default();
+            self.samples.forget();
+        }
+    }
+
+    #[inline]
+    pub(super) fn event(&mut self, event: &Event<'_>, findings: &mut Findings) {
+        if self.is_lost {
+            return;
+        }
+        match event.cap() {
+            Some(cap) => self.on_capability(cap, event, findings),
+            None => self.times.global(event, findings),
+        }
+        match event.kind() {
+            // Neither a forked child nor a restarted log repeats this.
+            Kind::CapsetCreate => self.is_whole = true,
+            Kind::TaskCreate | Kind::TaskMigrate | Kind::TaskDelete => {
+                self.tasks.event(event, self.is_whole, findings);
+            }
+            Kind::CapCreate
+            | Kind::HeapProfBegin
+            | Kind::HeapProfCostCentre
+            | Kind::HeapProfSampleBegin
+            | Kind::HeapBioProfSampleBegin
+            | Kind::HeapProfSampleCostCentre
+            | Kind::HeapProfSampleString
+            | Kind::HeapProfSampleEnd
+            | Kind::ProfSampleCostCentre => self.samples.event(event, self.is_whole, findings),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn on_capability(&mut self, cap: CapNo, event: &Event<'_>, findings: &mut Findings) {
+        let index = cap.0 as usize;
+        if index >= self.capabilities.len() && !self.make_room(index, event, findings) {
+            return;
+        }
+        let capability = &mut self.capabilities[index];
+        let time = self.times.on(capability, event, findings);
+        let is_gc_work = || matches!(event.kind(), Kind::GcWork | Kind::GcIdle | Kind::GcDone);
+        if !(self.is_mercury || self.misplaces_gc_work && is_gc_work()) {
+            capability.event(event, time, &mut self.threads, findings);
+        }
+    }
+
+    #[cold]
+    fn make_room(&mut self, index: usize, event: &Event<'_>, findings: &mut Findings) -> bool {
+        if index >= limits::ORDERED_CAPABILITIES {
+            let limit = limits::ORDERED_CAPABILITIES;
+            let what = format_args!("capabilities past the first {limit}");
+            stopped(event.offset(), what, findings);
+            return false;
+        }
+        let new = self.capabilities.len()..=index;
+        self.capabilities.extend(new.map(Capability::new));
+        true
+    }
+
+    pub(super) fn finish(mut self, findings: &mut Findings) {
+        for capability in &self.capabilities {
+            capability.finish(&mut self.threads);
+        }
+        self.threads.finish(&self.times.doubtful(), findings);
+        self.samples.finish(findings);
+    }
+}

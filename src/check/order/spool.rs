@@ -1,0 +1,255 @@
+//! What threads did on each capability, stored compactly and merged by time.
+//!
+//! Each capability's list is in order already, so nothing is sorted, and nothing is read twice
+//! from the log: a pipe is checked as well as a file.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use tempfile::SpooledTempFile;
+
+use super::mark::Mark;
+use crate::limits;
+
+/// Lists are stored in chunks of this many cells.
+const CHUNK: usize = 1024;
+
+/// A stint takes one cell, as differences from the one before, or three if those are large.
+type Cell = [u8; 16];
+
+const FINISHES: u32 = 1;
+const WIDE: u32 = 2;
+
+/// A stretch in which a thread runs, from one event to another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Stint {
+    pub(super) thread: u32,
+    pub(super) finishes: bool,
+    pub(super) start: u64,
+    pub(super) end: u64,
+    pub(super) start_offset: u64,
+    pub(super) end_offset: u64,
+}
+
+impl Stint {
+    #[inline]
+    pub(super) fn new(thread: u32, start: Mark, end: Mark, finishes: bool) -> Stint {
+        Stint {
+            thread,
+            finishes,
+            start: start.time,
+            end: end.time,
+            start_offset: start.offset,
+            end_offset: end.offset,
+        }
+    }
+}
+
+#[derive(Default)]
+struct List {
+    /// The places in the store of all chunks but the last.
+    chunks: Vec<u32>,
+    tail: Vec<Cell>,
+    last_start: u64,
+    last_offset: u64,
+}
+
+/// A list of stints for each capability.
+pub(super) struct Spool {
+    lists: Vec<List>,
+    store: SpooledTempFile,
+    stored: u32,
+    failure: Option<io::Error>,
+}
+
+impl Default for Spool {
+    fn default() -> Spool {
+        Spool {
+            lists: Vec::new(),
+            store: SpooledTempFile::new(limits::RUNS_MEMORY),
+            stored: 0,
+            failure: None,
+        }
+    }
+}
+
+impl Spool {
+    pub(super) fn capabilities(&self) -> usize {
+        self.lists.len()
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, cap: usize, stint: Stint) {
+        if cap >= self.lists.len() {
+            self.lists.resize_with(cap + 1, List::default);
+        }
+        let list = &mut self.lists[cap];
+        let wait = stint.start.wrapping_sub(list.last_start);
+        let length = stint.end.wrapping_sub(stint.start);
+        let skip = stint.start_offset.wrapping_sub(list.last_offset);
+        let span = stint.end_offset.wrapping_sub(stint.start_offset);
+        (list.last_start, list.last_offset) = (stint.start, stint.start_offset);
+        let head = u64::from(stint.thread) << 32 | u64::from(stint.finishes);
+        if (wait | length) >> 32 == 0 && (skip | span) >> 15 == 0 {
+            self.put(cap, head | skip << 17 | span << 2, wait << 32 | length);
+        } else {
+            self.put(cap, head | u64::from(WIDE), 0);
+            self.put(cap, wait, length);
+            self.put(cap, skip, span);
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, cap: usize, high: u64, low: u64) {
+        let tail = &mut self.lists[cap].tail;
+        tail.push((u128::from(high) << 64 | u128::from(low)).to_le_bytes());
+        if tail.len() == CHUNK {
+            self.store_tail(cap);
+        }
+    }
+
+    #[cold]
+    fn store_tail(&mut self, cap: usize) {
+        let list = &mut self.lists[cap];
+        if self.failure.is_none() {
+            self.failure = self.store.write_all(list.tail.as_flattened()).err();
+            list.chunks.push(self.stored);
+            self.stored += 1;
+        }
+        list.tail.clear();
+    }
+
+    /// Visits every stint with its capability, by start and then by end. Nothing may be pushed after.
+    pub(super) fn merge(&mut self, mut visit: impl FnMut(usize, Stint)) -> io::Result<()> {
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
+        }
+        let mut readers: Vec<_> = self.lists.iter().map(ListReader::new).collect();
+        let mut heads = BinaryHeap::new();
+        for (cap, reader) in readers.iter_mut().enumerate() {
+            if reader.advance(&mut self.store)? {
+                heads.push(Reverse((reader.key(), cap)));
+            }
+        }
+        while let Some(mut head) = heads.peek_mut() {
+            let cap = head.0.1;
+            let reader = &mut readers[cap];
+            visit(cap, reader.stint);
+            if reader.advance(&mut self.store)? {
+                head.0.0 = reader.key();
+            } else {
+                PeekMut::pop(head);
+            }
+        }
+        Ok(())
+    }
+}
+
+struct ListReader<'a> {
+    chunks: &'a [u32],
+    tail: &'a [Cell],
+    cells: Vec<Cell>,
+    next: usize,
+    stint: Stint,
+}
+
+impl<'a> ListReader<'a> {
+    fn new(list: &'a List) -> Self {
+        ListReader {
+            chunks: &list.chunks,
+            tail: &list.tail,
+            cells: Vec::new(),
+            next: 0,
+            stint: Stint::default(),
+        }
+    }
+
+    #[inline]
+    fn key(&self) -> u128 {
+        u128::from(self.stint.start) << 64 | u128::from(self.stint.end)
+    }
+
+    /// Moves to the next stint, and says whether there is one.
+    #[inline]
+    fn advance(&mut self, store: &mut SpooledTempFile) -> io::Result<bool> {
+        let Some((head, times)) = self.cell(store)? else {
+            return Ok(false);
+        };
+        let ((wait, length), (skip, span)) = if head as u32 & WIDE == 0 {
+            let offsets = (head >> 17 & 0x7fff, head >> 2 & 0x7fff);
+            ((times >> 32, times & 0xffff_ffff), offsets)
+        } else {
+            let times = self.cell(store)?.unwrap_or_default();
+            (times, self.cell(store)?.unwrap_or_default())
+        };
+        let start = self.stint.start.wrapping_add(wait);
+        let start_offset = self.stint.start_offset.wrapping_add(skip);
+        self.stint = Stint {
+            thread: (head >> 32) as u32,
+            finishes: head as u32 & FINISHES != 0,
+            start,
+            end: start.wrapping_add(length),
+            start_offset,
+            end_offset: start_offset.wrapping_add(span),
+        };
+        Ok(true)
+    }
+
+    #[inline]
+    fn cell(&mut self, store: &mut SpooledTempFile) -> io::Result<Option<(u64, u64)>> {
+        if self.next >= self.cells.len() {
+            self.refill(store)?;
+        }
+        let cell = self.cells.get(self.next).copied().map(u128::from_le_bytes);
+        self.next += 1;
+        Ok(cell.map(|cell| ((cell >> 64) as u64, cell as u64)))
+    }
+
+    #[cold]
+    fn refill(&mut self, store: &mut SpooledTempFile) -> io::Result<()> {
+        self.next = 0;
+        let Some(&chunk) = self.chunks.split_off_first() else {
+            self.cells = std::mem::take(&mut self.tail).to_vec();
+            return Ok(());
+        };
+        self.cells.resize(CHUNK, Cell::default());
+        let size = (CHUNK * size_of::<Cell>()) as u64;
+        store.seek(SeekFrom::Start(u64::from(chunk) * size))?;
+        store.read_exact(self.cells.as_flattened_mut())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Spool, Stint};
+
+    #[test]
+    fn merges_like_a_sort_through_the_temporary_file() {
+        let mut spool = Spool::default();
+        let mut expected = Vec::new();
+        for cap in [2, 0, 5] {
+            for index in 0..100_000u64 {
+                // Now and then a difference that needs the wide form.
+                let start = index * (7 + cap as u64) + ((index / 999) << 33);
+                let start_offset = index * 40 + ((index / 777) << 20);
+                let stint = Stint {
+                    thread: u32::MAX - index as u32,
+                    finishes: index % 3 == 0,
+                    start,
+                    end: start + index % 5,
+                    start_offset,
+                    end_offset: start_offset + index % 40_000,
+                };
+                spool.push(cap, stint);
+                expected.push((cap, stint));
+            }
+        }
+        assert!(spool.store.is_rolled());
+        expected.sort_by_key(|&(cap, stint)| (stint.start, stint.end, cap));
+        let mut merged = Vec::new();
+        spool.merge(|cap, stint| merged.push((cap, stint))).unwrap();
+        assert!(merged == expected);
+    }
+}

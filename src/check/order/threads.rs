@@ -1,0 +1,194 @@
+//! The life of a thread across capabilities: created once, in one place at a time, finished last.
+
+use std::io;
+use std::ops::RangeInclusive;
+
+use super::ids::{Full, Ids};
+use super::mark::{Mark, stopped};
+use super::spool::{Spool, Stint};
+use crate::diagnostic::{Code, Findings, grouped};
+use crate::event::Kind;
+
+/// Threads share this many slots, by their ids.
+const SLOTS: usize = 2048;
+
+#[derive(Default)]
+pub(super) struct Threads {
+    creations: Spool,
+    runs: Spool,
+}
+
+impl Threads {
+    #[inline]
+    pub(super) fn created(&mut self, cap: usize, creation: Stint) {
+        self.creations.push(cap, creation);
+    }
+
+    #[inline]
+    pub(super) fn ran(&mut self, cap: usize, stint: Stint) {
+        self.runs.push(cap, stint);
+    }
+
+    /// Applies the rules, but not to runs that start at a `doubtful` time.
+    pub(super) fn finish(self, doubtful: &RangeInclusive<u64>, findings: &mut Findings) {
+        let Threads { creations, runs } = self;
+        let created = check_creations(creations, findings);
+        if let Err(error) = check_runs(runs, doubtful, findings).and(created) {
+            let what =
+                format_args!("threads across capabilities: a temporary file failed: {error}");
+            stopped(0, what, findings);
+        }
+    }
+}
+
+fn check_creations(mut creations: Spool, findings: &mut Findings) -> io::Result<()> {
+    let mut created = Ids::default();
+    let mut repeats = Repeats::new(Code::THREAD_CREATED_TWICE);
+    creations.merge(|_, creation| match created.insert(creation.thread) {
+        Ok(true) => {}
+        Ok(false) => repeats.add(creation),
+        Err(Full) => too_many(creation, findings),
+    })?;
+    let Some(second) = repeats.first() else {
+        return Ok(());
+    };
+    let mut first = None;
+    creations.merge(|_, creation| {
+        if creation.thread == second.thread {
+            first.get_or_insert(start_of(creation, Kind::CreateThread));
+        }
+    })?;
+    repeats.report(Kind::CreateThread, "is created again", first, findings);
+    Ok(())
+}
+
+fn check_runs(
+    mut runs: Spool,
+    doubtful: &RangeInclusive<u64>,
+    findings: &mut Findings,
+) -> io::Result<()> {
+    let mut latest = vec![Stint::default(); runs.capabilities()];
+    if latest.is_empty() {
+        return Ok(());
+    }
+    // Until when some thread of a slot runs. Only before that need the capabilities be searched.
+    let mut busy_until = Box::new([0; SLOTS]);
+    let mut finished = Ids::default();
+    let mut last_finish = 0;
+    let mut repeats = Repeats::new(Code::RUN_AFTER_FINISH);
+    runs.merge(|cap, stint| {
+        if doubtful.contains(&stint.start) {
+            return;
+        }
+        let busy_until = &mut busy_until[stint.thread as usize % SLOTS];
+        if stint.start < *busy_until && overlaps(cap, stint, &mut latest, findings) {
+            return finished.remove(stint.thread);
+        }
+        *busy_until = stint.end.max(*busy_until);
+        latest[cap] = stint;
+        // On a coarse clock, runs that take no time at the same instant have no known order.
+        if finished.contains(stint.thread) && stint.end != last_finish {
+            finished.remove(stint.thread);
+            repeats.add(stint);
+        } else if stint.finishes {
+            last_finish = stint.start;
+            if finished.insert(stint.thread).is_err() {
+                too_many(stint, findings);
+            }
+        }
+    })?;
+    let Some(late) = repeats.first() else {
+        return Ok(());
+    };
+    let mut finish = None;
+    runs.merge(|_, stint| {
+        if stint.thread == late.thread && stint.finishes {
+            finish.get_or_insert(Mark {
+                kind: Kind::StopThread,
+                offset: stint.end_offset,
+                time: stint.end,
+            });
+        }
+    })?;
+    repeats.report(
+        Kind::RunThread,
+        "runs after it has finished",
+        finish,
+        findings,
+    );
+    Ok(())
+}
+
+/// Reports `stint` if its thread is running elsewhere, going by each capability's `latest` stint.
+#[cold]
+fn overlaps(cap: usize, stint: Stint, latest: &mut [Stint], findings: &mut Findings) -> bool {
+    let is_rival = |rival: &Stint| rival.thread == stint.thread && rival.end > stint.start;
+    let Some(other) = latest.iter().position(is_rival) else {
+        return false;
+    };
+    let rival = std::mem::take(&mut latest[other]);
+    let (thread, [start, end]) = (stint.thread, [stint.start, rival.end].map(grouped));
+    start_of(stint, Kind::RunThread).breaks(
+        Code::THREAD_ON_TWO_CAPABILITIES,
+        format_args!(
+            "thread {thread} runs on capability {cap} at {start} ns, \
+             but on capability {other} until {end} ns"
+        ),
+        Some(start_of(rival, Kind::RunThread)),
+        findings,
+    );
+    true
+}
+
+/// The breaches of a rule that keeps one bit for a thread. The event that the first of them
+/// contradicts takes another merge to find, so they are reported after that.
+struct Repeats {
+    code: Code,
+    kept: Vec<Stint>,
+    more: u64,
+}
+
+impl Repeats {
+    fn new(code: Code) -> Repeats {
+        Repeats {
+            code,
+            kept: Vec::new(),
+            more: 0,
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, stint: Stint) {
+        if self.kept.len() < crate::limits::OFFSETS_PER_CODE {
+            self.kept.push(stint);
+        } else {
+            self.more += 1;
+        }
+    }
+
+    fn first(&self) -> Option<Stint> {
+        self.kept.first().copied()
+    }
+
+    fn report(&self, kind: Kind, what: &str, earlier: Option<Mark>, findings: &mut Findings) {
+        // Those that were not kept are only counted, whatever their offset.
+        let counted = (0..self.more).filter_map(|_| self.kept.last());
+        for &stint in self.kept.iter().chain(counted) {
+            let message = format_args!("thread {} {what}", stint.thread);
+            start_of(stint, kind).breaks(self.code, message, earlier, findings);
+        }
+    }
+}
+
+fn start_of(stint: Stint, kind: Kind) -> Mark {
+    Mark {
+        kind,
+        offset: stint.start_offset,
+        time: stint.start,
+    }
+}
+
+fn too_many(stint: Stint, findings: &mut Findings) {
+    let what = format_args!("the lives of all threads: their ids are too many, or too scattered");
+    stopped(stint.start_offset, what, findings);
+}

@@ -1,0 +1,138 @@
+//! Times lie within their block, and do not fall.
+
+use std::ops::RangeInclusive;
+
+use super::capability::Capability;
+use super::mark::Mark;
+use crate::diagnostic::{Code, Findings, grouped};
+use crate::event::Kind;
+use crate::frame::{BlockStart, Event};
+
+pub(super) struct Times {
+    /// The marker of the open block.
+    marker: Option<Mark>,
+    /// The times that it allows, or all times outside a block.
+    start: u64,
+    end: u64,
+    /// A wrong marker puts many events outside its block, and is one fault.
+    is_reported: bool,
+    last_global: Option<Mark>,
+    /// The first and last time at which a capability's clock was found wrong.
+    doubtful: (u64, u64),
+}
+
+impl Default for Times {
+    fn default() -> Times {
+        Times {
+            marker: None,
+            start: 0,
+            end: u64::MAX,
+            is_reported: false,
+            last_global: None,
+            doubtful: (u64::MAX, 0),
+        }
+    }
+}
+
+impl Times {
+    pub(super) fn enter_block(&mut self, block: &BlockStart<'_>) {
+        *self = Times {
+            marker: Some(Mark::of(&block.event)),
+            start: block.time().0,
+            end: block.end_time().0,
+            doubtful: self.doubtful,
+            ..Times::default()
+        };
+    }
+
+    pub(super) fn leave_block(&mut self) {
+        *self = Times {
+            doubtful: self.doubtful,
+            ..Times::default()
+        };
+    }
+
+    /// The stretch in which times cannot say which of two capabilities came first.
+    pub(super) fn doubtful(&self) -> RangeInclusive<u64> {
+        self.doubtful.0..=self.doubtful.1
+    }
+
+    /// Checks an event that has no capability.
+    pub(super) fn global(&mut self, event: &Event<'_>, findings: &mut Findings) {
+        let mark = Mark::of(event);
+        if self.marker.is_none() || is_backdated(mark.kind) {
+            return;
+        }
+        if mark.time < self.start || mark.time > self.end {
+            self.report_outside(mark, findings);
+        } else if let Some(last) = self.last_global.replace(mark)
+            && mark.time < last.time
+        {
+            report_fall(mark, last, findings);
+        }
+    }
+
+    /// Checks an event of `capability`, and returns the time that the other rules should go by.
+    #[inline]
+    pub(super) fn on(
+        &mut self,
+        capability: &mut Capability,
+        event: &Event<'_>,
+        findings: &mut Findings,
+    ) -> u64 {
+        let mark = Mark::of(event);
+        let floor = self.start.max(capability.last.time);
+        if mark.time < floor || mark.time > self.end || is_backdated(mark.kind) {
+            return self.unusual(capability, mark, findings);
+        }
+        capability.last = mark;
+        mark.time
+    }
+
+    #[cold]
+    fn unusual(&mut self, capability: &mut Capability, mark: Mark, findings: &mut Findings) -> u64 {
+        let last = capability.last;
+        // The buffer may be flushed between taking such a time and posting it.
+        let start = match is_backdated(mark.kind) {
+            true => self.start.min(capability.since()),
+            false => self.start,
+        };
+        if mark.time < start || mark.time > self.end {
+            self.report_outside(mark, findings);
+            self.doubt(last.time, last.time);
+            return last.time;
+        }
+        if !is_backdated(mark.kind) {
+            report_fall(mark, last, findings);
+            // Either of the two may be the wrong one.
+            self.doubt(mark.time.min(capability.run_start), last.time);
+            capability.last = mark;
+        }
+        mark.time
+    }
+
+    fn doubt(&mut self, from: u64, to: u64) {
+        self.doubtful = (self.doubtful.0.min(from), self.doubtful.1.max(to));
+    }
+
+    fn report_outside(&mut self, mark: Mark, findings: &mut Findings) {
+        if std::mem::replace(&mut self.is_reported, true) {
+            return;
+        }
+        let [time, start, end] = [mark.time, self.start, self.end].map(grouped);
+        let message = format_args!("time {time} ns lies outside its block, {start} to {end} ns");
+        mark.breaks(Code::TIME_OUTSIDE_BLOCK, message, self.marker, findings);
+    }
+}
+
+/// Whether the runtime posts the event with a time that it took earlier.
+#[inline]
+fn is_backdated(kind: Kind) -> bool {
+    matches!(kind, Kind::GcStart | Kind::GcEnd | Kind::CreateMachine)
+}
+
+fn report_fall(mark: Mark, last: Mark, findings: &mut Findings) {
+    let [fall, time] = [last.time - mark.time, mark.time].map(grouped);
+    let message = format_args!("time goes back by {fall} ns, to {time} ns");
+    mark.breaks(Code::TIME_GOES_BACK, message, Some(last), findings);
+}
