@@ -68,7 +68,7 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
             }
             Ok(Some(record)) => {
                 deviations.structure(&record, &mut findings);
-                order.structure(&record);
+                order.structure(&record, &mut findings);
             }
             Ok(None) => break,
             Err(error) => {

@@ -46,9 +46,9 @@ impl Capability {
         }
     }
 
-    /// Events may be missing from here on. That can make neither time nor allocation fall.
-    pub(super) fn forget(&mut self) {
-        self.activity = Activity::Unknown;
+    /// Events may be missing from here on, and the last one may have been wrong.
+    pub(super) fn start_afresh(&mut self) {
+        *self = Capability::new(self.number);
     }
 
     /// The earliest time at which the next activity can begin.
@@ -136,7 +136,7 @@ impl Capability {
             self.number, self.activity
         );
         mark.breaks(code, message, Some(self.began), findings);
-        self.forget();
+        self.activity = Activity::Unknown;
     }
 
     fn allocate(&mut self, event: &Event<'_>, findings: &mut Findings) {

@@ -34,6 +34,8 @@ pub(super) struct Order {
     threads: Threads,
     tasks: Tasks,
     samples: Samples,
+    /// What the last event broke. If damage comes next, it may have begun inside that event.
+    held: Findings,
     /// Whether the log has all events since the runtime started, so that what it lacks never was.
     is_whole: bool,
     /// Set from damage to the next marker, while events cannot be placed on a capability.
@@ -52,7 +54,8 @@ impl Order {
         self.misplaces_gc_work = framing.tag_of(Kind::CapsetCreate).is_none();
     }
 
-    pub(super) fn structure(&mut self, record: &Record<'_>) {
+    pub(super) fn structure(&mut self, record: &Record<'_>, findings: &mut Findings) {
+        self.release(findings);
         match record {
             Record::BlockStart(start) => self.block(start),
             Record::BlockEnd(_) => self.times.leave_block(),
@@ -70,9 +73,14 @@ impl Order {
             // Both events were saved, but either may have the earlier time.
             self.times.leave_block();
         } else if !self.is_lost {
+            if ![Code::MISSING_END, Code::TRUNCATED_EVENT].contains(&code) {
+                self.held = Findings::default();
+            }
             self.is_lost = true;
             self.is_whole = false;
-            self.capabilities.iter_mut().for_each(Capability::forget);
+            self.capabilities
+                .iter_mut()
+                .for_each(Capability::start_afresh);
             self.tasks = Tasks::default();
             self.samples.forget();
         }
@@ -83,15 +91,18 @@ impl Order {
         if self.is_lost {
             return;
         }
+        if self.held.iter().next().is_some() {
+            self.release(findings);
+        }
         match event.cap() {
-            Some(cap) => self.on_capability(cap, event, findings),
-            None => self.times.global(event, findings),
+            Some(cap) => self.on_capability(cap, event),
+            None => self.times.global(event, &mut self.held),
         }
         match event.kind() {
             // Neither a forked child nor a restarted log repeats this.
             Kind::CapsetCreate => self.is_whole = true,
             Kind::TaskCreate | Kind::TaskMigrate | Kind::TaskDelete => {
-                self.tasks.event(event, self.is_whole, findings);
+                self.tasks.event(event, self.is_whole, &mut self.held);
             }
             Kind::CapCreate
             | Kind::HeapProfBegin
@@ -101,31 +112,33 @@ impl Order {
             | Kind::HeapProfSampleCostCentre
             | Kind::HeapProfSampleString
             | Kind::HeapProfSampleEnd
-            | Kind::ProfSampleCostCentre => self.samples.event(event, self.is_whole, findings),
+            | Kind::ProfSampleCostCentre => {
+                self.samples.event(event, self.is_whole, &mut self.held)
+            }
             _ => {}
         }
     }
 
     #[inline]
-    fn on_capability(&mut self, cap: CapNo, event: &Event<'_>, findings: &mut Findings) {
+    fn on_capability(&mut self, cap: CapNo, event: &Event<'_>) {
         let index = cap.0 as usize;
-        if index >= self.capabilities.len() && !self.make_room(index, event, findings) {
+        if index >= self.capabilities.len() && !self.make_room(index, event) {
             return;
         }
         let capability = &mut self.capabilities[index];
-        let time = self.times.on(capability, event, findings);
+        let time = self.times.on(capability, event, &mut self.held);
         let is_gc_work = || matches!(event.kind(), Kind::GcWork | Kind::GcIdle | Kind::GcDone);
         if !(self.is_mercury || self.misplaces_gc_work && is_gc_work()) {
-            capability.event(event, time, &mut self.threads, findings);
+            capability.event(event, time, &mut self.threads, &mut self.held);
         }
     }
 
     #[cold]
-    fn make_room(&mut self, index: usize, event: &Event<'_>, findings: &mut Findings) -> bool {
+    fn make_room(&mut self, index: usize, event: &Event<'_>) -> bool {
         if index >= limits::ORDERED_CAPABILITIES {
             let limit = limits::ORDERED_CAPABILITIES;
             let what = format_args!("capabilities past the first {limit}");
-            stopped(event.offset(), what, findings);
+            stopped(event.offset(), what, &mut self.held);
             return false;
         }
         let new = self.capabilities.len()..=index;
@@ -133,7 +146,18 @@ impl Order {
         true
     }
 
+    #[cold]
+    fn release(&mut self, findings: &mut Findings) {
+        for held in std::mem::take(&mut self.held).iter() {
+            let code = held.first.code;
+            if code != Code::ORDERING_INCOMPLETE || findings.get(code).is_none() {
+                findings.add_with(code, held.first.offset, |_| held.first.clone());
+            }
+        }
+    }
+
     pub(super) fn finish(mut self, findings: &mut Findings) {
+        self.release(findings);
         for capability in &self.capabilities {
             capability.finish(&mut self.threads);
         }
