@@ -19,6 +19,8 @@ mod check;
 mod cli;
 #[cfg(feature = "cli")]
 mod conform;
+#[cfg(feature = "cli")]
+mod explain;
 #[cfg(feature = "generate")]
 pub mod generate;
 #[cfg(all(test, feature = "cli"))]
@@ -30,7 +32,11 @@ mod mercury;
 #[cfg(feature = "cli")]
 mod pin;
 #[cfg(feature = "cli")]
+mod reduce;
+#[cfg(feature = "cli")]
 mod render;
+#[cfg(feature = "cli")]
+mod repair;
 #[cfg(feature = "cli")]
 mod system;
 #[cfg(feature = "table")]

@@ -24,6 +24,9 @@ pub(crate) const SORT_MEMORY: usize = 16 * MIB;
 /// How many offsets are kept for each diagnostic code. All occurrences are counted.
 pub(crate) const OFFSETS_PER_CODE: usize = 10;
 
+/// How many of its changes `repair` lists. All are counted.
+pub(crate) const CHANGES: usize = 10_000;
+
 /// The most bytes that a diagnostic keeps for its hex window.
 pub(crate) const EXCERPT: usize = 96;
 

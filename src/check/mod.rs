@@ -13,6 +13,7 @@ use self::order::Order;
 use self::writer::Identity;
 use crate::diagnostic::{Code, Findings};
 use crate::frame::Record;
+use crate::recover::{Repeat, Repeats};
 use crate::stream::Reader;
 use crate::system::input::fault_of;
 
@@ -51,17 +52,27 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
     let mut deviations = Deviations::new();
     let mut identity = Identity::default();
     let mut order = Order::default();
+    let mut repeats = Repeats::default();
     let mut events = 0;
     loop {
         match reader.next_record() {
             Ok(Some(Record::Event(event))) => {
-                events += 1;
+                match repeats.event(&event) {
+                    Repeat::No => events += 1,
+                    Repeat::Starts(fault) => {
+                        order.damage(fault.code);
+                        findings.add(*fault);
+                        continue;
+                    }
+                    Repeat::GoesOn => continue,
+                }
                 identity.event(&event);
                 deviations.event(&event, &mut findings);
                 order.event(&event, &mut findings);
             }
             Ok(Some(Record::Header(_))) => {
                 let header = reader.header();
+                repeats = Repeats::default();
                 identity.header(header);
                 order.header(header, &mut findings);
                 deviations.header(header, reader.offset() - header.len() as u64, &mut findings);
@@ -69,6 +80,7 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
             Ok(Some(record)) => {
                 deviations.structure(&record, &mut findings);
                 order.structure(&record, &mut findings);
+                repeats.structure(&record);
             }
             Ok(None) => break,
             Err(error) => {

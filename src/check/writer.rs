@@ -26,12 +26,7 @@ pub(super) struct Identity {
 
 impl Identity {
     pub(super) fn header(&mut self, header: &Header) {
-        let declarations = header
-            .declarations
-            .iter()
-            .map(|declaration| (declaration.tag, declaration.written_size()));
-        self.declarations
-            .get_or_insert_with(|| declarations.collect());
+        self.declarations.get_or_insert_with(|| header.sizes());
         self.last = None;
     }
 

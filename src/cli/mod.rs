@@ -4,20 +4,26 @@ mod check;
 mod conform;
 mod decode;
 mod encode;
+mod explain;
 mod generate;
 mod pin;
+mod redact;
+mod repair;
 mod show;
 mod table;
 mod writer;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::diagnostic::Findings;
+use crate::diagnostic::{Diagnostic, Finding, Findings};
+use crate::render::finding;
 use crate::render::report::AllFindings;
 use crate::render::style::ERROR;
+use crate::system::input::{Input, is_standard_stream};
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
 #[derive(Parser)]
@@ -36,6 +42,9 @@ enum Command {
     Conform(conform::Conform),
     Check(check::Check),
     Show(show::Show),
+    Explain(explain::Explain),
+    Repair(repair::Repair),
+    Redact(redact::Redact),
     Decode(decode::Decode),
     Encode(encode::Encode),
     Generate(generate::Generate),
@@ -49,6 +58,9 @@ impl Command {
             Command::Conform(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Show(command) => command.run(),
+            Command::Explain(command) => command.run(),
+            Command::Repair(command) => command.run(),
+            Command::Redact(command) => command.run(),
             Command::Decode(command) => command.run(),
             Command::Encode(command) => command.run(),
             Command::Generate(command) => command.run(),
@@ -119,8 +131,12 @@ fn print_report(report: impl AsRef<[u8]>) -> anyhow::Result<()> {
     }
 }
 
-/// Prints a value on one line, with whatever could control a terminal escaped.
 fn print_json(value: &serde_json::Value) -> anyhow::Result<()> {
+    print_report(json_line(value))
+}
+
+/// A value on one line, with whatever could control a terminal escaped.
+fn json_line(value: &serde_json::Value) -> String {
     let mut line = String::new();
     for character in value.to_string().chars() {
         if crate::escape::is_unsafe(character) {
@@ -129,7 +145,37 @@ fn print_json(value: &serde_json::Value) -> anyhow::Result<()> {
             line.push(character);
         }
     }
-    print_report(line + "\n")
+    line + "\n"
+}
+
+/// Prints a report about a file that was written to `output`, and keeps it out of that file.
+fn print_beside(output: &Path, report: &str) -> anyhow::Result<()> {
+    if is_standard_stream(output) {
+        print_aside(report);
+        return Ok(());
+    }
+    print_report(report)
+}
+
+/// Ends a command that has written nothing, because of a fault in `file`.
+fn refuse(file: &str, fault: Diagnostic) -> Outcome {
+    print_aside(finding::Human {
+        file,
+        finding: &Finding::once(fault),
+    });
+    print_aside("nothing was written\n");
+    Outcome::Fault
+}
+
+/// Passes on an input, unless it is a deep profile, which cannot be `treated` so.
+fn eventlog_only(input: Input, treated: &str) -> anyhow::Result<Input> {
+    if crate::mercury::is_profile(input.head()) {
+        anyhow::bail!(
+            "{} is a Mercury deep profile, and only an eventlog can be {treated}",
+            input.name()
+        );
+    }
+    Ok(input)
 }
 
 /// Ends a command that has printed all it could of `file`, with the reasons why that is not all.

@@ -12,6 +12,16 @@ pub(crate) struct Finding {
     pub(crate) offsets: Vec<u64>,
 }
 
+impl Finding {
+    pub(crate) fn once(first: Diagnostic) -> Finding {
+        Finding {
+            offsets: vec![first.offset],
+            first,
+            count: 1,
+        }
+    }
+}
+
 /// The findings about one file, in order of their first offset.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Findings(Vec<Finding>);
@@ -40,14 +50,7 @@ impl Findings {
         let place = self
             .0
             .partition_point(|finding| finding.first.offset <= offset);
-        self.0.insert(
-            place,
-            Finding {
-                first,
-                count: 1,
-                offsets: vec![offset],
-            },
-        );
+        self.0.insert(place, Finding::once(first));
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Finding> {

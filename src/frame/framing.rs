@@ -17,7 +17,7 @@ pub(crate) const GLOBAL_CAP: u16 = 0xffff;
 pub(crate) const HEAD: usize = 10;
 
 /// The tag and time that every event starts with.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Head {
     pub(crate) tag: u16,
     pub(crate) time: u64,

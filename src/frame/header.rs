@@ -4,9 +4,9 @@ use crate::dialect::VARIABLE;
 
 /// What every log starts with.
 pub(crate) const MAGIC: &[u8; 8] = b"hdrbhetb";
-pub(super) const DECLARATION_BEGIN: &[u8; 4] = b"etb\0";
-pub(super) const DECLARATION_END: &[u8; 4] = b"ete\0";
-pub(super) const HEADER_END: &[u8; 12] = b"hetehdredatb";
+pub(crate) const DECLARATION_BEGIN: &[u8; 4] = b"etb\0";
+pub(crate) const DECLARATION_END: &[u8; 4] = b"ete\0";
+pub(crate) const HEADER_END: &[u8; 12] = b"hetehdredatb";
 
 /// The header of a log. The sizes in it choose the layout of each event.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -51,6 +51,14 @@ impl Header {
         }
         out.extend(HEADER_END);
         Some(out)
+    }
+
+    /// Each tag with its size as it stands in the header, which is what identifies a writer.
+    pub(crate) fn sizes(&self) -> Vec<(u16, u16)> {
+        self.declarations
+            .iter()
+            .map(|declaration| (declaration.tag, declaration.written_size()))
+            .collect()
     }
 
     /// Each declaration with its offset from the start of the header.

@@ -8,7 +8,7 @@ mod record;
 pub(crate) use framing::{
     END, END_TAG, Frame, Framing, GLOBAL_CAP, HEAD, Head, Marker, Miss, Slot,
 };
-pub(crate) use header::MAGIC;
+pub(crate) use header::{DECLARATION_BEGIN, DECLARATION_END, HEADER_END, MAGIC};
 pub use header::{Declaration, Header};
 pub(crate) use header_parser::{HeaderFault, HeaderParser};
 pub use record::{BlockEnd, BlockStart, End, Event, Record, Undecodable};

@@ -202,4 +202,6 @@ pub struct Undecodable<'a> {
     pub offset: u64,
     /// The bytes as they stand.
     pub bytes: &'a [u8],
+    /// If the bytes are one event with others in its middle, where those start and end.
+    pub(crate) guests: Option<(usize, usize)>,
 }

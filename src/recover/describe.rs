@@ -5,7 +5,7 @@ use super::scene::{Resume, Scene};
 use crate::diagnostic::{Code, Diagnostic, counted, grouped};
 use crate::dialect::VARIABLE;
 use crate::event::{Kind, Wire};
-use crate::frame::{END, Frame, HEAD, Marker};
+use crate::frame::{END, Frame, HEAD, MAGIC, Marker};
 
 const TAG: std::ops::Range<usize> = 0..2;
 const TIME: std::ops::Range<usize> = 2..HEAD;
@@ -211,6 +211,18 @@ impl Scene<'_> {
                 diagnostic
             },
             *resume,
+        )
+    }
+
+    /// Describes what comes before the first event of a stream that is read by a spare header.
+    pub(crate) fn describe_lost_start(&self, header_fault: Diagnostic) -> Diagnostic {
+        if self.bytes.starts_with(MAGIC) {
+            return header_fault;
+        }
+        Diagnostic::new(
+            Code::MISSING_HEADER,
+            self.offset,
+            "the input does not start with a whole event",
         )
     }
 

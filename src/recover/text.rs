@@ -2,9 +2,6 @@
 
 use crate::frame::{HeaderParser, MAGIC};
 
-/// Enough for the header of any runtime, however it was inflated.
-const SAMPLE: usize = 64 * 1024;
-
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
 
@@ -27,9 +24,12 @@ pub(crate) enum Conversion {
 }
 
 impl Conversion {
-    /// The conversion that explains why `bytes` do not start with a sound header.
+    /// The bytes that are looked at: enough for any runtime's header, however it was inflated.
+    pub(crate) const SAMPLE: usize = 64 * 1024;
+
+    /// The conversion that explains why `bytes` do not start with a sound header, if they do not.
     pub(crate) fn detect(bytes: &[u8]) -> Option<Conversion> {
-        let sample = &bytes[..bytes.len().min(SAMPLE)];
+        let sample = &bytes[..bytes.len().min(Self::SAMPLE)];
         let wide: Vec<u8> = MAGIC.iter().flat_map(|&byte| [byte, 0]).collect();
         if (0..=3).any(|start| {
             sample
@@ -46,6 +46,9 @@ impl Conversion {
             return None;
         }
         let is_header = |bytes: &[u8]| HeaderParser::default().parse(bytes).is_ok();
+        if is_header(sample) {
+            return has_mark.then_some(Conversion::ByteOrderMark);
+        }
         let is_restored = |before: &[u8], after: &[u8]| {
             let restored = replace(sample, after, before);
             restored != sample && is_header(&restored)
@@ -60,7 +63,6 @@ impl Conversion {
             .or_else(|| is_restored(b"\xff", REPLACEMENT).then_some(Conversion::Replaced))
             .or_else(|| is_header(&from_latin_1(sample)?).then_some(Conversion::Utf8))
             .or_else(|| has_merged_line_ends(sample).then_some(Conversion::LineEndsMerged))
-            .or(has_mark.then_some(Conversion::ByteOrderMark))
     }
 
     /// What was there, and what it became, for a conversion that can be undone for certain.

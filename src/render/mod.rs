@@ -1,5 +1,6 @@
 //! Output for people and for CI systems.
 
+pub(crate) mod dump;
 pub(crate) mod finding;
 pub(crate) mod junit;
 pub(crate) mod report;

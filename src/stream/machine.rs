@@ -25,12 +25,24 @@ const TRUST: u64 = 128;
 #[derive(Debug)]
 pub(super) enum Step {
     Error(Diagnostic),
-    Header { len: usize },
-    BlockStart { frame: Frame, before_header: bool },
+    Header {
+        len: usize,
+    },
+    BlockStart {
+        frame: Frame,
+        before_header: bool,
+    },
     Event(Frame),
-    BlockEnd { size_error: i64 },
+    BlockEnd {
+        size_error: i64,
+    },
     End,
     Skip(usize),
+    /// A splice that is skipped whole, with the place of its guests.
+    SkipSplice {
+        len: usize,
+        guests: (usize, usize),
+    },
 }
 
 #[derive(Debug)]
@@ -72,6 +84,8 @@ pub(super) struct Machine {
     pub(super) clock: Clock,
     pub(super) cap: Option<CapNo>,
     pub(super) lifts_splices: bool,
+    /// To read by, if the stream starts with no header of its own.
+    pub(super) spare_header: Option<Header>,
     block: Option<Block>,
     ipe: Option<IpeLength>,
     /// Where the header ends.
@@ -97,6 +111,7 @@ impl Machine {
             clock: Clock::default(),
             cap: None,
             lifts_splices: false,
+            spare_header: None,
             block: None,
             ipe: None,
             data_start: 0,
@@ -154,8 +169,7 @@ impl Machine {
             }
             (None, _) => {
                 let (bytes, is_last) = buffer.window(FAR)?;
-                self.report(recover::describe_opening(bytes, is_last));
-                self.seek_header(buffer, 1)?;
+                self.do_without_header(buffer, recover::describe_opening(bytes, is_last))?;
             }
         }
         Ok(())
@@ -168,13 +182,8 @@ impl Machine {
         match parser.parse(buffer.unread()) {
             Ok(header) => {
                 let len = header.len();
-                self.framing = Framing::new(&header);
-                self.header = header;
-                self.data_start = buffer.offset() + len as u64;
-                self.trusted_from = self.data_start + Marker::STANDARD_LEN as u64 + 1;
-                (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
-                self.steps.push_back(Step::Header { len });
-                self.state = State::Events;
+                self.start_log(header, buffer.offset(), len);
+                self.spare_header = None;
                 if self.block_end().is_some_and(|end| end < self.data_start) {
                     self.distrust_block_size("the header that it holds is longer");
                 }
@@ -185,11 +194,43 @@ impl Machine {
                 let (bytes, _) = buffer.window(FAR)?;
                 let diagnostic =
                     recover::describe_header_fault(buffer.offset(), bytes, parser, &fault);
-                self.report(diagnostic);
-                self.close_block(buffer.offset());
-                self.seek_header(buffer, 1)
+                self.do_without_header(buffer, diagnostic)
             }
         }
+    }
+
+    /// Takes `header`, whose `len` bytes start at `offset`.
+    fn start_log(&mut self, header: Header, offset: u64, len: usize) {
+        self.framing = Framing::new(&header);
+        self.header = header;
+        self.data_start = offset + len as u64;
+        self.trusted_from = self.data_start + Marker::STANDARD_LEN as u64 + 1;
+        (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
+        self.steps.push_back(Step::Header { len });
+        self.state = State::Events;
+    }
+
+    /// Goes on with the spare header if that finds events, and else looks for the next header.
+    fn do_without_header(&mut self, buffer: &Buffer, fault: Diagnostic) -> Result<(), Starved> {
+        self.close_block(buffer.offset());
+        if let Some(spare) = self.spare_header.take() {
+            let framing = Framing::new(&spare);
+            let scene = Scene {
+                framing: &framing,
+                ..self.far_scene(buffer)?
+            };
+            let resume = scene.resume_from(0);
+            if scene.frame(resume.skipped()).is_ok() {
+                if resume.skipped() > 0 {
+                    self.report(scene.describe_lost_start(fault));
+                }
+                self.start_log(spare, buffer.offset(), 0);
+                self.skip(buffer, resume);
+                return Ok(());
+            }
+        }
+        self.report(fault);
+        self.seek_header(buffer, 1)
     }
 
     fn seek_header(&mut self, buffer: &Buffer, from: usize) -> Result<(), Starved> {
@@ -469,6 +510,14 @@ impl Machine {
                 self.lifted_until = buffer.offset() + splice.len as u64;
                 return splice.lift(buffer.unread_mut());
             }
+            Cause::Spliced(splice) => {
+                let guests = (splice.guests.start, splice.guests.end);
+                self.steps.push_back(Step::SkipSplice {
+                    len: splice.len,
+                    guests,
+                });
+                return self.resume(buffer, damage.resume);
+            }
             Cause::Flushed => {
                 let marker = buffer.offset() + damage.resume.skipped() as u64;
                 self.flushed_rest = self
@@ -482,8 +531,12 @@ impl Machine {
     }
 
     fn skip(&mut self, buffer: &Buffer, resume: Resume) {
-        let next = buffer.offset() + resume.skipped() as u64;
         self.push_skip(resume.skipped());
+        self.resume(buffer, resume);
+    }
+
+    fn resume(&mut self, buffer: &Buffer, resume: Resume) {
+        let next = buffer.offset() + resume.skipped() as u64;
         if let Some(block) = &mut self.block {
             block.is_damaged = true;
             block.end = block.end.filter(|&end| end >= next);

@@ -108,6 +108,12 @@ impl Parser {
         self.machine.lifts_splices = true;
     }
 
+    /// Gives the parser a header to read by, if the stream starts with none that can be read. It
+    /// comes out as a record that takes no bytes.
+    pub(crate) fn set_spare_header(&mut self, header: Option<Header>) {
+        self.machine.spare_header = header;
+    }
+
     /// The header of the log that is being read.
     pub(crate) fn header(&self) -> &Header {
         &self.machine.header
@@ -205,6 +211,12 @@ impl Parser {
             Step::Skip(len) => Record::Undecodable(Undecodable {
                 offset,
                 bytes: self.buffer.consume(len),
+                guests: None,
+            }),
+            Step::SkipSplice { len, guests } => Record::Undecodable(Undecodable {
+                offset,
+                bytes: self.buffer.consume(len),
+                guests: Some(guests),
             }),
         }))
     }

@@ -90,6 +90,12 @@ impl<R: Read> Reader<R> {
         self
     }
 
+    /// See [`Parser::set_spare_header`].
+    pub(crate) fn with_spare_header(mut self, header: Option<Header>) -> Self {
+        self.parser.set_spare_header(header);
+        self
+    }
+
     /// The header of the log that is being read.
     pub(crate) fn header(&self) -> &Header {
         self.parser.header()

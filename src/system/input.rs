@@ -46,7 +46,7 @@ impl Input {
     }
 
     pub(crate) fn new(name: String, source: Source) -> Result<Input> {
-        let (head, bytes) = peek(source);
+        let (head, bytes) = peek(source, HEAD);
         let unpacked: Source = match head.as_slice() {
             [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", flate2::read::MultiGzDecoder::new(bytes))),
             // A frame, or the skippable frame that `pzstd` starts with.
@@ -57,10 +57,20 @@ impl Input {
                     decoder.with_context(|| format!("cannot unpack {name}"))?,
                 ))
             }
-            _ => return Ok(Input { name, head, bytes }),
+            _ => {
+                return Ok(Input {
+                    name,
+                    head,
+                    bytes: Box::new(bytes),
+                });
+            }
         };
-        let (head, bytes) = peek(unpacked);
-        Ok(Input { name, head, bytes })
+        let (head, bytes) = peek(unpacked, HEAD);
+        Ok(Input {
+            name,
+            head,
+            bytes: Box::new(bytes),
+        })
     }
 
     /// The name to show, safe for a terminal.
@@ -104,16 +114,21 @@ pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Dia
     Ok(Diagnostic::new(Code::BAD_COMPRESSION, offset, fault.0))
 }
 
-/// Returns the first bytes, and a reader that yields them again. A failure is yielded in its turn.
-fn peek(mut source: Source) -> (Vec<u8>, Source) {
+/// Returns the first `count` bytes, and a reader that yields them again. A failure to read them
+/// is yielded in its turn.
+pub(crate) fn peek<R: Read>(mut source: R, count: usize) -> (Vec<u8>, impl Read + use<R>) {
     let mut head = Vec::new();
-    let result = source.by_ref().take(HEAD as u64).read_to_end(&mut head);
-    let again = io::Cursor::new(head.clone());
-    match result {
-        Ok(HEAD) => (head, Box::new(again.chain(source))),
-        Ok(_) => (head, Box::new(again)),
-        Err(error) => (head, Box::new(again.chain(Failed(Some(error))))),
-    }
+    let failure = source
+        .by_ref()
+        .take(count as u64)
+        .read_to_end(&mut head)
+        .err();
+    // A terminal would wait for more input after its end.
+    let rest = source.take(if head.len() == count { u64::MAX } else { 0 });
+    (
+        head.clone(),
+        io::Cursor::new(head).chain(Failed(failure)).chain(rest),
+    )
 }
 
 struct Failed(Option<io::Error>);

@@ -1,0 +1,118 @@
+//! `evlog redact`
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{Format, Outcome, eventlog_only, json_line, print_beside, refuse};
+use crate::diagnostic::counted;
+use crate::reduce::redact::{self, Redacted, Report};
+use crate::render::style::WARNING;
+use crate::system::input::{Input, display_name};
+use crate::system::output::Output;
+use crate::system::progress::Progress;
+
+const EXAMPLES: &str = "\
+Every string becomes random letters of the same length, and equal strings stay equal. Times, \
+sizes, counts, addresses and the runtime's name are kept.
+
+Example:
+  evlog redact program.eventlog -o shareable.eventlog";
+
+/// Mask the environment, arguments, names, messages, process ids and wall clock
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Redact {
+    /// The log, or - for standard input
+    file: PathBuf,
+
+    /// Where to write the masked log, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// How to print what was masked
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Redact {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let progress = Progress::of_bytes();
+        let input = eventlog_only(
+            Input::open_with_progress(&self.file, &progress)?,
+            "redacted",
+        )?;
+        let name = input.name().to_owned();
+        let output_name = display_name(&self.output);
+        let mut output = Output::create(&self.output, &[&self.file])?;
+        let redacted = redact::redact(input, output.file())
+            .with_context(|| format!("cannot redact {name} as {output_name}"))?;
+        drop(progress);
+
+        let report = match redacted {
+            Redacted::Written(report) => report,
+            Redacted::Refused(fault) => return Ok(refuse(&name, *fault)),
+        };
+        output.commit()?;
+        let text = match self.format {
+            Format::Human => human(&output_name, &report),
+            Format::Json => json_line(&json(&self.file, &report)),
+        };
+        print_beside(&self.output, &text).map(|()| Outcome::Sound)
+    }
+}
+
+fn human(output: &str, report: &Report) -> String {
+    let mut text = format!(
+        "wrote {output}, with {} masked\n",
+        if report.masked.is_empty() {
+            "no field"
+        } else {
+            "these fields"
+        }
+    );
+    let width = report
+        .masked
+        .keys()
+        .map(|(event, field)| event.len() + 1 + field.len())
+        .max()
+        .unwrap_or(0);
+    for ((event, field), &(values, bytes)) in &report.masked {
+        let _ = writeln!(
+            text,
+            "  {:width$}  {}, {}",
+            format!("{event}.{field}"),
+            counted(values, "value"),
+            counted(bytes, "byte")
+        );
+    }
+    if report.faults.has_errors() {
+        let amount = counted(report.masked_in_damage, "more byte");
+        let _ = writeln!(
+            text,
+            "the log is damaged: masked {amount} of text there, where numbers cannot always be recognised"
+        );
+    }
+    if report.faults_changed {
+        let _ = writeln!(
+            text,
+            "{WARNING}warning{WARNING:#}: masking has changed the errors that `evlog check` finds"
+        );
+    }
+    text
+}
+
+fn json(file: &Path, report: &Report) -> Value {
+    let masked = report.masked.iter().map(|((event, field), (count, bytes))| {
+        json!({ "event": event, "field": field, "count": count, "bytes": bytes })
+    });
+    json!({
+        "file": file.to_string_lossy(),
+        "masked": masked.collect::<Value>(),
+        "bytes_masked_in_damage": report.masked_in_damage,
+        "errors_changed": report.faults_changed,
+    })
+}

@@ -1,0 +1,297 @@
+//! Masks what a log says about its program and its user, and leaves every offset as it is.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Seek, Write};
+
+use anyhow::Result;
+
+use super::mask::Mask;
+use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::dialect::{IpeLength, VARIABLE};
+use crate::event::{Field, Kind, Layout, Meaning, Wire};
+use crate::frame::{END, Framing, HEAD, HEADER_END, Header, MAGIC, Miss, Record, Undecodable};
+use crate::stream::Reader;
+use crate::system::input::fault_of;
+use crate::system::printer::Printer;
+
+/// Shorter runs of printable bytes are mostly parts of numbers.
+const SHORTEST_TEXT: usize = 3;
+
+pub(crate) enum Redacted {
+    Written(Report),
+    /// The input is nothing whose private parts can be found, for this reason.
+    Refused(Box<Diagnostic>),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    /// By the names of the event and the field: how many values and bytes were masked.
+    pub(crate) masked: BTreeMap<(&'static str, &'static str), (u64, u64)>,
+    /// The bytes masked where no event could be read.
+    pub(crate) masked_in_damage: u64,
+    pub(crate) faults: Findings,
+    /// Whether the result has other errors, or has them elsewhere, than the input.
+    pub(crate) faults_changed: bool,
+}
+
+/// Writes `log` to `draft` with its private parts masked.
+pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> Result<Redacted> {
+    let mut reader = Reader::new(log);
+    let mut printer = Printer::new(&mut *draft);
+    let mut redactor = Redactor::new();
+    // The last event waits, because its tail may turn out to be some other event's text.
+    let (mut held, mut held_integers) = (Vec::new(), 0..0);
+    let mut follows_error = false;
+    loop {
+        let record = match reader.next_record() {
+            Ok(Some(record)) => record,
+            Ok(None) => break,
+            Err(error) => {
+                let fault = fault_of(error)?;
+                if hides_its_text(&fault) {
+                    return Ok(Redacted::Refused(Box::new(fault)));
+                }
+                redactor.report.faults.add(fault);
+                follows_error = true;
+                continue;
+            }
+        };
+        if follows_error && matches!(record, Record::Undecodable(_)) {
+            redactor.spilled_text(&mut held[held_integers.clone()]);
+        }
+        printer.text.append(&mut held);
+        printer.end_line()?;
+        held_integers = 0..0;
+        match record {
+            Record::Header(header) => {
+                redactor.framing = Framing::new(header);
+                held = header.to_bytes().unwrap_or_default();
+            }
+            Record::BlockStart(crate::frame::BlockStart { event, .. }) | Record::Event(event) => {
+                held.extend_from_slice(event.as_bytes());
+                let start = event.frame.payload_start;
+                if !redactor.is_harmless[event.kind() as usize] || !event.surplus().is_empty() {
+                    redactor.payload(event.layout(), &mut held[start..]);
+                }
+                if !event.frame.is_variable() && !event.frame.is_marker() {
+                    held_integers = start..held.len();
+                }
+            }
+            Record::End(_) => held.extend(END),
+            Record::Undecodable(undecodable) => {
+                held.extend(undecodable.bytes);
+                redactor.damage(&undecodable, &mut held, follows_error);
+            }
+            Record::BlockEnd(_) => continue,
+        }
+        follows_error = false;
+    }
+    printer.text.append(&mut held);
+    printer.flush()?;
+
+    let mut report = redactor.report;
+    if report.faults.has_errors() {
+        draft.rewind()?;
+        report.faults_changed = places(&faults_of(draft)?) != places(&report.faults);
+    }
+    Ok(Redacted::Written(report))
+}
+
+fn hides_its_text(fault: &Diagnostic) -> bool {
+    let is_wide = fault.code == Code::TEXT_CONVERSION && fault.message.contains("UTF-16");
+    is_wide || fault.code == Code::NOT_AN_EVENTLOG || fault.code == Code::EMPTY_FILE
+}
+
+/// The errors of a log.
+pub(super) fn faults_of(log: impl Read) -> Result<Findings> {
+    let mut reader = Reader::new(log);
+    let mut faults = Findings::default();
+    while let Some(record) = reader.next_record().transpose() {
+        if let Err(error) = record {
+            faults.add(fault_of(error)?);
+        }
+    }
+    Ok(faults)
+}
+
+fn places(faults: &Findings) -> Vec<(Code, u64, &[u64])> {
+    // The result is not compressed.
+    let framing = faults
+        .iter()
+        .filter(|finding| finding.first.code != Code::BAD_COMPRESSION);
+    framing
+        .map(|finding| (finding.first.code, finding.count, &finding.offsets[..]))
+        .collect()
+}
+
+enum Treatment {
+    Keep,
+    /// Keep it if it is what the runtime writes there, which says nothing of the program.
+    KeepIf(fn(&[u8]) -> bool),
+    Text,
+    Id,
+    Zero,
+}
+
+fn treatment(kind: Kind, field: &Field) -> Treatment {
+    match (kind, field.name, field.meaning) {
+        (Kind::RtsIdentifier, "identifier", _) => Treatment::KeepIf(|text| {
+            text.len() <= 40
+                && [&b"GHC-"[..], b"mmc-"]
+                    .iter()
+                    .any(|start| text.starts_with(start))
+        }),
+        (Kind::Ipe, "closure_type", _) => {
+            Treatment::KeepIf(|text| text.iter().all(|&byte| byte.is_ascii_digit() || byte == 0))
+        }
+        (Kind::WallClockTime, "seconds" | "nanoseconds", _)
+        | (Kind::CreateMachine, "real_time", _) => Treatment::Zero,
+        (_, _, Meaning::Text) => Treatment::Text,
+        (_, _, Meaning::OsProcess | Meaning::KernelThread) => Treatment::Id,
+        _ => Treatment::Keep,
+    }
+}
+
+struct Redactor {
+    mask: Mask,
+    framing: Framing,
+    /// By [`Kind`]: whether it has no field to mask.
+    is_harmless: Vec<bool>,
+    report: Report,
+}
+
+impl Redactor {
+    fn new() -> Redactor {
+        let mut is_harmless = vec![true; Kind::ALL.len()];
+        for layout in Layout::all().chain([Layout::UNKNOWN]) {
+            let is_kept = |field| matches!(treatment(layout.kind, field), Treatment::Keep);
+            is_harmless[layout.kind as usize] &= layout.fields.iter().all(is_kept);
+        }
+        Redactor {
+            mask: Mask::default(),
+            framing: Framing::new(&Header::default()),
+            is_harmless,
+            report: Report::default(),
+        }
+    }
+
+    /// Masks the fields that fit in `payload`, and all that follows them.
+    fn payload(&mut self, layout: &'static Layout, payload: &mut [u8]) {
+        let end = self.fields(layout, payload);
+        if end < payload.len() {
+            self.mask.text(&mut payload[end..]);
+            self.count(layout.kind, "surplus", payload.len() - end);
+        }
+    }
+
+    /// Masks the fields that fit in `payload`, and returns where they end.
+    fn fields(&mut self, layout: &'static Layout, payload: &mut [u8]) -> usize {
+        let spans: Vec<_> = layout
+            .read(payload)
+            .map(|span| (span.field, span.bytes))
+            .collect();
+        for (field, place) in &spans {
+            let bytes = &mut payload[place.clone()];
+            match treatment(layout.kind, field) {
+                Treatment::Keep => continue,
+                Treatment::KeepIf(is_usual) if is_usual(bytes) => continue,
+                Treatment::Id => self.mask.id(bytes),
+                Treatment::Zero => bytes.fill(0),
+                // Without terminators, so that a name is masked alike in every kind of field.
+                _ if matches!(field.wire, Wire::CStr | Wire::CStrs) => {
+                    bytes
+                        .split_mut(|&byte| byte == 0)
+                        .for_each(|text| self.mask.text(text));
+                }
+                _ => self.mask.text(bytes),
+            }
+            if bytes.len() > usize::from(field.wire == Wire::CStr) {
+                self.count(layout.kind, field.name, bytes.len());
+            }
+        }
+        spans.last().map_or(0, |(_, place)| place.end)
+    }
+
+    fn count(&mut self, kind: Kind, field: &'static str, len: usize) {
+        let (values, bytes) = self.report.masked.entry((kind.name(), field)).or_default();
+        *values += 1;
+        *bytes += len as u64;
+    }
+
+    /// Masks the integers of the event just before damage, where they read as a word or more.
+    fn spilled_text(&mut self, integers: &mut [u8]) {
+        for run in integers
+            .split_mut(|byte| !(b' '..=b'~').contains(byte))
+            .filter(|run| run.len() > SHORTEST_TEXT)
+        {
+            self.mask.text(run);
+            self.report.masked_in_damage += run.len() as u64;
+        }
+    }
+
+    /// Masks a copy of skipped bytes, but not those that make them the fault that they are.
+    fn damage(&mut self, undecodable: &Undecodable<'_>, bytes: &mut [u8], is_first_piece: bool) {
+        if let Some((start, end)) = undecodable.guests {
+            // Host and guests are whole events once the guests are moved behind the host.
+            bytes[start..].rotate_left(end - start);
+            let mut at = 0;
+            while at < bytes.len() {
+                at += self.claimed_event(&mut bytes[at..]).max(1);
+            }
+            return bytes[start..].rotate_right(end - start);
+        }
+        let mut at = if is_first_piece {
+            self.claimed_event(bytes)
+        } else {
+            0
+        };
+        // A header's words are the runtime's.
+        if let Some(header) =
+            memchr::memmem::find(&bytes[at..], &MAGIC[4..]).filter(|&place| place < 64)
+        {
+            let end = memchr::memmem::find(&bytes[at + header..], &HEADER_END[8..])
+                .map(|place| at + header + place + 4);
+            let last_declaration = memchr::memmem::rfind(bytes, b"etb\0")
+                .filter(|&place| place > at + header && place + 64 > bytes.len());
+            if let Some(end) = end.or(last_declaration.map(|_| bytes.len())) {
+                let before = (at + header).saturating_sub(4).max(at);
+                self.report.masked_in_damage += self
+                    .mask
+                    .runs_of_text(&mut bytes[at..before], SHORTEST_TEXT)
+                    as u64;
+                at = end;
+            }
+        }
+        self.report.masked_in_damage +=
+            self.mask.runs_of_text(&mut bytes[at..], SHORTEST_TEXT) as u64;
+    }
+
+    /// Masks the start of `bytes` as the event that they claim to be, and returns how far that got.
+    fn claimed_event(&mut self, bytes: &mut [u8]) -> usize {
+        let Some(&slot) = bytes
+            .first_chunk()
+            .and_then(|&tag| self.framing.slot(u16::from_be_bytes(tag)))
+        else {
+            return 0;
+        };
+        // A real time starts with zeros. Anything else may be text that follows a stray tag.
+        if bytes[2..].iter().take(2).any(|&byte| byte != 0) {
+            return 2;
+        }
+        let start = if slot.size == VARIABLE {
+            HEAD + 2
+        } else {
+            HEAD
+        }
+        .min(bytes.len());
+        let end = match self.framing.frame(bytes, IpeLength::OneTooLarge) {
+            Ok(frame) | Err(Miss::TooShort { frame, .. }) => frame.len,
+            Err(_) => bytes.len(),
+        };
+        let end = start + self.fields(slot.layout, &mut bytes[start..end]);
+        if self.is_harmless[slot.layout.kind as usize] {
+            self.spilled_text(&mut bytes[start..end]);
+        }
+        end
+    }
+}
