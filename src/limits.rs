@@ -27,6 +27,12 @@ pub(crate) const OFFSETS_PER_CODE: usize = 10;
 /// How many of its changes `repair` lists. All are counted.
 pub(crate) const CHANGES: usize = 10_000;
 
+/// The largest log that `shrink` takes. It holds about three copies in memory.
+pub(crate) const SHRINK_INPUT: usize = 2048 * MIB - 1;
+
+/// The most that one run of the command under `shrink` may print before it is stopped.
+pub(crate) const SHRINK_OUTPUT: usize = 1024 * MIB;
+
 /// The most bytes that a diagnostic keeps for its hex window.
 pub(crate) const EXCERPT: usize = 96;
 

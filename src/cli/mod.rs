@@ -10,12 +10,14 @@ mod pin;
 mod redact;
 mod repair;
 mod show;
+mod shrink;
 mod table;
 mod writer;
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
@@ -44,6 +46,7 @@ enum Command {
     Show(show::Show),
     Explain(explain::Explain),
     Repair(repair::Repair),
+    Shrink(shrink::Shrink),
     Redact(redact::Redact),
     Decode(decode::Decode),
     Encode(encode::Encode),
@@ -60,6 +63,7 @@ impl Command {
             Command::Show(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Repair(command) => command.run(),
+            Command::Shrink(command) => command.run(),
             Command::Redact(command) => command.run(),
             Command::Decode(command) => command.run(),
             Command::Encode(command) => command.run(),
@@ -203,6 +207,16 @@ fn print_aside(text: impl std::fmt::Display) {
 
 fn print_error(error: &anyhow::Error) {
     print_aside(format_args!("{ERROR}error{ERROR:#}: {error:#}\n"));
+}
+
+/// Reads the value of `--timeout`.
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero())
+        .ok_or("expected a number of seconds above 0")
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

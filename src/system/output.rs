@@ -63,6 +63,11 @@ impl Output {
         }
     }
 
+    /// Whether the destination is an ordinary file, and not a stream.
+    pub(crate) fn replaces_a_file(&self) -> bool {
+        matches!(self.draft, Draft::Beside { .. })
+    }
+
     /// The context for an error in writing [`Output::file`].
     pub(crate) fn cannot_write(&self) -> String {
         format!("cannot write {}", self.name)

@@ -1,0 +1,201 @@
+//! `evlog shrink`
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use regex::bytes::Regex;
+
+use super::{Outcome, eventlog_only, print_aside, print_beside, refuse};
+use crate::check;
+use crate::diagnostic::{counted, grouped};
+use crate::limits;
+use crate::reduce::command::Subject;
+use crate::reduce::redact::{self, Redacted};
+use crate::reduce::shrink::{self, Trial};
+use crate::system::input::{Input, compression_fault, display_name};
+use crate::system::interrupt::{self, Cleanup};
+use crate::system::output::Output;
+use crate::system::process::Ending;
+use crate::system::progress::Progress;
+
+const EXAMPLES: &str = "\
+OUT is rewritten each time a smaller log is found, so an interrupt loses nothing.
+
+Examples:
+  evlog shrink big.eventlog -o small.eventlog --match 'Index \\(9216\\)' -- ghc-events show {}
+  evlog shrink big.eventlog -o small.eventlog --redact -- ./my-reader {}";
+
+/// Find a small log on which a command still fails in the same way
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Shrink {
+    /// The log, or - for standard input
+    file: PathBuf,
+
+    /// Where to write the small log, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// Besides exiting with the same status, the command must print something that fits this
+    #[arg(long = "match", value_name = "REGEX")]
+    pattern: Option<Regex>,
+
+    /// Mask the log first as `evlog redact` does, and check that the failure survives that
+    #[arg(long)]
+    redact: bool,
+
+    /// Stop each try after this many seconds
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = super::parse_seconds)]
+    timeout: Duration,
+
+    /// The program and its arguments. {} stands for the log, which otherwise is its standard input
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+impl Shrink {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let input = eventlog_only(Input::open(&self.file)?, "shrunk")?;
+        let name = input.name().to_owned();
+        let is_replaceable = Output::create(&self.output, &[&self.file])?.replaces_a_file();
+        let mut log = read_whole(input).with_context(|| format!("cannot read {name}"))?;
+        let original_size = log.len();
+        let report = check::check(&log[..])?;
+        if let Some(foreign) = report
+            .findings
+            .iter()
+            .next()
+            .filter(|_| report.format.is_none())
+        {
+            return Ok(refuse(&name, foreign.first.clone()));
+        }
+
+        let subject = Subject::new(self.command.clone(), self.pattern.clone(), self.timeout)?;
+        let failure = subject
+            .failure_on(&log)
+            .with_context(|| format!("cannot shrink {name}"))?;
+        if failure == Ending::TimedOut {
+            print_aside(
+                "the command timed out, so that is the failure to keep; if it is only slow, raise --timeout\n",
+            );
+        }
+        if self.redact {
+            let mut masked = io::Cursor::new(Vec::new());
+            if let Redacted::Refused(fault) = redact::redact(&log[..], &mut masked)? {
+                return Ok(refuse(&name, *fault));
+            }
+            log = masked.into_inner();
+            if !subject.fails_alike(&log, failure)? {
+                bail!(
+                    "the failure does not survive redaction, so nothing was written; shrink without --redact, and read the result with `evlog show` before you share it"
+                );
+            }
+        }
+
+        let progress = Progress::new(1, "{spinner} {pos} tries; {msg}");
+        let mut search = Search {
+            command: &self,
+            subject,
+            failure,
+            is_replaceable,
+            progress,
+            tries: 0,
+            farewell: None,
+        };
+        search.keep(&log)?;
+        let small = shrink::shrink(log, &mut search)?;
+        let tries = counted(search.tries, "run");
+        drop(search);
+        Output::write_whole(&self.output, &[&self.file], &small)?;
+
+        let left = check::check(&small[..])?;
+        let mut text = format!(
+            "wrote {}: {} and {}, down from {} and {}, after {tries} of the command\non it the command {failure}\n",
+            display_name(&self.output),
+            counted(small.len(), "byte"),
+            counted(left.events, "event"),
+            grouped(original_size as u64),
+            grouped(report.events),
+        );
+        if left.events == 0 && !left.findings.has_errors() && self.pattern.is_none() {
+            text += "it needs no event for that, so it may be failing for another reason; --match pins the failure down\n";
+        }
+        print_beside(&self.output, &text).map(|()| Outcome::Sound)
+    }
+}
+
+/// A compressed log that is cut short gives what it has.
+fn read_whole(input: Input) -> Result<Vec<u8>> {
+    let mut log = Vec::new();
+    if let Err(error) = input
+        .take(limits::SHRINK_INPUT as u64 + 1)
+        .read_to_end(&mut log)
+    {
+        print_aside(format_args!(
+            "{}; going on with what came before\n",
+            compression_fault(error, 0)?.message
+        ));
+    }
+    if log.len() > limits::SHRINK_INPUT {
+        bail!(
+            "it is larger than the limit of {} MiB; cut it down with `evlog decode`, jq and `evlog encode`",
+            limits::SHRINK_INPUT >> 20
+        );
+    }
+    Ok(log)
+}
+
+struct Search<'a> {
+    command: &'a Shrink,
+    subject: Subject,
+    failure: Ending,
+    /// Whether the output is a file, which can be written again and again.
+    is_replaceable: bool,
+    progress: Progress,
+    tries: u64,
+    farewell: Option<Cleanup>,
+}
+
+impl Search<'_> {
+    /// Saves the best log so far, or arranges for an interrupt to.
+    fn keep(&mut self, log: &[u8]) -> Result<()> {
+        let Shrink { file, output, .. } = self.command;
+        let size = counted(log.len(), "byte");
+        let words = format!(
+            "\ninterrupted: {} has the smallest log so far, of {size}\n",
+            display_name(output)
+        );
+        self.progress
+            .bar()
+            .set_message(format!("the smallest log has {size}"));
+        let unsaved = if self.is_replaceable {
+            Output::write_whole(output, &[file], log)?;
+            None
+        } else {
+            Some((output.clone(), log.to_vec()))
+        };
+        self.farewell = Some(interrupt::on_interrupt(move || {
+            // Writing to a stream registers no clean-up, so it is safe here.
+            if unsaved.is_none_or(|(output, log)| Output::write_whole(&output, &[], &log).is_ok()) {
+                print_aside(words);
+            }
+        }));
+        Ok(())
+    }
+}
+
+impl Trial for Search<'_> {
+    fn still_fails(&mut self, log: &[u8]) -> Result<bool> {
+        self.tries += 1;
+        self.progress.bar().inc(1);
+        let still_fails = self.subject.fails_alike(log, self.failure)?;
+        if still_fails {
+            self.keep(log)?;
+        }
+        Ok(still_fails)
+    }
+}
