@@ -1,6 +1,8 @@
 //! A lossless codec for GHC's binary eventlog.
 
 #![allow(dead_code, unused_imports, unreachable_code)]
+// A fuzz build leaves the commands out, which halves its time.
+#![cfg_attr(fuzzing, allow(dead_code, unreachable_pub))]
 
 mod diagnostic;
 mod dialect;
@@ -29,6 +31,9 @@ mod generated;
 mod jsonl;
 #[cfg(feature = "cli")]
 mod mercury;
+#[cfg(all(feature = "cli", any(test, feature = "oracles")))]
+#[doc(hidden)]
+pub mod oracle;
 #[cfg(feature = "cli")]
 mod pin;
 #[cfg(feature = "cli")]
@@ -42,7 +47,7 @@ mod system;
 #[cfg(feature = "table")]
 mod table;
 
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(fuzzing)))]
 #[doc(hidden)]
 pub use cli::main as evlog_main;
 pub use diagnostic::Code;

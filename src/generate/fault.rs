@@ -151,10 +151,10 @@ impl Log {
     fn place(&self, fault: Fault, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
         match fault {
             Fault::LengthTooShort => self.wrong_length(fault, dice, |length, amount| {
-                Some(length - 1 - amount.checked_rem(length)?)
+                amount.checked_rem(length).map(|less| length - 1 - less)
             }),
             Fault::LengthTooLong => self.wrong_length(fault, dice, |length, amount| {
-                Some(length + 1 + amount.checked_rem(u16::MAX - length)?)
+                Some(amount.checked_rem(u16::MAX - length)? + length + 1)
             }),
             Fault::LengthOffByOne => self.wrong_length(fault, dice, |length, amount| {
                 let (more, less) = (length.checked_add(1), length.checked_sub(1));

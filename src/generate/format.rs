@@ -12,7 +12,7 @@ pub(crate) struct Format {
     pub(crate) declared: Vec<Layout<'static>>,
     /// Which of them are events with known fields.
     pub(super) events: Vec<usize>,
-    pub(super) marker: Option<Layout<'static>>,
+    pub(crate) marker: Option<Layout<'static>>,
     /// The header, and nothing after it.
     pub(super) empty_log: encode::Log<'static>,
     enumerations: Vec<(Meaning, Vec<u32>)>,
@@ -45,8 +45,12 @@ impl Format {
     }
 
     fn look_up(writer: Writer) -> Format {
+        Format::declaring(writer, Table::builtin().layouts_of(writer))
+    }
+
+    /// The framing and enumerations of `writer`, with these events.
+    pub(crate) fn declaring(writer: Writer, declared: Vec<Layout<'static>>) -> Format {
         let table = Table::builtin();
-        let declared = table.layouts_of(writer);
         let is_event = |&index: &usize| {
             declared[index].name != BLOCK_MARKER && declared[index].status != Status::Misdeclared
         };
@@ -58,9 +62,9 @@ impl Format {
         Format {
             writer,
             events: (0..declared.len()).filter(is_event).collect(),
+            empty_log: encode::Log::declaring(table, writer, &declared),
             declared,
             marker: (table.layout(BLOCK_MARKER, writer)).filter(|_| table.framing(writer).blocks),
-            empty_log: encode::Log::new(table, writer),
             enumerations: enumerations.map(|known| numbers(known.meaning)).collect(),
         }
     }

@@ -45,13 +45,17 @@ impl Log {
     /// Returns `None` if there is no such writer.
     pub fn of_writer(writer: &str, choices: &mut Unstructured<'_>) -> Option<Log> {
         let format = Format::of(writer.parse().ok()?).ok()?;
-        let dice = &mut Dice::Bytes(choices);
-        Some(Runtime::start(format, dice).run_freely(dice))
+        Some(Log::of_format(format, &mut Dice::Bytes(choices)))
     }
 
     /// The log as it would stand in a file.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// A log that goes on until the dice say stop.
+    pub(crate) fn of_format(format: Arc<Format>, dice: &mut Dice<'_, '_>) -> Log {
+        Runtime::start(format, dice).run_freely(dice)
     }
 
     /// A log of exactly `events` events.
@@ -67,7 +71,7 @@ impl Log {
 impl<'a> Arbitrary<'a> for Log {
     fn arbitrary(choices: &mut Unstructured<'a>) -> arbitrary::Result<Log> {
         let dice = &mut Dice::Bytes(choices);
-        Ok(Runtime::start(Format::any(dice), dice).run_freely(dice))
+        Ok(Log::of_format(Format::any(dice), dice))
     }
 }
 

@@ -28,3 +28,5 @@ pub use self::{
     fault::{Fault, FaultyLog},
     log::Log,
 };
+#[cfg(all(feature = "cli", any(test, feature = "oracles")))]
+pub(crate) use self::{log::Posted, well_formed::is_well_formed};

@@ -3,7 +3,7 @@
 use super::dice::Dice;
 use super::format::Format;
 use crate::table::encode::{self, Value};
-use crate::table::{Field, Layout, Meaning, WireType};
+use crate::table::{Field, Layout, Meaning, Size, WireType};
 
 const TEXTS: [&[u8]; 8] = [
     b"",
@@ -29,6 +29,11 @@ pub(super) fn any(
             let name = format.writer.title().replace(' ', "-");
             Value::Text(format!("{name} generated").into())
         }
+        WireType::Rest if layout.size != Size::Variable => Value::Text(
+            (0..layout.size.to_wire())
+                .map(|_| dice.bits(1) as u8)
+                .collect(),
+        ),
         WireType::Rest | WireType::RestBut4 => Value::Text(text(dice)),
         WireType::Cstr => Value::Text(c_string(dice)),
         WireType::Cstrs => Value::Texts((0..dice.below(4)).map(|_| c_string(dice)).collect()),

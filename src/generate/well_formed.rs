@@ -10,7 +10,7 @@ use crate::table::{BLOCK_MARKER, Layout, Size, WireType};
 ///
 /// The header must be that of `format`, but for one tag that is `redeclared`. Payloads may have
 /// surplus bytes and events may lie outside blocks, as in real logs.
-pub(super) fn is_well_formed(format: &Format, redeclared: Option<(u16, Size)>, log: &[u8]) -> bool {
+pub(crate) fn is_well_formed(format: &Format, redeclared: Option<(u16, Size)>, log: &[u8]) -> bool {
     [false, true].into_iter().any(|ipe_excess| {
         let reading = Reading {
             format,

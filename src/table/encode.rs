@@ -141,9 +141,14 @@ pub(crate) struct Log<'t> {
 impl<'t> Log<'t> {
     /// Starts with the writer's whole header.
     pub(crate) fn new(table: &'t Table, writer: Writer) -> Self {
+        Log::declaring(table, writer, &table.layouts_of(writer))
+    }
+
+    /// Starts with a header of these layouts.
+    pub(crate) fn declaring(table: &'t Table, writer: Writer, layouts: &[Layout<'_>]) -> Self {
         let framing = table.framing(writer);
         Log {
-            bytes: header(&table.layouts_of(writer)),
+            bytes: header(layouts),
             marker: table
                 .layout(BLOCK_MARKER, writer)
                 .filter(|_| framing.blocks),

@@ -1,0 +1,97 @@
+//! What the fuzz targets assert. Not public API: only `fuzz/` and the tests use it.
+//!
+//! A new target takes an entry in the list below, a file in `fuzz/fuzz_targets/`, its lines in
+//! `fuzz/Cargo.toml` and seeds in `fuzz/corpus/NAME/`. A test says which of them is missing.
+
+mod any_bytes;
+mod header;
+mod payload_length;
+#[cfg(test)]
+mod replay;
+mod roundtrip;
+mod text_form;
+mod transcript;
+
+/// One fuzz target.
+pub struct Target {
+    /// As `cargo fuzz run` takes it.
+    pub name: &'static str,
+    /// Panics if the code under test gets this input wrong.
+    pub check: fn(&[u8]),
+    /// Puts an input in words, for the report of a failure.
+    pub describe: fn(&[u8]) -> String,
+    /// The longest input worth trying.
+    pub max_len: usize,
+    /// A file in `fuzz/dictionaries/`.
+    pub dictionary: Option<&'static str>,
+}
+
+macro_rules! targets {
+    ($(#[doc = $doc:literal] $name:ident { $($fields:tt)* })*) => {
+        $(
+            #[doc = $doc]
+            pub const fn $name() -> Target {
+                Target { name: stringify!($name), $($fields)* }
+            }
+        )*
+
+        #[cfg(test)]
+        const ALL: &[Target] = &[$($name()),*];
+    };
+}
+
+targets! {
+    /// A valid log with one length fault.
+    payload_length {
+        check: payload_length::check,
+        describe: payload_length::describe,
+        max_len: 1024,
+        dictionary: None,
+    }
+    /// A valid log, perhaps of a newer writer, is read and written again.
+    roundtrip {
+        check: roundtrip::check,
+        describe: roundtrip::describe,
+        max_len: 1024,
+        dictionary: None,
+    }
+    /// Any bytes are read, shown, checked and written again.
+    decode {
+        check: any_bytes::decode,
+        describe: hex_dump,
+        max_len: 8192,
+        dictionary: Some("eventlog.dict"),
+    }
+    /// Any bytes give the same result in any chunks.
+    chunked {
+        check: any_bytes::chunked,
+        describe: hex_dump,
+        max_len: 4096,
+        dictionary: Some("eventlog.dict"),
+    }
+    /// Any bytes are a header for the parser exactly if they are one by the grammar.
+    header {
+        check: header::check,
+        describe: hex_dump,
+        max_len: 1024,
+        dictionary: Some("eventlog.dict"),
+    }
+    /// Any bytes go to JSON Lines and back, and any text is encoded or refused.
+    jsonl {
+        check: text_form::check,
+        describe: text,
+        max_len: 4096,
+        dictionary: Some("jsonl.dict"),
+    }
+}
+
+fn hex_dump(input: &[u8]) -> String {
+    let line = |(row, bytes)| format!("{:5}  {}\n", 32 * row, hex::encode(bytes));
+    input.chunks(32).enumerate().map(line).collect()
+}
+
+fn text(input: &[u8]) -> String {
+    let lines = input.split(|&byte| byte == b'\n');
+    let line = |line| format!("{}\n", crate::escape::Escaped(line));
+    lines.map(line).collect()
+}

@@ -1,0 +1,78 @@
+//! A valid log with one length fault.
+
+use std::ops::Range;
+
+use arbitrary::Unstructured;
+
+use super::transcript::{Item, Seen, Transcript};
+use crate::frame::Framing;
+use crate::generate::{Fault, FaultyLog, Log};
+
+/// The first bytes of an input choose the fault and its place, and the rest the log.
+const FAULT_CHOICES: usize = 8;
+
+fn case(input: &[u8]) -> (Log, Option<FaultyLog>) {
+    let (fault, log) = input.split_at(input.len().min(FAULT_CHOICES));
+    let log: Log = Unstructured::new(log).arbitrary().expect("any bytes do");
+    let choices = &mut Unstructured::new(fault);
+    let fault: Fault = choices.arbitrary().expect("any bytes do");
+    let faulty = log.with_fault(fault, choices);
+    (log, faulty)
+}
+
+pub(super) fn describe(input: &[u8]) -> String {
+    match case(input) {
+        (log, Some(faulty)) => format!("{faulty:?}\nin {log:?}"),
+        (log, None) => format!("no fault in {log:?}"),
+    }
+}
+
+pub(super) fn check(input: &[u8]) {
+    if let (log, Some(faulty)) = case(input) {
+        one_fault(&log, &faulty);
+    }
+}
+
+/// The fault is reported, and events before it and in untouched blocks come out exactly.
+pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
+    let read = Transcript::of(&faulty.bytes);
+    super::any_bytes::assert_lossless(&faulty.bytes);
+    if !log.survives(faulty) {
+        assert!(read.errors().next().is_some(), "the fault is not reported");
+    }
+    // A wrong declared size can be the very one that tells another writer's header.
+    let dialect = |read: &Transcript| match read.0.first() {
+        Some(Item::Header(header)) => Some(Framing::new(header).dialect()),
+        _ => None,
+    };
+    let header = &log.bytes[..log.format.header_len()];
+    if faulty.offset() < header.len()
+        && dialect(&read).is_some_and(|found| Some(found) != dialect(&Transcript::of(header)))
+    {
+        return;
+    }
+
+    let growth = faulty.bytes.len().saturating_sub(log.bytes.len());
+    let assert_intact = |span: &Range<usize>, shift: usize| {
+        let moved = |place: &Range<usize>| place.start + shift..place.end + shift;
+        let within = (log.events.iter()).filter(|event| span.contains(&event.place.start));
+        let wanted = within.map(|event| Seen {
+            place: moved(&event.place),
+            ..Seen::expected(log, event)
+        });
+        read.assert_events(moved(span), wanted);
+    };
+    let first_victim = faulty.victims[0].start;
+    let straddles = |event: &&Range<usize>| event.contains(&first_victim);
+    let cut_event = log.events.iter().map(|event| &event.place).find(straddles);
+    assert_intact(&(0..cut_event.map_or(first_victim, |cut| cut.start)), 0);
+
+    let is_untouched = |block: &&Range<usize>| {
+        (faulty.victims.iter()).all(|victim| victim.end <= block.start || block.end <= victim.start)
+    };
+    for block in log.blocks.iter().filter(is_untouched) {
+        if block.start > first_victim && !log.survives(faulty) {
+            assert_intact(block, growth);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! JSON Lines, in both directions.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use super::any_bytes::assert_same_bytes;
+use super::transcript::{Item, Transcript};
+use crate::Header;
+use crate::generate::Format;
+use crate::jsonl::source::{EncodeError, Source};
+use crate::table::encode;
+
+/// What `--writer` supplies.
+static HEADER: LazyLock<Header> = LazyLock::new(|| {
+    let format = Format::of("ghc-9.6.6".parse().unwrap()).unwrap();
+    match Transcript::of(&encode::header(&format.declared))
+        .0
+        .remove(0)
+    {
+        Item::Header(header) => header,
+        other => panic!("{other:?}"),
+    }
+});
+
+/// The input is taken for a log, and then for text.
+pub(super) fn check(input: &[u8]) {
+    comes_back(input);
+    match to_log(input, None).or_else(|_| to_log(input, Some(&HEADER))) {
+        Ok(log) => comes_back(&log),
+        Err(EncodeError::Invalid { line, .. }) => {
+            assert!(line.is_none_or(|line| line <= 1 + input.len() as u64));
+        }
+        Err(error) => panic!("{error:?}"),
+    }
+}
+
+/// Each line is a JSON object that no reader can round, and together they give back the bytes.
+pub(super) fn comes_back(log: &[u8]) {
+    let mut text = Vec::new();
+    crate::jsonl::decode(log, &mut text).unwrap();
+    for line in str::from_utf8(&text).unwrap().lines() {
+        let object: serde_json::Value = serde_json::from_str(line).unwrap();
+        assert!(object.is_object() && fits_doubles(&object), "{line}");
+    }
+    assert_same_bytes(&to_log(&text, None).unwrap(), log);
+}
+
+fn fits_doubles(json: &serde_json::Value) -> bool {
+    use serde_json::Value::{Array, Number, Object};
+    match json {
+        Number(number) => number.as_i64().is_some_and(|n| n.unsigned_abs() < 1 << 53),
+        Array(items) => items.iter().all(fits_doubles),
+        Object(members) => members.values().all(fits_doubles),
+        _ => true,
+    }
+}
+
+fn to_log(text: &[u8], header: Option<&Header>) -> Result<Vec<u8>, EncodeError> {
+    let mut log = Cursor::new(Vec::new());
+    crate::jsonl::encode(Source::new(text)?, header, &mut log)?;
+    Ok(log.into_inner())
+}
