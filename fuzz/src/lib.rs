@@ -41,6 +41,11 @@ pub fn supply_options(target: &Target) {
     let dictionary = target.dictionary.map(|name| folder.join(name));
     options.extend(dictionary.map(|path| format!("-dict={}", path.display())));
 
+    // For `.clusterfuzzlite/build.sh`.
+    if std::env::var_os("EVLOG_FUZZ_PRINT_OPTIONS").is_some() {
+        println!("{}", options.join("\n"));
+        std::process::exit(0);
+    }
     // OSS-Fuzz runs the program far from its source, and passes options itself.
     if folder.is_dir() && !std::env::args_os().any(|argument| argument == *options[0]) {
         restart_with(&options);
