@@ -39,6 +39,9 @@ pub(crate) const EXCERPT: usize = 96;
 /// The most events that `generate` writes. The log is made in memory.
 pub(crate) const GENERATED_EVENTS: u64 = 1_000_000;
 
+/// The most calls that `generate` writes in a deep profile.
+pub(crate) const GENERATED_CALLS: u64 = 10_000_000;
+
 /// The largest source file that `pin --source` reads.
 pub(crate) const SOURCE_FILE: usize = 8 * MIB;
 

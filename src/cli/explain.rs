@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 
 use super::{Outcome, print_report};
 use crate::explain::{self, Focus};
+use crate::mercury;
 use crate::system::input::Input;
 use crate::table::{Table, Writer};
 
@@ -49,8 +50,17 @@ impl Explain {
             offset,
             context: self.context.into(),
         });
-        let explanation = explain::explain(input, &name, focus, self.writer)
-            .with_context(|| format!("cannot explain {name}"))?;
+        let explanation = if mercury::is_profile(input.head()) {
+            ensure!(
+                self.writer.is_none(),
+                "{name} is a deep profile, which names its own writer"
+            );
+            let profile = mercury::Loaded::read(input).map_err(Error::new);
+            profile.and_then(|profile| mercury::explain(&profile.bytes, &name, focus))
+        } else {
+            explain::explain(input, &name, focus, self.writer)
+        };
+        let explanation = explanation.with_context(|| format!("cannot explain {name}"))?;
         print_report(explanation.text)?;
         Ok(Outcome::fault_if(explanation.is_damaged))
     }

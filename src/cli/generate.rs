@@ -35,7 +35,7 @@ pub(super) struct Generate {
 
     /// How many events to write, or how many calls in a deep profile
     #[arg(long, value_name = "N", default_value_t = 200)]
-    #[arg(value_parser = value_parser!(u64).range(..=limits::GENERATED_EVENTS))]
+    #[arg(value_parser = value_parser!(u64).range(..=limits::GENERATED_CALLS))]
     events: u64,
 
     /// Make one length wrong
@@ -56,6 +56,12 @@ impl Generate {
             (AnyWriter::Deep(version), None) => {
                 let below = &mut |limit| dice.below(limit);
                 write(&mercury::generate(below, version, self.events))?;
+            }
+            (AnyWriter::Eventlog(_), _) if self.events > limits::GENERATED_EVENTS => {
+                bail!(
+                    "--events is at most {} for an eventlog",
+                    limits::GENERATED_EVENTS
+                )
             }
             (AnyWriter::Eventlog(writer), fault) => {
                 let format = Format::of(writer).map_err(Error::msg)?;

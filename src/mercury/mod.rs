@@ -14,11 +14,13 @@
 mod check;
 mod conform;
 mod convert;
+mod explain;
 mod generate;
 mod graph;
 mod jsonl;
 mod load;
-mod oracle;
+#[cfg(any(test, feature = "oracles"))]
+pub(crate) mod oracle;
 mod profile;
 mod propagate;
 mod read;
@@ -32,6 +34,7 @@ mod write;
 
 pub(crate) use self::{
     check::{Verdict, check},
+    explain::explain,
     generate::generate,
     jsonl::{decode, encode},
     load::Loaded,

@@ -3,19 +3,37 @@
 use std::io;
 
 use super::check::check;
+use super::explain::explain;
 use super::generate::generate;
 use super::jsonl::{decode, encode};
 use super::read::{Item, Reader};
 use super::record::{MAX_NUMBER, NodeKind, Numbered, Record, Version};
 use super::scan::{Field, Value};
 use super::show::{Selection, show};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Findings};
+use crate::explain::Focus;
+use crate::generate::Dice;
 use crate::jsonl::source::Source;
+
+/// Checking may take this many bytes of memory, and this many more for each byte of the input,
+/// whatever its lengths and sizes claim.
+const MEMORY: u64 = 32 * 1024;
+const MEMORY_PER_BYTE: u64 = 128;
 
 /// Any bytes: they come back from JSON Lines, the fields tile each record, and nothing is
 /// undecodable without an error.
 pub(crate) fn any_bytes(file: &[u8]) {
-    let findings = check(file).findings;
+    let mut findings = Findings::default();
+    let used = allocation_counter::measure(|| findings = check(file).findings).bytes_max;
+    assert!(
+        used <= MEMORY + MEMORY_PER_BYTE * file.len() as u64,
+        "{used} bytes were allocated"
+    );
+    let focus = Focus::Around {
+        offset: file.len() as u64 / 2,
+        context: 1,
+    };
+    explain(file, "-", focus).expect("the offset is in the file");
     for item in Reader::new(file).with_fields() {
         let tiles = item.fields.iter().flat_map(|field| field.span.clone());
         match item.record {
@@ -46,14 +64,7 @@ fn encoded(text: &[u8]) -> Option<Vec<u8>> {
 /// A valid profile, chosen by `choices`, with one number, length or table size made wrong.
 /// The records before it come out exactly, and the fault is reported.
 pub(crate) fn one_fault(choices: &[u8]) {
-    let mut choices = choices.iter();
-    let mut dice = |limit: u64| {
-        let bytes = choices.by_ref().take(if limit > 256 { 2 } else { 1 });
-        bytes.fold(0, |sum, &byte| sum << 8 | u64::from(byte)) % limit
-    };
-    let (kind, place, size) = (dice(5), dice(1 << 16) as usize, dice(1 << 16));
-    let (version, calls) = (Version::ALL[dice(2) as usize], dice(40));
-    let valid = generate(&mut dice, version, calls);
+    let (valid, fault) = plan(choices);
     let notes = [Code::DEEP_NO_FILE_NAMES, Code::DEEP_EXPLICIT_CALLS];
     let findings = check(&valid).findings;
     assert!(
@@ -64,7 +75,7 @@ pub(crate) fn one_fault(choices: &[u8]) {
     );
 
     let items: Vec<_> = Reader::new(&valid).with_fields().collect();
-    let Some(fault) = Fault::plan(&valid, &items, kind, place, size) else {
+    let Some(fault) = fault else {
         return;
     };
     let mut file = valid.clone();
@@ -97,7 +108,24 @@ pub(crate) fn one_fault(choices: &[u8]) {
     }
 }
 
+pub(crate) fn describe_fault(choices: &[u8]) -> String {
+    let (valid, fault) = plan(choices);
+    format!("{fault:?} in\n{}", hex::encode(valid))
+}
+
+fn plan(choices: &[u8]) -> (Vec<u8>, Option<Fault>) {
+    let mut choices = arbitrary::Unstructured::new(choices);
+    let mut dice = Dice::Bytes(&mut choices);
+    let (kind, place, size) = (dice.below(5), dice.bits(2) as usize, dice.bits(2));
+    let (version, calls) = (Version::ALL[dice.below(2) as usize], dice.below(40));
+    let valid = generate(&mut |limit| dice.below(limit), version, calls);
+    let items: Vec<_> = Reader::new(&valid).with_fields().collect();
+    let fault = Fault::plan(&valid, &items, kind, place, size);
+    (valid, fault)
+}
+
 /// Replaces `span` with `bytes`, which `check` must report under one of `codes`.
+#[derive(Debug)]
 struct Fault {
     span: std::ops::Range<usize>,
     bytes: Vec<u8>,

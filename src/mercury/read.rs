@@ -18,7 +18,8 @@ pub(crate) struct Item<'a> {
     pub(crate) span: Range<usize>,
     pub(crate) record: Record<'a>,
     pub(crate) padding: Vec<Padding>,
-    /// Empty unless [`Reader::with_fields`] asked for them.
+    /// Empty unless [`Reader::with_fields`] asked for them. Undecodable bytes have those that
+    /// came before the fault.
     pub(crate) fields: Vec<Field<'a>>,
 }
 
@@ -88,11 +89,15 @@ impl<'a> Reader<'a> {
             _ if scanner.rest().is_empty() => return None,
             State::Nodes(layout) => node(&mut scanner, layout),
             State::Ended => Err(trailing_bytes(&scanner)),
-            State::Failed(_) | State::Opaque => return None,
+            State::Failed(_) | State::Opaque => return self.undecodable(Vec::new()),
         };
-        let record = record
-            .map_err(|fault| self.state = State::Failed(fault))
-            .ok()?;
+        let record = match record {
+            Ok(record) => record,
+            Err(fault) => {
+                self.state = State::Failed(fault);
+                return self.undecodable(scanner.fields.unwrap_or_default());
+            }
+        };
         match &record {
             Record::Header(header) => self.state = State::Nodes(header.layout),
             Record::End => self.state = State::Ended,
@@ -106,13 +111,14 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn undecodable(&self) -> Option<Item<'a>> {
+    fn undecodable(&self, mut fields: Vec<Field<'a>>) -> Option<Item<'a>> {
+        fields.retain(|field| field.span.end - self.offset <= limits::UNDECODABLE_PIECE);
         let mut pieces = self.file[self.offset..].chunks(limits::UNDECODABLE_PIECE);
         pieces.next().map(|piece| Item {
             span: self.offset..self.offset + piece.len(),
             record: Record::Undecodable(Text::Borrowed(piece)),
             padding: Vec::new(),
-            fields: Vec::new(),
+            fields,
         })
     }
 }
@@ -121,7 +127,7 @@ impl<'a> Iterator for Reader<'a> {
     type Item = Item<'a>;
 
     fn next(&mut self) -> Option<Item<'a>> {
-        let item = self.decode().or_else(|| self.undecodable())?;
+        let item = self.decode()?;
         self.offset = item.span.end;
         Some(item)
     }

@@ -132,13 +132,17 @@ impl<'a> Scanner<'a> {
         Ok(count)
     }
 
-    /// Reads `count` items. The list grows only as they arrive.
+    /// Reads `count` items. A long list grows only as they arrive.
     pub(super) fn items<T>(
         &mut self,
         count: usize,
         mut item: impl FnMut(&mut Self) -> Scanned<T>,
     ) -> Scanned<Vec<T>> {
-        (0..count).map(|_| item(self)).collect()
+        let mut items = Vec::with_capacity(count.min(8));
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 
     /// Reads a number of things that take a byte or more each.
@@ -162,7 +166,17 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[inline]
     fn base_128(&mut self, name: &'static str) -> Scanned<u64> {
+        let [byte @ ..0x80, ..] = *self.rest() else {
+            return self.long_base_128(name);
+        };
+        self.cursor.u8();
+        self.numbers += 1;
+        Ok(byte.into())
+    }
+
+    fn long_base_128(&mut self, name: &'static str) -> Scanned<u64> {
         let from = self.offset();
         let (mut value, mut zeros) = (0, 0);
         for _ in 0..NUMBER_BYTES {

@@ -12,6 +12,8 @@ mod roundtrip;
 mod text_form;
 mod transcript;
 
+use crate::mercury::oracle as deep;
+
 /// One fuzz target.
 pub struct Target {
     /// As `cargo fuzz run` takes it.
@@ -82,6 +84,27 @@ targets! {
         describe: text,
         max_len: 4096,
         dictionary: Some("jsonl.dict"),
+    }
+    /// A valid deep profile with one wrong number, length or table size, or a cut.
+    deep_length {
+        check: deep::one_fault,
+        describe: deep::describe_fault,
+        max_len: 1024,
+        dictionary: None,
+    }
+    /// Any bytes are checked, shown, explained, decoded and encoded as a deep profile.
+    deep_decode {
+        check: deep::any_bytes,
+        describe: hex_dump,
+        max_len: 2048,
+        dictionary: None,
+    }
+    /// Any text is encoded as a deep profile that can be read, or refused.
+    deep_jsonl {
+        check: deep::any_text,
+        describe: text,
+        max_len: 4096,
+        dictionary: None,
     }
 }
 

@@ -280,6 +280,39 @@ fn show_can_keep_to_some_tables_and_to_code_that_ran() {
 }
 
 #[test]
+fn explain_sets_bytes_beside_the_writer_s_c() {
+    let mut file = profile("tiny-v9");
+    let explained = pipe("explain - --at 0x104 --context 0", &file);
+    assert!(
+        text(&explained).starts_with("offset 253: css2, written by MR_write_out_call_site_static")
+    );
+    let row = text(&explained)
+        .lines()
+        .find(|line| line.contains("greet.opt"))
+        .unwrap();
+    assert!(row.contains("09 67 72 65") && row.ends_with("css->MR_css_file_name"));
+
+    // Both calls now lead nowhere. The second is reported when it is the one that is shown.
+    (file[0x63], file[0x70]) = (9, 8);
+    let faulty = run("explain - --at 0x70 --context 0", &file);
+    assert_eq!(faulty.status.code(), Some(1));
+    assert!(text(&faulty.stdout).contains("pd8 is referred to"));
+    pipe("explain -", &file);
+    assert_eq!(run("explain - --at 97", &file[..97]).status.code(), Some(1));
+    assert_eq!(run("explain - --at 98", &file[..97]).status.code(), Some(2));
+}
+
+#[test]
+fn generated_profiles_are_sound() {
+    let file = pipe(
+        "generate --writer mercury-deep-9 --seed 1 --events 500 -o -",
+        b"",
+    );
+    pipe("check --deny-warnings -", &file);
+    assert_eq!(json_lines(&pipe("decode -", &file))[1]["max_csd"], 500);
+}
+
+#[test]
 fn the_table_tells_the_versions_apart() {
     let row = |version| pipe(&format!("table css --writer mercury-deep-{version}"), b"");
     assert!(text(&row(9)).contains("css->MR_css_file_name"));

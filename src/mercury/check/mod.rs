@@ -4,11 +4,13 @@ mod references;
 mod values;
 mod whole;
 
+use std::ops::Range;
+
 use super::profile::Profile;
 use super::read::Reader;
 use super::record::{Counter, NodeKind, Numbered, Record, Version};
 use super::scan::{Field, Value};
-use crate::diagnostic::{Code, Findings};
+use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
 
 /// What checking a file has shown.
 pub(crate) struct Verdict {
@@ -19,11 +21,16 @@ pub(crate) struct Verdict {
 }
 
 pub(crate) fn check(file: &[u8]) -> Verdict {
+    check_within(file, 0..usize::MAX)
+}
+
+/// Checks all of `file`, but reports only what lies at these offsets or spoils the header.
+pub(super) fn check_within(file: &[u8], offsets: Range<usize>) -> Verdict {
     match Profile::read(file) {
         Ok(profile) => Verdict {
             version: Some(profile.header.layout.version),
             nodes: profile.nodes(),
-            findings: check_profile(&profile),
+            findings: check_profile(&profile, offsets),
         },
         Err(fault) => {
             let mut findings = Findings::default();
@@ -37,10 +44,12 @@ pub(crate) fn check(file: &[u8]) -> Verdict {
     }
 }
 
-fn check_profile(profile: &Profile<'_>) -> Findings {
+fn check_profile(profile: &Profile<'_>, offsets: Range<usize>) -> Findings {
     let mut checker = Checker {
         profile,
         findings: Findings::default(),
+        offsets,
+        has_errors: false,
         offset: 0,
         listed_css: vec![false; profile.css.len()],
         listed_csd: vec![false; profile.csd.len()],
@@ -68,6 +77,9 @@ fn check_profile(profile: &Profile<'_>) -> Findings {
 struct Checker<'a> {
     profile: &'a Profile<'a>,
     findings: Findings,
+    /// Findings elsewhere are dropped.
+    offsets: Range<usize>,
+    has_errors: bool,
     /// Where the record in hand starts.
     offset: usize,
     /// For each call site, whether an owner has listed it so far.
@@ -108,9 +120,23 @@ impl At<'_> {
 }
 
 impl Checker<'_> {
+    fn admit(&mut self, code: Code, offset: usize) -> bool {
+        self.has_errors |= code.severity() == Severity::Error;
+        self.offsets.contains(&offset)
+    }
+
+    fn add(&mut self, diagnostic: Diagnostic) {
+        if self.admit(diagnostic.code, diagnostic.offset as usize) {
+            self.findings.add(diagnostic);
+        }
+    }
+
     /// Reports a fault of the record in hand. Only the first of its code is described.
     fn report(&mut self, code: Code, at: At<'_>, message: impl FnOnce() -> String) {
         let (profile, offset) = (self.profile, self.offset);
+        if !self.admit(code, offset) {
+            return;
+        }
         self.findings.add_with(code, offset as u64, |start| {
             let mut diagnostic = start(message());
             if let Some(item) = profile.reader_at(offset).with_fields().next() {

@@ -3,7 +3,7 @@
 use super::super::read::Item;
 use super::super::record::{Counter, Csd, Header, Numbered, PointType, Record, Version};
 use super::{At, Checker};
-use crate::diagnostic::{Code, grouped};
+use crate::diagnostic::{Code, Diagnostic, grouped};
 use crate::escape::Quoted;
 use crate::limits;
 
@@ -37,10 +37,8 @@ impl Checker<'_> {
 
     fn header(&mut self, header: &Header<'_>) {
         if header.layout.version == Version::V8 {
-            self.findings
-                .add_with(Code::DEEP_NO_FILE_NAMES, 0, |start| {
-                    start("in version 8, the file names of inlined calls cannot be trusted".into())
-                });
+            let message = "in version 8, the file names of inlined calls cannot be trusted";
+            self.add(Diagnostic::new(Code::DEEP_NO_FILE_NAMES, 0, message));
         }
         let flags = header.flags;
         if flags.canonical() > 1 || flags.unused() != 0 {

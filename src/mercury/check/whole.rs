@@ -18,12 +18,12 @@ impl Checker<'_> {
         self.offset = 0;
         let sizes_hold = self.sizes();
         if let Some(fault) = &self.profile.fault {
-            self.findings.add(fault.clone());
+            self.add(fault.clone());
         } else if sizes_hold {
             self.census();
         }
         // Each of the rest would only echo an error that came before it.
-        if !self.findings.has_errors() {
+        if !self.has_errors {
             self.owners(NodeKind::Css, &self.profile.css, |checker| {
                 &checker.listed_css
             });
@@ -31,7 +31,7 @@ impl Checker<'_> {
                 &checker.listed_csd
             });
         }
-        if !self.findings.has_errors() {
+        if !self.has_errors {
             self.totals();
             self.root();
             self.cliques();
@@ -85,8 +85,7 @@ impl Checker<'_> {
             );
             let missing = Diagnostic::new(Code::DEEP_MISSING_NODES, end as u64, message)
                 .marking_from(0, profile.file, end..end, "the file ends here");
-            self.findings
-                .add(notes.into_iter().fold(missing, Diagnostic::note));
+            self.add(notes.into_iter().fold(missing, Diagnostic::note));
         }
     }
 

@@ -67,6 +67,16 @@ pub(crate) struct Dialect<'t> {
 }
 
 impl Field {
+    /// The type of the values that the field is made of.
+    pub(crate) fn primitive(&self) -> &str {
+        match (self.wire.as_str(), &self.of) {
+            ("count" | "masked", _) => "num",
+            ("id-line", _) => "line",
+            (_, Some(of)) => of,
+            (wire, None) => wire,
+        }
+    }
+
     fn applies(&self, dialect: Dialect<'_>, neighbours: &Value) -> bool {
         self.when.iter().all(|(key, allowed)| {
             allowed.iter().any(|allowed| match key.as_str() {

@@ -8,13 +8,14 @@ mod jsonl;
 use std::fs;
 use std::path::Path;
 
-use proptest::prelude::{Rng, any};
+use proptest::prelude::any;
 use proptest::strategy::Strategy;
-use proptest::test_runner::{Config, RngAlgorithm, RngSeed, TestRng};
+use proptest::test_runner::{Config, RngSeed};
 
 use super::read::Reader;
 use super::record::{Numbered, Record, Version};
 use super::write::write;
+use crate::generate::Dice;
 
 /// A profile from Mercury's own writer.
 fn corpus(name: &str) -> Vec<u8> {
@@ -47,11 +48,11 @@ fn cases(cases: u32) -> Config {
 
 /// The records of a valid profile.
 fn profiles() -> impl Strategy<Value = Vec<Record<'static>>> {
-    (any::<[u8; 32]>(), 0..2_usize, 0..60_u64).prop_map(|(seed, version, calls)| {
-        let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed);
+    (any::<u64>(), 0..2_usize, 0..60_u64).prop_map(|(seed, version, calls)| {
+        let mut dice = Dice::Seeded(seed);
         let mut records = Vec::new();
         let header = super::generate::generate_nodes(
-            &mut |limit| random.next_u64() % limit,
+            &mut |limit| dice.below(limit),
             Version::ALL[version],
             calls,
             &mut |_, node| records.push(node),
