@@ -1,10 +1,18 @@
 //! Tests that use the library and the `evlog` command as their users do.
 
+mod check;
 mod generate;
+mod jsonl;
 mod mercury;
 mod order;
 mod pin_ghc;
 mod pin_source;
+mod probe;
+mod real_logs;
 mod recovery;
+mod reduce;
+mod reference;
+mod repair;
+mod show;
 mod support;
 mod table;
