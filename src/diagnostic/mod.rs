@@ -5,6 +5,8 @@ mod findings;
 mod framing;
 mod mercury;
 mod ordering;
+#[cfg(all(test, feature = "cli"))]
+mod page;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -6,6 +6,7 @@
 mod any_bytes;
 mod header;
 mod payload_length;
+mod repair;
 #[cfg(test)]
 mod replay;
 mod roundtrip;
@@ -84,6 +85,13 @@ targets! {
         describe: text,
         max_len: 4096,
         dictionary: Some("jsonl.dict"),
+    }
+    /// Any bytes are refused, or repaired to a log with no errors that a second repair leaves alone.
+    repair {
+        check: repair::check,
+        describe: hex_dump,
+        max_len: 4096,
+        dictionary: Some("eventlog.dict"),
     }
     /// A valid deep profile with one wrong number, length or table size, or a cut.
     deep_length {

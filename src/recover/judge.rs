@@ -272,7 +272,10 @@ impl Scene<'_> {
         let before_end = self.bytes.len().saturating_sub(END.len());
         let has_length =
             self.bytes.len() >= HEAD + 2 + END.len() && needed > self.bytes.len() + NEARBY;
-        let swallows = self.hides_event(before_end) || (self.ends_properly() && has_length);
+        // Any few bytes read as an event that the cut follows, so one needs an end marker or company.
+        let can_tell = self.ends_properly() || self.bytes.len() > NEARBY;
+        let swallows =
+            (can_tell && self.hides_event(before_end)) || (self.ends_properly() && has_length);
         if swallows && !fits_cut_block {
             Cause::Swallows { len: needed }
         } else {

@@ -73,8 +73,13 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
                 if !redactor.is_harmless[event.kind() as usize] || !event.surplus().is_empty() {
                     redactor.payload(event.layout(), &mut held[start..]);
                 }
-                if !event.frame.is_variable() && !event.frame.is_marker() {
-                    held_integers = start..held.len();
+                if !event.frame.is_marker() {
+                    let widths = event
+                        .layout()
+                        .fields
+                        .iter()
+                        .map_while(|field| field.wire.width());
+                    held_integers = start..start + widths.map(usize::from).sum::<usize>();
                 }
             }
             Record::End(_) => held.extend(END),
@@ -218,7 +223,7 @@ impl Redactor {
         *bytes += len as u64;
     }
 
-    /// Masks the integers of the event just before damage, where they read as a word or more.
+    /// Masks bytes that pass for integers next to damage, where they read as a word or more.
     fn spilled_text(&mut self, integers: &mut [u8]) {
         for run in integers
             .split_mut(|byte| !(b' '..=b'~').contains(byte))
@@ -245,6 +250,7 @@ impl Redactor {
         } else {
             0
         };
+        self.spilled_text(&mut bytes[at.min(2)..at]);
         // A header's words are the runtime's.
         if let Some(header) =
             memchr::memmem::find(&bytes[at..], &MAGIC[4..]).filter(|&place| place < 64)
@@ -288,10 +294,6 @@ impl Redactor {
             Ok(frame) | Err(Miss::TooShort { frame, .. }) => frame.len,
             Err(_) => bytes.len(),
         };
-        let end = start + self.fields(slot.layout, &mut bytes[start..end]);
-        if self.is_harmless[slot.layout.kind as usize] {
-            self.spilled_text(&mut bytes[start..end]);
-        }
-        end
+        start + self.fields(slot.layout, &mut bytes[start..end])
     }
 }

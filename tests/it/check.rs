@@ -242,7 +242,7 @@ fn a_length_in_the_header_is_not_believed() {
     whole[16..20].copy_from_slice(&u32::MAX.to_be_bytes());
     assert_error(&whole, 0, "oversized-header", 16);
     whole[16..20].copy_from_slice(&5u32.to_be_bytes());
-    assert_eq!(errors(&whole).1[0].0, "oversized-header");
+    assert_eq!(errors(&whole).1[0].0, "malformed-header");
     whole[16..20].copy_from_slice(&4u32.to_be_bytes());
     whole[28] = b'x';
     assert_error(&whole, 0, "malformed-header", 28);

@@ -29,10 +29,8 @@ fn strings(log: &[u8]) -> HashSet<&[u8]> {
 /// Every piece of six bytes of the text fields that say something of the program.
 fn private_text(log: &[u8]) -> HashSet<Vec<u8>> {
     let mut pieces = HashSet::new();
-    for line in json_lines(&run("decode -", log).stdout)
-        .iter()
-        .filter(|line| line["event"] != "RTS_IDENTIFIER")
-    {
+    let lines = json_lines(&run("decode -", log).stdout);
+    for line in &lines {
         let values = line["fields"]
             .as_object()
             .into_iter()
@@ -50,6 +48,17 @@ fn private_text(log: &[u8]) -> HashSet<Vec<u8>> {
                 .flat_map(|text| text.as_bytes().windows(6))
                 .map(<[u8]>::to_vec),
         );
+    }
+    // The runtime's name is kept, and a program's paths may spell its version.
+    for line in lines
+        .iter()
+        .filter(|line| line["event"] == "RTS_IDENTIFIER")
+    {
+        let identifier = line["fields"]["identifier"].as_str().unwrap();
+        identifier
+            .as_bytes()
+            .windows(6)
+            .for_each(|piece| drop(pieces.take(piece)));
     }
     pieces
 }
@@ -167,10 +176,10 @@ fn names_stay_equal_and_numbers_that_identify_do_not() {
 
 #[test]
 fn text_in_damaged_stretches_is_masked() {
-    let log = read(corpus("ghc-8.2.2/user-text.eventlog"));
+    let log = read(corpus("ghc-9.6.6/heap-hi.eventlog"));
     let private = private_text(&log);
-    let environment = log.windows(8).position(|text| text == b"SAMPLE=1").unwrap();
-    for at in (environment - 80..environment + 8).step_by(3) {
+    let name = log.windows(8).position(|text| text == b"Heap.hs:").unwrap();
+    for at in (name - 80..name + 20).step_by(3) {
         for damaged in [
             log[..at].to_vec(),
             [&log[..at], &log[at + 7..]].concat(),

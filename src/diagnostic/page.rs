@@ -1,0 +1,52 @@
+//! Generates `docs/diagnostics.md` from the codes' definitions.
+
+use super::TOPICS;
+
+const INTRODUCTION: &str = "\
+# Diagnostics
+
+<!-- Generated from src/diagnostic/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
+
+`evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. Formats are told by content. \
+In a folder it passes over hidden files and files of other kinds, but an empty file is a fault.
+
+An **error** means that bytes are missing or cannot be trusted, and gives exit status 1. A **warning** means that \
+everything was decoded but something deviates; it gives exit status 1 only with `--deny-warnings`, and `--allow CODE` \
+silences it. A **note** never fails a run. Occurrences of one code are grouped, and the first is shown in full.
+
+`--format junit` makes a test case of each file. `--format json` prints one object for each, on one line:
+
+| Key | Value |
+|---|---|
+| `file` | The path as it was given |
+| `format` | `eventlog`, `mercury-deep`, or null for any other file |
+| `writer` | The runtime's name for itself, or else the releases that have this header, or null |
+| `events` | The number of events without block markers, or of a deep profile's nodes |
+| `diagnostics` | For each code: `code`, `severity`, `count` and the first ten `offsets`; for the first occurrence: \
+`offset`, `message`, `event`, `field`, `notes`, `fault` and `help` |
+
+Offsets count the bytes inside a compressed file. Codes never change, but messages may.
+";
+
+#[test]
+fn the_page_is_current() {
+    let mut page = String::from(INTRODUCTION);
+    for (topic, codes) in TOPICS {
+        page += &format!(
+            "\n## {topic}\n\n| Code | Severity | Meaning | Whose fault | What to do |\n|---|---|---|---|---|\n"
+        );
+        for code in *codes {
+            let cells = [
+                code.severity().as_str(),
+                code.meaning(),
+                code.blame(),
+                code.help(),
+            ];
+            page += &format!(
+                "| `{code}` | {} |\n",
+                cells.map(|cell| cell.replace('|', "\\|")).join(" | ")
+            );
+        }
+    }
+    crate::generated::assert_current("docs/diagnostics.md", &page);
+}
