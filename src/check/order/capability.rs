@@ -8,6 +8,7 @@ use super::threads::Threads;
 use crate::diagnostic::{Code, Findings, grouped};
 use crate::event::{Kind, Payload, StopStatus};
 use crate::frame::Event;
+use crate::wire::Cursor;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Activity {
@@ -31,11 +32,7 @@ pub(super) struct Capability {
 
 impl Capability {
     pub(super) fn new(number: usize) -> Capability {
-        let nothing = Mark {
-            kind: Kind::Unknown,
-            offset: 0,
-            time: 0,
-        };
+        let nothing = Mark::new(Kind::Unknown, 0, 0);
         Capability {
             number,
             activity: Activity::Unknown,
@@ -68,11 +65,8 @@ impl Capability {
         findings: &mut Findings,
     ) {
         use Activity::{Collecting, Idle, Running, Unknown};
-        let mark = Mark {
-            time,
-            ..Mark::of(event)
-        };
-        let (needed, next) = match mark.kind {
+        let mark = Mark::new(event.kind(), event.offset(), time);
+        let (needed, next) = match event.kind() {
             Kind::RunThread => {
                 self.run_start = time;
                 (Idle, Running(thread_of(event).0))
@@ -125,7 +119,7 @@ impl Capability {
             }
             (_, Running(thread), _) => (Code::CAPABILITY_BUSY, format!("thread {thread} runs")),
             (Collecting, Collecting, _) => {
-                (Code::OUTSIDE_GC, format!("{} comes", mark.kind.name()))
+                (Code::OUTSIDE_GC, format!("{} comes", mark.kind().name()))
             }
             (_, Collecting, Running(_)) => (Code::RUN_DURING_GC, "a collection starts".into()),
             (_, Collecting, _) => (Code::UNPAIRED_GC, "a collection starts".into()),
@@ -169,6 +163,16 @@ impl Capability {
 /// The thread that an event is about, and whether it finishes.
 #[inline]
 fn thread_of(event: &Event<'_>) -> (u32, bool) {
+    // Most events of a large log come here. Only the layouts of 2009 start with anything else.
+    if !event.layout().leading_cap {
+        let mut fields = Cursor::new(event.payload_bytes());
+        let thread = fields.u32().unwrap_or_default();
+        let is_stop = event.kind() == Kind::StopThread;
+        return (
+            thread,
+            is_stop && fields.u16() == Some(StopStatus::THREAD_FINISHED.0),
+        );
+    }
     let (thread, finishes) = match event.payload() {
         Payload::CreateThread(create) => (create.thread, false),
         Payload::RunThread(run) => (run.thread, false),

@@ -9,19 +9,26 @@ use crate::frame::Event;
 /// Enough of an event to point at it later.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
-    pub(super) kind: Kind,
+    /// A whole word, because copying a byte with its padding stalls the processor.
+    kind: usize,
     pub(super) offset: u64,
     pub(super) time: u64,
 }
 
 impl Mark {
     #[inline]
+    pub(super) fn new(kind: Kind, offset: u64, time: u64) -> Mark {
+        let kind = kind as usize;
+        Mark { kind, offset, time }
+    }
+
+    #[inline]
     pub(super) fn of(event: &Event<'_>) -> Mark {
-        Mark {
-            kind: event.kind(),
-            offset: event.offset(),
-            time: event.time().0,
-        }
+        Mark::new(event.kind(), event.offset(), event.time().0)
+    }
+
+    pub(super) fn kind(self) -> Kind {
+        Kind::ALL[self.kind]
     }
 
     /// Reports this event for breaking a rule, against the `earlier` one if there is any.
@@ -34,7 +41,7 @@ impl Mark {
         findings: &mut Findings,
     ) {
         findings.add_with(code, self.offset, |new| {
-            let mut diagnostic = new(message.to_string()).in_event(self.kind.name());
+            let mut diagnostic = new(message.to_string()).in_event(self.kind().name());
             let note = earlier.map(|earlier| format!("it contradicts {earlier}"));
             diagnostic.notes.extend(note);
             diagnostic
@@ -44,7 +51,7 @@ impl Mark {
 
 impl fmt::Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, time) = (self.kind.name(), grouped(self.time));
+        let (name, time) = (self.kind().name(), grouped(self.time));
         write!(f, "{name} at offset {}, time {time} ns", self.offset)
     }
 }

@@ -5,7 +5,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use tempfile::SpooledTempFile;
@@ -80,7 +79,7 @@ impl Spool {
         self.lists.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, cap: usize, stint: Stint) {
         if cap >= self.lists.len() {
             self.lists.resize_with(cap + 1, List::default);
@@ -101,7 +100,7 @@ impl Spool {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, cap: usize, high: u64, low: u64) {
         let tail = &mut self.lists[cap].tail;
         tail.push((u128::from(high) << 64 | u128::from(low)).to_le_bytes());
@@ -133,15 +132,23 @@ impl Spool {
                 heads.push(Reverse((reader.key(), cap)));
             }
         }
-        while let Some(mut head) = heads.peek_mut() {
-            let cap = head.0.1;
+        let mut least = heads.pop();
+        while let Some(Reverse((_, cap))) = least {
             let reader = &mut readers[cap];
-            visit(cap, reader.stint);
-            if reader.advance(&mut self.store)? {
-                head.0.0 = reader.key();
-            } else {
-                PeekMut::pop(head);
-            }
+            let rival = heads
+                .peek()
+                .map_or((u128::MAX, usize::MAX), |rival| rival.0);
+            least = loop {
+                visit(cap, reader.stint);
+                if !reader.advance(&mut self.store)? {
+                    break heads.pop();
+                }
+                let head = (reader.key(), cap);
+                if head > rival {
+                    let rival = heads.peek_mut();
+                    break rival.map(|mut rival| std::mem::replace(&mut *rival, Reverse(head)));
+                }
+            };
         }
         Ok(())
     }
@@ -172,7 +179,7 @@ impl<'a> ListReader<'a> {
     }
 
     /// Moves to the next stint, and says whether there is one.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, store: &mut SpooledTempFile) -> io::Result<bool> {
         let Some((head, times)) = self.cell(store)? else {
             return Ok(false);
@@ -197,7 +204,7 @@ impl<'a> ListReader<'a> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(&mut self, store: &mut SpooledTempFile) -> io::Result<Option<(u64, u64)>> {
         if self.next >= self.cells.len() {
             self.refill(store)?;

@@ -27,7 +27,7 @@ impl Tasks {
         let mark = Mark::of(event);
         let earlier = self.last.insert(task, mark);
         let problem = match earlier {
-            Some(earlier) if earlier.kind == Kind::TaskDelete => Some("has been deleted"),
+            Some(earlier) if earlier.kind() == Kind::TaskDelete => Some("has been deleted"),
             None if is_whole => Some("was not created"),
             _ => None,
         };
@@ -36,7 +36,7 @@ impl Tasks {
             mark.breaks(Code::UNKNOWN_TASK, message, earlier, findings);
         }
         if self.last.len() >= 2 * limits::ORDERED_NAMES {
-            self.last.retain(|_, last| last.kind != Kind::TaskDelete);
+            self.last.retain(|_, last| last.kind() != Kind::TaskDelete);
             if self.last.len() > limits::ORDERED_NAMES {
                 self.is_stopped = true;
                 let what = format_args!("tasks, since over {} are alive", limits::ORDERED_NAMES);

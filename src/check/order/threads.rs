@@ -103,11 +103,7 @@ fn check_runs(
     let mut finish = None;
     runs.merge(|_, stint| {
         if stint.thread == late.thread && stint.finishes {
-            finish.get_or_insert(Mark {
-                kind: Kind::StopThread,
-                offset: stint.end_offset,
-                time: stint.end,
-            });
+            finish.get_or_insert(Mark::new(Kind::StopThread, stint.end_offset, stint.end));
         }
     })?;
     repeats.report(
@@ -181,11 +177,7 @@ impl Repeats {
 }
 
 fn start_of(stint: Stint, kind: Kind) -> Mark {
-    Mark {
-        kind,
-        offset: stint.start_offset,
-        time: stint.start,
-    }
+    Mark::new(kind, stint.start_offset, stint.start)
 }
 
 fn too_many(stint: Stint, findings: &mut Findings) {

@@ -60,7 +60,7 @@ impl Times {
     /// Checks an event that has no capability.
     pub(super) fn global(&mut self, event: &Event<'_>, findings: &mut Findings) {
         let mark = Mark::of(event);
-        if self.marker.is_none() || is_backdated(mark.kind) {
+        if self.marker.is_none() || is_backdated(mark.kind()) {
             return;
         }
         if mark.time < self.start || mark.time > self.end {
@@ -82,7 +82,7 @@ impl Times {
     ) -> u64 {
         let mark = Mark::of(event);
         let floor = self.start.max(capability.last.time);
-        if mark.time < floor || mark.time > self.end || is_backdated(mark.kind) {
+        if mark.time < floor || mark.time > self.end || is_backdated(event.kind()) {
             return self.unusual(capability, mark, findings);
         }
         capability.last = mark;
@@ -93,7 +93,7 @@ impl Times {
     fn unusual(&mut self, capability: &mut Capability, mark: Mark, findings: &mut Findings) -> u64 {
         let last = capability.last;
         // The buffer may be flushed between taking such a time and posting it.
-        let start = match is_backdated(mark.kind) {
+        let start = match is_backdated(mark.kind()) {
             true => self.start.min(capability.since()),
             false => self.start,
         };
@@ -102,7 +102,7 @@ impl Times {
             self.doubt(last.time, last.time);
             return last.time;
         }
-        if !is_backdated(mark.kind) {
+        if !is_backdated(mark.kind()) {
             report_fall(mark, last, findings);
             // Either of the two may be the wrong one.
             self.doubt(mark.time.min(capability.run_start), last.time);
