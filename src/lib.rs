@@ -37,6 +37,8 @@ pub mod oracle;
 #[cfg(feature = "cli")]
 mod pin;
 #[cfg(feature = "cli")]
+mod profile;
+#[cfg(feature = "cli")]
 mod reduce;
 #[cfg(feature = "cli")]
 mod render;

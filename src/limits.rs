@@ -68,3 +68,24 @@ pub(crate) const ORDERED_NAMES: usize = 50_000;
 
 /// The memory that a list of threads' runs takes before it moves to a temporary file.
 pub(crate) const RUNS_MEMORY: usize = 4 * MIB;
+
+/// The most stacks, and the most cost centres, in a time profile.
+pub(crate) const PROFILE_STACKS: usize = 4_000_000;
+
+/// The largest JSON profile, which is held in memory.
+pub(crate) const JSON_PROFILE: usize = 512 * MIB;
+
+/// The longest line of a `.prof`, a `.hp` or the output around a report.
+pub(crate) const REPORT_LINE: usize = 32 * MIB;
+
+/// The memory for the bands of one census.
+pub(crate) const CENSUS_MEMORY: usize = 256 * MIB;
+
+/// How much of the name of a cost-centre stack is compared with a `.hp`, which keeps 25 bytes by default.
+pub(crate) const BAND_NAME: usize = KIB;
+
+/// How many cases of a contradiction are described. All are counted.
+pub(crate) const CASES_LISTED: usize = 20;
+
+/// How many differences between two profiles are described. All are counted.
+pub(crate) const STACKS_LISTED: usize = 10_000;

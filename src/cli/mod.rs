@@ -2,6 +2,7 @@
 
 mod check;
 mod conform;
+mod crosscheck;
 mod decode;
 mod encode;
 mod explain;
@@ -51,6 +52,7 @@ enum Command {
     Decode(decode::Decode),
     Encode(encode::Encode),
     Generate(generate::Generate),
+    Crosscheck(crosscheck::Crosscheck),
     Pin(pin::Pin),
     Table(table::ShowTable),
 }
@@ -68,6 +70,7 @@ impl Command {
             Command::Decode(command) => command.run(),
             Command::Encode(command) => command.run(),
             Command::Generate(command) => command.run(),
+            Command::Crosscheck(command) => command.run(),
             Command::Pin(command) => command.run(),
             Command::Table(command) => command.run(),
         }

@@ -1,0 +1,85 @@
+//! `evlog crosscheck`
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+
+use super::{Outcome, print_json};
+use crate::profile;
+use crate::system::input::{Input, is_standard_stream};
+use crate::system::progress::Progress;
+
+const EXAMPLES: &str = "\
+Examples:
+  ./program +RTS -l -p -hc -sprogram.stats
+  evlog crosscheck program.eventlog program.prof program.hp program.stats
+  evlog crosscheck unoptimised.prof optimised.prof
+  evlog crosscheck program.eventlog --format folded | flamegraph.pl > program.svg";
+
+/// Hold a run's log, .prof, .hp and `+RTS -s` report against themselves and each other
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Crosscheck {
+    /// The files of one run in any order, or two profiles of one program; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+    /// The ticks of each stack, for flame-graph tools
+    Folded,
+}
+
+impl Crosscheck {
+    pub(super) fn run(self) -> Result<Outcome> {
+        if self
+            .files
+            .iter()
+            .filter(|path| is_standard_stream(path))
+            .count()
+            > 1
+        {
+            bail!("standard input can be read only once");
+        }
+        let progress = Progress::of_bytes();
+        let inputs = self
+            .files
+            .iter()
+            .map(|path| Input::open_with_progress(path, &progress));
+        let report = profile::crosscheck(inputs.collect::<Result<_>>()?)?;
+        drop(progress);
+
+        let outcome = Outcome::fault_if(report.contradictions() > 0);
+        let mut out = BufWriter::new(anstream::stdout());
+        let written = match self.format {
+            Format::Human => report.write_human(&mut out),
+            Format::Json => return print_json(&report.json()).map(|()| outcome),
+            Format::Folded if outcome == Outcome::Sound && !report.has_stacks() => {
+                bail!(
+                    "there are no ticks to fold: give one .prof, or the log of a run with `+RTS -l -p` from GHC 8.10 on"
+                )
+            }
+            Format::Folded => {
+                drop(report.write_contradictions(&mut anstream::stderr()));
+                report.write_folded(&mut out)
+            }
+        };
+        match written.and_then(|()| out.flush()) {
+            // A reader that stops early does not change the verdict.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(outcome),
+            written => written
+                .map(|()| outcome)
+                .context("cannot write standard output"),
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The comparisons, by topic. `docs/crosscheck.md` gives the grounds for each tolerance.
+
+pub(super) mod heap;
+pub(super) mod profiles;
+pub(super) mod ticks;
+pub(super) mod time;

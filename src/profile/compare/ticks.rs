@@ -1,0 +1,191 @@
+//! A `.prof` against itself, and against the log's ticks.
+
+use std::collections::HashMap;
+
+use crate::profile::comparison::Figure::Count;
+use crate::profile::comparison::{Cases, Comparison};
+use crate::profile::log::Log;
+use crate::profile::tree::{LOGGED_FRAMES, Node, Profile, Shares, Tree, digest};
+
+/// Shares are printed from binary fractions, so a half may round either way.
+const ROUNDING: f64 = Shares::ROUNDING + 1e-6;
+
+pub(crate) fn within_profile(profile: &Profile) -> Vec<Comparison> {
+    let mut comparisons = Vec::new();
+    if profile.has_counts {
+        let sum = |cost: fn(&Node) -> u64| {
+            profile
+                .tree
+                .nodes
+                .iter()
+                .map(cost)
+                .fold(0, u64::saturating_add)
+        };
+        comparisons.extend([
+            Comparison::of("profile-ticks", "ticks")
+                .exact(sum(|node| node.ticks), profile.total_ticks),
+            Comparison::of("profile-bytes", "bytes")
+                .exact(sum(|node| node.bytes), profile.total_bytes),
+        ]);
+    }
+    let inherited = Comparison::of("inherited-cost", "wrong shares");
+    comparisons.push(match profile.shares.is_empty() {
+        true => inherited.note("a JSON profile records no inherited costs"),
+        false => inherited.without(wrong_shares(profile)),
+    });
+    comparisons
+}
+
+fn wrong_shares(profile: &Profile) -> Cases {
+    let Profile { tree, shares, .. } = profile;
+    // By node: the inherited shares of its children, and their number.
+    let mut children = vec![([0.0; 2], 0.0); shares.len()];
+    for (node, share) in tree.nodes.iter().zip(shares).skip(1) {
+        let (sums, count) = &mut children[node.parent];
+        *sums = [0, 1].map(|cost| sums[cost] + share.inherited[cost]);
+        *count += 1.0;
+    }
+    let mut wrong = Cases::default();
+    for (index, (node, share)) in tree.nodes.iter().zip(shares).enumerate() {
+        // What a hidden cost centre calls is printed under the row before, and inherits nothing.
+        let is_orphan = node.parent != 0 && share.inherited == [0.0; 2];
+        let (sums, count) = children[index];
+        let costs = [
+            ("time", node.ticks, profile.total_ticks),
+            ("allocation", node.bytes, profile.total_bytes),
+        ];
+        for (cost, (name, own, total)) in costs.into_iter().enumerate() {
+            let (individual, inherited) = (share.individual[cost], share.inherited[cost]);
+            if !is_orphan && (individual + sums[cost] - inherited).abs() > ROUNDING * (2.0 + count)
+            {
+                wrong.add(|| {
+                    format!(
+                        "{} inherits {inherited:.1}% of {name}, but has {individual:.1}% itself and {:.1}% from its children",
+                        tree.path(index),
+                        sums[cost]
+                    )
+                });
+            }
+            let exact = 100.0 * own as f64 / total.max(1) as f64;
+            if profile.has_counts && (exact - individual).abs() > ROUNDING {
+                wrong.add(|| {
+                    format!(
+                        "{} has {individual:.1}% of {name}, but {own} of {total} is {exact:.1}%",
+                        tree.path(index)
+                    )
+                });
+            }
+        }
+    }
+    wrong
+}
+
+pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
+    let total = Comparison::of("ticks", "ticks");
+    if !log.can_tick {
+        return vec![total.note("GHC writes no ticks to the log up to 8.8")];
+    } else if log.ends_early() {
+        return vec![total.note("the log ends before the run does")];
+    } else if !log.has_time_profile {
+        return vec![total.note("the log did not see the time profile begin")];
+    }
+    let empty = Tree::default();
+    let tree = log.tree.as_ref().unwrap_or(&empty);
+    let shows_all = profile.shows_all();
+    let nodes = 0..tree.nodes.len();
+    let (counted, hidden): (Vec<_>, Vec<_>) =
+        nodes.partition(|&node| shows_all || !tree.is_hidden(node));
+    let sum = |nodes: &[usize]| {
+        nodes
+            .iter()
+            .map(|&node| tree.nodes[node].ticks)
+            .sum::<u64>()
+    };
+    let (logged, hidden) = (sum(&counted), sum(&hidden));
+
+    // The timer reads the running stack once for each file, and it may change in between.
+    let strays = Count(5 + (logged + hidden) / 50);
+    let total = match shows_all {
+        true => total.exact(logged, profile.total_ticks),
+        false => total
+            .within(Count(logged), Count(profile.total_ticks), [strays; 2])
+            .note(format!(
+                "without {hidden} on the runtime's own cost centres, which a text report hides"
+            )),
+    };
+    let (moved, stacks) = moved_ticks(tree, &counted, profile);
+    let by_stack = Comparison::of("ticks-by-stack", "ticks on other stacks");
+    let mut by_stack = by_stack.within(Count(moved), Count(0), [Count(0), strays]);
+    by_stack.figures[1] = None;
+    vec![
+        total,
+        if by_stack.fails() {
+            by_stack.listing(stacks)
+        } else {
+            by_stack
+        },
+    ]
+}
+
+#[derive(Default)]
+struct Stack<'a> {
+    logged: f64,
+    reported: f64,
+    rounding: f64,
+    place: Option<(&'a Tree, usize)>,
+}
+
+/// How many ticks would have to move for the trees to agree, and the stacks that differ most.
+fn moved_ticks(log: &Tree, counted: &[usize], profile: &Profile) -> (u64, Cases) {
+    let mut stacks: HashMap<u64, Stack<'_>> = HashMap::new();
+    // Stacks that agree in the frames that the log keeps count as one.
+    let key = |tree: &Tree, names: &[u64], node| {
+        let frames = tree.frames(node).take(LOGGED_FRAMES);
+        digest(
+            frames
+                .map(|frame| names[tree.nodes[frame].centre])
+                .collect::<Vec<_>>(),
+        )
+    };
+    let names = profile.tree.names();
+    for node in 0..profile.tree.nodes.len() {
+        let (ticks, rounding) = profile.ticks(node);
+        if ticks > 0.0 || rounding > 0.0 {
+            let stack = stacks.entry(key(&profile.tree, &names, node)).or_default();
+            stack.reported += ticks;
+            stack.rounding += rounding;
+            stack.place.get_or_insert((&profile.tree, node));
+        }
+    }
+    let names = log.names();
+    for &node in counted.iter().filter(|&&node| log.nodes[node].ticks > 0) {
+        let stack = stacks.entry(key(log, &names, node)).or_default();
+        stack.logged += log.nodes[node].ticks as f64;
+        stack.place.get_or_insert((log, node));
+    }
+
+    let gap = |stack: &Stack<'_>| {
+        ((stack.logged - stack.reported).abs() - stack.rounding - 1e-6).ceil() as u64
+    };
+    let mut stacks: Vec<_> = stacks
+        .into_iter()
+        .filter(|(_, stack)| gap(stack) > 0)
+        .collect();
+    stacks.sort_by_key(|(key, stack)| (!gap(stack), *key));
+    let (mut sides, mut cases) = ([0u64; 2], Cases::default());
+    for (_, stack) in stacks {
+        let side = &mut sides[usize::from(stack.logged > stack.reported)];
+        *side = side.saturating_add(gap(&stack));
+        cases.add(|| {
+            let path = stack
+                .place
+                .map(|(tree, node)| tree.path(node))
+                .unwrap_or_default();
+            format!(
+                "{path}: {} in the log, {:.0} in the profile",
+                stack.logged, stack.reported
+            )
+        });
+    }
+    (sides[0].max(sides[1]), cases)
+}

@@ -1,0 +1,310 @@
+//! One pass over an eventlog, for the figures that the run's other files have too.
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use anyhow::{Result, bail};
+
+use super::compare::heap::Heap;
+use super::read::hp::Band;
+use super::run::{Command, Date, Run};
+use super::tree::{Centre, LOGGED_FRAMES, Node, Tree};
+use crate::diagnostic::{Code, Findings};
+use crate::event::{Breakdown, CapNo, Kind, Payload, Stack};
+use crate::frame::{Event, Framing, Record};
+use crate::limits;
+use crate::stream::Reader;
+use crate::system::input::fault_of;
+
+/// The errors after which a log has lost nothing but its end.
+const HARMLESS: [Code; 3] = [
+    Code::SPLICED_EVENT,
+    Code::MISSING_END,
+    Code::TRUNCATED_EVENT,
+];
+
+#[derive(Default)]
+pub(super) struct Log {
+    pub(super) run: Run,
+    pub(super) damage: Findings,
+    pub(super) identifier: String,
+    /// Whether the writer has events for ticks, as GHC does from 8.10 on.
+    pub(super) can_tick: bool,
+    pub(super) has_time_profile: bool,
+    /// What the heap profile groups by, if the log saw one begin.
+    pub(super) breakdown: Option<Breakdown>,
+    pub(super) collector: Collector,
+    pub(super) last_time: u64,
+    /// The call tree of the ticks, if there are any.
+    pub(super) tree: Option<Tree>,
+    has_start: bool,
+    has_shutdown: bool,
+    has_end_marker: bool,
+}
+
+/// The collections, each counted on the capability that led it.
+#[derive(Default)]
+pub(super) struct Collector {
+    pub(super) collections: u64,
+    pub(super) copied: u64,
+    pub(super) nanoseconds: u64,
+    pub(super) last_end: u64,
+    capabilities: Vec<Capability>,
+}
+
+#[derive(Clone, Default)]
+struct Capability {
+    start: Option<u64>,
+    leads: bool,
+    allocated: u64,
+}
+
+impl Log {
+    /// Reads the first log of a stream, and hands its censuses to `heap`.
+    pub(super) fn read(source: impl Read, mut heap: Option<&mut Heap<'_>>) -> Result<Log> {
+        let mut reader = Reader::new(source).lifting_splices();
+        let mut log = Log::default();
+        let mut stacks = Stacks::default();
+        let mut has_header = false;
+        loop {
+            match reader.next_record() {
+                Ok(Some(Record::Event(event))) => {
+                    log.event(&event, &mut stacks, heap.as_deref_mut())?
+                }
+                Ok(Some(Record::Header(_))) if has_header => break,
+                Ok(Some(Record::Header(header))) => {
+                    has_header = true;
+                    log.can_tick = Framing::new(header).tag_of(Kind::ProfBegin).is_some();
+                }
+                Ok(Some(Record::End(_))) => log.has_end_marker = true,
+                Ok(Some(_)) => {}
+                Ok(None) => break,
+                Err(error) => log.damage.add(fault_of(error)?),
+            }
+        }
+        if let Some(Date::Span(_, minutes)) = &mut log.run.date {
+            *minutes = (log.last_time / 60_000_000_000) as i64;
+        }
+        log.tree = stacks.into_tree();
+        Ok(log)
+    }
+
+    /// Whether logging stopped before the run did. It can be stopped on purpose from GHC 8.10 on.
+    pub(super) fn ends_early(&self) -> bool {
+        !self.has_end_marker || (self.can_tick && self.has_start && !self.has_shutdown)
+    }
+
+    /// Why the log's sums over collections cannot be those of the whole run.
+    pub(super) fn lacks_collections(&self) -> Option<&'static str> {
+        let mut codes = self.damage.iter().map(|finding| finding.first.code);
+        if self.ends_early() {
+            Some("the log ends before the run does")
+        } else if codes.any(|code| !HARMLESS.contains(&code)) {
+            Some("damage has taken events from the log")
+        } else if self.collector.collections == 0 {
+            Some("the log has no GC events; `+RTS -l` or `-lg` records them")
+        } else if !self.has_start {
+            Some("the log starts after the run does, as a forked or restarted one does")
+        } else {
+            None
+        }
+    }
+
+    #[inline]
+    fn event(
+        &mut self,
+        event: &Event<'_>,
+        stacks: &mut Stacks,
+        heap: Option<&mut Heap<'_>>,
+    ) -> Result<()> {
+        let time = event.time().0;
+        self.last_time = self.last_time.max(time);
+        if matches!(
+            event.kind(),
+            Kind::RunThread | Kind::StopThread | Kind::ThreadWakeup
+        ) {
+            return Ok(());
+        }
+        match (event.payload(), heap) {
+            (Payload::CapsetCreate(_), _) => self.has_start = true,
+            (Payload::CapsetDelete(_), _) => self.has_shutdown = true,
+            (Payload::RtsIdentifier(named), _) => self.identifier = named.identifier.to_string(),
+            (Payload::ProgramArgs(program), _) => {
+                let words: Vec<_> = program.args.iter().map(|word| word.as_bytes()).collect();
+                self.run.command = Command::of_log(&String::from_utf8_lossy(&words.join(&b' ')));
+            }
+            // A restarted log repeats this event, with the time of the restart.
+            (Payload::WallClockTime(clock), _) if self.has_start => {
+                self.run.date = Some(Date::Span((clock.seconds / 60) as i64, 0));
+            }
+            (Payload::ProfBegin(_), _) => self.has_time_profile = true,
+            (Payload::HeapProfBegin(begin), heap) => {
+                self.breakdown = Some(begin.breakdown);
+                heap.into_iter()
+                    .for_each(|heap| heap.begin(begin.breakdown, self.can_tick));
+            }
+            (Payload::HeapProfCostCentre(new), _) => {
+                let [label, module, source] =
+                    [new.label, new.module, new.location].map(|text| text.as_bytes());
+                stacks.define(new.cost_centre.0, Centre::new(label, module, source))?;
+            }
+            (Payload::ProfSampleCostCentre(sample), _) => stacks.tick(sample.stack)?,
+            (Payload::HeapProfSampleBegin(_) | Payload::HeapBioProfSampleBegin(_), Some(heap)) => {
+                heap.begin_census(event.offset());
+            }
+            (Payload::HeapProfSampleEnd(_), Some(heap)) => heap.end_census(),
+            (Payload::HeapProfSampleString(band), Some(heap)) => {
+                let (name, bytes) = (band.label.as_bytes().to_vec(), band.residency.0);
+                heap.band(Band { name, bytes }, event.offset())?;
+            }
+            (Payload::HeapProfSampleCostCentre(band), Some(heap)) => {
+                let (name, bytes) = (stacks.band_name(band.stack), band.residency.0);
+                heap.band(Band { name, bytes }, event.offset())?;
+            }
+            (payload, _) => {
+                if let Some(cap) = event.cap() {
+                    self.collector.event(cap, time, &payload);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Collector {
+    pub(super) fn allocated(&self) -> u64 {
+        let amounts = self
+            .capabilities
+            .iter()
+            .map(|capability| capability.allocated);
+        amounts.fold(0, u64::saturating_add)
+    }
+
+    fn event(&mut self, cap: CapNo, time: u64, payload: &Payload<'_>) {
+        let index = cap.0 as usize;
+        if index >= self.capabilities.len() {
+            self.capabilities.resize(index + 1, Capability::default());
+        }
+        let capability = &mut self.capabilities[index];
+        match payload {
+            Payload::HeapAllocated(allocated) => capability.allocated = allocated.bytes.0,
+            Payload::GcStart(_) => capability.start = Some(time),
+            Payload::GcStatsGhc(stats) => {
+                capability.leads = true;
+                self.collections += 1;
+                self.copied = self.copied.saturating_add(stats.copied.0);
+            }
+            Payload::GcEnd(_) => {
+                if let (Some(start), true) = (
+                    capability.start.take(),
+                    std::mem::take(&mut capability.leads),
+                ) {
+                    self.nanoseconds = self.nanoseconds.saturating_add(time.saturating_sub(start));
+                    self.last_end = self.last_end.max(time);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Stands for the outer frames of a stack that the log has cut. It is no 32-bit id.
+const CUT: u64 = 1 << 32;
+
+/// The cost centres, and the ticks of each stack.
+#[derive(Default)]
+struct Stacks {
+    centres: HashMap<u32, Centre>,
+
+    tree: Tree,
+    /// By node, the id of its cost centre, which may not be defined yet.
+    ids: Vec<u64>,
+    children: HashMap<(usize, u64), usize>,
+    /// The nodes of the last stack, outermost first. The next tends to start the same way.
+    last: Vec<usize>,
+}
+
+impl Stacks {
+    fn define(&mut self, id: u32, centre: Centre) -> Result<()> {
+        if self.centres.len() >= limits::PROFILE_STACKS {
+            bail!("it has more than {} cost centres", limits::PROFILE_STACKS);
+        }
+        self.centres.insert(id, centre);
+        Ok(())
+    }
+
+    fn tick(&mut self, stack: Stack<'_>) -> Result<()> {
+        if self.ids.is_empty() {
+            self.tree.add(Node::default())?;
+            self.ids.push(CUT);
+        }
+        let cut = (stack.len() == LOGGED_FRAMES).then_some(CUT);
+        let frames = cut
+            .into_iter()
+            .chain(stack.iter().rev().map(|id| id.0.into()));
+        let mut parent = 0;
+        for (depth, id) in frames.enumerate() {
+            if self
+                .last
+                .get(depth)
+                .is_none_or(|&node| self.ids[node] != id)
+            {
+                let node = *self.children.entry((parent, id)).or_insert(self.ids.len());
+                if node == self.ids.len() {
+                    self.tree.add(Node {
+                        parent,
+                        ..Node::default()
+                    })?;
+                    self.ids.push(id);
+                }
+                self.last.truncate(depth);
+                self.last.push(node);
+            }
+            parent = self.last[depth];
+        }
+        self.tree.nodes[parent].ticks += 1;
+        Ok(())
+    }
+
+    /// The name that a `.hp` gives a stack, before it shortens it.
+    fn band_name(&self, stack: Stack<'_>) -> Vec<u8> {
+        let mut name = Vec::new();
+        for id in stack.iter() {
+            match self.centres.get(&id.0) {
+                Some(centre) if centre.label == b"CAF" => {
+                    name.extend([&centre.module, &b".CAF"[..]].concat());
+                }
+                Some(centre) => name.extend(centre.label.iter().chain(b"/")),
+                None => name.extend(format!("<cost centre {id}>/").bytes()),
+            }
+            if name.len() > limits::BAND_NAME {
+                return [&name[..limits::BAND_NAME], b"..."].concat();
+            }
+        }
+        name.pop_if(|last| *last == b'/');
+        match stack.len() {
+            0 => name.extend(b"MAIN"),
+            LOGGED_FRAMES => name.extend(b"..."),
+            _ => {}
+        }
+        name
+    }
+
+    fn into_tree(mut self) -> Option<Tree> {
+        let Tree { centres, nodes } = &mut self.tree;
+        centres.push(Centre::new(b"MAIN", b"MAIN", b"<built-in>"));
+        let mut places = HashMap::new();
+        for (node, &id) in nodes.iter_mut().zip(&self.ids).skip(1) {
+            node.centre = *places.entry(id).or_insert_with(|| {
+                centres.push(match u32::try_from(id) {
+                    Ok(id) => self.centres.remove(&id).unwrap_or_else(|| {
+                        Centre::new(format!("<cost centre {id}>").as_bytes(), b"", b"")
+                    }),
+                    Err(_) => Centre::new(b"...", b"", b"<outer frames, which the log cuts>"),
+                });
+                centres.len() - 1
+            });
+        }
+        (!nodes.is_empty()).then_some(self.tree)
+    }
+}

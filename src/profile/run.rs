@@ -1,0 +1,181 @@
+//! What a file tells about the run that wrote it, and whether two files can be of one run.
+
+use std::fmt;
+
+use crate::escape::Escaped;
+
+const MONTHS: [&str; 12] = [
+    "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Run {
+    pub(super) command: Option<Command>,
+    pub(super) date: Option<Date>,
+}
+
+/// A moment in minutes since 1970.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Date {
+    /// From a log: when the run started in UTC, and how many minutes it lasted.
+    Span(i64, i64),
+    /// When it started, in an unknown time zone.
+    LocalStart(i64),
+    /// When it ended, in an unknown time zone.
+    LocalEnd(i64),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Command {
+    program: String,
+    /// `None` where the file gives the program's name alone.
+    arguments: Option<Vec<String>>,
+    pub(super) flags: Vec<String>,
+    /// Whether `flags` include those from `GHCRTS` and `-with-rtsopts`, which a log's do not.
+    has_all_flags: bool,
+}
+
+impl Command {
+    /// Reads a line of a report. Each file quotes in its own way, so quotes count for nothing.
+    pub(super) fn of_report(line: &str) -> Option<Command> {
+        let mut command = Command::of_log(line)?;
+        command.has_all_flags = !command.flags.is_empty();
+        command.arguments.take_if(|_| command.flags.is_empty());
+        Some(command)
+    }
+
+    /// Reads the arguments as the program got them, joined by spaces.
+    pub(super) fn of_log(line: &str) -> Option<Command> {
+        let line = line.replace(['\'', '"'], "").replace('\\', "/");
+        let mut words = line.split_whitespace();
+        let program = words.next()?;
+        let (mut arguments, mut flags) = (Vec::new(), Vec::new());
+        let (mut in_flags, mut is_over) = (false, false);
+        for word in words {
+            match word {
+                "+RTS" | "-RTS" if !is_over => in_flags = word == "+RTS",
+                "--RTS" | "--" => (in_flags, is_over) = (false, true),
+                _ if in_flags => flags.push(word.to_owned()),
+                _ => arguments.push(word.to_owned()),
+            }
+        }
+        Some(Command {
+            program: program.to_owned(),
+            arguments: Some(arguments),
+            flags,
+            has_all_flags: false,
+        })
+    }
+
+    /// The program and its arguments. A folder's name may hold spaces, and some files leave the
+    /// folder out, so one command's words need only be the end of the other's.
+    fn words(&self) -> Vec<&str> {
+        let arguments = self.arguments.iter().flatten();
+        let words = std::iter::once(&self.program).chain(arguments);
+        let names = words.map(|word| word.rsplit('/').next().unwrap_or(word));
+        names.map(|name| name.trim_end_matches(".exe")).collect()
+    }
+
+    fn fits_in(&self, other: &Command) -> bool {
+        let (own, others) = (self.words(), other.words());
+        match self.arguments {
+            Some(_) => others.ends_with(&own),
+            None => others.contains(&own[0]),
+        }
+    }
+
+    fn lacks_a_flag_of(&self, other: &Command) -> bool {
+        let own: std::collections::HashSet<_> = self.flags.iter().collect();
+        self.has_all_flags && other.flags.iter().any(|flag| !own.contains(flag))
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut words = self.words();
+        words.extend((!self.flags.is_empty()).then_some("+RTS"));
+        words.extend(self.flags.iter().map(String::as_str));
+        let line: String = words.join(" ").chars().take(200).collect();
+        write!(f, "`{}`", Escaped(line.as_bytes()))
+    }
+}
+
+impl Run {
+    /// Why the two cannot be one run, if the files tell.
+    pub(super) fn differs_from(&self, other: &Run) -> Option<String> {
+        if let (Some(one), Some(two)) = (&self.command, &other.command)
+            && (!one.fits_in(two) && !two.fits_in(one)
+                || one.lacks_a_flag_of(two)
+                || two.lacks_a_flag_of(one))
+        {
+            return Some(format!("{one} against {two}"));
+        }
+        let (one, two) = (self.date?, other.date?);
+        let minutes = one.conflict(two).or(two.conflict(one))?;
+        Some(format!(
+            "their dates are {minutes} minutes apart, which no time zone explains"
+        ))
+    }
+}
+
+impl Date {
+    /// The minutes of a date such as `Fri Dec 25 10:09 2026`.
+    pub(super) fn minutes_of(text: &str) -> Option<i64> {
+        let mut words = text.split_whitespace().skip(1);
+        let month = words.next()?;
+        let month = MONTHS.iter().position(|&name| name == month)? as i64;
+        let mut numbers = words.flat_map(|word| word.split(':'));
+        let mut next = || numbers.next()?.parse::<u16>().ok().map(i64::from);
+        let (day, hour, minute, year) = (next()?, next()?, next()?, next()?);
+        // With years that start in March, the leap day comes last.
+        let (year, month) = (year - i64::from(month < 2), (month + 10) % 12);
+        let days = 365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day;
+        Some(((days - 719_469) * 24 + hour) * 60 + minute)
+    }
+
+    fn conflict(self, other: Date) -> Option<i64> {
+        let apart = match (self, other) {
+            (Date::Span(start, _), Date::LocalStart(local)) => local - start,
+            // A longer run may have slept, which the log's clock does not count.
+            (Date::Span(start, 0), Date::LocalEnd(local)) => local - start,
+            _ => return None,
+        };
+        // Zones are quarters of an hour apart, and the minute may turn between two readings.
+        let is_zone = apart.abs() <= 15 * 60 && (apart + 1).rem_euclid(15) <= 3;
+        (!is_zone).then_some(apart.abs())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Command, Date, Run};
+
+    #[test]
+    fn dates_count_from_1970() {
+        // From `date -u -d DATE +%s`.
+        assert_eq!(
+            Date::minutes_of("Fri Dec 25 10:18 2026"),
+            Some(1_798_193_880 / 60)
+        );
+        assert_eq!(
+            Date::minutes_of("Thu Feb 29 00:00 2024"),
+            Some(1_709_164_800 / 60)
+        );
+    }
+
+    #[test]
+    fn one_command_has_many_spellings() {
+        let run = |command| Run {
+            command,
+            date: None,
+        };
+        let log = run(Command::of_log("/my files/app.exe a b +RTS -l -RTS c"));
+        let differs = |line| log.differs_from(&run(Command::of_report(line))).is_some();
+        assert!(!differs("app +RTS -N2 -l -RTS a b c"));
+        assert!(!differs("'/my files/app.exe' 'a b' 'c' +RTS '-l'"));
+        assert!(!differs("app"));
+        assert!(differs("other"));
+        assert!(differs("app a b d +RTS -l"));
+        assert!(differs("app a b c +RTS -p"));
+    }
+}
