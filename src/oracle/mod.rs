@@ -9,6 +9,7 @@ mod payload_length;
 mod repair;
 #[cfg(test)]
 mod replay;
+mod reports;
 mod roundtrip;
 mod text_form;
 mod transcript;
@@ -113,6 +114,41 @@ targets! {
         describe: text,
         max_len: 4096,
         dictionary: None,
+    }
+    /// Any text as a report of `+RTS -s` gives the same result however it is saved.
+    stats {
+        check: reports::stats,
+        describe: text,
+        max_len: 4096,
+        dictionary: Some("reports.dict"),
+    }
+    /// Any text as a text profile gives the same result however it is saved.
+    prof_text {
+        check: reports::prof_text,
+        describe: text,
+        max_len: 4096,
+        dictionary: Some("reports.dict"),
+    }
+    /// Any text as a JSON profile gives the same result however it is saved.
+    prof_json {
+        check: reports::prof_json,
+        describe: text,
+        max_len: 4096,
+        dictionary: Some("reports.dict"),
+    }
+    /// Any text as a `.hp` gives the same result however it is saved.
+    heap_profile {
+        check: reports::heap_profile,
+        describe: text,
+        max_len: 4096,
+        dictionary: Some("reports.dict"),
+    }
+    /// Any bytes as a log give a call tree that holds each of their ticks once.
+    call_tree {
+        check: reports::call_tree,
+        describe: hex_dump,
+        max_len: 8192,
+        dictionary: Some("eventlog.dict"),
     }
 }
 

@@ -38,7 +38,7 @@ pub(super) struct Log {
     /// The call tree of the ticks, if there are any.
     pub(super) tree: Option<Tree>,
     has_start: bool,
-    has_shutdown: bool,
+    has_deleted_capset: bool,
     has_end_marker: bool,
 }
 
@@ -49,6 +49,7 @@ pub(super) struct Collector {
     pub(super) copied: u64,
     pub(super) nanoseconds: u64,
     pub(super) last_end: u64,
+    last_allocation: u64,
     capabilities: Vec<Capability>,
 }
 
@@ -91,7 +92,11 @@ impl Log {
 
     /// Whether logging stopped before the run did. It can be stopped on purpose from GHC 8.10 on.
     pub(super) fn ends_early(&self) -> bool {
-        !self.has_end_marker || (self.can_tick && self.has_start && !self.has_shutdown)
+        // A shutdown counts the allocation once more, and deletes the capsets unless a thread is
+        // still in a foreign call.
+        let has_shutdown =
+            self.has_deleted_capset || self.collector.last_allocation > self.collector.last_end;
+        !self.has_end_marker || (self.can_tick && self.has_start && !has_shutdown)
     }
 
     /// Why the log's sums over collections cannot be those of the whole run.
@@ -127,7 +132,7 @@ impl Log {
         }
         match (event.payload(), heap) {
             (Payload::CapsetCreate(_), _) => self.has_start = true,
-            (Payload::CapsetDelete(_), _) => self.has_shutdown = true,
+            (Payload::CapsetDelete(_), _) => self.has_deleted_capset = true,
             (Payload::RtsIdentifier(named), _) => self.identifier = named.identifier.to_string(),
             (Payload::ProgramArgs(program), _) => {
                 let words: Vec<_> = program.args.iter().map(|word| word.as_bytes()).collect();
@@ -187,7 +192,10 @@ impl Collector {
         }
         let capability = &mut self.capabilities[index];
         match payload {
-            Payload::HeapAllocated(allocated) => capability.allocated = allocated.bytes.0,
+            Payload::HeapAllocated(allocated) => {
+                capability.allocated = allocated.bytes.0;
+                self.last_allocation = self.last_allocation.max(time);
+            }
             Payload::GcStart(_) => capability.start = Some(time),
             Payload::GcStatsGhc(stats) => {
                 capability.leads = true;

@@ -45,7 +45,7 @@ struct File<T> {
 struct Files {
     log: Option<Input>,
     heap: Option<File<Heap<'static>>>,
-    reports: Vec<File<Stats>>,
+    reports: Vec<File<Box<Stats>>>,
     profiles: Vec<File<Profile>>,
 }
 

@@ -1,6 +1,7 @@
 //! Tests that use the library and the `evlog` command as their users do.
 
 mod check;
+mod crosscheck;
 mod generate;
 mod jsonl;
 mod mercury;

@@ -65,7 +65,8 @@ impl Capability {
         findings: &mut Findings,
     ) {
         use Activity::{Collecting, Idle, Running, Unknown};
-        let mark = Mark::new(event.kind(), event.offset(), time);
+        // Made where it is needed: one that a cold call takes would be copied through memory.
+        let mark = || Mark::new(event.kind(), event.offset(), time);
         let (needed, next) = match event.kind() {
             Kind::RunThread => {
                 self.run_start = time;
@@ -74,9 +75,12 @@ impl Capability {
             Kind::StopThread => {
                 let (thread, finishes) = thread_of(event);
                 if self.activity == Running(thread) {
-                    threads.ran(self.number, Stint::new(thread, self.began, mark, finishes));
+                    threads.ran(
+                        self.number,
+                        Stint::new(thread, self.began, mark(), finishes),
+                    );
                 } else if self.activity == Unknown && finishes {
-                    threads.ran(self.number, Stint::new(thread, mark, mark, finishes));
+                    threads.ran(self.number, Stint::new(thread, mark(), mark(), finishes));
                 }
                 (Running(thread), Idle)
             }
@@ -84,21 +88,21 @@ impl Capability {
             Kind::GcEnd => (Collecting, Idle),
             Kind::GcWork | Kind::GcIdle | Kind::GcDone | Kind::GcStatsGhc => {
                 if !matches!(self.activity, Collecting | Unknown) {
-                    self.contradict(mark, Collecting, Collecting, findings);
+                    self.contradict(mark(), Collecting, Collecting, findings);
                 }
                 return;
             }
             Kind::CreateThread => {
-                let creation = Stint::new(thread_of(event).0, mark, mark, false);
+                let creation = Stint::new(thread_of(event).0, mark(), mark(), false);
                 return threads.created(self.number, creation);
             }
             Kind::HeapAllocated => return self.allocate(event, findings),
             _ => return,
         };
         if self.activity == needed || self.activity == Unknown {
-            (self.activity, self.began) = (next, mark);
+            (self.activity, self.began) = (next, mark());
         } else {
-            self.contradict(mark, needed, next, findings);
+            self.contradict(mark(), needed, next, findings);
         }
     }
 

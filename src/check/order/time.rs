@@ -80,13 +80,13 @@ impl Times {
         event: &Event<'_>,
         findings: &mut Findings,
     ) -> u64 {
-        let mark = Mark::of(event);
+        let time = event.time().0;
         let floor = self.start.max(capability.last.time);
-        if mark.time < floor || mark.time > self.end || is_backdated(event.kind()) {
-            return self.unusual(capability, mark, findings);
+        if time < floor || time > self.end || is_backdated(event.kind()) {
+            return self.unusual(capability, Mark::of(event), findings);
         }
-        capability.last = mark;
-        mark.time
+        capability.last = Mark::of(event);
+        time
     }
 
     #[cold]

@@ -18,8 +18,15 @@ pub(crate) fn within_report(stats: &Stats) -> Vec<Comparison> {
     for (clock, name) in [(Clock::Cpu, "CPU"), (Clock::Elapsed, "elapsed")] {
         for part in Part::all() {
             if let Some(time) = stats.time(part, clock).filter(|time| time.seconds < 0.0) {
+                let restored = time.seconds + stats.sum(&PROFILING, clock).seconds;
+                let cause = match part == Part::Mutator && restored >= 0.0 {
+                    true => {
+                        ", as when profiling time is subtracted from it twice (GHC ticket 15897)"
+                    }
+                    false => "",
+                };
                 let (part, time) = (part.name(), Seconds(time.seconds));
-                negative.add(|| format!("{part} is negative: {time} of {name} time"));
+                negative.add(|| format!("{part} is negative: {time} of {name} time{cause}"));
             }
         }
     }
@@ -193,7 +200,7 @@ fn total_time(log: &Log, stats: &Stats, comparison: Comparison) -> Comparison {
     comparison.within(Seconds(last), Seconds(total.seconds), tolerance)
 }
 
-/// Before GHC 8.8, the log and the report read the clock apart, with work in between.
+/// Before GHC 8.8 the two agree less well: 8.2.2 was measured 13 ms apart in 4 s.
 fn old_error(log: &Log, seconds: f64) -> f64 {
     let is_old = ["GHC-7.", "GHC-8.0.", "GHC-8.2.", "GHC-8.4.", "GHC-8.6."];
     match is_old.iter().any(|name| log.identifier.starts_with(name)) {

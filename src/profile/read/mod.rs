@@ -22,7 +22,7 @@ use crate::system::lines::{LineError, Lines, as_utf8};
 const HEAD: u64 = 256 * 1024;
 
 pub(super) enum Text<'a> {
-    Stats(Stats),
+    Stats(Box<Stats>),
     Profile(Profile),
     /// A `.prof` with only what `+RTS -hr` writes there.
     Retainers,
@@ -75,7 +75,7 @@ pub(super) fn read<'a>(source: impl Read + Send + 'a) -> Result<(Text<'a>, Run)>
         stats.line(&line);
     }
     match stats.finish() {
-        Some((stats, run)) => Ok((Text::Stats(stats), run)),
+        Some((stats, run)) => Ok((Text::Stats(Box::new(stats)), run)),
         None if has_retainers => Ok((Text::Retainers, Run::default())),
         None => bail!(
             "it is no eventlog, .prof or .hp, and holds no report of `+RTS -s` or `-t --machine-readable`"

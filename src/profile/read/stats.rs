@@ -87,6 +87,7 @@ pub(super) struct StatsParser {
     /// The collections of the generations so far. Only the next line shows that they were all.
     collections: Option<u64>,
     command: Option<Command>,
+    /// Whether lines that look like a summary's can only be the program's own.
     is_over: bool,
     has_begun: bool,
 }
@@ -124,6 +125,7 @@ impl StatsParser {
     fn pair(&mut self, key: &str, value: &str) -> Option<()> {
         if key == "bytes allocated" {
             self.begin(count(value)?);
+            self.is_over = true;
         }
         let stats = self.stats.as_mut()?;
         match key {

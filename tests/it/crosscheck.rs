@@ -1,0 +1,393 @@
+//! `evlog crosscheck` on real runs, and on the same with one figure changed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::{corpus, evlog, index, json_lines, read, shared};
+
+const COMPANIONS: [&str; 4] = ["stats", "mr", "prof", "hp"];
+
+struct Report(Value);
+
+impl Report {
+    fn of(files: &[PathBuf]) -> Report {
+        let mut command = evlog();
+        let output = command
+            .args(["crosscheck", "--format", "json"])
+            .args(files)
+            .output()
+            .unwrap();
+        let report = Report(json_lines(&output.stdout).remove(0));
+        let fails = !report.with("contradiction").is_empty();
+        assert_eq!(output.status.code(), Some(i32::from(fails)));
+        report
+    }
+
+    fn comparisons(&self) -> impl Iterator<Item = &Value> {
+        self.0["comparisons"].as_array().unwrap().iter()
+    }
+
+    fn with(&self, verdict: &str) -> Vec<&str> {
+        let found = self
+            .comparisons()
+            .filter(|found| found["verdict"] == verdict);
+        found.map(|found| found["code"].as_str().unwrap()).collect()
+    }
+
+    fn get(&self, code: &str) -> &Value {
+        self.comparisons()
+            .find(|found| found["code"] == code)
+            .unwrap()
+    }
+
+    /// These are all its contradictions, and their notes say `cause`.
+    #[track_caller]
+    fn assert_fails(&self, codes: &[&str], cause: &str) {
+        assert_eq!(
+            self.with("contradiction"),
+            codes,
+            "{}",
+            self.0["comparisons"]
+        );
+        let notes: String = codes
+            .iter()
+            .map(|code| self.get(code)["notes"].to_string())
+            .collect();
+        assert!(notes.contains(cause), "{notes}");
+    }
+
+    #[track_caller]
+    fn assert_passes(&self) {
+        self.assert_fails(&[], "");
+    }
+}
+
+/// A log, and the files of its run.
+fn run_of(log: &Path) -> Vec<PathBuf> {
+    let (stem, _) = log.to_str().unwrap().split_once(".eventlog").unwrap();
+    let others = COMPANIONS.map(|extension| PathBuf::from(format!("{stem}.{extension}")));
+    others
+        .into_iter()
+        .filter(|path| path.exists())
+        .chain([log.into()])
+        .collect()
+}
+
+fn real(name: &str) -> PathBuf {
+    corpus(&format!("ghc-9.6.6/{name}"))
+}
+
+fn text(name: &str) -> String {
+    String::from_utf8(read(real(name))).unwrap()
+}
+
+/// Crosschecks some real files with one more that holds `content`.
+fn with(names: &[&str], content: impl AsRef<[u8]>) -> Report {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("file");
+    fs::write(&path, content).unwrap();
+    let files: Vec<_> = names.iter().map(|name| real(name)).chain([path]).collect();
+    Report::of(&files)
+}
+
+/// A real file in which the first line that holds `key` has `change` applied.
+fn edited(name: &str, key: &str, change: impl Fn(&str) -> String) -> String {
+    let text = text(name);
+    let line = text.lines().find(|line| line.contains(key)).unwrap();
+    assert_ne!(change(line), line);
+    text.replacen(line, &change(line), 1)
+}
+
+/// The machine-readable report of `heap-hc`, with amounts added to some values.
+fn shifted(shifts: &[(&str, f64)]) -> String {
+    let line = |line: &str| match shifts
+        .iter()
+        .find(|(key, _)| line.contains(&format!("\"{key}\"")))
+    {
+        Some(&(key, shift)) => {
+            let places = if key.ends_with("seconds") { 6 } else { 0 };
+            format!(" ,(\"{key}\", \"{:.places$}\")\n", value(key) + shift)
+        }
+        None => format!("{line}\n"),
+    };
+    text("heap-hc.mr").lines().map(line).collect()
+}
+
+fn value(key: &str) -> f64 {
+    let text = text("heap-hc.mr");
+    let (_, rest) = text.split_once(&format!("\"{key}\", \"")).unwrap();
+    rest.split('"').next().unwrap().parse().unwrap()
+}
+
+fn assert_only_two_runs_fail(folder: &Path, at_least: usize) {
+    let rows = index(folder).into_iter();
+    let logs =
+        rows.filter(|row| row["file"].starts_with("ghc-") && !row["file"].contains("tick-race"));
+    let runs: Vec<_> = logs
+        .map(|row| run_of(&folder.join(&row["file"])))
+        .filter(|run| run.len() > 1)
+        .collect();
+    assert!(runs.len() >= at_least);
+    for run in runs {
+        let report = Report::of(&run);
+        if run[0].ends_with("ghc-8.2.2/negmut.stats") {
+            let codes = ["elapsed-time-sum", "negative-time"];
+            report.assert_fails(&codes, "the parts sum to 5.94 s of 4.11 s");
+            report.assert_fails(&codes, "EXIT is negative: -0.022 s");
+        } else if run[0].ends_with("ghc-8.2.2/heap-hc-stats.stats") {
+            report.assert_fails(
+                &["elapsed-time-sum"],
+                "equals PROF: profiling time was counted twice",
+            );
+        } else {
+            report.assert_passes();
+            let has_report = run[0]
+                .extension()
+                .is_some_and(|kind| kind == "stats" || kind == "mr");
+            assert_eq!(
+                report.with("ok").contains(&"bytes-allocated"),
+                has_report,
+                "{run:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_run_of_the_corpus_passes_but_two() {
+    assert_only_two_runs_fail(&corpus(""), 50);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_shared_run_passes_but_two() {
+    assert_only_two_runs_fail(&shared("ghc"), 90);
+    for (log, code) in [
+        ("ghc-8.8.4/time-json.eventlog", "ticks"),
+        ("ghc-8.8.4/heap-hb.eventlog", "bands"),
+        ("ghc-8.2.2/heap-hr.eventlog", "bands"),
+        ("ghc-8.2.2/heap-hc.eventlog", "gc-time"),
+        ("ghc-9.10.3/heap-hr.eventlog", "ticks"),
+    ] {
+        let report = Report::of(&run_of(&shared("ghc").join(log)));
+        assert_eq!(report.get(code)["verdict"], "not-comparable", "{log}");
+    }
+}
+
+#[test]
+fn a_band_that_left_no_trace_is_found() {
+    let report = Report::of(&run_of(&corpus("damaged/ghc-9.10.3-silent-loss.eventlog")));
+    report.assert_fails(&["bands"], "of 40 bytes is missing from the log");
+    assert_eq!(report.get("bands")["figures"], json!([99, 100]));
+
+    // A splice is damage, but takes nothing away.
+    let report = Report::of(&run_of(&corpus(
+        "damaged/ghc-9.6.6-splice-in-payload.eventlog",
+    )));
+    report.assert_fails(&["undamaged"], "spliced-event");
+    assert!(report.with("ok").contains(&"bands"));
+}
+
+#[test]
+fn wrong_times_and_counts_are_found() {
+    let check = |shifts: &[(&str, f64)]| with(&["heap-hc.eventlog"], shifted(shifts));
+    check(&[]).assert_passes();
+    check(&[("num_GCs", 1.0)]).assert_fails(&["collections"], "");
+    check(&[("bytes allocated", 8.0)]).assert_fails(&["bytes-allocated"], "");
+    check(&[("copied_bytes", -8.0)]).assert_fails(&["bytes-copied"], "");
+    let (gc, mutator, total) = ("GC_wall_seconds", "mut_wall_seconds", "total_wall_seconds");
+    check(&[(gc, 0.000_01), (mutator, -0.000_01)]).assert_fails(&["gc-time"], "");
+    for shift in [0.002, -0.002] {
+        check(&[(total, shift), (mutator, shift)]).assert_fails(&["total-time"], "");
+    }
+    let census = value("hc_cpu_seconds");
+    check(&[("mut_cpu_seconds", census)]).assert_fails(&["cpu-time-sum"], "counted twice");
+    check(&[("mut_cpu_seconds", -census)]).assert_fails(&["cpu-time-sum"], "subtracted twice");
+    let lost = value(mutator) + 0.001;
+    check(&[(mutator, -lost), ("exit_wall_seconds", lost)])
+        .assert_fails(&["negative-time"], "15897");
+}
+
+#[test]
+fn the_tree_of_the_ticks_is_that_of_the_profile() {
+    // This run's ticks all fell on the same stacks in both files.
+    let folded = |name: &str| {
+        let mut command = evlog();
+        command
+            .args(["crosscheck", "--format", "folded"])
+            .arg(real(name));
+        String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
+    };
+    let logged = folded("time-json.eventlog");
+    assert_eq!(logged, folded("time-json.prof"));
+    assert!(logged.starts_with(
+        "MAIN;Main.main;Main.onCap1 9\nMAIN;Main.main;Main.onCap1;Main.collatz 320\n"
+    ));
+
+    let output = evlog()
+        .arg("crosscheck")
+        .arg(real("time-text.eventlog"))
+        .output()
+        .unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap().replace('%', "");
+    let words = |text: &str| -> Vec<String> {
+        let line = text.lines().rfind(|line| line.contains("onCap1")).unwrap();
+        line.split_whitespace().map(String::from).collect()
+    };
+    let row = words(&text("time-text.prof"));
+    assert_eq!(
+        words(&printed),
+        [0, 1, 2, 9, 5, 7].map(|column| row[column].clone())
+    );
+}
+
+#[test]
+fn wrong_profiles_are_found() {
+    let moved = text("time-json.prof")
+        .replace("\"ticks\": 320", "\"ticks\": 260")
+        .replace("\"ticks\": 147", "\"ticks\": 207");
+    with(&["time-json.eventlog"], moved)
+        .assert_fails(&["ticks-by-stack"], "Main.collatz: 320 in the log, 260 in");
+    let more = text("time-json.prof").replace("\"ticks\": 320", "\"ticks\": 321");
+    with(&[], &more).assert_fails(&["profile-ticks"], "");
+    let more = more.replace("\"total_ticks\": 688", "\"total_ticks\": 689");
+    with(&["time-json.eventlog"], more).assert_fails(&["ticks"], "");
+
+    let inherited = edited("time-text.prof", "onCap0 ", |line| {
+        line.replace("28.8", "27.8")
+    });
+    with(&[], inherited).assert_fails(&["inherited-cost"], "Main.onCap0 inherits 27.8% of time");
+
+    // `+RTS -p` prints no counts.
+    let counts = regex::Regex::new(r"(?m) +(ticks +bytes|\d+ +\d+)$").unwrap();
+    let report = with(
+        &["time-text.eventlog"],
+        &*counts.replace_all(&text("time-text.prof"), ""),
+    );
+    assert_eq!(
+        report.with("ok"),
+        ["inherited-cost", "ticks", "ticks-by-stack"]
+    );
+}
+
+#[test]
+fn two_profiles_show_what_optimisation_did() {
+    let report = Report::of(&[real("caf-O0.prof"), real("caf-O2.prof")]);
+    let floated = "caf-O2.prof: MAIN > Main.CAF > Main.step > Main.step.offset, entered 0";
+    report.assert_fails(&["stacks-in-one"], floated);
+    assert_eq!(report.get("stacks-in-one")["figures"], json!([0, 2]));
+
+    let fewer = text("caf-O0.prof").replace("500001", "500000");
+    with(&["caf-O0.prof"], fewer).assert_fails(&["entries"], "repeatedly: 500,001 against 500,000");
+
+    let renamed = text("caf-O0.prof").replace("  step ", "  walk ");
+    let report = with(&["caf-O0.prof"], renamed);
+    report.assert_fails(
+        &["stacks-in-one"],
+        "Main.advance > Main.walk, entered 500,000 times",
+    );
+    assert_eq!(report.get("stacks-in-one")["figures"], json!([2, 2]));
+
+    // Text and JSON list different stacks that were never used.
+    Report::of(&[real("time-text.prof"), real("time-json.prof")]).assert_passes();
+}
+
+#[test]
+fn wrong_heap_profiles_are_found() {
+    let check = |content: String| with(&["heap-hc.eventlog"], content);
+    let line = "MAIN\t160";
+    check(edited("heap-hc.hp", line, |_| "MAIN\t168".into()))
+        .assert_fails(&["bands"], "168 bytes in the .hp, but 160");
+    check(edited("heap-hc.hp", line, |_| String::new()))
+        .assert_fails(&["bands"], "missing from the .hp");
+    check(edited("heap-hc.hp", ")main\t", |line| {
+        line.replace("main", "mine")
+    }))
+    .assert_fails(&["bands"], "mine");
+
+    let sample = "END_SAMPLE 0.000000\nBEGIN_SAMPLE 0\nMAIN\t8\nEND_SAMPLE 0";
+    let report = check(text("heap-hc.hp").replacen("END_SAMPLE 0.000000", sample, 1));
+    report.assert_fails(&["censuses", "bands"], "census 1, with 1 band, is missing");
+    assert_eq!(report.get("bands")["notes"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_cut_file_is_compared_as_far_as_it_goes() {
+    let heap = text("heap-hc.hp");
+    for end in (5..heap.len()).step_by(53) {
+        with(&["heap-hc.eventlog"], &heap[..end]).assert_passes();
+    }
+    let half = with(&["heap-hc.eventlog"], &heap[..heap.len() / 2]);
+    assert!(
+        half.get("censuses")["notes"]
+            .to_string()
+            .contains("cut short")
+    );
+    assert!(half.get("bands")["figures"][0].as_u64() > Some(20));
+
+    let log = read(real("heap-hc.eventlog"));
+    with(&["heap-hc.hp", "heap-hc.mr"], &log[..log.len() - 1500]).assert_fails(&["undamaged"], "");
+    with(&[], &text("time-json.prof")[..9000]).assert_fails(&["readable"], "cut short");
+    with(&[], "").assert_fails(&["readable"], "empty");
+    with(&[], "hello\n").assert_fails(&["readable"], "no eventlog");
+}
+
+#[test]
+fn files_are_read_as_people_keep_them() {
+    let figures = |report: Report| -> Vec<Value> {
+        let brief = |found: &Value| json!([found["code"], found["verdict"], found["figures"]]);
+        report.comparisons().map(brief).collect()
+    };
+    for (log, name) in [
+        ("time-text.eventlog", "time-text.stats"),
+        ("time-text.eventlog", "time-text.prof"),
+        ("heap-hc.eventlog", "heap-hc.mr"),
+        ("heap-hc.eventlog", "heap-hc.hp"),
+        ("deep.eventlog.gz", "deep.prof"),
+    ] {
+        let expected = figures(with(&[log], text(name)));
+        assert!(expected.iter().filter(|found| found[1] == "ok").count() >= 2);
+        let windows = format!("\u{feff}{}", text(name).replace('\n', "\r\n"));
+        let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(figures(with(&[log], windows)), expected, "{name}");
+        assert_eq!(figures(with(&[log], wide)), expected, "{name}");
+        if name.ends_with("stats") || name.ends_with("mr") {
+            let report = text(name).split_once('\n').unwrap().1.to_owned();
+            let mixed = format!(
+                "$ ./other +RTS -s\n{{\"a\": 1}}\nno line end{report}  GC time 9s (9s elapsed)\n"
+            );
+            assert_eq!(figures(with(&[log], mixed)), expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn different_runs_are_said_to_be_so() {
+    for other in [
+        "heap-hy.hp",
+        "heap-hy.mr",
+        "time-json.prof",
+        "heap-hT.hp",
+        "time-text.stats",
+    ] {
+        Report::of(&[real("heap-hc.eventlog"), real(other)])
+            .assert_fails(&["same-run"], "different runs");
+    }
+    let dated = |time: &str| {
+        with(
+            &["heap-hc.eventlog"],
+            text("heap-hc.hp").replace("10:08", time),
+        )
+    };
+    dated("15:53").assert_passes();
+    dated("10:15").assert_fails(&["same-run"], "minutes apart");
+
+    let mut command = evlog();
+    command
+        .arg("crosscheck")
+        .args([real("sched.eventlog"), real("caps.eventlog")]);
+    command.assert().code(2);
+}
