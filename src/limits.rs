@@ -89,3 +89,12 @@ pub(crate) const CASES_LISTED: usize = 20;
 
 /// How many differences between two profiles are described. All are counted.
 pub(crate) const STACKS_LISTED: usize = 10_000;
+
+/// The most that an implementation may print for one vector.
+pub(crate) const IMPLEMENTATION_OUTPUT: usize = 16 * MIB;
+
+/// After this many time-outs that are no known failures, `conform` runs no more vectors.
+pub(crate) const TIMEOUTS: usize = 4;
+
+/// The largest list of known failures, or saved report, that is read.
+pub(crate) const CONFORM_FILE: usize = 64 * MIB;

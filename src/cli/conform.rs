@@ -1,22 +1,46 @@
 //! `evlog conform`
 
-use anyhow::Result;
-use clap::Args;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args};
 
 use super::table::TableOption;
-use super::{Outcome, ReportFormat, print_json, print_report};
-use crate::conform::builtin;
-use crate::conform::report::parts;
+use super::{Outcome, ReportFormat, print_aside, print_json, print_report};
+use crate::conform::judge::Bytes;
+use crate::conform::known::KnownFailures;
+use crate::conform::report::{Run, html, human, parts, shell_word};
+use crate::conform::run::{Implementation, Runner};
+use crate::conform::select::{self, Selection};
+use crate::conform::vector::{Role, Vector};
+use crate::conform::{builtin, export};
+use crate::diagnostic::counted;
+use crate::limits;
 use crate::render::junit;
+use crate::system::input::{Input, display_name};
+use crate::system::lines::as_utf8;
+use crate::system::output::Output;
+use crate::table::{Table, WriterSet};
 
 const EXAMPLES: &str = "\
 Examples:
   evlog conform
-  evlog conform --table my-events --format junit > conform.xml";
+  evlog conform --decoder 'python3 reader.py' --writers ghc-8.0..
+  evlog conform --decoder ./reader --known-failures known.toml --format junit > conform.xml
+  evlog conform --compare old.json new.json --html results.html";
 
-/// Run the conformance suite
+const OTHER: &str = "Another implementation";
+const CHOICE: &str = "Vectors";
+
+/// Run the conformance suite on the built-in codec, or on another reader or writer
+///
+/// An implementation is a shell command that is run once for each vector, from standard input to
+/// standard output. It exits 0 to accept its input and 1 to reject it.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(group(ArgGroup::new("implementation").args(["decoder", "encoder", "rewriter"]).multiple(true)))]
 pub(super) struct Conform {
     #[command(flatten)]
     table: TableOption,
@@ -24,20 +48,274 @@ pub(super) struct Conform {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: ReportFormat,
+
+    /// A command that turns a log into JSON Lines, as `evlog decode -` does
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    decoder: Option<String>,
+
+    /// A command that turns JSON Lines into a log
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    encoder: Option<String>,
+
+    /// A command that reads a log and writes it again
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    rewriter: Option<String>,
+
+    /// Ask an encoder or a rewriter for the vector's very bytes, and not only for its events
+    #[arg(long, requires = "implementation", help_heading = OTHER)]
+    exact: bool,
+
+    /// How long the command may take for one vector
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = super::parse_seconds, help_heading = OTHER)]
+    timeout: Duration,
+
+    /// Expect the failures that this file lists, and no others
+    #[arg(long, value_name = "FILE", requires = "implementation", help_heading = OTHER)]
+    known_failures: Option<PathBuf>,
+
+    /// Write that file, so that it lists the failures of this run. Its reasons are kept
+    #[arg(long, requires = "known_failures", help_heading = OTHER)]
+    update_known_failures: bool,
+
+    /// What reports call the implementation, instead of its command
+    #[arg(long, requires = "implementation", help_heading = OTHER)]
+    name: Option<String>,
+
+    /// Also write the results as a page
+    #[arg(long, value_name = "OUT", help_heading = OTHER)]
+    html: Option<PathBuf>,
+
+    /// Set these saved JSON reports side by side on that page
+    #[arg(long, value_name = "REPORT", num_args = 1.., requires = "html", help_heading = OTHER)]
+    compare: Vec<PathBuf>,
+
+    /// Choose the vectors of this name, in which * stands for any characters
+    #[arg(long, value_name = "NAME", help_heading = CHOICE)]
+    vector: Vec<String>,
+
+    /// Choose the vectors about these events
+    #[arg(long, value_name = "EVENT", value_delimiter = ',', help_heading = CHOICE)]
+    event: Vec<String>,
+
+    /// Choose the vectors that are true of one of these writers, such as ghc-8.0.. or 'ghc-9.2..9.6, mercury'
+    #[arg(long, value_name = "RANGES", value_parser = |text: &str| WriterSet::try_from(text.to_owned()), help_heading = CHOICE)]
+    writers: Option<WriterSet>,
+
+    /// List the vectors instead of running them
+    #[arg(long, conflicts_with_all = ["implementation", "html", "export"], help_heading = CHOICE)]
+    list: bool,
+
+    /// Write the vectors to this new folder instead of running them
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["implementation", "html"], help_heading = CHOICE)]
+    export: Option<PathBuf>,
 }
 
 impl Conform {
     pub(super) fn run(self) -> Result<Outcome> {
-        let parts = builtin::run(&*self.table.load()?);
+        let table = self.table.load()?;
+        if self.list || self.export.is_some() {
+            return self.hand_out(&table).map(|()| Outcome::Sound);
+        }
+        let has_implementation = !self.implementations().is_empty();
+        let Some(page) = &self.html else {
+            return if has_implementation {
+                self.report(&self.try_out(&table)?)
+            } else {
+                self.run_builtin(&table)
+            };
+        };
+        ensure!(
+            has_implementation || !self.compare.is_empty(),
+            "--html needs an implementation to run, or reports to --compare"
+        );
+        let saved =
+            |path: &PathBuf| Run::parse(&read_text(path)?).with_context(|| display_name(path));
+        let mut runs = self.compare.iter().map(saved).collect::<Result<Vec<_>>>()?;
+        let inputs: Vec<_> = self
+            .compare
+            .iter()
+            .chain(&self.known_failures)
+            .map(PathBuf::as_path)
+            .collect();
+        // A page that cannot be written is better found out before the run.
+        drop(Output::create(page, &inputs)?);
+        let mut outcome = Outcome::Sound;
+        if has_implementation {
+            runs.push(self.try_out(&table)?);
+            outcome = self.report(&runs[runs.len() - 1])?;
+        }
+        Output::write_whole(page, &inputs, html::Page(&runs).to_string().as_bytes())?;
+        Ok(outcome)
+    }
+
+    fn selection(&self) -> Selection<'_> {
+        Selection {
+            names: &self.vector,
+            events: &self.event,
+            writers: self.writers.as_ref(),
+        }
+    }
+
+    fn implementations(&self) -> Vec<Implementation<'_>> {
+        let commands = Role::ALL
+            .into_iter()
+            .zip([&self.decoder, &self.encoder, &self.rewriter]);
+        commands
+            .filter_map(|(role, command)| {
+                Some(Implementation {
+                    role,
+                    command: command.as_ref()?,
+                })
+            })
+            .collect()
+    }
+
+    fn run_builtin(&self, table: &Table) -> Result<Outcome> {
+        let parts = if self.selection().is_all() {
+            builtin::run(table)
+        } else {
+            vec![builtin::chosen(&self.selection().of(&select::all(table)?)?)]
+        };
         match self.format {
             ReportFormat::Human => print_report(parts::Human(&parts).to_string())?,
             ReportFormat::Json => print_json(&parts::json(&parts))?,
-            ReportFormat::Junit => {
-                let mut xml = Vec::new();
-                junit::write(&mut xml, "conform", parts::cases(&parts))?;
-                print_report(xml)?;
-            }
+            ReportFormat::Junit => print_junit(parts::cases(&parts))?,
         }
         Ok(Outcome::fault_if(parts::failures(&parts) > 0))
     }
+
+    fn hand_out(&self, table: &Table) -> Result<()> {
+        let all = select::all(table)?;
+        let vectors = self.selection().of(&all)?;
+        if let Some(folder) = &self.export {
+            export::export(&vectors, folder)?;
+            print_aside(format_args!(
+                "wrote {} to {}\n",
+                counted(vectors.len(), "vector"),
+                display_name(folder)
+            ));
+            return Ok(());
+        }
+        ensure!(
+            self.format != ReportFormat::Junit,
+            "a list of vectors has no JUnit form"
+        );
+        let line = |vector: &&Vector| match self.format {
+            ReportFormat::Json => format!("{}\n", export::entry(vector)),
+            _ => format!(
+                "{}\t{}\t{}\t{}\n",
+                vector.name,
+                vector.validity,
+                table.describe(&vector.writers),
+                vector.catches
+            ),
+        };
+        print_report(vectors.iter().map(line).collect::<String>())
+    }
+
+    fn try_out(&self, table: &Table) -> Result<Run> {
+        let all = select::all(table)?;
+        let vectors = self.selection().of(&all)?;
+        let known = self.load_known(&all)?;
+        let runner = Runner {
+            timeout: self.timeout,
+            bytes: if self.exact {
+                Bytes::Identical
+            } else {
+                Bytes::Equivalent
+            },
+            known: &known,
+            is_patient: self.update_known_failures,
+        };
+        let implementations = self.implementations();
+        let mut trials = Vec::new();
+        for implementation in &implementations {
+            trials.extend(runner.run(implementation, &vectors)?);
+        }
+        ensure!(
+            !trials.is_empty(),
+            "none of the chosen vectors is for that role"
+        );
+        if let Some(path) = self
+            .known_failures
+            .as_ref()
+            .filter(|_| self.update_known_failures)
+        {
+            let updated = known.updated(&trials, &all);
+            Output::write_whole(path, &[], updated.to_toml()?.as_bytes())?;
+            print_aside(format_args!("wrote {}\n", display_name(path)));
+            trials = trials
+                .into_iter()
+                .map(|trial| updated.excuse(trial))
+                .collect();
+        }
+        let name = self
+            .name
+            .clone()
+            .unwrap_or_else(|| implementations[0].command.into());
+        let commands = implementations
+            .iter()
+            .map(|one| (one.role, one.command.into()));
+        Ok(Run::new(
+            name,
+            commands.collect(),
+            self.options_to_repeat(),
+            trials,
+        ))
+    }
+
+    fn load_known(&self, vectors: &[Vector]) -> Result<KnownFailures> {
+        let path = self.known_failures.as_ref();
+        let Some(path) = path.filter(|path| !self.update_known_failures || path.exists()) else {
+            return Ok(KnownFailures::default());
+        };
+        let known = KnownFailures::parse(&read_text(path)?).with_context(|| display_name(path))?;
+        if !self.update_known_failures {
+            known
+                .check_names(vectors)
+                .with_context(|| display_name(path))?;
+        }
+        Ok(known)
+    }
+
+    fn options_to_repeat(&self) -> String {
+        let table = self
+            .table
+            .folder()
+            .map(|folder| format!(" --table {}", shell_word(&folder.to_string_lossy())));
+        table.unwrap_or_default() + if self.exact { " --exact" } else { "" }
+    }
+
+    fn report(&self, run: &Run) -> Result<Outcome> {
+        match self.format {
+            ReportFormat::Human => print_report(human::Human(run).to_string())?,
+            ReportFormat::Json => print_json(&serde_json::to_value(run)?)?,
+            ReportFormat::Junit => print_junit(run.cases())?,
+        }
+        Ok(Outcome::fault_if(!run.passed))
+    }
+}
+
+fn print_junit(cases: impl Iterator<Item = junit::Case>) -> Result<()> {
+    let mut xml = Vec::new();
+    junit::write(&mut xml, "conform", cases)?;
+    print_report(xml)
+}
+
+/// A text file as people save it: perhaps compressed, in UTF-16, or with a byte-order mark.
+fn read_text(path: &Path) -> Result<String> {
+    let mut text = String::new();
+    let read = as_utf8(Input::open(path)?).and_then(|source| {
+        source
+            .take(limits::CONFORM_FILE as u64 + 1)
+            .read_to_string(&mut text)
+    });
+    let name = display_name(path);
+    read.with_context(|| format!("cannot read {name}"))?;
+    ensure!(
+        text.len() <= limits::CONFORM_FILE,
+        "{name} is larger than the limit of {} MiB",
+        limits::CONFORM_FILE >> 20
+    );
+    Ok(text.trim_start_matches('\u{feff}').into())
 }

@@ -10,6 +10,7 @@ mod generate;
 mod pin;
 mod redact;
 mod repair;
+mod repro;
 mod show;
 mod shrink;
 mod table;
@@ -43,6 +44,7 @@ Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was fou
 #[derive(Subcommand)]
 enum Command {
     Conform(conform::Conform),
+    Repro(repro::Repro),
     Check(check::Check),
     Show(show::Show),
     Explain(explain::Explain),
@@ -61,6 +63,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Command::Conform(command) => command.run(),
+            Command::Repro(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Show(command) => command.run(),
             Command::Explain(command) => command.run(),

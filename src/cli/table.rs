@@ -29,6 +29,10 @@ pub(super) struct TableOption {
 }
 
 impl TableOption {
+    pub(super) fn folder(&self) -> Option<&std::path::Path> {
+        self.table.as_deref()
+    }
+
     pub(super) fn load(&self) -> Result<Cow<'static, Table>> {
         Ok(match &self.table {
             Some(folder) => Cow::Owned(Table::load(folder)?),

@@ -1,7 +1,15 @@
 //! What `evlog conform` checks when it is given no other implementation.
 
+use std::io::Cursor;
+
+use rayon::prelude::*;
+
+use super::catalogue::{self, Case, Report};
 use super::codec;
+use super::judge::{self, Answer, Bytes};
+use super::vector::{self, Role, Vector};
 use crate::diagnostic::counted;
+use crate::jsonl::{self, source::Source};
 use crate::pin::witness;
 use crate::table::Table;
 
@@ -14,8 +22,8 @@ pub(crate) struct Part {
 }
 
 pub(crate) fn run(table: &Table) -> Vec<Part> {
-    [layouts, witnesses, real_logs]
-        .iter()
+    [layouts, witnesses, vectors, reported]
+        .par_iter()
         .map(|part| part(table))
         .collect()
 }
@@ -46,36 +54,85 @@ fn witnesses(table: &Table) -> Part {
     }
 }
 
-macro_rules! corpus {
-    ($($name:literal),*) => {
-        &[$(($name, include_bytes!(concat!("../../corpus/", $name, ".eventlog")))),*]
-    };
+fn vectors(table: &Table) -> Part {
+    match vector::suite(table) {
+        Ok(vectors) => chosen(&vectors.iter().collect::<Vec<_>>()),
+        Err(error) => Part {
+            failures: vec![format!("{error:#}")],
+            ..chosen(&[])
+        },
+    }
 }
 
-/// Small logs that real runtimes wrote, by their path in `corpus/`.
-pub(super) const REAL_LOGS: &[(&str, &[u8])] = corpus!(
-    "ghc-8.2.2/probe-prof",
-    "ghc-8.8.4/probe-threaded",
-    "ghc-8.10.7/restart-second",
-    "ghc-9.0.2/probe-prof",
-    "ghc-9.6.6/heap-hi",
-    "ghc-9.10.3/ticky"
-);
-
-fn real_logs(_: &Table) -> Part {
-    let (mut events, mut failures) = (0, Vec::new());
-    for (name, log) in REAL_LOGS {
-        match codec::round_trip(log) {
-            Ok(count) => events += count,
-            Err(error) => failures.push(format!("{name}: {error:#}")),
-        }
-    }
+/// Holds the codec against some vectors.
+pub(crate) fn chosen(vectors: &[&Vector]) -> Part {
+    let real = vectors
+        .iter()
+        .filter(|vector| vector.name.starts_with("real/"))
+        .count();
     Part {
-        name: "real logs",
+        name: "vectors",
         scope: format!(
-            "{} logs with {events} events, read and written back byte for byte",
-            REAL_LOGS.len()
+            "{} decoded, encoded and rewritten byte for byte, {real} of them real",
+            counted(vectors.len(), "log")
         ),
-        failures,
+        failures: vectors
+            .par_iter()
+            .flat_map(|vector| hold_codec(vector))
+            .collect(),
+    }
+}
+
+fn reported(_: &Table) -> Part {
+    let reports = catalogue::all();
+    let failures = |report: &Report| match &report.case {
+        Case::Log(vector) => hold_codec(vector),
+        Case::Files(files) => Vec::from_iter(
+            files
+                .hold()
+                .err()
+                .map(|error| format!("{}: {error:#}", report.id)),
+        ),
+    };
+    Part {
+        name: "reported",
+        scope: format!(
+            "{} from public trackers, which `evlog repro` lists",
+            counted(reports.len(), "fault")
+        ),
+        failures: reports.par_iter().flat_map(failures).collect(),
+    }
+}
+
+/// Runs the codec in every role. Unlike other implementations, it may change no byte.
+fn hold_codec(vector: &Vector) -> Vec<String> {
+    let decoded = vector.bytes.as_deref().map(decode);
+    let failure = |role: Role| {
+        let input = vector.input(role)?;
+        let answer = match role {
+            Role::Decoder => decoded.clone()?,
+            Role::Encoder => encode(input),
+            Role::Rewriter => encode(&decoded.as_ref()?.output),
+        };
+        let failure = judge::judge(vector, role, &answer, Bytes::Identical).err()?;
+        Some(format!("{} ({role}): {}", vector.name, failure.message))
+    };
+    Role::ALL.into_iter().filter_map(failure).collect()
+}
+
+fn decode(log: &[u8]) -> Answer {
+    let mut output = Vec::new();
+    let accepted = jsonl::decode(log, &mut output).is_ok_and(|findings| !findings.has_errors());
+    Answer { accepted, output }
+}
+
+fn encode(text: &[u8]) -> Answer {
+    let mut output = Cursor::new(Vec::new());
+    let accepted = Source::new(text)
+        .and_then(|source| jsonl::encode(source, None, &mut output))
+        .is_ok();
+    Answer {
+        accepted,
+        output: output.into_inner(),
     }
 }

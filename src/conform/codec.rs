@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::sample::{self, Fill};
+use super::vector::sample::{self, Fill};
 use crate::event::{self, CapNo};
 use crate::frame::{Event, Framing, Header, Record};
 use crate::stream::{self, Reader};
@@ -239,7 +239,7 @@ fn hold_bytes(
             "the codec encodes {name} unlike the table"
         );
     }
-    round_trip(&bytes).map(drop)
+    Ok(())
 }
 
 fn hold_event(layout: &Layout<'_>, values: &[Value], event: &Event<'_>) -> Result<()> {
@@ -283,22 +283,6 @@ fn owned(value: event::Value<'_>) -> Value {
         }
         event::Value::Stack(stack) => Value::Stack(stack.iter().map(|id| id.0).collect()),
     }
-}
-
-/// Reads a sound log and writes it again, which must give its bytes. Counts its events.
-pub(super) fn round_trip(log: &[u8]) -> Result<usize> {
-    let mut reader = Reader::new(log);
-    let mut writer = stream::Writer::new(Vec::new());
-    let mut events = 0;
-    while let Some(record) = reader.next_record()? {
-        events += usize::from(matches!(record, Record::Event(_)));
-        writer.write_record(&record)?;
-    }
-    ensure!(
-        writer.finish()? == log,
-        "the codec does not write back the bytes that it read"
-    );
-    Ok(events)
 }
 
 /// The most fields that any row has, for each of the codec's layouts that a header chose.

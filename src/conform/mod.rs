@@ -1,6 +1,13 @@
 //! The conformance suite: the codec against the table, and vectors for any implementation.
 
 pub(crate) mod builtin;
+pub(crate) mod catalogue;
 mod codec;
+pub(crate) mod export;
+pub(crate) mod judge;
+pub(crate) mod known;
+mod pattern;
 pub(crate) mod report;
-mod sample;
+pub(crate) mod run;
+pub(crate) mod select;
+pub(crate) mod vector;

@@ -197,7 +197,7 @@ impl WriterSet {
     }
 
     /// The first writer of each range.
-    pub(super) fn starts(&self) -> impl Iterator<Item = Writer> {
+    pub(crate) fn starts(&self) -> impl Iterator<Item = Writer> {
         self.ranges.iter().map(|range| range.first)
     }
 }

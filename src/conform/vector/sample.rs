@@ -5,9 +5,11 @@ use crate::table::{Field, Layout, Table, WireType};
 
 /// How to fill an event's fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fill {
+pub(crate) enum Fill {
     /// No two bytes of the numbers are equal, and each has its top bit set.
     Sentinels,
+    /// 1, 2, 3 and so on, and plain ASCII.
+    Small,
     Zeros,
     Maxima,
 }
@@ -16,7 +18,7 @@ pub(super) enum Fill {
 const LONG: usize = 300;
 
 /// A value for each field. An enumeration gets a named one, so that only its own vectors test it.
-pub(super) fn values(table: &Table, layout: &Layout<'_>, fill: Fill) -> Vec<Value> {
+pub(crate) fn values(table: &Table, layout: &Layout<'_>, fill: Fill) -> Vec<Value> {
     let value = |(place, field): (usize, &Field<'_>)| {
         let named = table.enumeration(field.meaning, layout.writer);
         // After this status, the third field of STOP_THREAD may hold any number.
@@ -35,18 +37,20 @@ fn filled(field: &Field<'_>, place: usize, fill: Fill) -> Value {
     let number = |width: usize, place: usize| {
         let byte = |index: usize| match fill {
             Fill::Sentinels => (0x81 + 8 * place + index) as u8,
-            Fill::Zeros => 0,
+            Fill::Small if index + 1 == width => place as u8 + 1,
+            Fill::Small | Fill::Zeros => 0,
             Fill::Maxima => 0xff,
         };
         (0..width).fold(0, |number, index| number << 8 | u64::from(byte(index)))
     };
     let text = |suffix: &str| match fill {
         Fill::Sentinels => format!("{} λ{suffix}", field.name).into_bytes(),
+        Fill::Small => format!("{}{suffix}", field.name).into_bytes(),
         Fill::Zeros => Vec::new(),
         Fill::Maxima => field.name.bytes().cycle().take(LONG).collect(),
     };
     let count = |few, most| match fill {
-        Fill::Sentinels => few,
+        Fill::Sentinels | Fill::Small => few,
         Fill::Zeros => 0,
         Fill::Maxima => most,
     };

@@ -1,0 +1,160 @@
+//! Says whether an implementation's answer to a vector is right and, if not, where it first errs.
+
+#![expect(
+    clippy::result_large_err,
+    reason = "a failure is made once for a whole log, and goes into the report as it is"
+)]
+
+mod events;
+mod written;
+
+use serde::{Deserialize, Serialize};
+
+use super::vector::{Expected, Role, Validity, Vector};
+
+/// What an implementation that ended in good order made of its input.
+#[derive(Clone, Debug)]
+pub(crate) struct Answer {
+    pub(crate) accepted: bool,
+    pub(crate) output: Vec<u8>,
+}
+
+/// What is asked of a log that an encoder or a rewriter writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bytes {
+    Identical,
+    /// A sound log with the same events, in blocks of its own choice.
+    Equivalent,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct Failure {
+    /// One line, safe for a terminal.
+    pub(crate) message: String,
+    pub(crate) event: Option<String>,
+    pub(crate) field: Option<String>,
+    /// The function that writes the event.
+    pub(crate) function: Option<String>,
+    /// The writer's expression for the field.
+    pub(crate) c: Option<String>,
+    pub(crate) offset: Option<usize>,
+    /// The vector's bytes at that offset.
+    pub(crate) bytes: Vec<Piece>,
+    /// The start of what the implementation printed on standard error.
+    pub(crate) stderr: String,
+    /// Whether every event was written right, and only what lies around them is wrong.
+    #[serde(skip)]
+    pub(crate) is_of_framing: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Piece {
+    pub(crate) name: String,
+    pub(crate) hex: String,
+}
+
+/// The most bytes that are shown of one piece.
+const SHOWN: usize = 24;
+
+fn spaced_hex(bytes: &[u8]) -> String {
+    let shown = bytes.iter().take(SHOWN).map(|byte| format!("{byte:02x}"));
+    shown
+        .chain((bytes.len() > SHOWN).then(|| "…".into()))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+impl Failure {
+    pub(crate) fn new(message: impl Into<String>) -> Failure {
+        Failure {
+            message: message.into(),
+            ..Failure::default()
+        }
+    }
+
+    /// A failure whose message is the event's name followed by `predicate`.
+    fn of(event: &Expected, field: Option<&str>, predicate: impl AsRef<str>) -> Failure {
+        let written = event
+            .fields
+            .iter()
+            .find(|written| Some(written.name.as_str()) == field);
+        Failure {
+            event: Some(event.name.clone()),
+            field: field.map(Into::into),
+            c: written
+                .map(|written| written.c.clone())
+                .filter(|c| !c.is_empty()),
+            ..Failure::new(format!("{}{}", event.name, predicate.as_ref())).showing(event)
+        }
+    }
+
+    fn showing(self, event: &Expected) -> Failure {
+        let piece = |(name, bytes): (&str, Vec<u8>)| Piece {
+            name: name.into(),
+            hex: spaced_hex(&bytes),
+        };
+        Failure {
+            function: event.function.clone(),
+            offset: Some(event.offset),
+            bytes: event.pieces().into_iter().map(piece).collect(),
+            ..self
+        }
+    }
+
+    /// Shows the vector's own event, or else its last bytes, unless this has bytes already.
+    pub(crate) fn within(self, vector: &Vector) -> Failure {
+        let subject = vector
+            .events
+            .iter()
+            .find(|event| Some(&event.name) == vector.event.as_ref());
+        match (subject, &vector.bytes) {
+            _ if self.offset.is_some() => self,
+            (Some(event), Some(_)) if vector.validity != Validity::Invalid => self.showing(event),
+            (_, Some(bytes)) => {
+                let data = memchr::memmem::rfind(bytes, b"datb").map_or(0, |place| place + 4);
+                let offset = data.max(bytes.len().saturating_sub(128));
+                let row = |bytes| Piece {
+                    name: String::new(),
+                    hex: spaced_hex(bytes),
+                };
+                Failure {
+                    offset: Some(offset),
+                    bytes: bytes[offset..].chunks(16).map(row).collect(),
+                    ..self
+                }
+            }
+            (_, None) => self,
+        }
+    }
+}
+
+pub(crate) fn judge(
+    vector: &Vector,
+    role: Role,
+    answer: &Answer,
+    bytes: Bytes,
+) -> Result<(), Failure> {
+    let Answer { accepted, output } = answer;
+    let is_unchanged = role != Role::Decoder && vector.bytes.as_ref() == Some(output);
+    match (vector.validity, accepted) {
+        (Validity::Valid, false) => Err(Failure::new("rejects valid input")),
+        (Validity::Invalid | Validity::Either, false) => Ok(()),
+        // A lossless rewriter passes damage on as it is.
+        _ if is_unchanged => Ok(()),
+        (Validity::Invalid, true) if role == Role::Rewriter => Err(Failure::new(
+            "neither rejects invalid input nor gives it back unchanged",
+        )),
+        (Validity::Invalid, true) => Err(Failure::new("accepts invalid input")),
+        _ if role == Role::Decoder => events::judge(&vector.events, output, events::Order::File),
+        _ => written::judge(
+            vector,
+            output,
+            if vector.exact {
+                Bytes::Identical
+            } else {
+                bytes
+            },
+        ),
+    }
+}

@@ -1,0 +1,197 @@
+//! An implementation's list of the vectors that it is known to fail, and why.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::judge::Failure;
+use super::pattern;
+use super::report::{Trial, Verdict};
+use super::vector::{Role, Vector};
+
+const FORMAT: i64 = 1;
+
+#[derive(Debug, Default)]
+pub(crate) struct KnownFailures(Vec<Entry>);
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: i64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    failure: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    reason: String,
+    role: Role,
+    /// What the failure's message holds, so that a vector that fails in a new way is noticed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    says: Option<String>,
+    /// Names, or patterns of which every vector fails.
+    vectors: Vec<String>,
+}
+
+impl Entry {
+    fn lists(&self, name: &str, role: Role) -> bool {
+        self.role == role
+            && self
+                .vectors
+                .iter()
+                .any(|pattern| pattern::matches(pattern, name))
+    }
+
+    fn covers(&self, name: &str, role: Role, failure: &Failure) -> bool {
+        self.lists(name, role)
+            && self
+                .says
+                .as_ref()
+                .is_none_or(|says| failure.message.contains(says))
+    }
+}
+
+impl KnownFailures {
+    pub(crate) fn parse(text: &str) -> Result<KnownFailures> {
+        // A later format may have keys that this one refuses: its version is the better message.
+        match text
+            .parse::<toml::Table>()?
+            .get("format")
+            .and_then(toml::Value::as_integer)
+        {
+            Some(FORMAT) => Ok(KnownFailures(toml::from_str::<File>(text)?.failure)),
+            Some(format) => {
+                bail!("the file is in format {format}, and this evlog reads format {FORMAT}")
+            }
+            None => {
+                bail!("this is no list of known failures, which starts with `format = {FORMAT}`")
+            }
+        }
+    }
+
+    /// Fails at an entry that names no vector, as a typing error would.
+    pub(crate) fn check_names(&self, vectors: &[Vector]) -> Result<()> {
+        for pattern in self.0.iter().flat_map(|entry| &entry.vectors) {
+            ensure!(
+                vectors
+                    .iter()
+                    .any(|vector| pattern::matches(pattern, &vector.name)),
+                "no vector is named {pattern:?}"
+            );
+        }
+        Ok(())
+    }
+
+    /// Gives a trial that has run its verdict under this list.
+    pub(crate) fn excuse(&self, trial: Trial) -> Trial {
+        let entry = self.0.iter().find(|entry| match &trial.failure {
+            Some(failure) => entry.covers(&trial.vector, trial.role, failure),
+            None => entry.lists(&trial.vector, trial.role),
+        });
+        let verdict = match (&trial.failure, entry) {
+            (None, None) => Verdict::Passed,
+            (None, Some(_)) => Verdict::NowPasses,
+            (Some(_), None) => Verdict::Failed,
+            (Some(_), Some(_)) => Verdict::Known,
+        };
+        Trial {
+            verdict,
+            reason: entry.map(|entry| entry.reason.clone()),
+            ..trial
+        }
+    }
+
+    /// The list under which `trials` pass. Reasons are kept, and so is what was not run.
+    pub(crate) fn updated(&self, trials: &[Trial], vectors: &[Vector]) -> KnownFailures {
+        let tried: BTreeMap<_, _> = trials
+            .iter()
+            .map(|trial| ((trial.role, trial.vector.as_str()), trial))
+            .collect();
+        let mut entries = Vec::new();
+        let mut claimed = std::collections::BTreeSet::new();
+        for entry in &self.0 {
+            let role = entry.role;
+            let names = names_for(role, vectors);
+            let mut stays = |name: &&str| match tried.get(&(role, *name)) {
+                Some(trial) => {
+                    trial
+                        .failure
+                        .as_ref()
+                        .is_some_and(|failure| entry.covers(name, role, failure))
+                        && claimed.insert((role, trial.vector.as_str()))
+                }
+                None => entry.lists(name, role),
+            };
+            let kept: Vec<_> = names.iter().copied().filter(&mut stays).collect();
+            entries.push(Entry {
+                vectors: patterns(&kept, &names),
+                ..entry.clone()
+            });
+        }
+
+        let mut new: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        for trial in trials
+            .iter()
+            .filter(|trial| trial.verdict == Verdict::Failed)
+        {
+            let message = trial
+                .failure
+                .as_ref()
+                .map_or("", |failure| &failure.message);
+            new.entry((trial.role, gist(message)))
+                .or_default()
+                .push(&trial.vector);
+        }
+        entries.extend(new.into_iter().map(|((role, gist), failing)| Entry {
+            reason: format!("Not yet explained: {gist}"),
+            role,
+            says: Some(gist.into()),
+            vectors: patterns(&failing, &names_for(role, vectors)),
+        }));
+        entries.retain(|entry| !entry.vectors.is_empty());
+        KnownFailures(entries)
+    }
+
+    pub(crate) fn to_toml(&self) -> Result<String> {
+        Ok(toml::to_string_pretty(&File {
+            format: FORMAT,
+            failure: self.0.clone(),
+        })?)
+    }
+}
+
+fn names_for(role: Role, vectors: &[Vector]) -> Vec<&str> {
+    let of_role = vectors.iter().filter(|vector| vector.input(role).is_some());
+    of_role.map(|vector| vector.name.as_str()).collect()
+}
+
+/// A message up to the name of its field, without the values that differ from vector to vector.
+fn gist(message: &str) -> &str {
+    match message.match_indices('`').nth(1) {
+        Some((end, _)) => &message[..=end],
+        None => message.split(": ").next().unwrap_or(message),
+    }
+}
+
+/// Names the `chosen` among `all`, with one pattern for each folder of which all are chosen.
+fn patterns(chosen: &[&str], all: &[&str]) -> Vec<String> {
+    let others: Vec<_> = all.iter().filter(|name| !chosen.contains(name)).collect();
+    let pattern = |name: &&str| {
+        let mut folders = name.match_indices('/').map(|(end, _)| &name[..=end]);
+        let is_whole = |folder: &&str| {
+            others.iter().all(|other| !other.starts_with(folder))
+                && chosen
+                    .iter()
+                    .any(|other| other != name && other.starts_with(folder))
+        };
+        folders
+            .find(is_whole)
+            .map_or(name.to_string(), |folder| format!("{folder}*"))
+    };
+    let mut patterns: Vec<_> = chosen.iter().map(pattern).collect();
+    patterns.sort();
+    patterns.dedup();
+    patterns
+}
