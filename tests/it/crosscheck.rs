@@ -354,6 +354,8 @@ fn files_are_read_as_people_keep_them() {
         let wide: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(figures(with(&[log], windows)), expected, "{name}");
         assert_eq!(figures(with(&[log], wide)), expected, "{name}");
+        let returns = text(name).replace('\n', "\r");
+        assert_eq!(figures(with(&[log], returns)), expected, "{name}");
         if name.ends_with("stats") || name.ends_with("mr") {
             let report = text(name).split_once('\n').unwrap().1.to_owned();
             let mixed = format!(

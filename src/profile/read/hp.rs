@@ -96,7 +96,7 @@ impl<'a> HeapProfile<'a> {
                 (None, None) if line.starts_with(b"BEGIN_SAMPLE") => open = Some(Census::default()),
                 _ if line.trim_ascii().is_empty() || line.starts_with(b"MARK") => {}
                 _ => {
-                    let number = self.lines.0.number();
+                    let number = self.lines.number;
                     if self.lines.next()?.is_some() {
                         bail!("line {number} is neither a band nor the start or end of a sample");
                     }

@@ -53,10 +53,7 @@ pub(super) fn read<'a>(source: impl Read + Send + 'a) -> Result<(Text<'a>, Run)>
         return Ok((Text::Profile(profile), run));
     }
     let is_heap = start.starts_with(b"JOB ");
-    let mut lines = TextLines(Lines::new(
-        io::Cursor::new(head).chain(source),
-        limits::REPORT_LINE,
-    )?);
+    let mut lines = TextLines::new(io::Cursor::new(head).chain(source))?;
     if is_heap {
         let (heap, run) = HeapProfile::open(lines)?;
         return Ok((Text::Heap(heap), run));
@@ -83,22 +80,47 @@ pub(super) fn read<'a>(source: impl Read + Send + 'a) -> Result<(Text<'a>, Run)>
     }
 }
 
-/// Lines whose errors say where they are.
-struct TextLines<'a>(Lines<'a>);
+/// Lines whose errors say where they are. A lone carriage return ends one too, as on a terminal.
+struct TextLines<'a> {
+    lines: Lines<'a>,
+    line: Vec<u8>,
+    /// Where the next part of `line` starts, if it has one.
+    rest: Option<usize>,
+    number: u64,
+}
 
-impl TextLines<'_> {
+impl<'a> TextLines<'a> {
+    fn new(source: impl Read + Send + 'a) -> io::Result<Self> {
+        Ok(TextLines {
+            lines: Lines::new(source, limits::REPORT_LINE)?,
+            line: Vec::new(),
+            rest: None,
+            number: 0,
+        })
+    }
+
     fn next(&mut self) -> Result<Option<&[u8]>> {
-        let number = self.0.number() + 1;
-        match self.0.next_line() {
-            Ok(line) => Ok(line),
-            Err(LineError::Io(error)) => Err(error).with_context(|| format!("at line {number}")),
-            Err(LineError::TooLong) => {
-                bail!(
-                    "line {number} is longer than {} MiB",
-                    limits::REPORT_LINE >> 20
-                )
+        self.number += 1;
+        let number = self.number;
+        if self.rest.is_none() {
+            match self.lines.next_line() {
+                Ok(Some(line)) => line.trim_ascii_end().clone_into(&mut self.line),
+                Ok(None) => return Ok(None),
+                Err(LineError::Io(error)) => {
+                    return Err(error).context(format!("at line {number}"));
+                }
+                Err(LineError::TooLong) => {
+                    bail!(
+                        "line {number} is longer than {} MiB",
+                        limits::REPORT_LINE >> 20
+                    )
+                }
             }
         }
+        let start = self.rest.unwrap_or(0);
+        let end = memchr::memchr(b'\r', &self.line[start..]).map(|length| start + length);
+        self.rest = end.map(|end| end + 1);
+        Ok(Some(&self.line[start..end.unwrap_or(self.line.len())]))
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) fn parse(title: &str, lines: &mut TextLines<'_>) -> Result<(Profile, 
         } else if line.starts_with("total alloc") {
             bytes = word_after(line, '=').and_then(count);
         } else if line.starts_with("COST CENTRE") && line.contains("entries") {
-            break line.ends_with("bytes");
+            break line.contains(" bytes");
         } else if ticks.is_none() && run.command.is_none() {
             run.command = Command::of_report(line);
         }
@@ -57,7 +57,7 @@ fn read_tree(lines: &mut TextLines<'_>, profile: &mut Profile) -> Result<()> {
         let Some((centre, node, shares)) = row(line, profile.has_counts) else {
             bail!(
                 "line {} is cut short, or is no row of the tree",
-                lines.0.number()
+                lines.number
             );
         };
         while open.len() > 1 && open.pop_if(|&mut (_, outer)| outer >= indent).is_some() {}
