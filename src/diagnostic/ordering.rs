@@ -32,7 +32,8 @@ super::code::codes! {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
-    /// A thread runs after it has finished.
+    /// A thread runs after it has finished. With one capability it may run just to finish again,
+    /// as a callback's thread does in the non-threaded runtime.
     pub(crate) RUN_AFTER_FINISH = Warning("run-after-finish") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,

@@ -206,6 +206,19 @@ fn a_thread_has_one_life_across_capabilities() {
     assert_eq!(check(log.encode()), [] as [Value; 0]);
 }
 
+#[test]
+fn a_finished_callback_may_be_run_again_but_do_nothing() {
+    let mut log = Log::of("callbacks");
+    assert_eq!(check(log.encode()), [] as [Value; 0]);
+
+    let mut finishes = log.all("STOP_THREAD");
+    finishes.retain(|&line| log.0[line]["fields"]["status"] == "ThreadFinished");
+    let is_same = |pair: &&[usize]| log.0[pair[0]]["fields"] == log.0[pair[1]]["fields"];
+    let pair = finishes.windows(2).find(is_same).unwrap();
+    *log.field(pair[1], "status") = json!("ThreadYielding");
+    log.assert_breaks("run-after-finish", pair[1] - 1, Some(pair[0]));
+}
+
 /// A log, a run and its stop, and the thread's next run, on a capability that idled meanwhile.
 fn migration() -> (Log, usize, usize, usize) {
     let log = Log::of("sched");

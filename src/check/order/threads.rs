@@ -8,6 +8,7 @@ use super::mark::{Mark, stopped};
 use super::spool::{Spool, Stint};
 use crate::diagnostic::{Code, Findings, grouped};
 use crate::event::Kind;
+use crate::frame::HEAD;
 
 /// Threads share this many slots, by their ids.
 const SLOTS: usize = 2048;
@@ -87,7 +88,8 @@ fn check_runs(
         *busy_until = stint.end.max(*busy_until);
         latest[cap] = stint;
         // On a coarse clock, runs that take no time at the same instant have no known order.
-        if finished.contains(stint.thread) && stint.end != last_finish {
+        let is_excused = || stint.end == last_finish || (latest.len() == 1 && is_requeued(stint));
+        if finished.contains(stint.thread) && !is_excused() {
             finished.remove(stint.thread);
             repeats.add(stint);
         } else if stint.finishes {
@@ -113,6 +115,13 @@ fn check_runs(
         findings,
     );
     Ok(())
+}
+
+/// Whether a run does nothing but finish. The non-threaded runtime cannot return from a callback
+/// while a later one is in progress, so until then it runs the finished thread again and again.
+fn is_requeued(stint: Stint) -> bool {
+    let run_thread = (HEAD + size_of::<u32>()) as u64;
+    stint.finishes && stint.end_offset - stint.start_offset == run_thread
 }
 
 /// Reports `stint` if its thread is running elsewhere, going by each capability's `latest` stint.

@@ -104,7 +104,8 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
     let (logged, hidden) = (sum(&counted), sum(&hidden));
 
     // The timer reads the running stack once for each file, and it may change in between.
-    let strays = Count(5 + (logged + hidden) / 20);
+    let own = counted.iter().filter(|&&node| !tree.is_hidden(node));
+    let strays = Count(10 + own.map(|&node| tree.nodes[node].ticks).sum::<u64>() / 10);
     let total = match shows_all {
         true => total.exact(logged, profile.total_ticks),
         false => total

@@ -98,10 +98,12 @@ fn sum(stats: &Stats, clock: Clock, comparison: Comparison) -> Comparison {
         ("RP", &PROFILING[..1]),
         ("RP + PROF", &PROFILING),
     ];
-    let culprit = suspects.into_iter().find(|(_, parts)| {
-        let time = stats.sum(parts, clock).seconds;
-        time > 0.0 && (excess.abs() - time).abs() <= rounding + MOMENT
-    });
+    let suspects = suspects.map(|(name, parts)| (name, stats.sum(parts, clock).seconds));
+    let miss = |time: f64| (excess.abs() - time).abs();
+    let fitting = suspects
+        .into_iter()
+        .filter(|&(_, time)| time > 0.0 && miss(time) <= rounding + MOMENT);
+    let culprit = fitting.min_by(|one, two| miss(one.1).total_cmp(&miss(two.1)));
     match culprit {
         Some((name, _)) => comparison.note(format!(
             "the {verb} of {} equals {name}: profiling time was {fault} twice",
