@@ -13,6 +13,7 @@ mod repair;
 mod repro;
 mod show;
 mod shrink;
+mod source;
 mod table;
 mod writer;
 
@@ -197,10 +198,11 @@ fn conclude(file: &str, findings: &Findings) -> Outcome {
 /// Prints a deep profile with `print`, and returns its errors.
 fn print_profile(
     input: impl io::Read,
+    output: impl Write,
     print: impl FnOnce(&[u8], &mut dyn Write) -> io::Result<()>,
 ) -> anyhow::Result<Findings> {
     let profile = crate::mercury::Loaded::read(input)?;
-    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut out = io::BufWriter::new(output);
     print(&profile.bytes, &mut out)?;
     out.flush()?;
     Ok(profile.errors())

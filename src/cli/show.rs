@@ -1,11 +1,11 @@
 //! `evlog show`
 
-use std::io;
-use std::path::PathBuf;
+use std::io::Write;
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
+use super::source::Source;
 use super::{Outcome, conclude, print_profile};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind};
@@ -17,9 +17,14 @@ use crate::system::progress::Progress;
 const EXAMPLES: &str = "\
 Each line has the time in nanoseconds, the capability, the event and its fields.
 
+A file is sorted by time. From standard input, from a FIFO and with --follow, events are printed \
+as they arrive, in file order: block after block, each of one capability.
+
 Examples:
   evlog show program.eventlog
   evlog show program.eventlog --event GC_START,GC_END --cap 0 --from 1.5s --to 2s
+  evlog show --follow running.eventlog --event USER_MSG
+  xzcat program.eventlog.xz | evlog show --time-order -
   evlog show Deep.data --section ps,css --restrict";
 
 const DEEP: &str = "Options for Mercury's deep profiles";
@@ -28,8 +33,8 @@ const DEEP: &str = "Options for Mercury's deep profiles";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Show {
-    /// The log or deep profile, or - for standard input
-    file: PathBuf,
+    #[command(flatten)]
+    source: Source,
 
     /// Show only these events, by name or tag
     #[arg(long, value_delimiter = ',', value_parser = parse_event)]
@@ -51,6 +56,10 @@ pub(super) struct Show {
     #[arg(long)]
     file_order: bool,
 
+    /// Sort by time, and so print nothing until the log has ended
+    #[arg(long, conflicts_with_all = ["file_order", "follow"])]
+    time_order: bool,
+
     /// Show only these sections
     #[arg(short = 'D', long, value_enum, value_delimiter = ',', help_heading = DEEP)]
     section: Vec<Section>,
@@ -65,24 +74,25 @@ struct Cap(Option<CapNo>);
 
 impl Show {
     pub(super) fn run(self) -> Result<Outcome> {
-        let progress = Progress::beside_stdout();
-        let input = Input::open_with_progress(&self.file, &progress)?;
+        let progress = Progress::of_bytes();
+        let input = self.source.open(&progress)?;
         let name = input.name().to_owned();
         let findings = if mercury::is_profile(input.head()) {
-            self.profile(input)
+            self.profile(input, progress.stdout())
         } else {
-            self.eventlog(input)
+            self.eventlog(input, progress.stdout())
         };
         let findings = findings.with_context(|| format!("cannot show {name}"))?;
         drop(progress);
         Ok(conclude(&name, &findings))
     }
 
-    fn profile(self, input: Input) -> Result<Findings> {
+    fn profile(self, input: Input, output: impl Write) -> Result<Findings> {
         if !self.event.is_empty()
             || !self.cap.is_empty()
             || self.from.or(self.to).is_some()
             || self.file_order
+            || self.time_order
         {
             bail!(
                 "a deep profile has no events to choose or order; it takes --section and --restrict"
@@ -92,10 +102,12 @@ impl Show {
             sections: &self.section,
             restrict: self.restrict,
         };
-        print_profile(input, |file, out| mercury::show(out, file, selection))
+        print_profile(input, output, |file, out| {
+            mercury::show(out, file, selection)
+        })
     }
 
-    fn eventlog(self, input: Input) -> Result<Findings> {
+    fn eventlog(self, input: Input, output: impl Write + Send) -> Result<Findings> {
         if !self.section.is_empty() || self.restrict {
             bail!("--section and --restrict are for deep profiles, and this is none");
         }
@@ -108,12 +120,12 @@ impl Show {
             caps: self.cap.iter().map(|cap| cap.0).collect(),
             times,
         };
-        let order = if self.file_order {
+        let order = if self.file_order || (input.is_live() && !self.time_order) {
             Order::File
         } else {
             Order::Time
         };
-        show::show(input, &filter, order, io::stdout().lock())
+        show::show(input, &filter, order, output)
     }
 }
 

@@ -22,7 +22,7 @@ pub(crate) enum HeaderFault {
 }
 
 /// Remembers the declarations read so far, so that no byte is parsed again and again.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct HeaderParser {
     declarations: Vec<Declaration>,
     parsed: usize,

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 /// Reads of this size stay in the processor's cache.
 const READ: usize = 128 * 1024;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Buffer {
     /// Initialised throughout, so that it can be read into. `start..end` is unread.
     bytes: Vec<u8>,

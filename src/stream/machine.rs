@@ -22,7 +22,7 @@ const OPENING: usize = Marker::STANDARD_LEN + MAGIC.len();
 const TRUST: u64 = 128;
 
 /// One decision, to be handed out as a record or an error.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Step {
     Error(Diagnostic),
     Header {
@@ -45,7 +45,7 @@ pub(super) enum Step {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum State {
     /// At the start of the input, or at what looks like a header.
     Opening,
@@ -60,7 +60,7 @@ enum State {
     Done,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Block {
     offset: u64,
     frame: Frame,
@@ -75,7 +75,7 @@ struct Block {
 }
 
 /// Decides only when every earlier step has been taken, so the buffer is always at its position.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Machine {
     state: State,
     pub(super) steps: VecDeque<Step>,

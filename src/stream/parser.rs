@@ -32,7 +32,7 @@ use crate::recover::in_step;
 /// assert!(events > 0);
 /// # Ok::<(), ghc_evlog::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parser {
     pub(super) buffer: Buffer,
     machine: Machine,

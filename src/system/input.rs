@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use super::follow::Follower;
 use super::progress::Progress;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::error::{Cause, Error};
@@ -21,6 +22,7 @@ pub(crate) struct Input {
     name: String,
     head: Vec<u8>,
     bytes: Source,
+    is_live: bool,
 }
 
 impl Input {
@@ -31,9 +33,28 @@ impl Input {
 
     /// As [`Input::open`], counting the bytes of the file in `progress`.
     pub(crate) fn open_with_progress(path: &Path, progress: &Progress) -> Result<Input> {
+        Input::open_file_with(path, |name, file, len| {
+            Input::new(name, progress.track(file, len))
+        })
+    }
+
+    /// As [`Input::open`], but waits at the end of a file until the log in it has ended.
+    pub(crate) fn follow(path: &Path) -> Result<Input> {
+        Input::open_file_with(path, |name, file, _| {
+            let follower =
+                Follower::new(path, file).with_context(|| format!("cannot follow {name}"))?;
+            Input::live(name, Box::new(follower))
+        })
+    }
+
+    /// Opens a stream, or leaves an ordinary file and its length to `open_file`.
+    fn open_file_with(
+        path: &Path,
+        open_file: impl FnOnce(String, File, u64) -> Result<Input>,
+    ) -> Result<Input> {
         let name = display_name(path);
         if is_standard_stream(path) {
-            return Input::new(name, Box::new(io::stdin()));
+            return Input::live(name, Box::new(io::stdin()));
         }
         let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
         let metadata = file
@@ -42,7 +63,18 @@ impl Input {
         if metadata.is_dir() {
             bail!("{name} is a folder, not a file");
         }
-        Input::new(name, progress.track(file, metadata.len()))
+        if metadata.is_file() {
+            open_file(name, file, metadata.len())
+        } else {
+            Input::live(name, Box::new(file))
+        }
+    }
+
+    fn live(name: String, source: Source) -> Result<Input> {
+        Ok(Input {
+            is_live: true,
+            ..Input::new(name, source)?
+        })
     }
 
     pub(crate) fn new(name: String, source: Source) -> Result<Input> {
@@ -62,6 +94,7 @@ impl Input {
                     name,
                     head,
                     bytes: Box::new(bytes),
+                    is_live: false,
                 });
             }
         };
@@ -70,12 +103,18 @@ impl Input {
             name,
             head,
             bytes: Box::new(bytes),
+            is_live: false,
         })
     }
 
     /// The name to show, safe for a terminal.
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether the bytes may come as a running program writes them.
+    pub(crate) fn is_live(&self) -> bool {
+        self.is_live
     }
 
     /// The first 32 bytes, or all if there are fewer. Reading starts before them.

@@ -1,5 +1,6 @@
 //! The operating system as the commands need it: input, output, interrupts and temporary files.
 
+mod follow;
 pub(crate) mod input;
 pub(crate) mod interrupt;
 pub(crate) mod lines;

@@ -1,11 +1,12 @@
 //! A progress bar that appears only on a terminal, and only once work has taken a while.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal, Read, Seek, Write};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use same_file::Handle;
 
 const DELAY: Duration = Duration::from_millis(700);
 
@@ -22,15 +23,6 @@ impl Progress {
         Progress::new(0, "{wide_bar} {bytes} of {total_bytes}, {eta} left")
     }
 
-    /// As [`Progress::of_bytes`], unless the command's own output streams to the terminal.
-    pub(crate) fn beside_stdout() -> Progress {
-        if io::stdout().is_terminal() {
-            Progress::hidden()
-        } else {
-            Progress::of_bytes()
-        }
-    }
-
     /// Counts `steps` calls of `bar().inc(1)`.
     pub(crate) fn of_steps(steps: u64) -> Progress {
         Progress::new(steps, "{wide_bar} {pos} of {len} {msg}")
@@ -45,7 +37,10 @@ impl Progress {
             let later = Arc::downgrade(&bar);
             thread::spawn(move || {
                 thread::sleep(DELAY);
-                if let Some(bar) = later.upgrade().filter(|bar| bar.length() != Some(0)) {
+                if let Some(bar) = later
+                    .upgrade()
+                    .filter(|bar| bar.length() != Some(0) && !bar.is_finished())
+                {
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
             });
@@ -55,6 +50,15 @@ impl Progress {
 
     pub(crate) fn bar(&self) -> &ProgressBar {
         &self.0
+    }
+
+    /// Standard output. If it may reach the screen, as through `less`, the bar makes way for it.
+    pub(crate) fn stdout(&self) -> impl Write + Send + use<> {
+        let is_stored = !io::stdout().is_terminal()
+            && Handle::stdout().is_ok_and(|out| out.as_file().stream_position().is_ok());
+        Stdout {
+            in_the_way: (!is_stored).then(|| Arc::clone(&self.0)),
+        }
     }
 
     pub(crate) fn track(
@@ -70,5 +74,22 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.0.finish_and_clear();
+    }
+}
+
+struct Stdout {
+    in_the_way: Option<Arc<ProgressBar>>,
+}
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(bar) = self.in_the_way.take() {
+            bar.finish_and_clear();
+        }
+        io::stdout().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
     }
 }

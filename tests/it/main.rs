@@ -4,6 +4,7 @@ mod check;
 mod crosscheck;
 mod generate;
 mod jsonl;
+mod live;
 mod mercury;
 mod order;
 mod pin_ghc;

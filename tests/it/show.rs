@@ -43,7 +43,9 @@ fn events_come_in_time_order_and_can_be_filtered() {
         (" --cap 9", &[]),
     ];
     for (options, lines) in choices {
-        let shown = run(&format!("show -{options}"), sample());
+        let is_sorted = options != " --file-order";
+        let order = if is_sorted { " --time-order" } else { "" };
+        let shown = run(&format!("show -{options}{order}"), sample());
         assert_eq!(
             shown.text().lines().collect::<Vec<_>>(),
             lines.iter().map(|&line| SORTED[line]).collect::<Vec<_>>()
