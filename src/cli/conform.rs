@@ -89,7 +89,8 @@ pub(super) struct Conform {
     #[arg(long, value_name = "REPORT", num_args = 1.., requires = "html", help_heading = OTHER)]
     compare: Vec<PathBuf>,
 
-    /// Choose the vectors of this name, in which * stands for any characters
+    /// Choose the vectors of this name, in which * stands for any characters. Those of
+    /// Mercury's deep profiles are run only if named, as by 'mercury-deep*'
     #[arg(long, value_name = "NAME", help_heading = CHOICE)]
     vector: Vec<String>,
 
@@ -206,7 +207,11 @@ impl Conform {
                 "{}\t{}\t{}\t{}\n",
                 vector.name,
                 vector.validity,
-                table.describe(&vector.writers),
+                if vector.is_deep() {
+                    vector.writer_names().concat()
+                } else {
+                    table.describe(&vector.writers)
+                },
                 vector.catches
             ),
         };

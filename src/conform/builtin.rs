@@ -10,6 +10,7 @@ use super::judge::{self, Answer, Bytes};
 use super::vector::{self, Role, Vector};
 use crate::diagnostic::counted;
 use crate::jsonl::{self, source::Source};
+use crate::mercury;
 use crate::pin::witness;
 use crate::table::Table;
 
@@ -22,7 +23,7 @@ pub(crate) struct Part {
 }
 
 pub(crate) fn run(table: &Table) -> Vec<Part> {
-    [layouts, witnesses, vectors, reported]
+    [layouts, witnesses, vectors, deep_profiles, reported]
         .par_iter()
         .map(|part| part(table))
         .collect()
@@ -68,7 +69,7 @@ fn vectors(table: &Table) -> Part {
 pub(crate) fn chosen(vectors: &[&Vector]) -> Part {
     let real = vectors
         .iter()
-        .filter(|vector| vector.name.starts_with("real/"))
+        .filter(|vector| vector.name.contains("real/"))
         .count();
     Part {
         name: "vectors",
@@ -80,6 +81,32 @@ pub(crate) fn chosen(vectors: &[&Vector]) -> Part {
             .par_iter()
             .flat_map(|vector| hold_codec(vector))
             .collect(),
+    }
+}
+
+fn deep_profiles(_: &Table) -> Part {
+    let table = mercury::table::Table::builtin();
+    let rows = table.dialects().filter_map(|dialect| {
+        let failure = mercury::conform::hold(table, dialect).err()?;
+        Some(format!(
+            "version {}, coverage {}: {failure}",
+            dialect.version, dialect.coverage
+        ))
+    });
+    let mut failures: Vec<_> = rows.collect();
+    let vectors = vector::deep::all().unwrap_or_else(|error| {
+        failures.push(format!("{error:#}"));
+        Vec::new()
+    });
+    failures.extend(vectors.iter().flat_map(hold_codec));
+    Part {
+        name: "mercury",
+        scope: format!(
+            "Deep.data 8 and 9: {} and {}",
+            counted(table.layouts.len(), "layout"),
+            counted(vectors.len(), "vector")
+        ),
+        failures,
     }
 }
 
@@ -122,14 +149,23 @@ fn hold_codec(vector: &Vector) -> Vec<String> {
 
 fn decode(log: &[u8]) -> Answer {
     let mut output = Vec::new();
-    let accepted = jsonl::decode(log, &mut output).is_ok_and(|findings| !findings.has_errors());
+    let accepted = if mercury::is_profile(log) {
+        mercury::decode(log, &mut output).is_ok() && !mercury::check(log).findings.has_errors()
+    } else {
+        jsonl::decode(log, &mut output).is_ok_and(|findings| !findings.has_errors())
+    };
     Answer { accepted, output }
 }
 
 fn encode(text: &[u8]) -> Answer {
     let mut output = Cursor::new(Vec::new());
     let accepted = Source::new(text)
-        .and_then(|source| jsonl::encode(source, None, &mut output))
+        .and_then(|source| match source.format() {
+            Some(mercury::FORMAT) => {
+                mercury::encode(source, None).map(|encoded| *output.get_mut() = encoded.bytes)
+            }
+            _ => jsonl::encode(source, None, &mut output).map(drop),
+        })
         .is_ok();
     Answer {
         accepted,

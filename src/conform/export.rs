@@ -12,14 +12,14 @@ use crate::system::interrupt;
 
 /// What `index.jsonl` and `--list` say of a vector.
 pub(crate) fn entry(vector: &Vector) -> Value {
-    let writers: Vec<_> = vector.writers.iter().map(ToString::to_string).collect();
+    let writers = vector.writer_names();
     json!({
         "name": vector.name,
         "validity": vector.validity,
         "event": vector.event,
         "catches": vector.catches,
         "exact": vector.exact,
-        "log": vector.bytes.is_some().then(|| format!("{}.eventlog", vector.name)),
+        "log": vector.bytes.is_some().then(|| format!("{}.{}", vector.name, vector.extension())),
         "text": has_text(vector).then(|| format!("{}.jsonl", vector.name)),
         "writers": writers,
     })
@@ -56,7 +56,7 @@ fn fill(vectors: &[&Vector], folder: &Path) -> std::io::Result<()> {
         let path = |extension: &str| folder.join(format!("{}.{extension}", vector.name));
         fs::create_dir_all(path("jsonl").parent().unwrap_or(folder))?;
         if let Some(bytes) = &vector.bytes {
-            fs::write(path("eventlog"), bytes)?;
+            fs::write(path(vector.extension()), bytes)?;
         }
         if has_text(vector) {
             fs::write(path("jsonl"), &vector.text)?;

@@ -4,12 +4,13 @@ use anyhow::{Result, ensure};
 
 use super::catalogue::{self, Case};
 use super::pattern;
-use super::vector::{self, Vector};
+use super::vector::{self, Vector, deep};
 use crate::table::{Table, WriterSet};
 
 /// Every vector, those of the reported faults last.
 pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
     let mut vectors = vector::suite(table)?;
+    vectors.extend(deep::all()?);
     vectors.extend(
         catalogue::all()
             .iter()
@@ -35,7 +36,11 @@ impl Selection<'_> {
 
     /// Fails at a name or an event that no vector has, which would otherwise pass unseen.
     pub(crate) fn of<'v>(&self, vectors: &'v [Vector]) -> Result<Vec<&'v Vector>> {
-        let has_name = |vector: &Vector, name: &String| pattern::matches(name, &vector.name);
+        // A reader of eventlogs is not tried on deep profiles, whatever its pattern's `*` would match.
+        let has_name = |vector: &Vector, name: &String| {
+            pattern::matches(name, &vector.name)
+                && (!vector.is_deep() || name.starts_with(deep::PREFIX))
+        };
         let has_event = |vector: &Vector, event: &String| {
             let event = event.to_ascii_uppercase();
             vector.event.as_deref() == Some(event.strip_prefix("EVENT_").unwrap_or(&event))
@@ -53,7 +58,8 @@ impl Selection<'_> {
             );
         }
         let is_chosen = |vector: &&Vector| {
-            (self.names.is_empty() || self.names.iter().any(|name| has_name(vector, name)))
+            (self.names.is_empty() && !vector.is_deep()
+                || self.names.iter().any(|name| has_name(vector, name)))
                 && (self.events.is_empty()
                     || self.events.iter().any(|event| has_event(vector, event)))
                 && self.writers.is_none_or(|set| is_of(vector, set))

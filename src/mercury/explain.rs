@@ -115,7 +115,8 @@ fn section(file: &[u8], item: &Item<'_>) -> Section {
 }
 
 fn row(file: &[u8], field: &Field<'_>, layout: Option<&table::Layout>) -> Row {
-    let stated = layout.and_then(|layout| stated(layout, field));
+    let stated =
+        layout.and_then(|layout| layout.field(field.name, matches!(field.value, Value::Count(_))));
     let (wire, source) = match stated {
         _ if field.value == Value::Name("end") => ("byte", "MR_deep_item_end"),
         Some(stated) => (stated.primitive(), stated.c.as_str()),
@@ -132,18 +133,4 @@ fn row(file: &[u8], field: &Field<'_>, layout: Option<&table::Layout>) -> Row {
         source: source.into(),
         ..Row::new(&file[field.span.clone()], field.name, wire, value)
     }
-}
-
-/// The table's row for a field of `layout` or of one of its parts.
-fn stated<'t>(layout: &'t table::Layout, field: &Field<'_>) -> Option<&'t table::Field> {
-    let is_count = matches!(field.value, Value::Count(_));
-    let own = layout
-        .fields
-        .iter()
-        .find(|row| row.name == field.name && (row.wire == "count") == is_count);
-    let mut parts = layout
-        .fields
-        .iter()
-        .filter_map(|row| Table::builtin().layout(row.of.as_deref()?));
-    own.or_else(|| parts.find_map(|part| stated(part, field)))
 }

@@ -12,7 +12,7 @@
 //! References point both ways in the file, so a profile is held in memory.
 
 mod check;
-mod conform;
+pub(crate) mod conform;
 mod convert;
 mod explain;
 mod generate;

@@ -302,6 +302,49 @@ fn explain_sets_bytes_beside_the_writer_s_c() {
     assert_eq!(run("explain - --at 98", &file[..97]).status.code(), Some(2));
 }
 
+#[cfg(unix)]
+#[test]
+fn the_vectors_pass_our_codec_and_fail_a_careless_one() {
+    let ours = env!("CARGO_BIN_EXE_evlog");
+    let conform = |vectors: &str, role: &str, command: String| {
+        let mut conform = evlog();
+        conform
+            .args(["conform", "--vector", vectors, role, &command])
+            .output()
+            .unwrap()
+    };
+    for (role, command) in [("--decoder", "decode -"), ("--encoder", "encode -o -")] {
+        let output = conform("mercury-deep*", role, format!("'{ours}' {command}"));
+        assert!(output.status.success(), "{}", text(&output.stdout));
+    }
+    for (vectors, fault, complaint) in [
+        (
+            "mercury-deep-9/real/tiny-v9",
+            "| sed s/greet.opt/tiny.m/",
+            "css2: field `file` is \"tiny.m\"",
+        ),
+        (
+            "mercury-deep-8/cut/after-pd1",
+            "|| true",
+            "accepts invalid input",
+        ),
+    ] {
+        let output = conform(vectors, "--decoder", format!("'{ours}' decode - {fault}"));
+        assert_eq!(output.status.code(), Some(1));
+        assert!(
+            text(&output.stdout).contains(complaint),
+            "{}",
+            text(&output.stdout)
+        );
+    }
+    assert!(!text(&pipe("conform --list --vector *", b"")).contains("mercury-deep"));
+}
+
+#[test]
+fn repro_shows_the_file_name_that_version_8_lost() {
+    assert!(text(&pipe("repro mercury-1eb4f55", b"")).contains("css_file_name"));
+}
+
 #[test]
 fn generated_profiles_are_sound() {
     let file = pipe(

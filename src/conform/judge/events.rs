@@ -180,7 +180,7 @@ fn agrees(field: &ExpectedField, found: &Json) -> bool {
     }
 }
 
-fn number(json: &Json) -> Option<u64> {
+pub(super) fn number(json: &Json) -> Option<u64> {
     let is_exact =
         |float: &f64| (0.0..9_007_199_254_740_992.0).contains(float) && float.fract() == 0.0;
     match json {
@@ -199,7 +199,7 @@ fn bytes(json: &Json) -> Option<Vec<u8>> {
     }
 }
 
-fn shown(json: Option<&Json>) -> String {
+pub(super) fn shown(json: Option<&Json>) -> String {
     json.filter(|json| !json.is_null())
         .map_or("null".into(), |json| brief(&json.to_string()))
 }

@@ -5,6 +5,7 @@
     reason = "a failure is made once for a whole log, and goes into the report as it is"
 )]
 
+mod deep;
 mod events;
 mod written;
 
@@ -146,6 +147,7 @@ pub(crate) fn judge(
             "neither rejects invalid input nor gives it back unchanged",
         )),
         (Validity::Invalid, true) => Err(Failure::new("accepts invalid input")),
+        _ if vector.is_deep() => deep::judge(vector, role, output),
         _ if role == Role::Decoder => events::judge(&vector.events, output, events::Order::File),
         _ => written::judge(
             vector,

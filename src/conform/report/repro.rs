@@ -69,11 +69,13 @@ pub(crate) fn in_full(report: &Report) -> Result<String> {
                 &format!(
                     "{} bytes, with the header of {}",
                     log.len(),
-                    vector.writer.title()
+                    vector
+                        .writer
+                        .map(|writer| writer.title())
+                        .unwrap_or_default()
                 ),
             )?;
-            let explanation =
-                explain::explain(log, report.id, Focus::Records, Some(vector.writer))?;
+            let explanation = explain::explain(log, report.id, Focus::Records, vector.writer)?;
             write!(text, "\n{}", explanation.text)?;
         }
         Case::Files(files) => {

@@ -317,7 +317,7 @@ impl<'t> Builder<'t> {
             name,
             validity: Validity::Valid,
             writers: vec![self.writer],
-            writer: self.writer,
+            writer: Some(self.writer),
             event: None,
             catches: catches.into(),
             exact: false,

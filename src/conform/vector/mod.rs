@@ -4,6 +4,7 @@
 //! the codec, which is judged by them.
 
 mod build;
+pub(super) mod deep;
 mod derived;
 mod real;
 pub(super) mod sample;
@@ -36,8 +37,8 @@ pub(crate) struct Vector {
     pub(crate) validity: Validity,
     /// The writers of which it is true.
     pub(crate) writers: Vec<Writer>,
-    /// The one whose header it has.
-    pub(crate) writer: Writer,
+    /// The one whose header it has. A deep profile has none of these writers.
+    pub(crate) writer: Option<Writer>,
     /// The event that it is about, if any one.
     pub(crate) event: Option<String>,
     /// The mistake that fails it.
@@ -52,6 +53,29 @@ pub(crate) struct Vector {
 }
 
 impl Vector {
+    pub(crate) fn is_deep(&self) -> bool {
+        self.writer.is_none()
+    }
+
+    /// The names of its writers, for a deep profile too.
+    pub(crate) fn writer_names(&self) -> Vec<String> {
+        let deep = self
+            .name
+            .split('/')
+            .take(self.is_deep().into())
+            .map(String::from);
+        self.writers
+            .iter()
+            .map(ToString::to_string)
+            .chain(deep)
+            .collect()
+    }
+
+    /// The extension of a file with its bytes.
+    pub(crate) fn extension(&self) -> &'static str {
+        if self.is_deep() { "data" } else { "eventlog" }
+    }
+
     /// What an implementation is given, if this vector is for that role.
     pub(crate) fn input(&self, role: Role) -> Option<&[u8]> {
         match role {

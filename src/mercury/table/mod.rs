@@ -66,6 +66,21 @@ pub(crate) struct Dialect<'t> {
     pub(crate) coverage: &'t str,
 }
 
+impl Layout {
+    /// A field of this layout or of one of its parts. A list and its count share a name.
+    pub(crate) fn field(&self, name: &str, is_count: bool) -> Option<&Field> {
+        let own = self
+            .fields
+            .iter()
+            .find(|field| field.name == name && (field.wire == "count") == is_count);
+        let mut parts = self
+            .fields
+            .iter()
+            .filter_map(|field| Table::builtin().layout(field.of.as_deref()?));
+        own.or_else(|| parts.find_map(|part| part.field(name, is_count)))
+    }
+}
+
 impl Field {
     /// The type of the values that the field is made of.
     pub(crate) fn primitive(&self) -> &str {

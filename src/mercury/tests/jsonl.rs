@@ -1,12 +1,11 @@
-//! The text form, against the table and against the values that went into Mercury's writer.
+//! The text form against the table, and conversion between versions.
 
 use proptest::prelude::*;
-use serde_json::Value;
 
 use super::super::record::Version;
 use super::super::table::Table;
 use super::super::{conform, decode, encode};
-use super::{bytes, cases, corpus, profiles, records};
+use super::{bytes, cases, profiles, records};
 use crate::jsonl::source::Source;
 
 fn convert(file: &[u8], target: Version) -> Vec<u8> {
@@ -15,41 +14,6 @@ fn convert(file: &[u8], target: Version) -> Vec<u8> {
     encode(Source::new(&text[..]).unwrap(), Some(target))
         .unwrap()
         .bytes
-}
-
-/// The values beside a profile of the corpus, as records.
-fn inputs(name: &str) -> Vec<Value> {
-    let path = format!("{}/corpus/mercury/{name}.json", env!("CARGO_MANIFEST_DIR"));
-    let text = std::fs::read_to_string(path)
-        .unwrap()
-        .replace("{\"node\":", "{\"record\":");
-    let mut all: Value = serde_json::from_str(&text).unwrap();
-    all["header"]["record"] = "header".into();
-    [
-        &[all["header"].take()],
-        &all["nodes"].as_array().unwrap()[..],
-    ]
-    .concat()
-}
-
-#[test]
-fn the_table_gives_the_bytes_of_the_real_writer() {
-    for name in [
-        "tiny-v8",
-        "tiny-v9",
-        "graph-v8",
-        "graph-v9",
-        "graph-explicit-calls-v9",
-        "graph-no-coverage-v9",
-        "graph-static-coverage-v8",
-        "limits-v8",
-    ] {
-        assert_eq!(
-            Table::builtin().encode(&inputs(name)),
-            Some(corpus(name)),
-            "{name}"
-        );
-    }
 }
 
 #[test]
