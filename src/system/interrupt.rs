@@ -1,6 +1,7 @@
 //! Work to do when the user interrupts the program, which then exits with status 130.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
@@ -17,12 +18,22 @@ pub(crate) struct Cleanup(u64);
 /// Other threads that register or drop a [`Cleanup`] meanwhile wait for the exit, so an action
 /// must do neither.
 pub(crate) fn on_interrupt(action: impl FnOnce() + Send + 'static) -> Cleanup {
-    static HANDLER: Once = Once::new();
+    register(&mut actions(), action)
+}
+
+/// Makes something along with the action that undoes it, so that no interrupt falls in between.
+pub(crate) fn make_undoable<T, A: FnOnce() + Send + 'static>(
+    make: impl FnOnce() -> io::Result<(T, A)>,
+) -> io::Result<(T, Cleanup)> {
+    let mut actions = actions();
+    let (made, undo) = make()?;
+    Ok((made, register(&mut actions, undo)))
+}
+
+fn register(actions: &mut Actions, action: impl FnOnce() + Send + 'static) -> Cleanup {
     static NEXT: AtomicU64 = AtomicU64::new(0);
-    // Without a handler an interrupt still ends the program, so a failure here is no reason to stop.
-    HANDLER.call_once(|| drop(ctrlc::set_handler(clean_up_and_exit)));
     let key = NEXT.fetch_add(1, Ordering::Relaxed);
-    actions().insert(key, Box::new(action));
+    actions.insert(key, Box::new(action));
     Cleanup(key)
 }
 
@@ -33,7 +44,40 @@ impl Drop for Cleanup {
 }
 
 fn actions() -> MutexGuard<'static, Actions> {
+    static HANDLERS: Once = Once::new();
+    // Without a handler an interrupt still ends the program, so a failure here is no reason to stop.
+    HANDLERS.call_once(|| {
+        drop(ctrlc::set_handler(clean_up_and_exit));
+        #[cfg(unix)]
+        drop(handle_unix_signals());
+    });
     ACTIONS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+fn handle_unix_signals() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGTERM, SIGXFSZ};
+
+    let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGTERM, SIGXFSZ].iter().chain(&hangup))?;
+    let wait = move || {
+        // Once caught, the signal of a quota on file size only makes the write fail.
+        if signals.forever().any(|signal| signal != SIGXFSZ) {
+            clean_up_and_exit();
+        }
+    };
+    std::thread::Builder::new().spawn(wait).map(drop)
+}
+
+/// Whether the parent, such as `nohup`, wants `signal` ignored. Only Linux tells safe code, and
+/// elsewhere a draft left behind is the lesser harm.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok())
+        .is_none_or(|mask| mask >> (signal - 1) & 1 == 1)
 }
 
 fn clean_up_and_exit() {

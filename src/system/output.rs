@@ -102,21 +102,19 @@ impl Draft {
         // Replace the file that a symbolic link leads to, not the link.
         let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let folder = destination.parent().unwrap_or(Path::new("."));
-        // Opened by hand, so that the permissions are those of an ordinary new file.
-        let file = tempfile::Builder::new()
-            .prefix(".evlog-")
-            .make_in(folder, |draft| {
-                OpenOptions::new()
-                    .read(true)
-                    .write(true)
-                    .create_new(true)
-                    .open(draft)
-            })?;
+        let (file, _cleanup) = interrupt::make_undoable(|| {
+            // Opened by hand, so that the permissions are those of an ordinary new file.
+            let mut options = OpenOptions::new();
+            options.read(true).write(true).create_new(true);
+            let file = tempfile::Builder::new()
+                .prefix(".evlog-")
+                .make_in(folder, |draft| options.open(draft))?;
+            let draft = file.path().to_owned();
+            Ok((file, move || drop(fs::remove_file(draft))))
+        })?;
         if let Some(metadata) = existing {
             file.as_file().set_permissions(metadata.permissions())?;
         }
-        let draft = file.path().to_owned();
-        let _cleanup = interrupt::on_interrupt(move || drop(fs::remove_file(draft)));
         Ok(Draft::Beside {
             file,
             destination,
