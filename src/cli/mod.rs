@@ -1,12 +1,14 @@
 //! The `evlog` command. Each subcommand has a file: arguments in, a library call, output.
 
 mod check;
+mod completions;
 mod conform;
 mod crosscheck;
 mod decode;
 mod encode;
 mod explain;
 mod generate;
+mod man;
 mod pin;
 mod redact;
 mod repair;
@@ -15,6 +17,8 @@ mod show;
 mod shrink;
 mod source;
 mod table;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::io::{self, Write};
@@ -32,15 +36,23 @@ use crate::system::input::{Input, is_standard_stream};
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
 #[derive(Parser)]
-#[command(name = "evlog", version, after_help = EXIT_STATUS)]
+#[command(name = "evlog", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
 }
 
-const EXIT_STATUS: &str = "\
+const EXAMPLES: &str = "\
+A file named - is standard input or output. Input may be compressed with gzip or zstd. Colour is \
+for terminals only, and NO_COLOR turns it off.
+
 Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was found; \
-2 the command could not run.";
+2 the command could not run; 130 it was interrupted.
+
+Examples:
+  evlog check program.eventlog
+  evlog show program.eventlog | less
+  evlog conform --decoder ./reader";
 
 #[derive(Subcommand)]
 enum Command {
@@ -58,6 +70,8 @@ enum Command {
     Crosscheck(crosscheck::Crosscheck),
     Pin(pin::Pin),
     Table(table::ShowTable),
+    Completions(completions::Completions),
+    Man(man::Man),
 }
 
 impl Command {
@@ -77,6 +91,8 @@ impl Command {
             Command::Crosscheck(command) => command.run(),
             Command::Pin(command) => command.run(),
             Command::Table(command) => command.run(),
+            Command::Completions(command) => command.run(),
+            Command::Man(command) => command.run(),
         }
     }
 }

@@ -1,0 +1,156 @@
+//! What every command owes its surroundings: pipes, colours, full disks and interrupts.
+
+use std::io::pipe;
+use std::process::{Command, Stdio};
+
+use crate::support::{root, run};
+
+const LOG: &str = "corpus/ghc-9.6.6/sched.eventlog";
+
+/// A way to make each command print. `LOG` stands for that log.
+const PRINTING: [&str; 12] = [
+    "check LOG",
+    "show LOG",
+    "decode LOG",
+    "explain LOG",
+    "crosscheck LOG",
+    "repair LOG -o -",
+    "redact LOG -o -",
+    "generate --writer ghc-9.6.6 -o -",
+    "show corpus/mercury/tiny-v9.data",
+    "table",
+    "completions bash",
+    "man",
+];
+
+fn command(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_evlog"));
+    command.args(arguments.replace("LOG", LOG).split(' '));
+    command.current_dir(root()).stdin(Stdio::null());
+    command
+}
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    for arguments in PRINTING {
+        let (_, closed) = pipe().unwrap();
+        let output = command(arguments).stdout(closed).output().unwrap();
+        assert_eq!(output.status.code(), Some(0), "{arguments}");
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "", "{arguments}");
+    }
+}
+
+#[test]
+fn the_manual_and_the_completions_cover_commands_and_flags() {
+    let manual = run("man", "");
+    assert!(manual.text().contains(".SH \"EVLOG REPAIR\""));
+    assert!(manual.text().contains(r"\-\-header\-from"));
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = run(&format!("completions {shell}"), "");
+        assert!(script.text().contains("header-from"), "{shell}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::fs::{self, File};
+    use std::io::Write;
+    use std::path::Path;
+    use std::process::{Child, Command, Stdio};
+
+    use rustix::process::{Pid, Signal, kill_process};
+    use tempfile::TempDir;
+
+    use super::{LOG, PRINTING, command};
+    use crate::support::{read, root, run};
+
+    const EARLIER: &[u8] = b"an earlier file";
+
+    /// Starts `evlog ARGUMENTS -o out` in a folder that has an `out`, after `setup` in its shell.
+    fn start_writing(setup: &str, arguments: &str) -> (TempDir, Child) {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("out"), EARLIER).unwrap();
+        let child = Command::new("sh")
+            .args(["-c", &format!("{setup}; exec \"$0\" {arguments} -o out")])
+            .arg(env!("CARGO_BIN_EXE_evlog"))
+            .current_dir(folder.path())
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        (folder, child)
+    }
+
+    /// Each command that writes a file from its standard input, with that input.
+    fn writers() -> [(&'static str, Vec<u8>); 3] {
+        let log = read(root().join(LOG));
+        [
+            ("encode -", run("decode -", &log).stdout),
+            ("repair -", log.clone()),
+            ("redact -", log),
+        ]
+    }
+
+    fn files_in(folder: &Path) -> Vec<Vec<u8>> {
+        let entries = fs::read_dir(folder).unwrap();
+        entries.map(|entry| read(entry.unwrap().path())).collect()
+    }
+
+    /// Sends `signal` once the draft exists. The input stays open, so the work cannot be done.
+    fn signal_midway(folder: &Path, child: &mut Child, input: &[u8], signal: Signal) {
+        child.stdin.as_mut().unwrap().write_all(input).unwrap();
+        while files_in(folder).len() < 2 {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::yield_now();
+        }
+        kill_process(Pid::from_child(child), signal).unwrap();
+    }
+
+    #[test]
+    fn an_interrupt_leaves_only_the_earlier_file() {
+        let signals = [Signal::INT, Signal::TERM, Signal::INT];
+        for ((arguments, input), signal) in writers().into_iter().zip(signals) {
+            let (folder, mut child) = start_writing("true", arguments);
+            signal_midway(folder.path(), &mut child, &input, signal);
+            let _still_open = child.stdin.take();
+            assert_eq!(child.wait().unwrap().code(), Some(130), "{arguments}");
+            assert_eq!(files_in(folder.path()), [EARLIER], "{arguments}");
+        }
+    }
+
+    #[test]
+    fn work_under_nohup_survives_a_hangup() {
+        let log = read(root().join(LOG));
+        let (folder, mut child) = start_writing("trap '' HUP", "repair -");
+        signal_midway(folder.path(), &mut child, &log, Signal::HUP);
+        assert!(child.wait().unwrap().success());
+        assert!(files_in(folder.path()) == [log]);
+    }
+
+    #[test]
+    fn a_write_that_fails_leaves_only_the_earlier_file() {
+        let generate = ("generate --writer ghc-9.6.6", Vec::new());
+        for (arguments, input) in writers().into_iter().chain([generate]) {
+            let (folder, mut child) = start_writing("ulimit -f 2", arguments);
+            // It may fail before it has read everything.
+            drop(child.stdin.take().unwrap().write_all(&input));
+            let output = child.wait_with_output().unwrap();
+            let errors = String::from_utf8_lossy(&output.stderr);
+            assert_eq!(output.status.code(), Some(2), "{arguments}: {errors}");
+            assert!(errors.contains("File too large"), "{errors}");
+            assert_eq!(files_in(folder.path()), [EARLIER], "{arguments}");
+        }
+    }
+
+    #[test]
+    fn a_full_standard_output_is_an_error() {
+        for arguments in PRINTING {
+            let full = File::options().write(true).open("/dev/full").unwrap();
+            let output = command(arguments).stdout(full).output().unwrap();
+            let errors = String::from_utf8_lossy(&output.stderr);
+            assert_eq!(output.status.code(), Some(2), "{arguments}");
+            assert!(errors.contains("No space left"), "{arguments}: {errors}");
+        }
+    }
+}
