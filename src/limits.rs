@@ -1,100 +1,171 @@
-//! Every limit on size, memory and look-ahead. `docs/limits.md` states them for users.
+//! Every limit on size, memory and look-ahead.
+//!
+//! `docs/limits.md` is made from this file. Each comment says what is limited, and then, after
+//! "Past it:", what happens.
+
+#[cfg(all(test, feature = "cli"))]
+mod page;
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
 
-/// The longest header that is read. GHC's own take under 3 KiB.
+// Reading and writing
+
+/// A header. GHC's own take under 3 KiB.
+/// Past it: The error `oversized-header`.
 pub(crate) const HEADER_SIZE: usize = 4 * MIB;
 
-/// How far past damage the parser looks for the end of its block. GHC's blocks hold 2 MiB.
+/// How far the parser looks beyond damage. GHC's blocks hold 2 MiB.
+/// Past it: The search moves on by that much. A live stream is held up after damage until that much
+/// more has come, or the log ends.
 pub(crate) const LOOK_AHEAD: usize = 4 * MIB;
 
-/// A longer undecodable stretch is handed out in pieces of this size.
+/// Events in a row in the middle of another event.
+/// Past it: They count as ordinary damage, and the host is lost.
+pub(crate) const SPLICED_EVENTS: usize = 16;
+
+/// One record of undecodable bytes.
+/// Past it: The rest comes in further records.
 pub(crate) const UNDECODABLE_PIECE: usize = 64 * KIB;
 
-/// The largest block that a writer holds back, when it cannot seek, to learn its size.
+/// A block that the library's `Writer::new` holds back to learn its size.
+/// Past it: An error. `Writer::seekable` and the commands have no such limit.
 pub(crate) const BUFFERED_BLOCK: usize = 32 * MIB;
 
-/// The longest line of JSON Lines. The longest header takes less, even as hex.
+/// The window of a zstd file, which `zstd --long` can enlarge.
+/// Past it: The error `bad-compression`. Pipe the file through `zstd -d --long=31`.
+pub(crate) const ZSTD_WINDOW: usize = 128 * MIB;
+
+/// A line of JSON Lines. The longest header takes less, even as hex.
+/// Past it: `encode` names the line, and writes nothing.
 pub(crate) const JSON_LINE: usize = 32 * MIB;
 
-/// The memory that sorting by time uses before it spills to a temporary file.
-pub(crate) const SORT_MEMORY: usize = 16 * MIB;
-
-/// How many offsets are kept for each diagnostic code. All occurrences are counted.
-pub(crate) const OFFSETS_PER_CODE: usize = 10;
-
-/// How many of its changes `repair` lists. All are counted.
-pub(crate) const CHANGES: usize = 10_000;
-
-/// The largest log that `shrink` takes. It holds about three copies in memory.
-pub(crate) const SHRINK_INPUT: usize = 2048 * MIB - 1;
-
-/// The most that one run of the command under `shrink` may print before it is stopped.
-pub(crate) const SHRINK_OUTPUT: usize = 1024 * MIB;
-
-/// The most bytes that a diagnostic keeps for its hex window.
-pub(crate) const EXCERPT: usize = 96;
-
-/// The most events that `generate` writes. The log is made in memory.
-pub(crate) const GENERATED_EVENTS: u64 = 1_000_000;
-
-/// The most calls that `generate` writes in a deep profile.
-pub(crate) const GENERATED_CALLS: u64 = 10_000_000;
-
-/// The largest source file that `pin --source` reads.
-pub(crate) const SOURCE_FILE: usize = 8 * MIB;
-
-/// How deeply the statements and expressions of a C function may nest.
-pub(crate) const SOURCE_NESTING: usize = 100;
-
-/// The most operators and operands in the value of a C variable that is still followed.
-pub(crate) const SOURCE_EXPRESSION: usize = 1000;
-
-/// The most statements and expressions that are run in following a writer's C.
-pub(crate) const SOURCE_STEPS: usize = 4_000_000;
-
-/// The largest deep profile. It is held in memory, because its nodes refer to each other.
+/// A deep profile. It is held in memory, because its nodes refer to each other.
+/// Past it: The file is refused.
 pub(crate) const DEEP_PROFILE: usize = 1024 * MIB;
 
-/// How many capabilities the ordering rules follow.
+/// The memory in which `show` sorts by time.
+/// Past it: It goes on in a temporary file.
+pub(crate) const SORT_MEMORY: usize = 16 * MIB;
+
+// check, explain and repair
+
+/// The offsets that are kept for each diagnostic code.
+/// Past it: The rest are counted.
+pub(crate) const OFFSETS_PER_CODE: usize = 10;
+
+/// The bytes in a diagnostic's hex window.
+/// Past it: `explain --at` shows the rest.
+pub(crate) const EXCERPT: usize = 96;
+
+/// The capabilities that the ordering rules follow.
+/// Past it: The note `ordering-incomplete`.
 pub(crate) const ORDERED_CAPABILITIES: usize = 1024;
 
 /// The memory for each set of thread or cost-centre ids. It holds 67 million consecutive ones.
+/// Past it: The note `ordering-incomplete`.
 pub(crate) const ID_SET_MEMORY: usize = 8 * MIB;
 
-/// How many live tasks, and how many undefined cost centres, the ordering rules remember.
+/// The live tasks, and the undefined cost centres, that the ordering rules remember.
+/// Past it: The note `ordering-incomplete`.
 pub(crate) const ORDERED_NAMES: usize = 50_000;
 
-/// The memory that a list of threads' runs takes before it moves to a temporary file.
+/// The memory for a list of threads' runs.
+/// Past it: It goes on in a temporary file.
 pub(crate) const RUNS_MEMORY: usize = 4 * MIB;
 
-/// The most stacks, and the most cost centres, in a time profile.
+/// `explain --context`.
+/// Past it: The option is refused.
+pub(crate) const EXPLAINED_CONTEXT: i64 = 1000;
+
+/// The changes that `repair` lists.
+/// Past it: The rest are counted.
+pub(crate) const CHANGES: usize = 10_000;
+
+/// How often `repair` goes over its own result.
+/// Past it: It fails, and writes nothing.
+pub(crate) const REPAIR_PASSES: usize = 4;
+
+// generate and shrink
+
+/// The events that `generate` writes. The log is made in memory.
+/// Past it: The option is refused.
+pub(crate) const GENERATED_EVENTS: u64 = 1_000_000;
+
+/// The calls that `generate` writes in a deep profile.
+/// Past it: The option is refused.
+pub(crate) const GENERATED_CALLS: u64 = 10_000_000;
+
+/// The log that `shrink` takes. It holds about three copies in memory.
+/// Past it: The file is refused.
+pub(crate) const SHRINK_INPUT: usize = 2048 * MIB - 1;
+
+/// What one run of the command under `shrink` prints.
+/// Past it: The command is stopped, which counts as one way to fail.
+pub(crate) const SHRINK_OUTPUT: usize = 1024 * MIB;
+
+// crosscheck
+
+/// The stacks, and the cost centres, in a time profile.
+/// Past it: The file is refused.
 pub(crate) const PROFILE_STACKS: usize = 4_000_000;
 
-/// The largest JSON profile, which is held in memory.
+/// A JSON profile, which is held in memory.
+/// Past it: The file is refused.
 pub(crate) const JSON_PROFILE: usize = 512 * MIB;
 
-/// The longest line of a `.prof`, a `.hp` or the output around a report.
+/// A line of a `.prof`, a `.hp` or the output around a report.
+/// Past it: The file is refused.
 pub(crate) const REPORT_LINE: usize = 32 * MIB;
 
 /// The memory for the bands of one census.
+/// Past it: The file is refused.
 pub(crate) const CENSUS_MEMORY: usize = 256 * MIB;
 
-/// How much of the name of a cost-centre stack is compared with a `.hp`, which keeps 25 bytes by default.
+/// The name of a cost-centre stack in a census. A `.hp` keeps 25 bytes by default.
+/// Past it: The rest is not compared.
 pub(crate) const BAND_NAME: usize = KIB;
 
-/// How many cases of a contradiction are described. All are counted.
+/// The cases of a contradiction that are described.
+/// Past it: The rest are counted.
 pub(crate) const CASES_LISTED: usize = 20;
 
-/// How many differences between two profiles are described. All are counted.
+/// The differences between two profiles that are described.
+/// Past it: The rest are counted.
 pub(crate) const STACKS_LISTED: usize = 10_000;
 
-/// The most that an implementation may print for one vector.
+// pin --source
+
+/// A source file.
+/// Past it: The file is refused.
+pub(crate) const SOURCE_FILE: usize = 8 * MIB;
+
+/// The nesting of a C function's statements and expressions.
+/// Past it: The finding `not-understood`.
+pub(crate) const SOURCE_NESTING: usize = 100;
+
+/// The definitions that a constant or a type is followed through.
+/// Past it: Its value or width counts as unknown.
+pub(crate) const SOURCE_DEFINITIONS: usize = 8;
+
+/// The operators and operands in the value of a C variable.
+/// Past it: The value counts as unknown.
+pub(crate) const SOURCE_EXPRESSION: usize = 1000;
+
+/// The statements and expressions that are run in following the C.
+/// Past it: The finding `not-understood`.
+pub(crate) const SOURCE_STEPS: usize = 4_000_000;
+
+// conform
+
+/// What an implementation prints for one vector.
+/// Past it: It is stopped, and fails the vector.
 pub(crate) const IMPLEMENTATION_OUTPUT: usize = 16 * MIB;
 
-/// After this many time-outs that are no known failures, `conform` runs no more vectors.
+/// Time-outs that are no known failures.
+/// Past it: No more vectors are run.
 pub(crate) const TIMEOUTS: usize = 4;
 
-/// The largest list of known failures, or saved report, that is read.
+/// A list of known failures, or a saved report.
+/// Past it: The file is refused.
 pub(crate) const CONFORM_FILE: usize = 64 * MIB;

@@ -7,9 +7,9 @@ use clap::Args;
 
 use super::{Outcome, print_report};
 use crate::explain::{self, Focus};
-use crate::mercury;
 use crate::system::input::Input;
 use crate::table::{Table, Writer};
+use crate::{limits, mercury};
 
 const EXAMPLES: &str = "\
 The first column is the offset in hex. Exits with status 1 if what is shown has an error.
@@ -30,7 +30,7 @@ pub(super) struct Explain {
     at: Option<u64>,
 
     /// How many records to show before and after it
-    #[arg(long, value_name = "N", default_value_t = 2, requires = "at", value_parser = clap::value_parser!(u16).range(..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "at", value_parser = clap::value_parser!(u16).range(..=limits::EXPLAINED_CONTEXT))]
     context: u16,
 
     /// Show this writer's C, and not that of the writer that the log seems to be from

@@ -10,8 +10,6 @@ use super::scene::{Link, Scene};
 use crate::event::Kind;
 use crate::frame::{Frame, HEAD, Miss};
 
-/// The most events that are looked for in a row inside one host.
-const GUESTS: usize = 16;
 /// The most places inside one host at which they are tried.
 const TRIES: usize = 4;
 
@@ -63,7 +61,7 @@ impl Scene<'_> {
     fn splice_at(&self, start: usize, first_guest: Frame) -> Option<Splice> {
         let mut end = start + first_guest.len;
         // Events that go on and on are no guests: the host has simply lost its tail.
-        for _ in 0..GUESTS {
+        for _ in 0..crate::limits::SPLICED_EVENTS {
             if let Some(splice) = self.splice_around(start..end, first_guest) {
                 return Some(splice);
             }

@@ -13,10 +13,6 @@ pub(crate) use self::report::{Change, Report};
 use crate::diagnostic::Diagnostic;
 use crate::frame::Header;
 
-/// Dropping bytes makes neighbours of events that were apart, which can, rarely, look like new
-/// damage. So the result is repaired again until that changes nothing, at most this often.
-const PASSES: usize = 4;
-
 pub(crate) enum Repaired {
     Written(Report),
     /// There is no header to read the input by, for this reason.
@@ -59,7 +55,9 @@ pub(crate) fn repair(
     };
     report.prepend(restoration);
 
-    for _ in 0..PASSES {
+    // Dropping bytes makes neighbours of events that were apart, which can, rarely, look like new
+    // damage. So the result is repaired again until that changes nothing.
+    for _ in 0..crate::limits::REPAIR_PASSES {
         if report.is_unchanged() {
             return Ok(Repaired::Written(report));
         }

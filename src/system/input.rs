@@ -11,6 +11,7 @@ use super::progress::Progress;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::error::{Cause, Error};
 use crate::escape::Escaped;
+use crate::limits;
 
 /// Enough to tell an eventlog from a deep profile, and little enough for a live stream.
 const HEAD: usize = 32;
@@ -83,7 +84,10 @@ impl Input {
             [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", flate2::read::MultiGzDecoder::new(bytes))),
             // A frame, or the skippable frame that `pzstd` starts with.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                let decoder = zstd::Decoder::new(bytes);
+                let decoder = zstd::Decoder::new(bytes).and_then(|mut decoder| {
+                    decoder.window_log_max(limits::ZSTD_WINDOW.ilog2())?;
+                    Ok(decoder)
+                });
                 Box::new(Unpack(
                     "zstd",
                     decoder.with_context(|| format!("cannot unpack {name}"))?,
@@ -188,6 +192,10 @@ impl<R: Read> Read for Unpack<R> {
             let message = match error.kind() {
                 _ if error.raw_os_error().is_some() => return error,
                 io::ErrorKind::UnexpectedEof => format!("the {format} data is cut short"),
+                _ if error.to_string().contains("too much memory") => format!(
+                    "the {format} data needs a window of over {} MiB; unpack it with `zstd -d --long=31`",
+                    limits::ZSTD_WINDOW >> 20
+                ),
                 _ => format!("the {format} data is corrupt: {error}"),
             };
             io::Error::other(BadCompression(message))

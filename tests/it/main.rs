@@ -2,8 +2,11 @@
 
 mod check;
 mod crosscheck;
+mod examples;
+mod family;
 mod generate;
 mod jsonl;
+mod limits;
 mod live;
 mod mercury;
 mod order;

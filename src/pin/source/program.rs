@@ -7,9 +7,7 @@ use tree_sitter::Node;
 use super::expr::{Expr, Parameter};
 use super::syntax::{self, Place, Source, Statement};
 use super::tree::{Role, Span, Tree};
-
-/// How many definitions a constant or a type is followed through.
-const DEFINITION_DEPTH: usize = 8;
+use crate::limits::SOURCE_DEFINITIONS;
 
 /// A function, or a macro with parameters.
 pub(super) struct Function {
@@ -185,7 +183,7 @@ impl Program {
     }
 
     pub(super) fn constant(&self, expr: &Expr) -> Option<i64> {
-        self.evaluate(expr, DEFINITION_DEPTH)
+        self.evaluate(expr, SOURCE_DEFINITIONS)
     }
 
     fn evaluate(&self, expr: &Expr, depth: usize) -> Option<i64> {
@@ -207,7 +205,7 @@ impl Program {
     pub(super) fn size_of(&self, c_type: &str) -> Option<i64> {
         let chain =
             std::iter::successors(Some(c_type), |name| Some(&self.typedefs.get(*name)?[..]));
-        chain.take(DEFINITION_DEPTH).find_map(|name| {
+        chain.take(SOURCE_DEFINITIONS).find_map(|name| {
             let prefixes = ["StgWord", "StgInt", "uint", "int"];
             let bits = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
             match (name, bits.map(|bits| bits.trim_end_matches("_t"))) {
