@@ -10,4 +10,6 @@ mod pattern;
 pub(crate) mod report;
 pub(crate) mod run;
 pub(crate) mod select;
+#[cfg(test)]
+mod tests;
 pub(crate) mod vector;

@@ -1,6 +1,7 @@
 //! Tests that use the library and the `evlog` command as their users do.
 
 mod check;
+mod conform;
 mod crosscheck;
 mod examples;
 mod family;

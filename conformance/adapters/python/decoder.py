@@ -58,7 +58,10 @@ while (tag := number(2)) != END:
         block_end, _, block_cap = start + number(4), number(8), number(2)
     else:
         name, widths = EVENTS.get(tag, ("UNKNOWN", {}))
-        fields = {key: number(width) if width else {"hex": take(end - offset).hex()} for key, width in widths.items()}
+        fields = {
+            key: number(width) if width else {"hex": take(end - offset).hex()}
+            for key, width in widths.items()
+        }
         cap = block_cap if start < block_end and block_cap != GLOBAL else None
         print(json.dumps({"event": name, "tag": tag, "time": time, "cap": cap, "fields": fields}))
     take(end - offset)  # Whatever a later runtime has added.

@@ -336,6 +336,8 @@ fn whole_writers(table: &Table) -> Result<Vec<Vector>> {
             None => vectors.push(vector),
         }
     }
+    // Two events are what a layout's own vector holds.
+    vectors.retain(|vector| vector.events.len() > 2);
     for vector in &mut vectors {
         vector.name = format!("writer/{}/all-events", first(&vector.writers));
     }
