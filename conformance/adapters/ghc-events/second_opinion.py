@@ -16,8 +16,28 @@ from typing import Any
 
 Event = dict[str, Any]
 
-EDEN_MESSAGES = "Ready NewPe PeTids Finish Fail RFork Connect Data Head Constr Part Terminate Packet".split()
-MISNAMED = {"BlockedOnCCall", "BlockedOnCCall_Interruptible", "BlockedOnMsgThrowTo", "ThreadMigrating", "BlockedOnIOCompletion"}
+EDEN_MESSAGES = [
+    "Ready",
+    "NewPe",
+    "PeTids",
+    "Finish",
+    "Fail",
+    "RFork",
+    "Connect",
+    "Data",
+    "Head",
+    "Constr",
+    "Part",
+    "Terminate",
+    "Packet",
+]
+MISNAMED = {
+    "BlockedOnCCall",
+    "BlockedOnCCall_Interruptible",
+    "BlockedOnMsgThrowTo",
+    "ThreadMigrating",
+    "BlockedOnIOCompletion",
+}
 LATIN_1 = {"VERSION", "PROGRAM_INVOCATION", "INTERN_STRING"}
 SUCCESSORS = {"RUN_SPARK": "SPARK_RUN", "STEAL_SPARK": "SPARK_STEAL"}
 
@@ -91,7 +111,12 @@ def misread_dialect(lines: list[Event]) -> bool:
     """Whether the header is of GHC 7.0.1 or older, of 7.8.1 or 7.8.2, or of Mercury in 2011."""
     header = next(line for line in lines if line.get("record") == "header")
     sizes = {declared["tag"]: declared["size"] for declared in header["declarations"]}
-    return sizes.get(9) == 2 or sizes.get(17) == 0 or (58 in sizes and 59 not in sizes) or sizes.get(39, 0) is None
+    return (
+        sizes.get(9) == 2
+        or sizes.get(17) == 0
+        or (58 in sizes and 59 not in sizes)
+        or sizes.get(39, 0) is None
+    )
 
 
 def main() -> None:
@@ -117,7 +142,10 @@ def main() -> None:
                     if fault is None:
                         sys.exit(f"{path}: the readings differ\n  evlog:      {own}\n  ghc-events: {other}")
                     faults[fault] += 1
-    print(f"{events} events agree, but for the listed faults. Logs:", ", ".join(f"{n} {kind}" for kind, n in logs.items()))
+    print(
+        f"{events} events agree, but for the listed faults. Logs:",
+        ", ".join(f"{n} {kind}" for kind, n in logs.items()),
+    )
     for fault, count in faults.most_common():
         print(f"{count:8}  {fault}")
     if not events:
