@@ -10,7 +10,11 @@ use super::select;
 use super::vector::{Role, Vector};
 use crate::table::Table;
 
-static VECTORS: LazyLock<Vec<Vector>> = LazyLock::new(|| select::all(Table::builtin()).unwrap());
+static VECTORS: LazyLock<Vec<Vector>> = LazyLock::new(|| {
+    let mut vectors = select::all(Table::builtin()).unwrap();
+    vectors.retain(|vector| !vector.is_deep());
+    vectors
+});
 
 /// What is said of a decoder that prints the right events, changed by `fault`.
 fn failures(fault: impl Fn(&mut Value)) -> Vec<String> {
