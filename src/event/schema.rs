@@ -209,15 +209,18 @@ impl Layout {
     #[inline]
     pub(crate) fn read<'a>(&self, payload: &'a [u8]) -> impl Iterator<Item = Span<'a>> + use<'a> {
         let mut cursor = Cursor::new(payload);
-        self.fields.iter().map_while(move |field| {
-            let start = cursor.position();
-            let value = field.wire.read(&mut cursor)?;
-            Some(Span {
-                field,
-                value,
-                bytes: start..cursor.position(),
+        self.fields
+            .iter()
+            .map_while(move |field| {
+                let start = cursor.position();
+                let value = field.wire.read(&mut cursor)?;
+                Some(Span {
+                    field,
+                    value,
+                    bytes: start..cursor.position(),
+                })
             })
-        })
+            .fuse()
     }
 }
 

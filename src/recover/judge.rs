@@ -12,6 +12,8 @@ const WRAP: usize = 1 << 16;
 const SECTOR: u64 = 512;
 /// A stack followed by this many more bytes has a wrong depth. No added field is so large.
 const STACK_SLACK: usize = 64;
+/// Events that are written over each other are no more nanoseconds apart than this.
+const SAME_MOMENT: u64 = 1 << 16;
 /// How far after an event the next one is sought, to compare their times.
 const NEARBY: usize = 256;
 
@@ -201,7 +203,9 @@ impl Scene<'_> {
 
     /// An event at an unexpected time is kept if events follow on from it.
     fn fault_in_untimely(&self, frame: &Frame) -> Option<Cause> {
-        let is_stray = if !self.trusts_clock {
+        let is_stray = if self.fence.is_none() && self.hides_marker(frame.len) {
+            true
+        } else if !self.trusts_clock {
             !self.chains(frame.len) && self.hides_event(frame.len)
         } else if self.is_whole() {
             // Bytes that were overwritten can lead to a real event by chance.
@@ -218,6 +222,11 @@ impl Scene<'_> {
 
     fn hides_event(&self, len: usize) -> bool {
         self.resume_within(1..len.min(self.bytes.len())).is_some()
+    }
+
+    fn hides_marker(&self, len: usize) -> bool {
+        let is_marker = |at, frame: Frame| frame.is_marker() && self.is_sound_marker(at, &frame);
+        (1..len).any(|at| self.frame(at).is_ok_and(|frame| is_marker(at, frame)))
     }
 
     /// Whether the untimely events that chain from here run over the start of one that is on time.
@@ -301,6 +310,7 @@ impl Scene<'_> {
 /// event that was written over it do.
 fn holds_own_time(frame: &Frame, bytes: &[u8]) -> bool {
     let time = frame.head.time;
+    let margin = (time / 256).min(SAME_MOMENT);
     let mut numbers = bytes[frame.payload_start..frame.len]
         .windows(8)
         .take(HEAD + 8);
@@ -308,6 +318,6 @@ fn holds_own_time(frame: &Frame, bytes: &[u8]) -> bool {
         && numbers.any(|number| {
             number
                 .try_into()
-                .is_ok_and(|number| u64::from_be_bytes(number).abs_diff(time) <= time / 256)
+                .is_ok_and(|number| u64::from_be_bytes(number).abs_diff(time) <= margin)
         })
 }

@@ -3,11 +3,13 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::clock::Clock;
+use super::clock::{Clock, in_step};
 use super::opening::header_prefix;
 use crate::dialect::{IpeLength, Rule};
 use crate::event::Wire;
-use crate::frame::{END, END_TAG, Frame, Framing, Head, MAGIC, Marker, Miss};
+use crate::frame::{
+    END, END_TAG, Frame, Framing, Head, HeaderFault, HeaderParser, MAGIC, Marker, Miss,
+};
 use crate::limits;
 
 /// Stray bytes seldom chain this often.
@@ -16,6 +18,8 @@ pub(super) const STRUCTURAL_LINKS: usize = 8;
 const LONG_CHAIN: usize = 64;
 /// Enough links when each also has the time that the block leads one to expect.
 const TIMELY_LINKS: usize = 3;
+/// Enough of a header to hold one declaration.
+const FIRST_DECLARATION: usize = 256;
 /// Two CREATE_THREAD events of thread 0 at time 0, which no runtime writes.
 const ZERO_RUN: usize = 28;
 
@@ -95,8 +99,18 @@ impl Scene<'_> {
         self.is_last && at == self.bytes.len()
     }
 
-    fn is_header(&self, at: usize) -> bool {
-        header_prefix(self.from(at)).is_some_and(|prefix| self.from(at + prefix).starts_with(MAGIC))
+    /// Whether a header starts here. Its first bytes alone could be those of a message.
+    pub(crate) fn is_header(&self, at: usize) -> bool {
+        let start = header_prefix(self.from(at)).map(|prefix| self.from(at + prefix));
+        let Some(start) = start.filter(|start| start.starts_with(MAGIC)) else {
+            return false;
+        };
+        let mut parser = HeaderParser::default();
+        match parser.parse(&start[..start.len().min(FIRST_DECLARATION)]) {
+            Ok(_) => true,
+            Err(HeaderFault::Cut { .. }) if !self.ends_properly() => true,
+            Err(_) => !parser.declarations().is_empty(),
+        }
     }
 
     /// Whether an end marker stands here with nothing after it but another log.
@@ -123,6 +137,8 @@ impl Scene<'_> {
         let mut next = at + frame.len;
         let mut clock = Clock::of_block(&marker);
         let mut is_timely = || match self.frame(next) {
+            // What follows the block need not be another, nor fit this one's times.
+            _ if next == at.saturating_add(size) && size > frame.len => true,
             Ok(event) if !event.is_marker() => {
                 let is_timely = marker.spans(event.head.time) && clock.expects(&event);
                 clock.tick(event.head.time);
@@ -231,6 +247,19 @@ impl Scene<'_> {
             }
         }
         true
+    }
+
+    /// Whether the next event is on time and its length leads to the tag and time of another that
+    /// is. That bears the length out, whatever is wrong further on.
+    pub(super) fn leads_to_timely_head(&self) -> bool {
+        let Link::Event(frame) = self.link(0) else {
+            return false;
+        };
+        let next = Head::read(self.from(frame.len));
+        self.clock.expects(&frame)
+            && next.is_some_and(|next| {
+                self.framing.slot(next.tag).is_some() && in_step(frame.head.time, next.time)
+            })
     }
 
     /// Whether the parser could pick up at `at` with no knowledge of the bytes before it.

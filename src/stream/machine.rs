@@ -212,8 +212,8 @@ impl Machine {
 
     /// Goes on with the spare header if that finds events, and else looks for the next header.
     fn do_without_header(&mut self, buffer: &Buffer, fault: Diagnostic) -> Result<(), Starved> {
-        self.close_block(buffer.offset());
         if let Some(spare) = self.spare_header.take() {
+            self.close_block(buffer.offset());
             let framing = Framing::new(&spare);
             let scene = Scene {
                 framing: &framing,
@@ -230,6 +230,7 @@ impl Machine {
             }
         }
         self.report(fault);
+        self.close_block(buffer.offset());
         self.seek_header(buffer, 1)
     }
 
@@ -260,7 +261,10 @@ impl Machine {
                 self.end(offset);
                 return Ok(());
             }
-            Err(Miss::Undeclared { .. }) if buffer.window(MAGIC.len())?.0 == MAGIC => {
+            Err(Miss::Undeclared { .. })
+                if buffer.window(MAGIC.len())?.0 == MAGIC
+                    && (self.block.is_none() || self.far_scene(buffer)?.is_header(0)) =>
+            {
                 self.stop_without_end(offset, "another log starts");
                 self.state = State::Opening;
                 return Ok(());
