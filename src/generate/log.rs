@@ -1,7 +1,7 @@
 //! A valid log, with a record of all that is in it.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use arbitrary::{Arbitrary, Unstructured};
@@ -24,6 +24,8 @@ pub struct Log {
     pub(crate) events: Vec<Posted>,
     /// The place of each block, with its marker.
     pub(crate) blocks: Vec<Range<usize>>,
+    /// From the runtime's start to its exit.
+    pub(crate) times: RangeInclusive<u64>,
 }
 
 /// An event in a [`Log`].
@@ -77,8 +79,8 @@ impl<'a> Arbitrary<'a> for Log {
 
 impl fmt::Debug for Log {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (writer, len) = (self.format.writer, self.bytes.len());
-        write!(f, "a log of {writer}, of {len} bytes")?;
+        let (writer, len, times) = (self.format.writer, self.bytes.len(), &self.times);
+        write!(f, "a log of {writer}, of {len} bytes, at times {times:?}")?;
         let mut open = None;
         for event in &self.events {
             if let Some(block) = event.block.filter(|_| event.block != open) {

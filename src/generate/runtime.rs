@@ -19,6 +19,7 @@ const FITS: &str = "the values were made for this layout";
 
 pub(super) struct Runtime {
     format: Arc<Format>,
+    started: u64,
     now: u64,
     /// Those of the capabilities, and last the global one.
     buffers: Vec<Pending>,
@@ -48,6 +49,7 @@ impl Runtime {
             buffers: (0..2 + dice.below(4)).map(empty).collect(),
             file: format.empty_log.clone(),
             format,
+            started: now,
             now,
             largest_payloads: 0,
             events: Vec::new(),
@@ -171,6 +173,7 @@ impl Runtime {
             bytes,
             events: self.events,
             blocks: self.blocks,
+            times: self.started..=self.now,
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::fault::LENGTH;
 use super::format::Format;
 use crate::table::encode::END_MARKER;
-use crate::table::{BLOCK_MARKER, Layout, Size, WireType};
+use crate::table::{BLOCK_MARKER, Layout, Row, Size, Table, WireType};
 
 /// Whether some reading of `log` has every length lead to the next event, every block filled
 /// exactly, every field in its payload, and the end marker last.
@@ -58,6 +58,15 @@ impl Reading<'_> {
         let layout = self.format.declared.iter().find(|known| known.tag == tag)?;
         let redeclared = self.redeclared.filter(|&(changed, _)| changed == tag);
         let (start, size) = match redeclared.map_or(layout.size, |(_, size)| size) {
+            // A reader corrects the false sizes of GHC 6.12, in a changed declaration too.
+            Size::Fixed(size @ 8..)
+                if redeclared.is_some() && layout.declared_size > layout.size =>
+            {
+                (
+                    LENGTH,
+                    size - (layout.declared_size.to_wire() - layout.size.to_wire()),
+                )
+            }
             Size::Fixed(size) => (LENGTH, size),
             Size::Variable => {
                 let length = bytes.get(LENGTH..)?.first_chunk()?;
@@ -65,17 +74,22 @@ impl Reading<'_> {
             }
         };
         let end = start + usize::from(size);
-        let surplus = |end: usize| surplus(layout, bytes.get(start..end)?);
-        if self.ipe_excess && layout.name == "IPE" && surplus(end - 1) == Some(0) {
+        let surplus = |row, end: usize| surplus(row, bytes.get(start..end)?);
+        if self.ipe_excess && layout.name == "IPE" && surplus(layout.row, end - 1) == Some(0) {
             return Some((layout, end - 1));
         }
-        surplus(end).map(|_| (layout, end))
+        // A header does not tell apart the revisions of an event that carries its length.
+        let is_alike = |row: &&Row| (row.tag, &*row.name) == (tag, layout.name);
+        let rivals = Table::builtin().rows().iter().filter(is_alike);
+        let mut rows = [layout.row].into_iter().chain(rivals);
+        rows.find_map(|row| surplus(row, end))
+            .map(|_| (layout, end))
     }
 }
 
 /// How many bytes of `payload` follow the fields, if those fit.
-fn surplus(layout: &Layout<'_>, mut payload: &[u8]) -> Option<usize> {
-    for field in &layout.fields {
+fn surplus(row: &Row, mut payload: &[u8]) -> Option<usize> {
+    for field in &row.fields {
         let len = match field.wire {
             WireType::Cstr => payload.iter().position(|&byte| byte == 0)? + 1,
             WireType::Rest | WireType::Cstrs => payload.len(),

@@ -117,7 +117,7 @@ fn assert_nothing_is_silent(read: &Transcript) {
             Item::Error(_) => has_error = true,
             Item::End(_) => has_ended = true,
             Item::BlockEnd { size_error: 0, .. } => {}
-            Item::BlockEnd { .. } | Item::Undecodable(_) => assert!(has_error, "{item:?}"),
+            Item::BlockEnd { .. } | Item::Undecodable { .. } => assert!(has_error, "{item:?}"),
             Item::Header(_) | Item::BlockStart { .. } | Item::Event(_) => has_ended = false,
         }
     }

@@ -4,7 +4,12 @@
 //! `fuzz/Cargo.toml` and seeds in `fuzz/corpus/NAME/`. A test says which of them is missing.
 
 mod any_bytes;
+mod decoy;
 mod header;
+#[cfg(test)]
+mod laws;
+#[cfg(test)]
+mod layouts;
 mod payload_length;
 mod repair;
 #[cfg(test)]

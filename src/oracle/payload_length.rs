@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use arbitrary::Unstructured;
 
+use super::decoy::{has_unbounded_pause, spells_a_header, took_a_decoy};
 use super::transcript::{Item, Seen, Transcript};
 use crate::frame::Framing;
 use crate::generate::{Fault, FaultyLog, Log};
@@ -37,9 +38,6 @@ pub(super) fn check(input: &[u8]) {
 pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
     let read = Transcript::of(&faulty.bytes);
     super::any_bytes::assert_lossless(&faulty.bytes);
-    if !log.survives(faulty) {
-        assert!(read.errors().next().is_some(), "the fault is not reported");
-    }
     // A wrong declared size can be the very one that tells another writer's header.
     let dialect = |read: &Transcript| match read.0.first() {
         Some(Item::Header(header)) => Some(Framing::new(header).dialect()),
@@ -52,7 +50,18 @@ pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
         return;
     }
 
+    let is_broken = !log.survives(faulty);
+    assert!(
+        !is_broken || read.errors().next().is_some(),
+        "the fault is not reported"
+    );
+
     let growth = faulty.bytes.len().saturating_sub(log.bytes.len());
+    let first_victim = faulty.victims[0].start;
+    let moved = |at: usize| if at > first_victim { at + growth } else { at };
+    if took_a_decoy(log, moved, &read) || has_unbounded_pause(log) || spells_a_header(log) {
+        return;
+    }
     let assert_intact = |span: &Range<usize>, shift: usize| {
         let moved = |place: &Range<usize>| place.start + shift..place.end + shift;
         let within = (log.events.iter()).filter(|event| span.contains(&event.place.start));
@@ -62,7 +71,6 @@ pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
         });
         read.assert_events(moved(span), wanted);
     };
-    let first_victim = faulty.victims[0].start;
     let straddles = |event: &&Range<usize>| event.contains(&first_victim);
     let cut_event = log.events.iter().map(|event| &event.place).find(straddles);
     assert_intact(&(0..cut_event.map_or(first_victim, |cut| cut.start)), 0);
@@ -71,7 +79,7 @@ pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
         (faulty.victims.iter()).all(|victim| victim.end <= block.start || block.end <= victim.start)
     };
     for block in log.blocks.iter().filter(is_untouched) {
-        if block.start > first_victim && !log.survives(faulty) {
+        if block.start > first_victim && is_broken {
             assert_intact(block, growth);
         }
     }

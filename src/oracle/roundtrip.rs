@@ -64,7 +64,7 @@ pub(super) fn is_written_from_types(log: &Log) {
 }
 
 /// The writer, left to make blocks of its own, writes a well-formed log of the same events.
-fn is_written_in_new_blocks(log: &Log) {
+pub(super) fn is_written_in_new_blocks(log: &Log) {
     let (mut reader, mut writer) = (Reader::new(&log.bytes[..]), Writer::new(Vec::new()));
     let (mut posted, mut wanted) = (log.events.iter(), Vec::new());
     while let Some(record) = reader.next_record().unwrap() {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::diagnostic::Diagnostic;
 use crate::event::Value;
+use crate::frame::{Head, Marker};
 use crate::generate::{Log, Posted};
 use crate::system::input::fault_of;
 use crate::table::{Family, encode};
@@ -12,11 +13,21 @@ use crate::{Error, Event, Header, Parser, Reader, Record};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Item {
     Header(Header),
-    BlockStart { offset: u64, cap: Option<u32> },
+    BlockStart {
+        offset: u64,
+        marker: Marker,
+    },
     Event(Seen),
-    BlockEnd { offset: u64, size_error: i64 },
+    BlockEnd {
+        offset: u64,
+        size_error: i64,
+    },
     End(u64),
-    Undecodable(Range<u64>),
+    Undecodable {
+        place: Range<u64>,
+        /// The first of the events that were found in the middle of another.
+        guest: Option<Head>,
+    },
     Error(Box<Diagnostic>),
 }
 
@@ -120,7 +131,7 @@ impl Transcript {
             Ok(Some(Record::Header(header))) => Item::Header(header.clone()),
             Ok(Some(Record::BlockStart(start))) => Item::BlockStart {
                 offset: start.offset(),
-                cap: start.cap().map(|cap| cap.0),
+                marker: start.marker(),
             },
             Ok(Some(Record::Event(event))) => Item::Event(Seen::of(&event)),
             Ok(Some(Record::BlockEnd(end))) => Item::BlockEnd {
@@ -128,9 +139,10 @@ impl Transcript {
                 size_error: end.size_error,
             },
             Ok(Some(Record::End(end))) => Item::End(end.offset),
-            Ok(Some(Record::Undecodable(skipped))) => {
-                Item::Undecodable(skipped.offset..skipped.offset + skipped.bytes.len() as u64)
-            }
+            Ok(Some(Record::Undecodable(skipped))) => Item::Undecodable {
+                place: skipped.offset..skipped.offset + skipped.bytes.len() as u64,
+                guest: (skipped.guests).and_then(|(start, _)| Head::read(&skipped.bytes[start..])),
+            },
             Err(error) => Item::Error(fault_of(error).expect("memory can be read").into()),
         });
         true
