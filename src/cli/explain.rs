@@ -8,6 +8,7 @@ use clap::Args;
 use super::{Outcome, print_report};
 use crate::explain::{self, Focus};
 use crate::system::input::Input;
+use crate::system::progress::Progress;
 use crate::table::{Table, Writer};
 use crate::{limits, mercury};
 
@@ -44,7 +45,8 @@ impl Explain {
             .map(|writer| Table::builtin().check_writer(writer))
             .transpose()
             .map_err(Error::msg)?;
-        let input = Input::open(&self.file)?;
+        let progress = Progress::of_bytes();
+        let input = Input::open_with_progress(&self.file, &progress)?;
         let name = input.name().to_owned();
         let focus = self.at.map_or(Focus::Header, |offset| Focus::Around {
             offset,
@@ -61,6 +63,7 @@ impl Explain {
             explain::explain(input, &name, focus, self.writer)
         };
         let explanation = explanation.with_context(|| format!("cannot explain {name}"))?;
+        drop(progress);
         print_report(explanation.text)?;
         Ok(Outcome::fault_if(explanation.is_damaged))
     }

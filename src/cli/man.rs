@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::{Args, Command, CommandFactory};
 use clap_mangen::Man as Page;
-use clap_mangen::roff::{Roff, roman};
+use clap_mangen::roff::{Roff, bold, roman};
 
 use super::{Arguments, Outcome, print_report};
 
@@ -41,7 +41,10 @@ impl Man {
 fn write_command(command: &Command, out: &mut Vec<u8>) -> io::Result<()> {
     let page = Page::new(command.clone());
     let mut text = Vec::new();
-    page.render_synopsis_section(&mut text)?;
+    let usage = command.clone().render_usage().to_string();
+    Roff::new()
+        .text([bold(usage.trim_start_matches("Usage: "))])
+        .to_writer(&mut text)?;
     page.render_description_section(&mut text)?;
     write_notes(command, &mut text)?;
     page.render_options_section(&mut text)?;
@@ -49,7 +52,6 @@ fn write_command(command: &Command, out: &mut Vec<u8>) -> io::Result<()> {
     writeln!(out, ".SH \"EVLOG {}\"", command.get_name().to_uppercase())?;
     for line in String::from_utf8_lossy(&text).lines() {
         match line.strip_prefix(".SH ") {
-            Some("SYNOPSIS") => {}
             Some("DESCRIPTION") => writeln!(out, ".PP")?,
             Some(heading) => writeln!(out, ".SS {heading}")?,
             None => writeln!(out, "{line}")?,

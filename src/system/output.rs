@@ -1,7 +1,7 @@
 //! Writes an output whole or not at all, and never over an input.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Seek, Write};
+use std::io::{self, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -40,6 +40,11 @@ impl Output {
         };
         if inputs.iter().any(|input| is_same_file(input, path)) {
             bail!("{name} is also the input; choose another name for the output");
+        }
+        if is_standard_stream(path) && io::stdout().is_terminal() {
+            bail!(
+                "{name} is a terminal, which these bytes could upset; redirect it, or name a file"
+            );
         }
         let draft = Draft::new(path).with_context(|| format!("cannot write {name}"))?;
         Ok(Output { name, draft })
