@@ -40,6 +40,10 @@ pub(crate) const ZSTD_WINDOW: usize = 128 * MIB;
 /// Past it: `encode` names the line, and writes nothing.
 pub(crate) const JSON_LINE: usize = 32 * MIB;
 
+/// Blank lines in a row, in JSON Lines or in a report.
+/// Past it: The file is refused.
+pub(crate) const BLANK_LINES: usize = 1_000_000;
+
 /// A deep profile. It is held in memory, because its nodes refer to each other.
 /// Past it: The file is refused.
 pub(crate) const DEEP_PROFILE: usize = 1024 * MIB;

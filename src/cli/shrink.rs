@@ -11,12 +11,13 @@ use regex::bytes::Regex;
 
 use super::{Outcome, eventlog_only, print_aside, print_beside, refuse};
 use crate::check;
-use crate::diagnostic::{counted, grouped};
+use crate::diagnostic::{Code, Diagnostic, counted, grouped};
 use crate::limits;
+use crate::recover;
 use crate::reduce::command::Subject;
 use crate::reduce::redact::{self, Redacted};
 use crate::reduce::shrink::{self, Trial};
-use crate::system::input::{Input, compression_fault, display_name};
+use crate::system::input::{Input, compression_fault, display_name, peek};
 use crate::system::interrupt::{self, Cleanup};
 use crate::system::output::Output;
 use crate::system::process::Ending;
@@ -62,6 +63,11 @@ impl Shrink {
         let input = eventlog_only(Input::open(&self.file)?, "shrunk")?;
         let name = input.name().to_owned();
         let is_replaceable = Output::create(&self.output, &[&self.file])?.replaces_a_file();
+        // What is no log at all is refused before it fills the memory.
+        let (start, input) = peek(input, limits::LOOK_AHEAD);
+        if let Some(fault) = hopeless_start(&start) {
+            return Ok(refuse(&name, fault));
+        }
         let mut log = read_whole(input).with_context(|| format!("cannot read {name}"))?;
         let original_size = log.len();
         let report = check::check(&log[..])?;
@@ -128,8 +134,17 @@ impl Shrink {
     }
 }
 
+/// The fault of a long file that starts as another kind of file does, or with nothing but zeros.
+fn hopeless_start(start: &[u8]) -> Option<Diagnostic> {
+    if start.len() < limits::LOOK_AHEAD || recover::header_prefix(start).is_some() {
+        return None;
+    }
+    let fault = recover::describe_opening(start, false);
+    (fault.code == Code::NOT_AN_EVENTLOG || start.iter().all(|&byte| byte == 0)).then_some(fault)
+}
+
 /// A compressed log that is cut short gives what it has.
-fn read_whole(input: Input) -> Result<Vec<u8>> {
+fn read_whole(input: impl Read) -> Result<Vec<u8>> {
     let mut log = Vec::new();
     if let Err(error) = input
         .take(limits::SHRINK_INPUT as u64 + 1)

@@ -303,8 +303,21 @@ impl Scene<'_> {
             && self.chains_in_time(end, own, STRUCTURAL_LINKS)
     }
 
-    pub(super) fn resume_within(&self, mut positions: Range<usize>) -> Option<Resume> {
-        positions.find_map(|at| self.resumes_at(at))
+    pub(super) fn resume_within(&self, positions: Range<usize>) -> Option<Resume> {
+        positions
+            .filter(|&at| !self.is_hopeless(at))
+            .find_map(|at| self.resumes_at(at))
+    }
+
+    /// A quick test that nearly all of a long run of zeros or of noise fails.
+    #[inline]
+    fn is_hopeless(&self, at: usize) -> bool {
+        Some(at) != self.fence
+            && Head::read(self.from(at)).is_some_and(|head| match head.tag.to_be_bytes() {
+                [0, 0] => head.time == 0,
+                [0, _] | END | [b'h', b'd'] => false,
+                _ => self.framing.slot(head.tag).is_none(),
+            })
     }
 
     /// A run of like events chains just as well from a few bytes too early. So a reading

@@ -2,6 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use crate::diagnostic::counted;
+use crate::limits;
+
 const BUFFER: usize = 256 * 1024;
 
 /// The lines of a text, as UTF-8 if it was UTF-16, and without a byte-order mark.
@@ -13,6 +16,8 @@ pub(crate) struct Lines<'a> {
     /// A line that did not lie whole in that buffer.
     joined: Vec<u8>,
     number: u64,
+    /// How many blank lines in a row have just been read.
+    blanks: usize,
 }
 
 #[derive(Debug)]
@@ -31,6 +36,7 @@ impl<'a> Lines<'a> {
             borrowed: 0,
             joined: Vec::new(),
             number: 0,
+            blanks: 0,
         })
     }
 
@@ -63,6 +69,16 @@ impl<'a> Lines<'a> {
         }
         // Files that were joined may have a mark on any line.
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        if !line.trim_ascii_start().is_empty() {
+            self.blanks = 0;
+        } else if self.blanks < limits::BLANK_LINES {
+            self.blanks += 1;
+        } else {
+            let lines = counted(limits::BLANK_LINES, "blank line");
+            return Err(LineError::Io(io::Error::other(format!(
+                "it has more than {lines} in a row"
+            ))));
+        }
         Ok(Some(line.strip_suffix(b"\r").unwrap_or(line)))
     }
 }

@@ -29,6 +29,28 @@ fn an_endless_line_is_refused() {
 }
 
 #[test]
+fn endless_blank_lines_are_refused() {
+    let reason = "more than 1,000,000 blank lines";
+    assert_refused("encode -o -", &bomb(b"", b'\n'), 2, reason);
+    assert_refused("crosscheck -", &bomb(b"JOB \"a\"\n", b'\n'), 1, reason);
+}
+
+#[test]
+fn what_is_no_log_is_not_read_to_its_end() {
+    let text = bomb(b"", b'a');
+    for command in [
+        "check -",
+        "explain -",
+        "repair - -o -",
+        "redact - -o -",
+        "shrink - -o - -- true",
+    ] {
+        assert_refused(command, &text, 1, "not-an-eventlog");
+    }
+    assert_refused("shrink - -o - -- true", &bomb(b"", 0), 1, "zero-filled");
+}
+
+#[test]
 fn deeply_nested_json_is_refused() {
     let line = format!("{{\"event\":{}{}}}", "[".repeat(127), "]".repeat(127));
     assert_refused("encode -o -", line.as_bytes(), 1, "recursion limit");
