@@ -126,6 +126,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod conform;
 #[cfg(feature = "cli")]
+mod digits;
+#[cfg(feature = "cli")]
 mod explain;
 #[cfg(feature = "generate")]
 pub mod generate;

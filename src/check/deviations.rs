@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use crate::diagnostic::{Code, Diagnostic, Findings, counted};
 use crate::escape::Quoted;
-use crate::event::{Kind, Layout, Value, Wire};
+use crate::event::{Kind, Layout, Meaning, Value, Wire};
 use crate::frame::{Declaration, Event, Framing, HEAD, Header, Record};
+use crate::wire::Cursor;
 
 pub(super) struct Deviations {
-    /// By [`Kind`]: whether it has an enumeration among its fields.
-    has_enumeration: Vec<bool>,
+    /// By [`Kind`]: the enumeration among its fields, if it has one.
+    enumerations: Vec<Option<Meaning>>,
     /// The declarations of the current log that have no layout.
     unknown: Vec<Declaration>,
     is_mercury: bool,
@@ -20,17 +21,18 @@ pub(super) struct Deviations {
     logs: u64,
 }
 
-impl Deviations {
-    pub(super) fn new() -> Deviations {
-        let mut has_enumeration = vec![false; Kind::ALL.len()];
+impl Default for Deviations {
+    fn default() -> Deviations {
+        let mut enumerations = vec![None; Kind::ALL.len()];
         for layout in Layout::all() {
-            has_enumeration[layout.kind as usize] |= layout
+            let field = layout
                 .fields
                 .iter()
-                .any(|field| !field.meaning.names().is_empty());
+                .find(|field| !field.meaning.names().is_empty());
+            enumerations[layout.kind as usize] = field.map(|field| field.meaning);
         }
         Deviations {
-            has_enumeration,
+            enumerations,
             unknown: Vec::new(),
             is_mercury: false,
             in_block: false,
@@ -39,7 +41,9 @@ impl Deviations {
             logs: 0,
         }
     }
+}
 
+impl Deviations {
     pub(super) fn header(&mut self, header: &Header, start: u64, findings: &mut Findings) {
         let framing = Framing::new(header);
         self.logs += 1;
@@ -112,9 +116,11 @@ impl Deviations {
         self.may_lack_marker = true;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(&mut self, event: &Event<'_>, findings: &mut Findings) {
-        if self.has_enumeration[event.kind() as usize] {
+        if self.enumerations[event.kind() as usize]
+            .is_some_and(|meaning| has_unknown_value(event, meaning))
+        {
             report_unknown_values(event, findings);
         }
         if !self.in_block
@@ -126,6 +132,7 @@ impl Deviations {
         }
     }
 
+    #[inline(never)]
     fn unusual_event(&self, event: &Event<'_>, findings: &mut Findings) {
         let (offset, bytes) = (event.offset(), event.as_bytes());
         if event.frame.overstated {
@@ -195,6 +202,20 @@ fn report_surplus(event: &Event<'_>, findings: &mut Findings) {
     });
 }
 
+#[inline(always)]
+fn has_unknown_value(event: &Event<'_>, meaning: Meaning) -> bool {
+    let mut cursor = Cursor::new(event.payload_bytes());
+    for field in event.layout().fields {
+        if let Some(Value::Integer(number)) = field.wire.read(&mut cursor)
+            && field.meaning == meaning
+        {
+            return meaning.name_of(number, event.dialect).is_none();
+        }
+    }
+    false
+}
+
+#[cold]
 fn report_unknown_values(event: &Event<'_>, findings: &mut Findings) {
     for span in event.spans() {
         let (Value::Integer(number), meaning) = (span.value, span.field.meaning) else {

@@ -4,6 +4,7 @@ mod deviations;
 mod order;
 mod writer;
 
+use std::convert::Infallible;
 use std::io::Read;
 
 use anyhow::Result;
@@ -11,8 +12,8 @@ use anyhow::Result;
 use self::deviations::Deviations;
 use self::order::Order;
 use self::writer::Identity;
-use crate::diagnostic::{Code, Findings};
-use crate::frame::Record;
+use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::frame::{Event, Header, Record};
 use crate::recover::{Repeat, Repeats};
 use crate::stream::Reader;
 use crate::system::input::fault_of;
@@ -48,65 +49,86 @@ impl Report {
 /// Checks a whole stream. It fails only if the stream cannot be read.
 pub(crate) fn check(log: impl Read) -> Result<Report> {
     let mut reader = Reader::new(log).lifting_splices();
-    let mut findings = Findings::default();
-    let mut deviations = Deviations::new();
-    let mut identity = Identity::default();
-    let mut order = Order::default();
-    let mut repeats = Repeats::default();
-    let mut events = 0;
+    let mut rules = Rules::default();
     loop {
+        let Ok(()) = reader.plain_events(|event| {
+            rules.event(event);
+            Ok::<(), Infallible>(())
+        });
+        let offset = reader.offset();
         match reader.next_record() {
-            Ok(Some(Record::Event(event))) => {
-                match repeats.event(&event) {
-                    Repeat::No => events += 1,
-                    Repeat::Starts(fault) => {
-                        order.damage(fault.code);
-                        findings.add(*fault);
-                        continue;
-                    }
-                    Repeat::GoesOn => continue,
-                }
-                identity.event(&event);
-                deviations.event(&event, &mut findings);
-                order.event(&event, &mut findings);
-            }
-            Ok(Some(Record::Header(_))) => {
-                let header = reader.header();
-                repeats = Repeats::default();
-                identity.header(header);
-                order.header(header, &mut findings);
-                deviations.header(header, reader.offset() - header.len() as u64, &mut findings);
-            }
-            Ok(Some(record)) => {
-                deviations.structure(&record, &mut findings);
-                order.structure(&record, &mut findings);
-                repeats.structure(&record);
-            }
-            Ok(None) => break,
+            Ok(Some(Record::Event(event))) => rules.event(&event),
+            Ok(Some(Record::Header(header))) => rules.header(header, offset),
+            Ok(Some(record)) => rules.structure(&record),
+            Ok(None) => return Ok(rules.finish()),
             Err(error) => {
                 let diagnostic = fault_of(error)?;
                 let is_foreign =
                     [Code::NOT_AN_EVENTLOG, Code::EMPTY_FILE].contains(&diagnostic.code);
-                deviations.damage();
-                order.damage(diagnostic.code);
-                findings.add(identity.attribute(diagnostic));
+                rules.damage(diagnostic);
                 if is_foreign {
                     return Ok(Report {
                         format: None,
-                        writer: None,
-                        events,
-                        findings,
+                        ..rules.finish()
                     });
                 }
             }
         }
     }
-    deviations.finish(&mut findings);
-    order.finish(&mut findings);
-    Ok(Report {
-        format: Some(crate::jsonl::EVENTLOG),
-        writer: identity.name(),
-        events,
-        findings,
-    })
+}
+
+#[derive(Default)]
+struct Rules {
+    identity: Identity,
+    repeats: Repeats,
+    deviations: Deviations,
+    order: Order,
+    events: u64,
+    findings: Findings,
+}
+
+impl Rules {
+    fn header(&mut self, header: &Header, offset: u64) {
+        self.repeats = Repeats::default();
+        self.identity.header(header);
+        self.order.header(header, &mut self.findings);
+        self.deviations.header(header, offset, &mut self.findings);
+    }
+
+    #[inline(always)]
+    fn event(&mut self, event: &Event<'_>) {
+        match self.repeats.event(event) {
+            Repeat::No => {
+                self.events += 1;
+                self.identity.event(event);
+                self.deviations.event(event, &mut self.findings);
+                self.order.event(event, &mut self.findings);
+            }
+            Repeat::Starts(fault) => self.damage(*fault),
+            Repeat::GoesOn => {}
+        }
+    }
+
+    fn structure(&mut self, record: &Record<'_>) {
+        self.repeats.structure(record);
+        self.deviations.structure(record, &mut self.findings);
+        self.order.structure(record, &mut self.findings);
+    }
+
+    fn damage(&mut self, diagnostic: Diagnostic) {
+        self.deviations.damage();
+        self.order.damage(diagnostic.code);
+        self.findings.add(self.identity.attribute(diagnostic));
+    }
+
+    fn finish(mut self) -> Report {
+        self.deviations.finish(&mut self.findings);
+        self.order.finish(&mut self.findings);
+        Report {
+            format: Some(crate::jsonl::EVENTLOG),
+            writer: self.identity.name(),
+            events: self.events,
+            findings: self.findings,
+        }
+    }
 }

@@ -30,7 +30,7 @@ impl Identity {
         self.last = None;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(&mut self, event: &Event<'_>) {
         self.last = Some((event.kind(), event.offset()));
         match event.kind() {

@@ -157,12 +157,14 @@ fn compare_enumerations(
     let differing = values.filter_map(|value| {
         let (name, number) = (value.name.as_str(), u64::from(value.number));
         let own = coded.name_of(number, dialect);
-        (own != Some(name) || coded.number_of(name, dialect) != Some(number)).then(|| {
-            format!(
-                "{listed} {number} is {name} in the table, and {} in the codec",
-                own.unwrap_or("unnamed")
-            )
-        })
+        (own != Some(name) || coded.number_of(name.as_bytes(), dialect) != Some(number)).then(
+            || {
+                format!(
+                    "{listed} {number} is {name} in the table, and {} in the codec",
+                    own.unwrap_or("unnamed")
+                )
+            },
+        )
     });
     differing.collect()
 }

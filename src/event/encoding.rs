@@ -97,7 +97,7 @@ impl Wire {
     }
 
     /// Appends a value, or refuses one that would not read back the same.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(self, value: Value<'_>, out: &mut Vec<u8>) -> Result<(), Misfit> {
         fn narrow<T: TryFrom<u64>>(value: u64) -> Result<T, Misfit> {
             T::try_from(value).map_err(|_| Misfit::TooLarge {

@@ -69,8 +69,8 @@ macro_rules! enumerations {
             }
 
             /// The name of a number as it stands in a log.
-            #[inline]
-            pub(crate) fn name_of(self, written: u64, dialect: Dialect) -> Option<&'static str> {
+            #[inline(always)]
+pub(crate) fn name_of(self, written: u64, dialect: Dialect) -> Option<&'static str> {
                 match (self, self.to_usual(written, dialect)) {
                     $($((Meaning::$meaning, $number) => Some($name),)*)*
                     _ => None,
@@ -82,8 +82,11 @@ macro_rules! enumerations {
 
 impl Meaning {
     /// The number that stands in a log for a name.
-    pub(crate) fn number_of(self, name: &str, dialect: Dialect) -> Option<u64> {
-        let &(usual, _) = self.names().iter().find(|&&(_, known)| known == name)?;
+    pub(crate) fn number_of(self, name: &[u8], dialect: Dialect) -> Option<u64> {
+        let &(usual, _) = self
+            .names()
+            .iter()
+            .find(|&&(_, known)| known.as_bytes() == name)?;
         Some(self.to_written(usual, dialect))
     }
 

@@ -9,7 +9,7 @@ use crate::frame::{
     Declaration, END, Event, Framing, HEAD, Head, Header, MAGIC, Miss, Record, Undecodable,
 };
 use crate::render::dump::{Row, Section};
-use crate::render::show::write_value;
+use crate::render::line::write_value;
 
 /// The sections of a record at `offset`. `follows_error` is for the first piece of a skipped stretch.
 pub(super) fn of(
@@ -185,7 +185,7 @@ fn field_rows<'a>(
 ) -> impl Iterator<Item = Row> + 'a {
     layout.read(payload).map(move |span| {
         let mut value = Vec::new();
-        write_value(&mut value, &span, dialect);
+        write_value(&mut value, span.value, span.field.meaning, dialect);
         Row::new(
             &payload[span.bytes],
             span.field.name,

@@ -4,6 +4,7 @@ use std::io::{Read, Write};
 
 use anyhow::Result;
 
+use super::spelling::{BEFORE_CAP, BEFORE_FIELDS, Spellings};
 use super::{EVENTLOG, write};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind, Value};
@@ -11,6 +12,7 @@ use crate::frame::{BlockStart, Event, Header, Record};
 use crate::stream::Reader;
 use crate::system::input::fault_of;
 use crate::system::printer::Printer;
+use crate::wire::Cursor;
 
 /// Says that a log stops here without an end marker, so that `encode` adds none.
 const CUT: &[u8] = b"{\"record\":\"cut\"}\n";
@@ -23,6 +25,10 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
     let mut lines = Lines::default();
     write::version_line(&mut printer.text, EVENTLOG);
     loop {
+        reader.plain_events(|event| {
+            lines.event(&mut printer.text, event);
+            printer.end_line()
+        })?;
         match reader.next_record_live(|| printer.flush_quietly()) {
             Ok(Some(record)) => lines.write(&mut printer.text, &record),
             Ok(None) => break,
@@ -39,13 +45,14 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
 struct Lines {
     is_unended: bool,
     block_cap: Option<CapNo>,
+    spellings: Spellings,
 }
 
 impl Lines {
     #[inline]
     fn write(&mut self, out: &mut Vec<u8>, record: &Record<'_>) {
         match record {
-            Record::Event(event) => write_event(out, event),
+            Record::Event(event) => return self.event(out, event),
             Record::Header(header) => {
                 self.cut_if_unended(out);
                 write_header(out, header);
@@ -70,10 +77,54 @@ impl Lines {
         }
         out.extend_from_slice(b"}\n");
         match record {
-            Record::Event(_) | Record::Header(_) => self.is_unended = true,
+            Record::Header(_) => self.is_unended = true,
             Record::End(_) => self.is_unended = false,
             _ => {}
         }
+    }
+
+    #[inline(always)]
+    fn event(&mut self, out: &mut Vec<u8>, event: &Event<'_>) {
+        self.is_unended = true;
+        let spelling = self.spellings.of(event.tag(), event.layout());
+        spelling.head.append_to(out);
+        write::integer(out, event.time().0);
+        out.extend_from_slice(BEFORE_CAP);
+        write_cap(out, event.block_cap);
+        out.extend_from_slice(BEFORE_FIELDS);
+        let mut cursor = Cursor::new(event.payload_bytes());
+        for (field, key) in event.layout().fields.iter().zip(&spelling.keys) {
+            let Some(value) = field.wire.read(&mut cursor) else {
+                break;
+            };
+            key.append_to(out);
+            match value {
+                Value::Integer(number) => match field.meaning.name_of(number, event.dialect) {
+                    Some(name) => {
+                        out.push(b'"');
+                        out.extend_from_slice(name.as_bytes());
+                        out.push(b'"');
+                    }
+                    None => write::integer(out, number),
+                },
+                Value::Text(bytes) if event.kind() == Kind::Unknown => {
+                    write::hex_object(out, bytes.as_bytes())
+                }
+                Value::Text(text) => write::text(out, text.as_bytes()),
+                Value::Texts(texts) => write::array(out, texts.iter(), |out, text| {
+                    write::text(out, text.as_bytes())
+                }),
+                Value::Stack(stack) => write::array(out, stack.iter(), |out, id| {
+                    write::integer(out, id.0.into())
+                }),
+            }
+        }
+        out.push(b'}');
+        write_hex_if_any(out, "surplus", cursor.rest());
+        if event.frame.overstated {
+            out.extend(b",\"length_error\":1");
+        }
+        out.extend_from_slice(b"}\n");
     }
 
     fn cut_if_unended(&mut self, out: &mut Vec<u8>) {
@@ -110,54 +161,12 @@ fn write_block_start(out: &mut Vec<u8>, start: &BlockStart<'_>) {
     }
 }
 
-#[inline]
-fn write_event(out: &mut Vec<u8>, event: &Event<'_>) {
-    out.extend_from_slice(b"{\"event\":\"");
-    out.extend_from_slice(event.name().as_bytes());
-    out.extend_from_slice(b"\",\"tag\":");
-    write::integer(out, event.tag().into());
-    out.extend_from_slice(b",\"time\":");
-    write::integer(out, event.time().0);
-    out.extend_from_slice(b",\"cap\":");
-    write_cap(out, event.block_cap);
-    out.extend_from_slice(b",\"fields\":{");
-    for (index, span) in event.spans().enumerate() {
-        if index > 0 {
-            out.push(b',');
-        }
-        out.push(b'"');
-        out.extend_from_slice(span.field.name.as_bytes());
-        out.extend_from_slice(b"\":");
-        match span.value {
-            Value::Integer(number) => match span.field.meaning.name_of(number, event.dialect) {
-                Some(name) => write::string(out, name),
-                None => write::integer(out, number),
-            },
-            Value::Text(bytes) if event.kind() == Kind::Unknown => {
-                write::hex_object(out, bytes.as_bytes())
-            }
-            Value::Text(text) => write::text(out, text.as_bytes()),
-            Value::Texts(texts) => write::array(out, texts.iter(), |out, text| {
-                write::text(out, text.as_bytes())
-            }),
-            Value::Stack(stack) => write::array(out, stack.iter(), |out, id| {
-                write::integer(out, id.0.into())
-            }),
-        }
-    }
-    out.push(b'}');
-    write_hex_if_any(out, "surplus", event.surplus());
-    if event.frame.overstated {
-        out.extend(b",\"length_error\":1");
-    }
-}
-
-#[inline]
+#[inline(always)]
 fn write_cap(out: &mut Vec<u8>, cap: Option<CapNo>) {
     write_nullable(out, cap.map(|cap| cap.0.into()));
 }
 
-#[inline]
+#[inline(always)]
 fn write_nullable(out: &mut Vec<u8>, number: Option<u64>) {
     match number {
         Some(number) => write::integer(out, number),

@@ -5,7 +5,8 @@ use std::io::{Seek, Write};
 use super::EVENTLOG;
 use super::json::Json;
 use super::object::{Invalid, Object};
-use super::source::{EncodeError, Source};
+use super::source::{EncodeError, Source, for_each_object};
+use super::spelling::Spellings;
 use crate::dialect::{Dialect, VARIABLE};
 use crate::event::{CapNo, Field, Kind, Layout, Misfit, Stack, Text, Texts, Value, Wire};
 use crate::frame::{Declaration, Head, Header, Marker};
@@ -30,8 +31,14 @@ pub(crate) fn encode(
         has_header: false,
         is_unended: false,
         payload: Vec::new(),
+        spellings: Spellings::default(),
     };
-    source.for_each(EVENTLOG, |line| encoder.line(line))?;
+    source.for_each_line(|line| {
+        if encoder.event_as_decoded(line)? {
+            return Ok(());
+        }
+        for_each_object(line, EVENTLOG, |object| encoder.line(object))
+    })?;
     let added_end = encoder.is_unended && encoder.has_header;
     if encoder.writer.offset() == 0 {
         encoder.supply_header()?;
@@ -48,9 +55,49 @@ struct Encoder<'a, W> {
     /// Whether the log has had neither an end marker nor a line that says it was cut.
     is_unended: bool,
     payload: Vec<u8>,
+    spellings: Spellings,
 }
 
 impl<W: Write> Encoder<'_, W> {
+    /// Writes the event on `line` if it is spelt as `decode` would, and says whether it was.
+    #[inline]
+    fn event_as_decoded(&mut self, line: &[u8]) -> Result<bool, EncodeError> {
+        let Ok(framing) = self.writer.framing() else {
+            return Ok(false);
+        };
+        self.payload.clear();
+        let Some((head, cap)) = self.spellings.read(line, framing, &mut self.payload) else {
+            return Ok(false);
+        };
+        match self.write_event(head, cap, 0) {
+            // What is refused leaves no trace, and the long way round has better words for it.
+            Err(EncodeError::Invalid { .. }) => Ok(false),
+            result => result.map(|()| true),
+        }
+    }
+
+    /// Writes an event whose fields are in `payload`.
+    #[inline]
+    fn write_event(
+        &mut self,
+        head: Head,
+        cap: Option<CapNo>,
+        length_error: i64,
+    ) -> Result<(), EncodeError> {
+        let event = RawEvent {
+            head,
+            payload: &self.payload,
+            length_error,
+        };
+        self.is_unended = true;
+        // Only text that has its own header can mean an event to lie outside any block.
+        Ok(if self.has_header {
+            self.writer.write_raw(cap, event)
+        } else {
+            self.writer.write_in_block(cap, event)
+        }?)
+    }
+
     fn line(&mut self, mut line: Object<'_>) -> Result<(), EncodeError> {
         // Other decoders may say where they found a record.
         line.optional("offset", Ok)?;
@@ -177,18 +224,7 @@ impl<W: Write> Encoder<'_, W> {
             .extend(line.optional("surplus", Json::hex)?.unwrap_or_default());
 
         let length_error = line.optional("length_error", Json::signed)?.unwrap_or(0);
-        let event = RawEvent {
-            head,
-            payload: &self.payload,
-            length_error,
-        };
-        self.is_unended = true;
-        // Only text that has its own header can mean an event to lie outside any block.
-        Ok(if self.has_header {
-            self.writer.write_raw(cap, event)
-        } else {
-            self.writer.write_in_block(cap, event)
-        }?)
+        self.write_event(head, cap, length_error)
     }
 
     /// Starts a log with the header that was asked for, if no line has started one.
@@ -293,10 +329,13 @@ fn integer(field: &Field, json: Json<'_>, dialect: Dialect) -> Result<u64, Inval
         Json::String(name)
             if !names.is_empty() && !name.starts_with(|first: char| first.is_ascii_digit()) =>
         {
-            field.meaning.number_of(name, dialect).ok_or_else(|| {
-                let names: Vec<_> = names.iter().map(|&(_, name)| name).collect();
-                Invalid::expected(&format!("a number or one of {}", names.join(", ")), &json)
-            })
+            field
+                .meaning
+                .number_of(name.as_bytes(), dialect)
+                .ok_or_else(|| {
+                    let names: Vec<_> = names.iter().map(|&(_, name)| name).collect();
+                    Invalid::expected(&format!("a number or one of {}", names.join(", ")), &json)
+                })
         }
         _ => json.unsigned(),
     }

@@ -5,6 +5,7 @@ mod encode;
 pub(crate) mod json;
 pub(crate) mod object;
 pub(crate) mod source;
+mod spelling;
 pub(crate) mod write;
 
 pub(crate) use decode::decode;

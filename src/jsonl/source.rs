@@ -80,25 +80,18 @@ impl<'a> Source<'a> {
 
     /// Hands `visit` each object but the version lines, which must be of `format`.
     pub(crate) fn for_each(
-        mut self,
+        self,
         format: &str,
         mut visit: impl FnMut(Object<'_>) -> Result<(), EncodeError>,
     ) -> Result<(), EncodeError> {
-        let mut visit_line = |line: &[u8]| {
-            objects(line).try_for_each(|object| {
-                let mut object = object?;
-                match version_line(&mut object)? {
-                    None => visit(object),
-                    Some(named) if named == format => Ok(object.finish()?),
-                    Some(named) => Err(Invalid::expected(
-                        &format!("\"{format}\""),
-                        &Json::String(named.into()),
-                    )
-                    .under("format")
-                    .into()),
-                }
-            })
-        };
+        self.for_each_line(|line| for_each_object(line, format, &mut visit))
+    }
+
+    /// Hands `visit_line` each line, and adds the line's number to its errors.
+    pub(super) fn for_each_line(
+        mut self,
+        mut visit_line: impl FnMut(&[u8]) -> Result<(), EncodeError>,
+    ) -> Result<(), EncodeError> {
         let mut result = visit_line(&self.first);
         while result.is_ok() {
             result = match self.lines.next_line() {
@@ -115,6 +108,26 @@ impl<'a> Source<'a> {
             other => other,
         })
     }
+}
+
+/// Hands `visit` the objects on one line, unless it is a version line, which must be of `format`.
+pub(super) fn for_each_object(
+    line: &[u8],
+    format: &str,
+    mut visit: impl FnMut(Object<'_>) -> Result<(), EncodeError>,
+) -> Result<(), EncodeError> {
+    objects(line).try_for_each(|object| {
+        let mut object = object?;
+        match version_line(&mut object)? {
+            None => visit(object),
+            Some(named) if named == format => Ok(object.finish()?),
+            Some(named) => {
+                let invalid =
+                    Invalid::expected(&format!("\"{format}\""), &Json::String(named.into()));
+                Err(invalid.under("format").into())
+            }
+        }
+    })
 }
 
 /// The objects on a line: none if it is blank, and several if lines end in a lone CR.

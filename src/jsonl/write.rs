@@ -1,6 +1,7 @@
 //! Spells values as JSON that jq and JavaScript read back unchanged.
 
 use super::VERSION;
+use crate::digits::decimal;
 use crate::escape;
 
 /// The largest integer that a double, and so jq and JavaScript, holds for certain.
@@ -11,21 +12,23 @@ pub(crate) fn version_line(out: &mut Vec<u8>, format: &str) {
     out.extend(format!("{{\"version\":{VERSION},\"format\":\"{format}\"}}\n").as_bytes());
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn integer(out: &mut Vec<u8>, number: u64) {
-    let mut digits = itoa::Buffer::new();
-    let digits = digits.format(number).as_bytes();
     if number <= MAX_SAFE {
-        out.extend_from_slice(digits);
+        decimal(out, number)
     } else {
-        out.push(b'"');
-        out.extend_from_slice(digits);
-        out.push(b'"');
+        quoted_integer(out, number)
     }
 }
 
+fn quoted_integer(out: &mut Vec<u8>, number: u64) {
+    out.push(b'"');
+    decimal(out, number);
+    out.push(b'"');
+}
+
 pub(crate) fn signed(out: &mut Vec<u8>, number: i64) {
-    out.extend(itoa::Buffer::new().format(number).as_bytes());
+    out.extend(number.to_string().as_bytes());
 }
 
 /// Appends a string, or `{"hex":"…"}` for bytes that are not UTF-8.

@@ -68,7 +68,7 @@ impl Repeats {
         (self.events, self.copies) = (0, 0);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn event(&mut self, event: &Event<'_>) -> Repeat {
         self.events += 1;
         match self.events {

@@ -3,6 +3,7 @@
 pub(crate) mod dump;
 pub(crate) mod finding;
 pub(crate) mod junit;
+pub(crate) mod line;
 pub(crate) mod report;
 pub(crate) mod show;
 pub(crate) mod style;

@@ -1,19 +1,19 @@
-//! One readable line for each event, in order of time.
+//! Chooses the events to show, and puts them in order of time.
 
 use std::io::{self, Read, Write};
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result};
 
+use super::line::{Line, Pen};
 use crate::diagnostic::Findings;
-use crate::dialect::Dialect;
-use crate::escape::{self, Quoted};
-use crate::event::{CapNo, Kind, Layout, Span, Text, Value};
+use crate::event::{CapNo, Kind, Layout};
 use crate::frame::{Event, Framing, Header, Record};
 use crate::stream::Reader;
 use crate::system::input::fault_of;
 use crate::system::printer::Printer;
 use crate::system::sort::Sorter;
+use crate::wire::Cursor;
 
 /// Which events to show. An empty list lets everything through.
 pub(crate) struct Filter {
@@ -37,7 +37,7 @@ pub(crate) enum Order {
 }
 
 impl Filter {
-    #[inline]
+    #[inline(always)]
     fn admits(&self, event: &Event<'_>) -> bool {
         let selects = |selector: &Selector| match *selector {
             Selector::Kind(kind) => kind == event.kind(),
@@ -57,160 +57,98 @@ pub(crate) fn show(
     output: impl Write,
 ) -> Result<Findings> {
     let mut reader = Reader::new(log);
-    let mut printer = Printer::new(output);
     let mut findings = Findings::default();
-    let mut sorter = Sorter::new();
-    let mut framing = Framing::new(&Header::default());
+    let mut shown = Shown {
+        filter,
+        order,
+        printer: Printer::new(output),
+        pen: Pen::new(),
+        sorter: Sorter::new(),
+        framing: Framing::new(&Header::default()),
+    };
     loop {
-        match reader.next_record_live(|| printer.flush_quietly()) {
-            Ok(Some(Record::Event(event))) if filter.admits(&event) => {
-                let (time, tag, cap) = (event.time().0, event.tag(), event.cap());
-                if order == Order::File {
-                    Line {
-                        time,
-                        tag,
-                        cap,
-                        layout: event.layout(),
-                        payload: event.payload_bytes(),
-                        dialect: event.dialect,
-                    }
-                    .print(&mut printer)?;
-                } else {
-                    let cap = cap.map_or(u32::MAX, |cap| cap.0);
-                    sorter
-                        .push(
-                            time,
-                            [
-                                &tag.to_be_bytes(),
-                                &cap.to_be_bytes(),
-                                event.payload_bytes(),
-                            ],
-                        )
-                        .context(CANNOT_SORT)?;
-                }
-            }
+        reader.plain_events(|event| shown.event(event))?;
+        match reader.next_record_live(|| shown.printer.flush_quietly()) {
+            Ok(Some(Record::Event(event))) => shown.event(&event)?,
             Ok(Some(Record::Header(header))) => {
-                print_sorted(&mut sorter, &framing, &mut printer)?;
-                framing = Framing::new(header);
+                shown.print_sorted()?;
+                shown.framing = Framing::new(header);
             }
             Ok(Some(_)) => {}
             Ok(None) => break,
             Err(error) => findings.add(fault_of(error)?),
         }
     }
-    print_sorted(&mut sorter, &framing, &mut printer)?;
-    printer.flush()?;
+    shown.print_sorted()?;
+    shown.printer.flush()?;
     Ok(findings)
 }
 
-const CANNOT_SORT: &str =
-    "cannot use a temporary file to sort by time; set TMPDIR, or use `--file-order`";
-
-fn print_sorted(
-    sorter: &mut Sorter,
-    framing: &Framing,
-    printer: &mut Printer<impl Write>,
-) -> io::Result<()> {
-    sorter.drain(|time, item| {
-        let mut item = crate::wire::Cursor::new(item);
-        let (Some(tag), Some(cap)) = (item.u16(), item.u32()) else {
-            return Err(io::ErrorKind::InvalidData.into());
-        };
-        let layout = framing
-            .slot(tag)
-            .map_or(Layout::UNKNOWN, |slot| slot.layout);
-        let cap = (cap != u32::MAX).then_some(CapNo(cap));
-        Line {
-            time,
-            tag,
-            cap,
-            layout,
-            payload: item.rest(),
-            dialect: framing.dialect(),
-        }
-        .print(printer)
-    })
+struct Shown<'a, W> {
+    filter: &'a Filter,
+    order: Order,
+    printer: Printer<W>,
+    pen: Pen,
+    /// The current log's events so far, each as its tag, its capability and its payload.
+    sorter: Sorter,
+    framing: Framing,
 }
 
-struct Line<'a> {
-    time: u64,
-    tag: u16,
-    cap: Option<CapNo>,
-    layout: &'static Layout,
-    payload: &'a [u8],
-    dialect: Dialect,
-}
+impl<W: Write> Shown<'_, W> {
+    const NO_CAP: u32 = u32::MAX;
 
-impl Line<'_> {
-    #[inline]
-    fn print(&self, printer: &mut Printer<impl Write>) -> io::Result<()> {
-        const SPACES: &[u8] = &[b' '; 12];
-        let out = &mut printer.text;
-        let mut digits = itoa::Buffer::new();
-        let time = digits.format(self.time).as_bytes();
-        out.extend_from_slice(SPACES.get(time.len()..).unwrap_or_default());
-        out.extend_from_slice(time);
-        match self.cap {
-            Some(cap) => {
-                out.extend_from_slice(b"  cap ");
-                out.extend_from_slice(digits.format(cap.0).as_bytes());
-                out.extend_from_slice(if cap.0 < 10 { b"  " } else { b" " });
-            }
-            None => out.extend_from_slice(b"  -      "),
+    #[inline(always)]
+    fn event(&mut self, event: &Event<'_>) -> Result<()> {
+        if !self.filter.admits(event) {
+            return Ok(());
         }
-        out.extend_from_slice(self.layout.kind.name().as_bytes());
-        if self.layout.kind == Kind::Unknown {
-            write!(
-                out,
-                " tag={} payload={}",
-                self.tag,
-                hex::encode(self.payload)
-            )?;
-        } else {
-            let mut end = 0;
-            for span in self.layout.read(self.payload) {
-                out.push(b' ');
-                out.extend_from_slice(span.field.name.as_bytes());
-                out.push(b'=');
-                write_value(out, &span, self.dialect);
-                end = span.bytes.end;
-            }
-            if end < self.payload.len() {
-                write!(out, " surplus={}", hex::encode(&self.payload[end..]))?;
-            }
+        let (time, tag, cap, payload) = (
+            event.time().0,
+            event.tag(),
+            event.cap(),
+            event.payload_bytes(),
+        );
+        if self.order == Order::File {
+            let line = Line {
+                time,
+                tag,
+                cap,
+                payload,
+                layout: event.layout(),
+                dialect: event.dialect,
+            };
+            self.pen.write(&mut self.printer.text, line);
+            return Ok(self.printer.end_line()?);
         }
-        out.push(b'\n');
-        printer.end_line()
+        let cap = cap.map_or(Self::NO_CAP, |cap| cap.0);
+        self.sorter
+            .push(time, [&tag.to_be_bytes(), &cap.to_be_bytes(), payload])
+            .context(
+                "cannot use a temporary file to sort by time; set TMPDIR, or use `--file-order`",
+            )
     }
-}
 
-/// Appends a field's value as a person reads it, safe for a terminal.
-#[inline]
-pub(crate) fn write_value(out: &mut Vec<u8>, span: &Span<'_>, dialect: Dialect) {
-    let write_number = |out: &mut Vec<u8>, number: u64| {
-        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes())
-    };
-    let meaning = span.field.meaning;
-    match span.value {
-        Value::Integer(number) => match meaning.name_of(number, dialect) {
-            Some(name) => out.extend_from_slice(name.as_bytes()),
-            None if meaning.is_address() => out.extend(format!("{number:#x}").as_bytes()),
-            None => write_number(out, number),
-        },
-        Value::Text(text) => write_text(out, text),
-        Value::Texts(texts) => crate::jsonl::write::array(out, texts.iter(), write_text),
-        Value::Stack(stack) => {
-            crate::jsonl::write::array(out, stack.iter(), |out, id| write_number(out, id.0.into()))
-        }
-    }
-}
-
-fn write_text(out: &mut Vec<u8>, text: Text<'_>) {
-    if escape::is_plain(text.as_bytes()) {
-        out.push(b'"');
-        out.extend_from_slice(text.as_bytes());
-        out.push(b'"');
-    } else {
-        out.extend(Quoted(text.as_bytes()).to_string().as_bytes());
+    fn print_sorted(&mut self) -> io::Result<()> {
+        self.sorter.drain(|time, item| {
+            let mut item = Cursor::new(item);
+            let (Some(tag), Some(cap)) = (item.u16(), item.u32()) else {
+                return Err(io::ErrorKind::InvalidData.into());
+            };
+            let layout = self
+                .framing
+                .slot(tag)
+                .map_or(Layout::UNKNOWN, |slot| slot.layout);
+            let cap = (cap != Self::NO_CAP).then_some(CapNo(cap));
+            let line = Line {
+                time,
+                tag,
+                cap,
+                layout,
+                payload: item.rest(),
+                dialect: self.framing.dialect(),
+            };
+            self.pen.write(&mut self.printer.text, line);
+            self.printer.end_line()
+        })
     }
 }

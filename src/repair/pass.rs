@@ -29,6 +29,7 @@ pub(super) fn run(
     };
     let mut first_fault = None;
     loop {
+        reader.plain_events(|event| pass.event(event))?;
         let offset = reader.offset();
         match reader.next_record() {
             Ok(Some(Record::Event(event))) => pass.event(&event)?,

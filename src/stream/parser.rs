@@ -93,7 +93,7 @@ impl Parser {
     ///
     /// At damage. The next call goes on with the bytes that were skipped, as
     /// [`Record::Undecodable`], and then with the next event that can be trusted.
-    #[inline]
+    #[inline(always)]
     pub fn next_record(&mut self) -> Result<Option<Record<'_>>, Error> {
         match self.next_plain() {
             Some(frame) => Ok(Some(Record::Event(self.take_event(frame)))),
@@ -121,7 +121,7 @@ impl Parser {
 
     /// The fast path: frames an event of fixed size that is in step with both its neighbours.
     /// It must then be taken.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_plain(&mut self) -> Option<Frame> {
         let bytes = self.buffer.unread();
         let head = Head::read(bytes)?;
@@ -149,7 +149,7 @@ impl Parser {
         Some(frame)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_event(&mut self, frame: Frame) -> Event<'_> {
         Event {
             offset: self.buffer.offset(),

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::parser::Parser;
 use crate::diagnostic::Code;
 use crate::error::Error;
-use crate::frame::{Header, Record};
+use crate::frame::{Event, Header, Record};
 
 /// The errors that say no more than that the input ended too soon.
 const CUT_SHORT: [Code; 5] = [
@@ -59,7 +59,7 @@ impl<R: Read> Reader<R> {
     /// At damage, of which a missing end marker is one kind, so a cut log never looks whole. The
     /// next call goes on with the bytes that were skipped, as [`Record::Undecodable`], and then
     /// with the next event that can be trusted. A failure to read ends the stream.
-    #[inline]
+    #[inline(always)]
     pub fn next_record(&mut self) -> Result<Option<Record<'_>>, Error> {
         match self.parser.next_plain() {
             Some(frame) => Ok(Some(Record::Event(self.parser.take_event(frame)))),
@@ -77,6 +77,19 @@ impl<R: Read> Reader<R> {
             Some(frame) => Ok(Some(Record::Event(self.parser.take_event(frame)))),
             None => self.next_step(&mut before_read),
         }
+    }
+
+    /// Hands `visit` the events that come next and need no closer look, in a loop that it is
+    /// compiled into. That is much faster than taking them as records.
+    #[inline(always)]
+    pub(crate) fn plain_events<E>(
+        &mut self,
+        mut visit: impl FnMut(&Event<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while let Some(frame) = self.parser.next_plain() {
+            visit(&self.parser.take_event(frame))?;
+        }
+        Ok(())
     }
 
     /// The offset in the stream just past the last record.

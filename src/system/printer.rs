@@ -21,7 +21,7 @@ impl<W: Write> Printer<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end_line(&mut self) -> io::Result<()> {
         if self.text.len() >= CHUNK || self.failure.is_some() {
             self.flush()

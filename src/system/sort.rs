@@ -40,7 +40,7 @@ impl Sorter {
     }
 
     /// Adds an item whose bytes are `parts` joined.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push<const N: usize>(&mut self, time: u64, parts: [&[u8]; N]) -> io::Result<()> {
         let len: usize = parts.iter().map(|part| part.len()).sum();
         let later = self
@@ -51,9 +51,12 @@ impl Sorter {
             .take_while(|&&(other, _)| other > time)
             .count();
         let place = self.index.len() - if later < NUDGE { later } else { 0 };
-        self.index.insert(place, (time, self.items.len()));
-        self.items.extend(time.to_be_bytes());
-        self.items.extend((len as u32).to_be_bytes());
+        self.index.push((time, self.items.len()));
+        if place + 1 < self.index.len() {
+            self.index[place..].rotate_right(1);
+        }
+        self.items.extend_from_slice(&time.to_be_bytes());
+        self.items.extend_from_slice(&(len as u32).to_be_bytes());
         parts
             .iter()
             .for_each(|part| self.items.extend_from_slice(part));
@@ -174,7 +177,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Makes the next item lie whole at `start`, and returns its time and length.
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> io::Result<Option<(u64, usize)>> {
         loop {
             let buffered = &self.buffer[self.start..];

@@ -56,7 +56,7 @@ impl Capability {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(
         &mut self,
         event: &Event<'_>,

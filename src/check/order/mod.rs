@@ -86,7 +86,7 @@ impl Order {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(&mut self, event: &Event<'_>, findings: &mut Findings) {
         if self.is_lost {
             return;
@@ -119,7 +119,7 @@ impl Order {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_capability(&mut self, cap: CapNo, event: &Event<'_>) {
         let index = cap.0 as usize;
         if index >= self.capabilities.len() && !self.make_room(index, event) {

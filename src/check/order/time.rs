@@ -73,7 +73,7 @@ impl Times {
     }
 
     /// Checks an event of `capability`, and returns the time that the other rules should go by.
-    #[inline]
+    #[inline(always)]
     pub(super) fn on(
         &mut self,
         capability: &mut Capability,

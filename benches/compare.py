@@ -1,0 +1,184 @@
+#!/usr/bin/env python3
+"""Times evlog against ghc-events on large real logs, as whole processes, and prints Markdown.
+
+Needs Debian's ghc, ghc-prof and libghc-ghc-events-dev, 4 GB of memory and 3 GB of disk
+(25 GB with --large).
+"""
+
+import argparse
+import json
+import os
+import struct
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+MIB = 1 << 20
+Command = Sequence[str | Path]
+
+# Each program with its compiler flags, the count that sets its length, and its runtime flags.
+PROGRAMS = {
+    "Scheduler": (["-O"], 240_000, ["-N2", "-l"]),
+    "Profile": (["-O0", "-prof", "-fprof-auto"], 45_000, ["-l", "-hc", "-i0", "-p"]),
+}
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3f} s, {self.mebibytes:.0f} MiB"
+
+
+def measure(command: Command, runs: int) -> Cost:
+    """The fastest of several runs, with output thrown away."""
+
+    def once() -> Cost:
+        with tempfile.NamedTemporaryFile("r") as memory:
+            start = time.perf_counter()
+            # A child of this script would inherit its peak memory, so GNU time stands between.
+            timed = ["time", "--format=%M", f"--output={memory.name}", *command]
+            subprocess.run(timed, stdout=subprocess.DEVNULL, check=True)
+            return Cost(time.perf_counter() - start, int(memory.read()) / 1024)
+
+    return min(once() for _ in range(runs))
+
+
+def build() -> dict[str, str]:
+    """The paths of our two programs, by name."""
+    cargo = "cargo build --release --bin evlog --bench passes --message-format json-render-diagnostics"
+    built = subprocess.run(cargo.split(), cwd=ROOT, stdout=subprocess.PIPE, check=True)
+    messages = map(json.loads, built.stdout.splitlines())
+    return {each["target"]["name"]: each["executable"] for each in messages if each.get("executable")}
+
+
+def compile_haskell(name: str, flags: list[str]) -> str:
+    if not Path(name).exists():
+        source = ROOT / "benches" / "programs" / f"{name}.hs"
+        subprocess.run(["ghc", "-v0", *flags, "-outputdir", f"{name}.build", source, "-o", name], check=True)
+    return f"./{name}"
+
+
+def record(name: str, scale: int) -> Path:
+    """The log of one of the programs, run for `scale` times its usual length."""
+    log = Path(f"{name}-{scale}.eventlog")
+    if not log.exists():
+        flags, count, runtime = PROGRAMS[name]
+        program = compile_haskell(name, [*flags, "-threaded", "-eventlog", "-rtsopts"])
+        subprocess.run([program, str(count * scale), "+RTS", *runtime], stdout=subprocess.DEVNULL, check=True)
+        Path(f"{name}.eventlog").rename(log)
+    return log
+
+
+def synthesise(name: str, header: bytes, caps: int, threads_per_block: int) -> Path:
+    """A million threads that each run once, in blocks that go round the capabilities."""
+
+    def blocks() -> Iterator[bytes]:
+        for first in range(0, 1_000_000, threads_per_block):
+            start = 1_000_000 + 300 * first
+            events = b"".join(
+                struct.pack(">HQI HQI HQIHI", 0, now, thread, 1, now + 100, thread, 2, now + 200, thread, 5, 0)
+                for thread, now in zip(range(first + 1, first + 1 + threads_per_block), range(start, 1 << 63, 300))
+            )
+            cap = first // threads_per_block % caps
+            yield struct.pack(">HQIQH", 18, start, 24 + len(events), start + 300 * threads_per_block, cap) + events
+
+    log = Path(f"{name}.eventlog")
+    with log.open("wb") as out:
+        out.writelines([header, *blocks(), b"\xff\xff"])
+    return log
+
+
+def our_commands(programs: dict[str, str], log: Path) -> dict[str, Command]:
+    evlog, out = programs["evlog"], ["-o", "out.eventlog"]
+    return {
+        "Framing alone": [programs["passes"], "frame", log],
+        "Typed decoding": [programs["passes"], "decode", log],
+        **{f"`{job}`": [evlog, job, log] for job in ["check", "show", "decode", "crosscheck"]},
+        **{f"`{job}`": [evlog, job, log, *out] for job in ["repair", "redact"]},
+    }
+
+
+def measure_encode(evlog: str, log: Path, runs: int) -> str:
+    text = Path("log.jsonl")
+    with text.open("wb") as out:
+        subprocess.run([evlog, "decode", log], stdout=out, check=True)
+    os.sync()
+    cost = measure([evlog, "encode", text, "-o", "out.eventlog"], runs)
+    rate = text.stat().st_size / cost.seconds / 1e6
+    text.unlink()
+    return f"{cost} ({rate:.0f} MB of JSON a second)"
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def title(programs: dict[str, str], log: Path) -> str:
+    events = int(subprocess.run([programs["passes"], "decode", log], stdout=subprocess.PIPE, check=True).stdout)
+    return f"{log.stem}: {log.stat().st_size / 1e6:.0f} MB, {events / 1e6:.1f} million events"
+
+
+def compare(programs: dict[str, str], log: Path, runs: int) -> None:
+    library = compile_haskell("Events", ["-O"])
+    fold = ("a fold over its events", measure([library, "fold", log], runs))
+    theirs: dict[str, Callable[[], tuple[str, Cost]]] = {
+        "Framing alone": lambda: fold,
+        "Typed decoding": lambda: fold,
+        "`check`": lambda: fold,
+        "`show`": lambda: ("`show`", measure(["ghc-events", "show", log], 1)),
+        "`decode`": lambda: ("`inc`", measure(["ghc-events", "inc", log], 1)),
+        "`repair`": lambda: ("reading and writing", measure([library, "rewrite", log, "out.eventlog"], 1)),
+    }
+    print(f"\n{title(programs, log)}\n")
+    row("Work", "Ours", "ghc-events", "Theirs", "Ratio")
+    row(*["---"] * 5)
+    for work, command in our_commands(programs, log).items():
+        ours = measure(command, runs)
+        if work in theirs:
+            name, cost = theirs[work]()
+            row(work, ours, name, cost, f"{cost.seconds / ours.seconds:.1f}×")
+        else:
+            row(work, ours, "", "", "")
+    row("`encode`", measure_encode(programs["evlog"], log, runs), "", "", "")
+
+
+def survey(programs: dict[str, str], logs: list[Path], runs: int) -> None:
+    print()
+    row("Work", *(title(programs, log) for log in logs))
+    row(*["---"] * (1 + len(logs)))
+    commands = [our_commands(programs, log) for log in logs]
+    for work in commands[0]:
+        row(work, *(measure(of_log[work], runs) for of_log in commands))
+    row("`encode`", *(measure_encode(programs["evlog"], log, runs) for log in logs))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, default=ROOT / "target" / "compare", help="where the logs are kept")
+    parser.add_argument("--runs", type=int, default=5, help="runs of each quick command")
+    parser.add_argument("--large", action="store_true", help="also a scheduler log of ten times the size")
+    arguments = parser.parse_args()
+    programs = build()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(arguments.folder)
+
+    logs = [record(name, 1) for name in PROGRAMS]
+    for log in logs:
+        compare(programs, log, arguments.runs)
+    with logs[0].open("rb") as log_start:
+        header = log_start.read(MIB).partition(b"datb")[0] + b"datb"
+    shapes = {"256-capabilities": (256, 1000), "short-threads": (2, 40_000), "tiny-blocks": (2, 1)}
+    survey(programs, [synthesise(name, header, *shape) for name, shape in shapes.items()], arguments.runs)
+    if arguments.large:
+        survey(programs, [record("Scheduler", 10)], 1)
+
+
+if __name__ == "__main__":
+    main()
