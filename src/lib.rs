@@ -104,7 +104,8 @@
 //! New events and new fields are no breaking change. So a `match` on [`Record`] or
 //! [`Payload`](event::Payload) needs a `_` arm, and an event is made with its `new`.
 
-#![allow(dead_code, unused_imports, unreachable_code)]
+// The commands use parts of the codec that are not exported.
+#![cfg_attr(not(feature = "pin-source"), allow(dead_code, unused_imports))]
 // A fuzz build leaves the commands out, which halves its time.
 #![cfg_attr(fuzzing, allow(dead_code, unreachable_pub))]
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::header::Header;
 use crate::dialect::{Dialect, IpeLength, VARIABLE};
 use crate::event::{CapNo, Kind, Layout, MissingField, Value};
+use crate::wire::Cursor;
 
 /// The tag that ends a log. It has no time and no payload.
 pub(crate) const END_TAG: u16 = 0xffff;
@@ -51,6 +52,17 @@ impl Slot {
         size: (Marker::STANDARD_LEN - HEAD) as u16,
         plain_len: 0,
     };
+
+    /// The length of the event that `bytes` start with, if it carries one that its fields fill.
+    pub(crate) fn exact_len(&self, bytes: &[u8]) -> Option<usize> {
+        if self.size != VARIABLE || self.layout.kind == Kind::BlockMarker {
+            return None;
+        }
+        let mut cursor = Cursor::new(bytes.get(HEAD..)?);
+        let size = cursor.u16()?.into();
+        let used = self.layout.measure(cursor.bytes(size)?).ok()?;
+        (used == size).then_some(HEAD + 2 + size)
+    }
 }
 
 /// One event's place in the bytes. Positions count from its tag.

@@ -119,27 +119,30 @@ impl Parser {
         &self.machine.header
     }
 
-    /// The fast path: frames an event of fixed size that is in step with both its neighbours.
+    /// The fast path: frames an event that holds exactly its fields and is in step with both its
+    /// neighbours.
     /// It must then be taken.
     #[inline(always)]
     pub(super) fn next_plain(&mut self) -> Option<Frame> {
         let bytes = self.buffer.unread();
         let head = Head::read(bytes)?;
         let slot = self.machine.framing.slot(head.tag)?;
-        let len = usize::from(slot.plain_len);
+        let (payload_start, len) = match slot.plain_len {
+            0 => (HEAD + 2, slot.exact_len(bytes)?),
+            len => (HEAD, usize::from(len)),
+        };
         let next = Head::read(bytes.get(len..)?)?;
-        let is_plain = (len != 0)
-            & (self.buffer.offset() + (len + HEAD) as u64 <= self.open_until)
-            & in_step(self.machine.clock.last(), head.time)
-            & in_step(head.time, next.time)
-            & self.machine.framing.slot(next.tag).is_some();
+        let is_plain = self.buffer.offset() + (len + HEAD) as u64 <= self.open_until
+            && in_step(self.machine.clock.last(), head.time)
+            && in_step(head.time, next.time)
+            && self.machine.framing.slot(next.tag).is_some();
         if !is_plain {
             return None;
         }
         let frame = Frame {
             head,
             layout: slot.layout,
-            payload_start: HEAD,
+            payload_start,
             fields_end: len,
             len,
             overstated: false,

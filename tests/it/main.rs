@@ -1,5 +1,6 @@
 //! Tests that use the library and the `evlog` command as their users do.
 
+mod architecture;
 mod check;
 mod conform;
 mod crosscheck;
