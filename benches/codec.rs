@@ -14,6 +14,8 @@ const LOGS: [&str; 4] = [
     "damaged/ghc-9.10.3-lost-bytes",
 ];
 
+type Pass = fn(&[u8]);
+
 fn each_record(log: &[u8], mut visit: impl FnMut(Record<'_>)) {
     let mut reader = Reader::new(log);
     while let Some(record) = reader.next_record().transpose() {
@@ -61,7 +63,7 @@ fn main() {
         let log = std::fs::read(path).unwrap();
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Bytes(log.len() as u64));
-        let passes: [(&str, fn(&[u8])); 4] = [
+        let passes: [(&str, Pass); 4] = [
             ("decode", decode),
             ("visit fields", visit_fields),
             ("copy", copy),

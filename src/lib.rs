@@ -152,6 +152,8 @@ mod render;
 #[cfg(feature = "cli")]
 mod repair;
 #[cfg(feature = "cli")]
+mod style;
+#[cfg(feature = "cli")]
 mod system;
 #[cfg(feature = "table")]
 mod table;

@@ -14,7 +14,7 @@ use crate::frame::{Declaration, Header};
 use crate::jsonl::source::{EncodeError, Source};
 use crate::jsonl::{self, Encoded};
 use crate::mercury::{self, Version};
-use crate::render::style::WARNING;
+use crate::style::WARNING;
 use crate::system::input::{Input, compression_fault};
 use crate::system::output::Output;
 use crate::system::progress::Progress;

@@ -31,7 +31,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use crate::diagnostic::{Diagnostic, Finding, Findings};
 use crate::render::finding;
 use crate::render::report::AllFindings;
-use crate::render::style::ERROR;
+use crate::style::ERROR;
 use crate::system::input::{Input, is_standard_stream};
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{Format, Outcome, eventlog_only, json_line, print_beside, refuse};
 use crate::diagnostic::counted;
 use crate::reduce::redact::{self, Redacted, Report};
-use crate::render::style::WARNING;
+use crate::style::WARNING;
 use crate::system::input::{Input, display_name};
 use crate::system::output::Output;
 use crate::system::progress::Progress;

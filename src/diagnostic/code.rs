@@ -30,6 +30,7 @@ pub struct Code(pub(super) &'static Definition);
 pub(super) struct Definition {
     pub(super) name: &'static str,
     pub(super) severity: Severity,
+    #[cfg(all(test, feature = "cli"))]
     pub(super) meaning: &'static str,
     pub(super) blame: &'static str,
     pub(super) help: &'static str,
@@ -46,6 +47,7 @@ impl Code {
     }
 
     /// What the code stands for, in a sentence.
+    #[cfg(all(test, feature = "cli"))]
     pub(crate) fn meaning(self) -> &'static str {
         self.0.meaning.trim_start()
     }
@@ -103,6 +105,7 @@ macro_rules! codes {
             $visibility const $constant: Self = Self(&super::code::Definition {
                 name: $name,
                 severity: super::Severity::$severity,
+                #[cfg(all(test, feature = "cli"))]
                 meaning: concat!($($meaning),+),
                 blame: $blame,
                 help: $help,

@@ -6,7 +6,7 @@ use crate::dialect::{IpeLength, VARIABLE};
 use crate::escape::Quoted;
 use crate::event::{Kind, Layout};
 use crate::frame::{
-    Declaration, END, Event, Framing, HEAD, Head, Header, MAGIC, Miss, Record, Undecodable,
+    Declaration, END, Event, Framing, HEAD, Header, MAGIC, Miss, Record, Undecodable,
 };
 use crate::render::dump::{Row, Section};
 use crate::render::line::write_value;

@@ -33,7 +33,7 @@ mod tests;
 mod write;
 
 pub(crate) use self::{
-    check::{Verdict, check},
+    check::check,
     explain::explain,
     generate::generate,
     jsonl::{decode, encode},

@@ -9,7 +9,7 @@ use super::{Finding, Report, Site};
 use crate::diagnostic::{Severity, counted};
 use crate::escape::{Escaped, is_unsafe};
 use crate::render::junit::{Case, Verdict};
-use crate::render::style::{EMPHASIS, ERROR, GOOD};
+use crate::style::{EMPHASIS, ERROR, GOOD};
 
 /// Displays a whole report, in colour.
 pub(crate) struct Human<'a>(pub(crate) &'a Report);

@@ -9,7 +9,7 @@ use super::comparison::{Comparison, Figure, Section, Verdict};
 use super::tree::Tree;
 use crate::diagnostic::{counted, grouped};
 use crate::escape::Escaped;
-use crate::render::style::{EMPHASIS, ERROR, GOOD, WARNING};
+use crate::style::{EMPHASIS, ERROR, GOOD, WARNING};
 
 impl Report {
     /// The call tree, every comparison, and a line that sums them up.

@@ -22,5 +22,4 @@ pub(crate) use judge::{Cause, Damage, Verdict};
 pub(crate) use opening::{describe_header_fault, describe_opening, find_header, header_prefix};
 pub(crate) use repeats::{Repeat, Repeats};
 pub(crate) use scene::{Resume, Scene};
-pub(crate) use splice::Splice;
 pub(crate) use text::Conversion;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::finding::printable;
-use super::style::{EMPHASIS, MARGIN, WARNING};
+use crate::style::{EMPHASIS, MARGIN, WARNING};
 
 const BYTES_PER_LINE: usize = 8;
 /// A longer field shows its first lines, its last, and those around the offset that was asked for.

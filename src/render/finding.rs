@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::style::{self, EMPHASIS, MARGIN};
 use crate::diagnostic::{Excerpt, Finding, grouped};
+use crate::style::{self, EMPHASIS, MARGIN};
 
 const ROW: u64 = 16;
 

@@ -6,4 +6,3 @@ pub(crate) mod junit;
 pub(crate) mod line;
 pub(crate) mod report;
 pub(crate) mod show;
-pub(crate) mod style;

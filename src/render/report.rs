@@ -5,9 +5,9 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::finding;
-use super::style::{ERROR, GOOD, WARNING};
 use crate::check::Report;
 use crate::diagnostic::{Findings, Severity, counted};
+use crate::style::{ERROR, GOOD, WARNING};
 
 /// Displays each finding in full.
 pub(crate) struct AllFindings<'a> {

@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek, Write};
 
 use anyhow::{Result, bail};
 
-pub(crate) use self::report::{Change, Report};
+pub(crate) use self::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::frame::Header;
 

@@ -9,7 +9,7 @@ mod sink;
 mod write_error;
 mod writer;
 
-pub(crate) use encode::{RawEvent, encode_fields, encode_values};
+pub(crate) use encode::{RawEvent, encode_fields};
 pub use parser::Parser;
 pub use reader::Reader;
 pub use write_error::WriteError;

@@ -114,11 +114,6 @@ impl Parser {
         self.machine.spare_header = header;
     }
 
-    /// The header of the log that is being read.
-    pub(crate) fn header(&self) -> &Header {
-        &self.machine.header
-    }
-
     /// The fast path: frames an event that holds exactly its fields and is in step with both its
     /// neighbours.
     /// It must then be taken.

@@ -109,11 +109,6 @@ impl<R: Read> Reader<R> {
         self
     }
 
-    /// The header of the log that is being read.
-    pub(crate) fn header(&self) -> &Header {
-        self.parser.header()
-    }
-
     #[inline(never)]
     fn next_step(&mut self, before_read: &mut dyn FnMut()) -> Result<Option<Record<'_>>, Error> {
         while !self.parser.prepare() {

@@ -16,7 +16,7 @@ mod vocabulary;
 mod writer;
 
 pub(crate) use self::{
-    layout::{BLOCK_MARKER, Field, Framing, Layout, Signature},
+    layout::{BLOCK_MARKER, Field, Framing, Layout},
     load::TableError,
     rows::{ByWriter, Deviation, Enumeration, FieldRow, Row, Variant},
     vocabulary::{Buffer, DeviationKind, Meaning, Size, Status, WireType},
@@ -136,6 +136,7 @@ impl Table {
     }
 
     /// Every row, each as the newest named writer of its first family has it.
+    #[cfg(test)]
     pub(crate) fn revisions<'t>(&'t self) -> Vec<Layout<'t>> {
         let resolve =
             |row: &'t Row| Layout::of_newest(self, row, &self.writers_or_starts(&row.writers));

@@ -7,7 +7,7 @@ use super::{Run, Trial, Verdict};
 use crate::conform::judge::Failure;
 use crate::diagnostic::{counted, grouped};
 use crate::escape::Escaped;
-use crate::render::style::{EMPHASIS, ERROR, GOOD, MARGIN, WARNING};
+use crate::style::{EMPHASIS, ERROR, GOOD, MARGIN, WARNING};
 
 /// How many surprises are shown in full, and how many more in a line each.
 const IN_FULL: usize = 5;

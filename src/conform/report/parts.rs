@@ -8,7 +8,7 @@ use crate::conform::builtin::Part;
 use crate::diagnostic::counted;
 use crate::escape::Escaped;
 use crate::render::junit::{Case, Verdict};
-use crate::render::style::{EMPHASIS, ERROR, GOOD};
+use crate::style::{EMPHASIS, ERROR, GOOD};
 
 pub(crate) fn failures(parts: &[Part]) -> usize {
     parts.iter().map(|part| part.failures.len()).sum()

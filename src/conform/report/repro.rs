@@ -11,7 +11,7 @@ use crate::conform::catalogue::{Case, Finding, Report};
 use crate::conform::judge::Failure;
 use crate::conform::vector::Role;
 use crate::explain::{self, Focus};
-use crate::render::style::{EMPHASIS, ERROR, GOOD, MARGIN, WARNING};
+use crate::style::{EMPHASIS, ERROR, GOOD, MARGIN, WARNING};
 
 /// The width of prose, beside its label.
 const WIDTH: usize = 88;

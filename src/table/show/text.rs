@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::changes::Change;
 use super::view::{Revision, describe, numbering};
 use crate::escape::Escaped;
-use crate::render::style::EMPHASIS;
+use crate::style::EMPHASIS;
 use crate::table::{Table, Writer};
 
 /// The layouts of the named events: all of them, or those of one writer.
