@@ -101,6 +101,10 @@ pub struct FaultyLog {
     offset: usize,
     /// The bytes of the valid log whose reading the fault bears on directly: events, block
     /// markers, or all that follow a broken header or a cut. In file order, and never empty.
+    #[cfg_attr(
+        not(feature = "oracles"),
+        allow(dead_code, reason = "only the oracles read it")
+    )]
     pub(crate) victims: Vec<Range<usize>>,
     /// A tag and the size that the header now gives it.
     pub(super) redeclared: Option<(u16, Size)>,

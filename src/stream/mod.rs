@@ -9,6 +9,8 @@ mod sink;
 mod write_error;
 mod writer;
 
+#[cfg(all(test, feature = "cli"))]
+pub(crate) use encode::encode_values;
 pub(crate) use encode::{RawEvent, encode_fields};
 pub use parser::Parser;
 pub use reader::Reader;
