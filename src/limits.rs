@@ -36,7 +36,8 @@ pub(crate) const BUFFERED_BLOCK: usize = 32 * MIB;
 /// Past it: The error `bad-compression`. Pipe the file through `zstd -d --long=31`.
 pub(crate) const ZSTD_WINDOW: usize = 128 * MIB;
 
-/// A line of JSON Lines. The longest header takes less, even as hex.
+/// A line of JSON Lines. The longest header takes less, even as hex. Parsing a line of many
+/// small values can take 20 times its size in memory.
 /// Past it: `encode` names the line, and writes nothing.
 pub(crate) const JSON_LINE: usize = 32 * MIB;
 
@@ -138,9 +139,13 @@ pub(crate) const CASES_LISTED: usize = 20;
 /// Past it: The rest are counted.
 pub(crate) const STACKS_LISTED: usize = 10_000;
 
-// pin --source
+// pin and table
 
-/// A source file.
+/// A file in a `--table` folder.
+/// Past it: The file is refused.
+pub(crate) const TABLE_FILE: usize = 8 * MIB;
+
+/// A file that `pin --source` reads.
 /// Past it: The file is refused.
 pub(crate) const SOURCE_FILE: usize = 8 * MIB;
 

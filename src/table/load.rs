@@ -1,5 +1,6 @@
 //! Reads the table's files, from the binary or from a folder.
 
+use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::{fmt, fs};
@@ -7,6 +8,7 @@ use std::{fmt, fs};
 use serde::Deserialize;
 
 use super::{Deviation, Enumeration, Row, Table, Writer};
+use crate::limits::TABLE_FILE;
 
 /// The version of the files' format.
 pub(super) const FORMAT: i64 = 1;
@@ -106,7 +108,17 @@ impl Table {
                     .extension()
                     .is_some_and(|extension| extension == "toml")
             {
-                let bytes = fs::read(&path).map_err(|error| failed(&path, &error))?;
+                let mut bytes = Vec::new();
+                fs::File::open(&path)
+                    .and_then(|file| file.take(TABLE_FILE as u64 + 1).read_to_end(&mut bytes))
+                    .map_err(|error| failed(&path, &error))?;
+                if bytes.len() > TABLE_FILE {
+                    let limit = TABLE_FILE >> 20;
+                    return Err(failed(
+                        &path,
+                        &format!("larger than the limit of {limit} MiB"),
+                    ));
+                }
                 let text = String::from_utf8(bytes)
                     .map_err(|_| failed(&path, &"not UTF-8, as a TOML file must be"))?;
                 files.push((path.display().to_string(), text));

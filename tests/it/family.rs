@@ -8,7 +8,9 @@ use crate::support::{root, run};
 const LOG: &str = "corpus/ghc-9.6.6/sched.eventlog";
 
 /// A way to make each command print. `LOG` stands for that log.
-const PRINTING: [&str; 12] = [
+const PRINTING: [&str; 14] = [
+    "conform --list",
+    "repro",
     "check LOG",
     "show LOG",
     "decode LOG",

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::support::run;
+use crate::support::{evlog, run};
 
 /// A zstd file of `start`, and then 16 GiB of `byte`, which no command may read to its end.
 fn bomb(start: &[u8], byte: u8) -> Vec<u8> {
@@ -65,6 +65,20 @@ fn a_zstd_window_past_the_limit_is_not_called_corrupt() {
     // The frame's window descriptor: 2 to the power of 10 + 18.
     file[5] = 18 << 3;
     assert_refused("check -", &file, 1, "a window of over 128 MiB");
+}
+
+#[test]
+fn a_huge_table_file_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = std::fs::File::create(folder.path().join("huge.toml")).unwrap();
+    file.set_len(9 << 20).unwrap();
+    let run = evlog()
+        .args(["table", "--table"])
+        .arg(folder.path())
+        .assert();
+    let errors = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
+    assert!(errors.contains("the limit of 8 MiB"), "{errors}");
+    run.code(2);
 }
 
 #[test]
