@@ -89,11 +89,11 @@ fn human(output: &str, report: &Report) -> String {
             counted(bytes, "byte")
         );
     }
-    if report.faults.has_errors() {
+    if report.faults.has_errors() || report.masked_in_damage > 0 {
         let amount = counted(report.masked_in_damage, "more byte");
         let _ = writeln!(
             text,
-            "the log is damaged: masked {amount} of text there, where numbers cannot always be recognised"
+            "and {amount} of text in damaged or misread events, whose numbers cannot always be recognised"
         );
     }
     if report.faults_changed {

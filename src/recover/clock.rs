@@ -18,7 +18,15 @@ const HORIZON: u64 = 1 << 40;
 #[inline]
 pub(crate) fn in_step(time: u64, next: u64) -> bool {
     // Zeros read as an event at time 0.
-    next.wrapping_sub(time).wrapping_add(JITTER) <= JITTER + STEP && next != 0
+    next.wrapping_sub(time).wrapping_add(JITTER) <= JITTER + STEP
+        && next != 0
+        && is_in_scale(time, next)
+}
+
+/// A time that is read a byte or more too late is at least 256 times too large.
+#[inline]
+fn is_in_scale(time: u64, next: u64) -> bool {
+    next >> 7 <= time
 }
 
 /// The recent past of one buffer.
@@ -81,7 +89,9 @@ impl Clock {
             self.block
                 .is_some_and(|(start, end)| (start..=end).contains(&time))
         };
-        spans(time) || (!spans(self.last) && time.abs_diff(self.last) <= GAP)
+        let is_near =
+            time.abs_diff(self.last) <= GAP && (self.last == 0 || is_in_scale(self.last, time));
+        spans(time) || (is_near && !spans(self.last))
     }
 
     /// Whether anything has told the time yet.
@@ -91,10 +101,10 @@ impl Clock {
 
     /// Whether `time` is not absurdly far ahead, as far as the time is known at all.
     pub(crate) fn is_within_horizon(&self, time: u64) -> bool {
-        self.last == 0 || time.saturating_sub(self.last) < HORIZON
+        self.last == 0 || time.saturating_sub(self.last) < HORIZON || is_in_scale(self.last, time)
     }
 
-    fn floor(&self) -> u64 {
+    pub(super) fn floor(&self) -> u64 {
         self.last.min(self.before_last)
     }
 }

@@ -1,6 +1,6 @@
 //! Decides whether the next bytes are an event or damage.
 
-use super::clock::{Clock, goes_back};
+use super::clock::{Clock, goes_back, in_step};
 use super::scene::{Link, Resume, Scene};
 use super::splice::Splice;
 use crate::event::{MissingField, Wire};
@@ -181,6 +181,13 @@ impl Scene<'_> {
     /// An event that is on time is kept, even just before damage, unless the damage starts in it.
     fn fault_in_timely(&self, frame: &Frame) -> Option<Cause> {
         if self.chains(frame.len) && (!self.trusts_clock || self.is_whole()) {
+            return None;
+        }
+        // An undeclared tag with a fitting time bears this event's length out.
+        let next = Head::read(self.from(frame.len));
+        if next.is_some_and(|next| {
+            self.framing.slot(next.tag).is_none() && in_step(frame.head.time, next.time)
+        }) {
             return None;
         }
         if self.hides_event(frame.len) {

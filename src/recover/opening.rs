@@ -3,7 +3,7 @@
 use super::text::Conversion;
 use crate::diagnostic::{Code, Diagnostic, counted, grouped};
 use crate::escape::Quoted;
-use crate::frame::{END, Frame, HeaderFault, HeaderParser, MAGIC, Marker};
+use crate::frame::{END, Frame, HEADER_END, HeaderFault, HeaderParser, MAGIC, Marker};
 use crate::limits;
 
 /// Files that get mistaken for logs or lie beside them, by their first bytes.
@@ -70,6 +70,24 @@ pub(crate) fn find_header(bytes: &[u8], from: usize) -> Option<usize> {
     starts
         .position(|start| start == MAGIC)
         .map(|position| from + position)
+}
+
+/// How many of `bytes` are a header, however damaged, as far as its first or last marker tells.
+pub(crate) fn skip_header(bytes: &[u8]) -> usize {
+    let starts_as_header = bytes.starts_with(&MAGIC[..4]) || bytes.get(4..8) == Some(&MAGIC[4..]);
+    if starts_as_header {
+        find_header_end(bytes).unwrap_or(1)
+    } else {
+        0
+    }
+}
+
+/// Where the nearest header ends, if it is no longer than a runtime's.
+fn find_header_end(bytes: &[u8]) -> Option<usize> {
+    let mut places = bytes.windows(HEADER_END.len()).take(Conversion::SAMPLE);
+    places
+        .position(|markers| markers == HEADER_END)
+        .map(|at| at + HEADER_END.len())
 }
 
 /// Describes an input whose first `bytes` are no header at all.
@@ -163,11 +181,7 @@ pub(crate) fn describe_header_fault(
                 "the length of a description or extension".into(),
             )
         }
-        HeaderFault::Cut { .. }
-            if bytes[parser.parsed()..]
-                .windows(8)
-                .any(|marks| marks == b"hdredatb") =>
-        {
+        HeaderFault::Cut { .. } if find_header_end(&bytes[parser.parsed()..]).is_some() => {
             let at = parser.parsed().max(MAGIC.len());
             let message = "a length in the header runs past the end of the input".into();
             (
@@ -191,7 +205,9 @@ pub(crate) fn describe_header_fault(
         }
     };
     let place = offset + at.start as u64;
-    let diagnostic = match Conversion::detect(bytes) {
+    // A conversion would have spoilt the first header, and looking for one is slow.
+    let is_first = offset <= Marker::STANDARD_LEN as u64;
+    let diagnostic = match is_first.then(|| Conversion::detect(bytes)).flatten() {
         Some(conversion) => {
             Diagnostic::new(Code::TEXT_CONVERSION, place, treated_as_text(conversion)).note(message)
         }

@@ -5,18 +5,18 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::event::{CapNo, Kind};
-use crate::frame::{BlockStart, Event, Head, Marker, Record};
+use crate::frame::{Event, Head, Marker, Record};
 
 #[derive(Debug, Default)]
 pub(crate) struct Repeats {
     /// The last block of each buffer that had events.
     earlier: BTreeMap<Option<CapNo>, Block>,
     open: Option<Block>,
-    /// The events of the open block so far, and how many of its first events are copies.
-    events: u64,
-    copies: u64,
+    phase: Phase,
+    /// The latest time in the open block.
+    latest: u64,
 }
 
 #[derive(Debug)]
@@ -24,7 +24,16 @@ struct Block {
     offset: u64,
     marker: Marker,
     first: Option<Head>,
-    events: u64,
+    latest: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    #[default]
+    Original,
+    BeforeFirstEvent,
+    /// The events up to the latest time are copies. The buffer may have gained more after them.
+    Copy,
 }
 
 /// What an event is to the block that was written before.
@@ -36,51 +45,54 @@ pub(crate) enum Repeat {
 }
 
 impl Repeats {
-    /// Takes note of where blocks start and end.
+    /// Takes note of where logs and blocks start and end.
     pub(crate) fn structure(&mut self, record: &Record<'_>) {
         match record {
-            Record::BlockStart(start) => self.start_block(start),
-            Record::BlockEnd(_) => self.end_block(),
+            Record::Header(_) => *self = Repeats::default(),
+            Record::BlockStart(start) => {
+                self.open = Some(Block {
+                    offset: start.offset(),
+                    marker: start.marker(),
+                    first: None,
+                    latest: 0,
+                });
+                (self.phase, self.latest) = (Phase::BeforeFirstEvent, 0);
+            }
+            Record::BlockEnd(_) => {
+                if let Some(block) = self.open.take().filter(|block| block.first.is_some()) {
+                    self.earlier.insert(
+                        block.marker.cap,
+                        Block {
+                            latest: self.latest,
+                            ..block
+                        },
+                    );
+                }
+                self.phase = Phase::Original;
+            }
             _ => {}
         }
     }
 
-    fn start_block(&mut self, start: &BlockStart<'_>) {
-        self.open = Some(Block {
-            offset: start.offset(),
-            marker: start.marker(),
-            first: None,
-            events: 0,
-        });
-        (self.events, self.copies) = (0, 0);
-    }
-
-    fn end_block(&mut self) {
-        if let Some(block) = self.open.take().filter(|block| block.first.is_some()) {
-            self.earlier.insert(
-                block.marker.cap,
-                Block {
-                    events: self.events.max(self.copies),
-                    ..block
-                },
-            );
-        }
-        (self.events, self.copies) = (0, 0);
-    }
-
     #[inline(always)]
     pub(crate) fn event(&mut self, event: &Event<'_>) -> Repeat {
-        self.events += 1;
-        match self.events {
-            1 => self.first_event(event.frame.head),
-            events if events <= self.copies => Repeat::GoesOn,
-            _ => Repeat::No,
-        }
+        let head = event.frame.head;
+        let repeat = if self.phase == Phase::Original {
+            Repeat::No
+        } else {
+            self.look_closer(head)
+        };
+        self.latest = self.latest.max(head.time);
+        repeat
     }
 
     #[cold]
-    fn first_event(&mut self, head: Head) -> Repeat {
-        let Some(block) = &mut self.open else {
+    fn look_closer(&mut self, head: Head) -> Repeat {
+        if self.phase == Phase::Copy && head.time <= self.latest {
+            return Repeat::GoesOn;
+        }
+        let is_first = std::mem::take(&mut self.phase) == Phase::BeforeFirstEvent;
+        let Some(block) = self.open.as_mut().filter(|_| is_first) else {
             return Repeat::No;
         };
         block.first = Some(head);
@@ -91,7 +103,7 @@ impl Repeats {
         let Some(original) = original else {
             return Repeat::No;
         };
-        self.copies = original.events;
+        (self.phase, self.latest) = (Phase::Copy, original.latest);
         let message = format!("this block repeats the one at offset {}", original.offset);
         let diagnostic = Diagnostic::new(Code::REPEATED_BLOCK, block.offset, message)
             .in_event(Kind::BlockMarker.name())
@@ -100,5 +112,13 @@ impl Repeats {
                 block.marker.time
             ));
         Repeat::Starts(Box::new(diagnostic))
+    }
+
+    /// Reports a copy, for a command that hands its events on all the same.
+    #[inline(always)]
+    pub(crate) fn report(&mut self, event: &Event<'_>, findings: &mut Findings) {
+        if let Repeat::Starts(fault) = self.event(event) {
+            findings.add(*fault);
+        }
     }
 }

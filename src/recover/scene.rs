@@ -169,6 +169,10 @@ impl Scene<'_> {
                 Link::Anchor
             }
             Err(Miss::Undeclared { .. }) if self.is_header(at) => Link::Anchor,
+            // A marker or an event can end in the bytes of an end marker, just before a cut.
+            Err(Miss::Cut { .. }) if self.is_input_end(at) && self.block_end > Some(at) => {
+                Link::Cut
+            }
             Err(Miss::Cut { needed })
                 if !self.crosses_fence(at + needed) && !self.ends_properly() =>
             {
@@ -288,11 +292,13 @@ impl Scene<'_> {
             }
         }
         let same_block = self.fence.is_some() || !self.trusts_clock;
-        self.starts_own_series(at, &frame).then_some(if same_block {
-            Resume::At(at)
-        } else {
-            Resume::Elsewhere(at)
-        })
+        (self.starts_own_series(at, &frame) || self.starts_slow_series(at)).then_some(
+            if same_block {
+                Resume::At(at)
+            } else {
+                Resume::Elsewhere(at)
+            },
+        )
     }
 
     /// Whether many events follow the one at `at`, with times that agree among themselves.
@@ -301,6 +307,29 @@ impl Scene<'_> {
         self.clock.is_within_horizon(frame.head.time)
             && matches!(self.link(end), Link::Event(next) if own.is_close(next.head.time))
             && self.chains_in_time(end, own, STRUCTURAL_LINKS)
+    }
+
+    /// Whether a long chain of events with rising times starts at `at`, however far apart they are.
+    /// Only where no block bounds the times can they be that sparse.
+    fn starts_slow_series(&self, mut at: usize) -> bool {
+        if self.in_block || !self.clock.is_running() {
+            return false;
+        }
+        let mut clock = Clock::at(self.clock.floor());
+        for links in 0..2 * STRUCTURAL_LINKS {
+            match self.link(at) {
+                Link::Event(frame)
+                    if frame.head.time > clock.last()
+                        && clock.is_within_horizon(frame.head.time) =>
+                {
+                    clock.tick(frame.head.time);
+                    at += frame.len;
+                }
+                Link::Anchor => return links >= TIMELY_LINKS,
+                _ => return false,
+            }
+        }
+        true
     }
 
     pub(super) fn resume_within(&self, positions: Range<usize>) -> Option<Resume> {
@@ -328,10 +357,12 @@ impl Scene<'_> {
             Ok(frame) if !frame.is_marker() && !self.clock.is_close(frame.head.time) => frame,
             _ => return first,
         };
-        let is_close = |&at: &usize| {
-            Head::read(self.from(at)).is_some_and(|head| self.clock.is_close(head.time))
+        let distance = |time: u64| time.abs_diff(self.clock.last());
+        let is_closer = |&at: &usize| {
+            Head::read(self.from(at))
+                .is_some_and(|head| distance(head.time) < distance(frame.head.time) / 16)
         };
-        let mut overlapping = (start + 1..start + frame.len).filter(is_close);
+        let mut overlapping = (start + 1..start + frame.len).filter(is_closer);
         overlapping
             .find_map(|at| self.resumes_at(at))
             .unwrap_or(first)

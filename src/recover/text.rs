@@ -42,6 +42,11 @@ impl Conversion {
             Some(rest) => (true, rest),
             None => (false, sample),
         };
+        // GHC 8.10 and 9.0 start a restarted log with a block marker, which may have grown too.
+        let mut starts = sample
+            .windows(MAGIC.len())
+            .take(if sample.starts_with(b"\0\x12") { 48 } else { 0 });
+        let sample = &sample[starts.position(|start| start == MAGIC).unwrap_or(0)..];
         if !sample.starts_with(MAGIC) {
             return None;
         }

@@ -9,13 +9,17 @@ use super::mask::Mask;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::dialect::{IpeLength, VARIABLE};
 use crate::event::{Field, Kind, Layout, Meaning, Wire};
-use crate::frame::{END, Framing, HEAD, HEADER_END, Header, MAGIC, Miss, Record, Undecodable};
+use crate::frame::{END, Framing, HEAD, Header, MAGIC, Miss, Record, Undecodable};
 use crate::stream::Reader;
 use crate::system::input::fault_of;
 use crate::system::printer::Printer;
 
 /// Shorter runs of printable bytes are mostly parts of numbers.
 const SHORTEST_TEXT: usize = 3;
+
+/// No real count, size or address has this many printable bytes in a row. Such bytes are text,
+/// which a loss of bytes has moved into an event that still frames.
+const NO_NUMBER: usize = 7;
 
 pub(crate) enum Redacted {
     Written(Report),
@@ -48,8 +52,10 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
             Ok(None) => break,
             Err(error) => {
                 let fault = fault_of(error)?;
-                if hides_its_text(&fault) {
-                    return Ok(Redacted::Refused(Box::new(fault)));
+                if hides_the_fields(&fault) {
+                    let note =
+                        "without a header that can be read, what is private cannot all be found";
+                    return Ok(Redacted::Refused(Box::new(fault.note(note))));
                 }
                 redactor.report.faults.add(fault);
                 follows_error = true;
@@ -57,7 +63,7 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
             }
         };
         if follows_error && matches!(record, Record::Undecodable(_)) {
-            redactor.spilled_text(&mut held[held_integers.clone()]);
+            redactor.spilled_text(&mut held[held_integers.clone()], SHORTEST_TEXT + 1);
         }
         printer.text.append(&mut held);
         printer.end_line()?;
@@ -80,6 +86,7 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
                         .iter()
                         .map_while(|field| field.wire.width());
                     held_integers = start..start + widths.map(usize::from).sum::<usize>();
+                    redactor.spilled_text(&mut held[held_integers.clone()], NO_NUMBER);
                 }
             }
             Record::End(_) => held.extend(END),
@@ -95,16 +102,25 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
     printer.flush()?;
 
     let mut report = redactor.report;
-    if report.faults.has_errors() {
+    // Where the compression is at fault, the result cannot have the same errors.
+    if report.faults.has_errors() && report.faults.get(Code::BAD_COMPRESSION).is_none() {
         draft.rewind()?;
         report.faults_changed = places(&faults_of(draft)?) != places(&report.faults);
     }
     Ok(Redacted::Written(report))
 }
 
-fn hides_its_text(fault: &Diagnostic) -> bool {
-    let is_wide = fault.code == Code::TEXT_CONVERSION && fault.message.contains("UTF-16");
-    is_wide || fault.code == Code::NOT_AN_EVENTLOG || fault.code == Code::EMPTY_FILE
+/// Whether the fault leaves the events with no header, without which their ids cannot be found.
+fn hides_the_fields(fault: &Diagnostic) -> bool {
+    [
+        Code::NOT_AN_EVENTLOG,
+        Code::EMPTY_FILE,
+        Code::MISSING_HEADER,
+        Code::MALFORMED_HEADER,
+        Code::OVERSIZED_HEADER,
+        Code::TEXT_CONVERSION,
+    ]
+    .contains(&fault.code)
 }
 
 /// The errors of a log.
@@ -120,11 +136,8 @@ pub(super) fn faults_of(log: impl Read) -> Result<Findings> {
 }
 
 fn places(faults: &Findings) -> Vec<(Code, u64, &[u64])> {
-    // The result is not compressed.
-    let framing = faults
+    faults
         .iter()
-        .filter(|finding| finding.first.code != Code::BAD_COMPRESSION);
-    framing
         .map(|finding| (finding.first.code, finding.count, &finding.offsets[..]))
         .collect()
 }
@@ -223,11 +236,11 @@ impl Redactor {
         *bytes += len as u64;
     }
 
-    /// Masks bytes that pass for integers next to damage, where they read as a word or more.
-    fn spilled_text(&mut self, integers: &mut [u8]) {
+    /// Masks bytes that pass for integers, where at least `shortest` in a row read as text.
+    fn spilled_text(&mut self, integers: &mut [u8], shortest: usize) {
         for run in integers
             .split_mut(|byte| !(b' '..=b'~').contains(byte))
-            .filter(|run| run.len() > SHORTEST_TEXT)
+            .filter(|run| run.len() >= shortest)
         {
             self.mask.text(run);
             self.report.masked_in_damage += run.len() as u64;
@@ -245,31 +258,34 @@ impl Redactor {
             }
             return bytes[start..].rotate_right(end - start);
         }
-        let mut at = if is_first_piece {
+        let at = if is_first_piece {
             self.claimed_event(bytes)
         } else {
             0
         };
-        self.spilled_text(&mut bytes[at.min(2)..at]);
-        // A header's words are the runtime's.
-        if let Some(header) =
-            memchr::memmem::find(&bytes[at..], &MAGIC[4..]).filter(|&place| place < 64)
-        {
-            let end = memchr::memmem::find(&bytes[at + header..], &HEADER_END[8..])
-                .map(|place| at + header + place + 4);
-            let last_declaration = memchr::memmem::rfind(bytes, b"etb\0")
-                .filter(|&place| place > at + header && place + 64 > bytes.len());
-            if let Some(end) = end.or(last_declaration.map(|_| bytes.len())) {
-                let before = (at + header).saturating_sub(4).max(at);
-                self.report.masked_in_damage += self
-                    .mask
-                    .runs_of_text(&mut bytes[at..before], SHORTEST_TEXT)
-                    as u64;
-                at = end;
-            }
+        // Bytes may be missing, so that text stands in the time or in other numbers. Not the length,
+        // which is often printable and is what the fault is about.
+        let slot = bytes
+            .first_chunk()
+            .and_then(|&tag| self.framing.slot(u16::from_be_bytes(tag)));
+        let payload_start = if slot.is_some_and(|slot| slot.size == VARIABLE) {
+            HEAD + 2
+        } else {
+            HEAD
+        };
+        for numbers in [2..HEAD, payload_start..at] {
+            self.spilled_text(
+                &mut bytes[numbers.start.min(at)..numbers.end.min(at)],
+                SHORTEST_TEXT + 1,
+            );
         }
-        self.report.masked_in_damage +=
-            self.mask.runs_of_text(&mut bytes[at..], SHORTEST_TEXT) as u64;
+        // The words of a header that is cut short are the runtime's.
+        let is_header = self.report.faults.get(Code::TRUNCATED_HEADER).is_some()
+            && bytes.starts_with(&MAGIC[..bytes.len().min(4)]);
+        if !is_header {
+            self.report.masked_in_damage +=
+                self.mask.runs_of_text(&mut bytes[at..], SHORTEST_TEXT) as u64;
+        }
     }
 
     /// Masks the start of `bytes` as the event that they claim to be, and returns how far that got.

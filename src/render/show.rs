@@ -9,6 +9,7 @@ use super::line::{Line, Pen};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind, Layout};
 use crate::frame::{Event, Framing, Header, Record};
+use crate::recover::Repeats;
 use crate::stream::Reader;
 use crate::system::input::fault_of;
 use crate::system::printer::Printer;
@@ -57,12 +58,13 @@ pub(crate) fn show(
     output: impl Write,
 ) -> Result<Findings> {
     let mut reader = Reader::new(log);
-    let mut findings = Findings::default();
     let mut shown = Shown {
         filter,
         order,
         printer: Printer::new(output),
         pen: Pen::new(),
+        repeats: Repeats::default(),
+        findings: Findings::default(),
         sorter: Sorter::new(),
         framing: Framing::new(&Header::default()),
     };
@@ -72,16 +74,17 @@ pub(crate) fn show(
             Ok(Some(Record::Event(event))) => shown.event(&event)?,
             Ok(Some(Record::Header(header))) => {
                 shown.print_sorted()?;
+                shown.repeats = Repeats::default();
                 shown.framing = Framing::new(header);
             }
-            Ok(Some(_)) => {}
+            Ok(Some(other)) => shown.repeats.structure(&other),
             Ok(None) => break,
-            Err(error) => findings.add(fault_of(error)?),
+            Err(error) => shown.findings.add(fault_of(error)?),
         }
     }
     shown.print_sorted()?;
     shown.printer.flush()?;
-    Ok(findings)
+    Ok(shown.findings)
 }
 
 struct Shown<'a, W> {
@@ -89,6 +92,8 @@ struct Shown<'a, W> {
     order: Order,
     printer: Printer<W>,
     pen: Pen,
+    repeats: Repeats,
+    findings: Findings,
     /// The current log's events so far, each as its tag, its capability and its payload.
     sorter: Sorter,
     framing: Framing,
@@ -99,6 +104,7 @@ impl<W: Write> Shown<'_, W> {
 
     #[inline(always)]
     fn event(&mut self, event: &Event<'_>) -> Result<()> {
+        self.repeats.report(event, &mut self.findings);
         if !self.filter.admits(event) {
             return Ok(());
         }

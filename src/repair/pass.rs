@@ -92,7 +92,9 @@ impl<W: Write> Pass<W> {
             code if code == Code::SPLICED_EVENT => {
                 Remedy::Mended("lifted it out, and restored both")
             }
-            code if code == Code::WRONG_BLOCK_SIZE => Remedy::Mended("wrote the true size"),
+            code if code == Code::WRONG_BLOCK_SIZE => Remedy::Mended(
+                "wrote the true size; if bytes went missing from the block, so did events",
+            ),
             code if code == Code::MISSING_END || code == Code::HEADER_ONLY => {
                 self.end = End::Reported;
                 Remedy::Mended("added an end marker")

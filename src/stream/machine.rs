@@ -84,7 +84,7 @@ pub(super) struct Machine {
     pub(super) clock: Clock,
     pub(super) cap: Option<CapNo>,
     pub(super) lifts_splices: bool,
-    /// To read by, if the stream starts with no header of its own.
+    /// To read by, where a log has no header of its own that can be read.
     pub(super) spare_header: Option<Header>,
     block: Option<Block>,
     ipe: Option<IpeLength>,
@@ -183,7 +183,6 @@ impl Machine {
             Ok(header) => {
                 let len = header.len();
                 self.start_log(header, buffer.offset(), len);
-                self.spare_header = None;
                 if self.block_end().is_some_and(|end| end < self.data_start) {
                     self.distrust_block_size("the header that it holds is longer");
                 }
@@ -212,14 +211,14 @@ impl Machine {
 
     /// Goes on with the spare header if that finds events, and else looks for the next header.
     fn do_without_header(&mut self, buffer: &Buffer, fault: Diagnostic) -> Result<(), Starved> {
-        if let Some(spare) = self.spare_header.take() {
+        if let Some(spare) = self.spare_header.clone() {
             self.close_block(buffer.offset());
             let framing = Framing::new(&spare);
             let scene = Scene {
                 framing: &framing,
                 ..self.far_scene(buffer)?
             };
-            let resume = scene.resume_from(0);
+            let resume = scene.resume_from(recover::skip_header(scene.bytes));
             if scene.frame(resume.skipped()).is_ok() {
                 if resume.skipped() > 0 {
                     self.report(scene.describe_lost_start(fault));

@@ -36,7 +36,7 @@ fn imports() -> Vec<(String, String)> {
     let source = root().join("src");
     let path = Regex::new(r"crate::(?:(\w+)|\{([^;]*)\};)").unwrap();
     let mut imports = Vec::new();
-    for entry in walkdir::WalkDir::new(&source) {
+    for entry in walkdir::WalkDir::new(&source).min_depth(1) {
         let file = entry.unwrap().into_path();
         let inside = file.strip_prefix(&source).unwrap().with_extension("");
         let module = inside.iter().next().unwrap().to_str().unwrap();

@@ -72,7 +72,16 @@ fn a_cut_at_any_byte_is_an_error_after_all_whole_events() {
                     ends.push(event.offset() as usize + event.as_bytes().len())
                 }
                 Ok(_) => {}
-                Err(_) => errors += 1,
+                Err(error) => {
+                    let code = error.code().unwrap().as_str();
+                    assert!(
+                        ["empty", "truncated", "header-only", "missing-end"]
+                            .iter()
+                            .any(|cut| code.starts_with(cut)),
+                        "{error}"
+                    );
+                    errors += 1;
+                }
             }
         }
         (ends, errors)
@@ -128,6 +137,43 @@ fn each_fault_in_an_event_has_its_code_and_costs_that_event_alone() {
 }
 
 #[test]
+fn damage_among_tiny_or_sparse_times_costs_one_event() {
+    // Read two bytes late, such events chain as CREATE_THREAD at 65,536 times their time.
+    for (step, marker_times) in [
+        (1, Some([1, 12])),
+        (1, Some([0, u64::MAX])),
+        (100, Some([0, 0])),
+        (10_000_000_000, None),
+    ] {
+        for bad in 2..=8 {
+            let events: Vec<u8> = (1..=12)
+                .flat_map(|n| {
+                    fixed(
+                        if n == bad { 77 } else { 0 },
+                        n * step,
+                        &(n as u32).to_be_bytes(),
+                    )
+                })
+                .collect();
+            let mut body = block(0, &events);
+            match marker_times {
+                Some([start, end]) => {
+                    body[2..10].copy_from_slice(&u64::to_be_bytes(start));
+                    body[14..22].copy_from_slice(&end.to_be_bytes());
+                }
+                None => body = events,
+            }
+            let offset = (usual_header().len() + body.len()) as u64 - (13 - bad) * 14;
+            assert_eq!(
+                errors(&log(&[&body])),
+                (11, vec![("undeclared-tag".into(), offset)]),
+                "{step}, {marker_times:?}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_wrong_block_size_loses_nothing() {
     for size in [0, 24 + 3 * 14 - 24, 24 + 3 * 14 + 5, u32::MAX] {
         let mut wrong = block(0, &threads(1..=3));
@@ -168,6 +214,9 @@ fn the_runtimes_own_accidents_are_named() {
     );
 
     let twice = block(0, &threads(1..=3));
+    for command in ["decode -", "show -"] {
+        assert_eq!(run(command, log(&[&twice, &twice])).status, 1);
+    }
     assert_error(
         &log(&[&twice, &twice]),
         3,

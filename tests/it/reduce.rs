@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use crate::support::bytes::{block, fixed, log, threads, time, usual_header};
 use crate::support::{corpus, errors, evlog, index, json_lines, read, run, shared};
 
 fn redacted(log: &[u8]) -> Vec<u8> {
@@ -194,6 +195,17 @@ fn text_in_damaged_stretches_is_masked() {
             assert_eq!(left, [""; 0], "damage at {at}");
         }
     }
+}
+
+#[test]
+fn text_that_frames_as_numbers_is_masked_and_a_headless_log_refused() {
+    let spilled = log(&[&block(
+        0,
+        &[fixed(2, time(1), b"hunter2pwd"), threads(2..=9)].concat(),
+    )]);
+    assert!(!redacted(&spilled).windows(7).any(|text| text == b"hunter2"));
+    let refused = run("redact - -o -", &spilled[usual_header().len()..]);
+    assert_eq!((refused.status, refused.stdout.len()), (1, 0));
 }
 
 /// Runs `evlog shrink` with a shell command, in which `$0` is `evlog` and `$1` the log.

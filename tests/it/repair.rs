@@ -181,12 +181,22 @@ fn each_mend_gives_the_log_that_was_meant() {
         log(&[&first, &block(0, &[]), &second])
     );
 
+    let holed = block(0, &[&thread(1)[..], &[0xee; 14], &thread(3)].concat());
+    assert_eq!(
+        errors(&repaired(&log(&[&holed, &block(0, &threads(1..=4))]))).0,
+        3
+    );
+
     let with_size = |size| [&header(&[(0, size)])[..], &thread(1), END].concat();
     assert_eq!(repaired(&with_size(8)), with_size(4));
 }
 
 #[test]
 fn converted_line_ends_are_restored() {
+    let restarted = read(corpus("ghc-9.0.2/restart-second.eventlog"));
+    let lines: Vec<_> = restarted.split(|&byte| byte == b'\n').collect();
+    assert!(repaired(&lines.join(&b"\r\n"[..])) == repaired(&restarted));
+
     let log = read(corpus("ghc-9.6.6/heap-hc.eventlog"));
     for (byte, became) in [(b'\n', b"\r\n"), (b'\r', b"\n\r")] {
         let converted: Vec<u8> = log
@@ -223,6 +233,15 @@ fn a_headless_stream_gets_another_logs_header() {
     );
     assert!(with_header(&log[data..]).stdout == log);
     assert!(with_header(&log).stdout == log);
+    for at in [0, 9, 98, 1500, data - 1] {
+        let mut damaged = log.clone();
+        damaged[at] ^= 0x80;
+        let is_harmless = errors(&damaged).1.is_empty();
+        assert!(
+            is_harmless || with_header(&damaged).stdout == log,
+            "damage at {at}"
+        );
+    }
     assert_eq!(with_header(b"no events at all").status, 1);
 
     // Joined in the middle of an event, it gives the events from the next one on and no others.
