@@ -2,6 +2,7 @@
 
 use super::buffer::{Buffer, Starved};
 use super::machine::{Machine, Step};
+use crate::diagnostic::Code;
 use crate::error::Error;
 use crate::frame::{
     BlockEnd, BlockStart, END, End, Event, Frame, HEAD, Head, Header, Record, Undecodable,
@@ -174,7 +175,7 @@ impl Parser {
     }
 
     /// The error that is the next step, if that is one.
-    pub(super) fn next_fault(&self) -> Option<crate::Code> {
+    pub(super) fn next_fault(&self) -> Option<Code> {
         match self.machine.steps.front()? {
             Step::Error(diagnostic) => Some(diagnostic.code),
             _ => None,
