@@ -216,7 +216,7 @@ impl Scene<'_> {
             !self.chains(frame.len) && self.hides_event(frame.len)
         } else if self.is_whole() {
             // Bytes that were overwritten can lead to a real event by chance.
-            self.covers_close_event()
+            self.covers_close_event() && !self.starts_own_series(0, frame)
         } else {
             !self.starts_own_series(0, frame)
         };
