@@ -10,6 +10,8 @@ mod header;
 mod laws;
 #[cfg(test)]
 mod layouts;
+#[cfg(test)]
+mod parts;
 mod payload_length;
 mod repair;
 #[cfg(test)]
