@@ -8,7 +8,7 @@ use quickcheck::{Gen, QuickCheck, Testable};
 use super::decoy::took_a_decoy;
 use super::transcript::{Seen, Transcript};
 use super::{any_bytes, payload_length, roundtrip, text_form};
-use crate::Code;
+use crate::diagnostic::Code;
 use crate::frame::END;
 use crate::generate::{Dice, Fault, Format, Log};
 

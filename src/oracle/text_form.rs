@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::any_bytes::assert_same_bytes;
 use super::transcript::{Item, Transcript};
-use crate::Header;
+use crate::frame::Header;
 use crate::generate::Format;
 use crate::jsonl::source::{EncodeError, Source};
 use crate::table::encode;

@@ -1,0 +1,205 @@
+//! The grammar of a stream, as a state machine that decides what the next bytes are.
+
+mod blocks;
+mod events;
+mod headers;
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+
+use crate::diagnostic::Diagnostic;
+use crate::dialect::IpeLength;
+use crate::event::CapNo;
+use crate::frame::{Frame, Framing, Header, HeaderParser, MAGIC, Marker};
+use crate::limits;
+use crate::recover::{Clock, Scene};
+use crate::stream::buffer::{Buffer, Starved};
+
+/// The look-ahead, and room for the events that confirm one found at its very end.
+const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
+/// Enough to see a header behind a stray block marker.
+const OPENING: usize = Marker::STANDARD_LEN + MAGIC.len();
+/// After an event that was not on time, times are no evidence for this many bytes.
+const TRUST: u64 = 128;
+
+/// One decision, to be handed out as a record or an error.
+#[derive(Clone, Debug)]
+pub(super) enum Step {
+    Error(Diagnostic),
+    Header {
+        len: usize,
+    },
+    BlockStart {
+        frame: Frame,
+        before_header: bool,
+    },
+    Event(Frame),
+    BlockEnd {
+        size_error: i64,
+    },
+    End,
+    Skip(usize),
+    /// A splice that is skipped whole, with the place of its guests.
+    SkipSplice {
+        len: usize,
+        guests: (usize, usize),
+    },
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    /// At the start of the input, or at what looks like a header.
+    Opening,
+    Header(HeaderParser),
+    Events,
+    /// After an end marker.
+    Ended,
+    /// In undecodable bytes that are longer than the look-ahead, with a header that is sound.
+    SeekingEvent,
+    /// In undecodable bytes, with no header to decode by.
+    SeekingHeader,
+    Done,
+}
+
+#[derive(Clone, Debug)]
+struct Block {
+    offset: u64,
+    frame: Frame,
+    /// The marker's first bytes, for a diagnostic about its size.
+    marker: Vec<u8>,
+    size: u32,
+    /// Where the marker says that the block ends, unless that has proved wrong.
+    end: Option<u64>,
+    /// Whether an error already accounts for a size that turns out wrong.
+    is_damaged: bool,
+    wholeness: OnceCell<bool>,
+}
+
+/// Decides only when every earlier step has been taken, so the buffer is always at its position.
+#[derive(Clone, Debug)]
+pub(super) struct Machine {
+    state: State,
+    pub(super) steps: VecDeque<Step>,
+    pub(super) header: Header,
+    pub(super) framing: Framing,
+    pub(super) clock: Clock,
+    pub(super) cap: Option<CapNo>,
+    pub(super) lifts_splices: bool,
+    /// To read by, where a log has no header of its own that can be read.
+    pub(super) spare_header: Option<Header>,
+    block: Option<Block>,
+    ipe: Option<IpeLength>,
+    /// Where the header ends.
+    data_start: u64,
+    /// From where on an event that is not on time is suspect.
+    trusted_from: u64,
+    /// Whether the log owes an end marker that no error has yet said it lacks.
+    owes_end: bool,
+    /// Where the rest of an event that a flush cut in two is expected.
+    flushed_rest: Option<u64>,
+    /// No bytes are rearranged twice, which might go on for ever.
+    lifted_until: u64,
+}
+
+impl Machine {
+    pub(super) fn new() -> Machine {
+        let header = Header::default();
+        Machine {
+            state: State::Opening,
+            steps: VecDeque::new(),
+            framing: Framing::new(&header),
+            header,
+            clock: Clock::default(),
+            cap: None,
+            lifts_splices: false,
+            spare_header: None,
+            block: None,
+            ipe: None,
+            data_start: 0,
+            trusted_from: 0,
+            owes_end: false,
+            flushed_rest: None,
+            lifted_until: 0,
+        }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        matches!(self.state, State::Done) && self.steps.is_empty()
+    }
+
+    /// The offset up to which plain events may be taken without asking the machine.
+    pub(super) fn open_until(&self) -> u64 {
+        match self.state {
+            State::Events if self.steps.is_empty() => self.block_end().unwrap_or(u64::MAX),
+            _ => 0,
+        }
+    }
+
+    /// Queues steps, or changes state, or says how much more input that takes.
+    pub(super) fn decide(&mut self, buffer: &mut Buffer) -> Result<(), Starved> {
+        match self.state {
+            State::Opening => self.open(buffer),
+            State::Header(_) => self.read_header(buffer),
+            State::Events | State::Ended if self.block_end() == Some(buffer.offset()) => {
+                self.reach_block_end(buffer)
+            }
+            State::Events => self.read_event(buffer),
+            State::Ended => self.read_past_end(buffer),
+            State::SeekingEvent => {
+                let resume = self.far_scene(buffer)?.resume_from(0);
+                self.skip(buffer, resume);
+                Ok(())
+            }
+            State::SeekingHeader => self.seek_header(buffer, 0),
+            State::Done => Ok(()),
+        }
+    }
+
+    fn ipe_length(&self) -> IpeLength {
+        self.ipe.unwrap_or(IpeLength::OneTooLarge)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if let Some(block) = &mut self.block {
+            block.is_damaged = true;
+        }
+        self.steps.push_back(Step::Error(diagnostic));
+    }
+
+    /// The rest of the open block, taking its marker's word for where it ends.
+    fn near_scene<'a>(&'a self, buffer: &'a Buffer) -> Result<Option<Scene<'a>>, Starved> {
+        let left = self.block_end().map(|end| end - buffer.offset());
+        let Some(left) = left.filter(|&left| left <= limits::LOOK_AHEAD as u64) else {
+            return Ok(None);
+        };
+        let scene = self.scene(buffer, left as usize)?;
+        Ok(Some(Scene {
+            fence: scene.block_end,
+            ..scene
+        }))
+    }
+
+    fn far_scene<'a>(&'a self, buffer: &'a Buffer) -> Result<Scene<'a>, Starved> {
+        Ok(self.scene(buffer, FAR)?.confirm_block_end())
+    }
+
+    fn scene<'a>(&'a self, buffer: &'a Buffer, len: usize) -> Result<Scene<'a>, Starved> {
+        let (bytes, is_last) = buffer.window(len)?;
+        let offset = buffer.offset();
+        Ok(Scene {
+            bytes,
+            is_last,
+            offset,
+            framing: &self.framing,
+            ipe: self.ipe_length(),
+            clock: self.clock,
+            trusts_clock: offset >= self.trusted_from,
+            in_block: self.block.is_some(),
+            block_end: self
+                .block_end()
+                .and_then(|end| usize::try_from(end - offset).ok()),
+            fence: None,
+            wholeness: self.block.as_ref().map(|block| &block.wholeness),
+        })
+    }
+}
