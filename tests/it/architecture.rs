@@ -58,6 +58,14 @@ fn imports() -> Vec<(String, String)> {
         for found in path.captures_iter(&code) {
             let names = found.get(1).or(found.get(2)).unwrap().as_str().split(',');
             let names = names.map(|name| name.trim().split("::").next().unwrap());
+            // A name of the public interface stands for the top of the codec.
+            let names = names.map(|name| {
+                if name.starts_with(char::is_uppercase) {
+                    "stream"
+                } else {
+                    name
+                }
+            });
             imports.extend(names.map(|name| (module.to_owned(), name.to_owned())));
         }
         imports.push((module.to_owned(), module.to_owned()));
