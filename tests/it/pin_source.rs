@@ -214,6 +214,118 @@ fn changed_declarations_and_numbers_are_caught() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn names_that_the_preprocessor_may_change_are_refused() {
+    let (top, refused): (_, &[&str]) = ("static EventsBuf shared;", &["not-understood -"]);
+    let oven = "static void putOven(EventsBuf *to, OvenId oven) { put32(to, oven); }";
+    let wider = oven.replace("put32", "put64");
+    assert_caught(WRITER, &[
+        (top, &format!("#define putOven put64\n{top}"), refused),
+        (top, &format!("#define net gross\n{top}"), refused),
+        (oven, &format!("{oven}\n#define putOven(to, n) put64(to, n)"), refused),
+        (oven, &format!("#if SMALL\n{oven}\n#else\n{wider}\n#endif"), refused),
+        (oven, &format!("#if SMALL\n{oven}\n#else\n{oven}\n#endif\n#define UNUSED put8"), &[]),
+    ]);
+    let padded = Toy::new()
+        .edit(WRITER, top, &format!("#define PAD put8(&shared, 0)\n{top}"))
+        .edit(WRITER, "put64(&shared, net);", "put64(&shared, net); PAD;");
+    assert_eq!(padded.findings(), ["error not-understood -", "error not-understood WEIGH"]);
+    let oven = "typedef StgWord32 OvenId;";
+    for twice in [
+        format!("#if BIG\ntypedef StgWord64 OvenId;\n#else\n{oven}\n#endif"),
+        format!("{oven}\n#if BIG\n#define EVENT_DATA_END 0xfffe\n#endif"),
+    ] {
+        let (status, printed) = Toy::new().edit(FORMAT, oven, &twice).run(&[]);
+        assert!(status == 1 && printed.contains("two definitions that differ"), "{printed}");
+    }
+}
+
+#[test]
+fn writers_that_post_each_others_tag_are_caught() {
+    let twin = "void postBell(void) { begin(&shared, EVENT_BELL); }\nvoid finish";
+    let row =
+        "format = 1\n[[event]]\nname = 'BELL'\nsummary = 'Bell'\nwriters = 'ghc-9.2.1..'\ntag = 5
+        size = 0\ndescription = 'Bell'\nbuffer = 'global'\nfunction = 'postBell()'\nfields = []";
+    let toy = Toy::new()
+        .edit(LIST, "# EventType(5, 'RETIRED'", "EventType(5, 'BELL'")
+        .edit(WRITER, "void finish", twin);
+    fs::write(toy.path("table/bell.toml"), row).unwrap();
+    toy.assert_clean();
+    let toy = toy.edit(WRITER, "EVENT_BELL", "EVENT_RING").edit(
+        "rts/Bakery.c",
+        "EVENT_RING",
+        "EVENT_BELL",
+    );
+    assert_eq!(
+        toy.findings(),
+        ["error changed-tag RING", "error changed-tag BELL"]
+    );
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_block_must_be_closed_with_its_size_and_the_time() {
+    let changed = ["error changed-expression BLOCK_MARKER"];
+    assert_eq!(Toy::new().edit(WRITER, "end - to->mark", "end - to->mark + 1").findings(), changed);
+    let timed = |time| Toy::new()
+        .edit(LIST, "'BLOCK_MARKER', [Oven]", "'BLOCK_MARKER', [Oven, Long]")
+        .edit(TABLE, "tag = 9\nsize = 4", "tag = 9\nsize = 12")
+        .edit(TABLE, r#"c = "0" },"#, r#"c = "0" }, { name = "end", type = "u64", meaning = "nanoseconds", c = "0" },"#)
+        .edit(WRITER, "put32(to, 0);", "put32(to, 0); put64(to, 0);")
+        .edit(WRITER, "end - to->mark);", &format!("end - to->mark); put64(to, {time});"));
+    timed("now()").assert_clean();
+    assert_eq!(timed("0").findings(), changed);
+}
+
+#[test]
+#[rustfmt::skip]
+fn bits_lost_on_the_way_to_a_write_are_caught() {
+    let clamp = "if (loaves > 255) loaves = 255;";
+    assert_caught(WRITER, &[
+        ("size_t length", "StgWord8 length", &["not-understood LABEL"]),
+        ("&shared, total)", "&shared, (unsigned char) total)", &["not-understood MENU"]),
+        ("&shared, net)", "&shared, (StgWord32) net)", &["not-understood WEIGH"]),
+        ("StgWord64 net", "int net", &["changed-width WEIGH"]),
+        ("*to, OvenId oven)", "*to, StgWord16 oven)", &["not-understood LIGHT", "not-understood PAUSE", "not-understood LABEL"]),
+        (clamp, "", &["changed-width TRAY"]),
+        (clamp, "if (loaves > 256) loaves = 255;", &["changed-width TRAY"]),
+        (clamp, "if (loaves > 255) loaves = 256;", &["changed-width TRAY"]),
+        (clamp, "loaves = 256 <= loaves ? 255 : loaves;", &[]),
+        ("size_t length", "StgWord16 length", &[]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn code_that_may_change_an_event_unseen_is_refused() {
+    let (net, weigh): (_, &[&str]) = ("put64(&shared, net);", &["not-understood WEIGH"]);
+    assert_caught(WRITER, &[
+        (net, "put64(&shared, net); shared.pos[-1] = 0;", weigh),
+        (net, "put64(&shared, net); *(shared.mark + 1) = 0;", weigh),
+        (net, "put64(&shared, net); putMore();", weigh),
+        (net, "debugTrace(1); put64(&shared, net);", weigh),
+        (net, "put64(&shared, net); debugTrace(1);", &[]),
+        (net, "int done = putMore(); put64(&shared, net);", weigh),
+        (net, "ASSERT(isSane(net)); put64(&shared, net); RELEASE_LOCK(&lock);", &[]),
+    ]);
+    assert_caught(LIST, &[("\n]", "\n]\nfor event in event_types: event.n += 1", &["not-understood -"])]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_broken_wrapper_is_reported_once_and_in_its_own_line() {
+    for (from, to, line) in [
+        ("put8(to, n >> 8); put8(to, n & 0xff);", "put8(to, n); put8(to, n >> 8);", 7),
+        ("now());", "now() / 1000);", 30),
+        ("Time()); }", "Time()) / 1000; }", 30),
+    ] {
+        let toy = Toy::new().edit(WRITER, from, to);
+        assert_eq!(toy.findings(), ["error not-understood -"]);
+        assert_eq!(toy.report()["diagnostics"][0]["line"], line, "{to}");
+    }
+}
+
+#[test]
 fn sizes_may_come_from_a_switch() {
     let old = |weigh: &str| {
         let tags = [

@@ -103,6 +103,7 @@ impl Comparison<'_> {
         }
 
         findings.extend(self.presence(name, layout, declaration, writers.first().copied()));
+        findings.extend(layout.and_then(|layout| self.function(layout, &writers)));
         match (layout, declaration) {
             (Some(layout), Some(declaration)) => {
                 findings.extend(self.declaration(layout, declaration, size, &payloads));
@@ -290,6 +291,35 @@ impl Comparison<'_> {
             );
         }
         findings
+    }
+
+    /// Checks that an event has not moved from its row's function to that of another row.
+    ///
+    /// A function that the table does not know may be the row's under a new name.
+    fn function(&self, layout: &Layout<'_>, writers: &[&Written<'_>]) -> Option<Finding> {
+        let lists = |layout: &Layout<'_>, written: &Written<'_>| {
+            layout
+                .functions
+                .iter()
+                .any(|listed| listed.name == written.function.name)
+        };
+        if writers.iter().any(|written| lists(layout, written)) {
+            return None;
+        }
+        let own = layout
+            .functions
+            .iter()
+            .find_map(|listed| self.program.function(listed.name))?;
+        let others = self.table.layouts_of(self.writer);
+        writers.iter().find_map(|written| {
+            let other = others.iter().find(|other| lists(other, written))?;
+            let predicate = format!(
+                "is posted by `{}`, the table's writer of {}, and not by `{}`",
+                written.function.name, other.name, own.name
+            );
+            let finding = Finding::about(layout.name, Problem::ChangedTag, predicate);
+            Some(finding.at(self.tree.site(written.span, "")))
+        })
     }
 
     fn buffer(&self, layout: &Layout<'_>, payload: &Payload<'_>) -> Option<Finding> {

@@ -122,7 +122,7 @@ fn from_switch(tree: &Tree, program: &Program) -> Declarations {
 }
 
 /// The statements, with those inside their blocks and loops.
-fn flatten(statements: &[Statement]) -> Vec<&Statement> {
+pub(super) fn flatten(statements: &[Statement]) -> Vec<&Statement> {
     let mut all = Vec::new();
     for statement in statements {
         match &statement.form {

@@ -1,12 +1,15 @@
 //! Finds every place that writes an event, and splits its bytes into numbers, copies and loops.
 
+use super::definitions;
 use super::expr::Expr;
 use super::interpret::{
-    Action, Interpreter, Kind, Origin, Step, is_format_constant, tag_parameter,
+    Action, EVENT_HEAD, Interpreter, Kind, Origin, Step, is_format_constant, tag_parameter,
 };
 use super::linear::Linear;
 use super::program::{Function, Program};
 use super::tree::Span;
+
+const FOREIGN: &str = "this runs code that is defined elsewhere, and may add to the event";
 
 /// One number, copy or loop.
 #[derive(Clone, Debug)]
@@ -90,6 +93,7 @@ pub(super) struct Written<'p> {
 pub(super) struct Patch {
     /// The address that they start at.
     pub(super) start: Expr,
+    pub(super) buffer: Expr,
     pub(super) writes: Result<Vec<Write>, Obstacle>,
 }
 
@@ -101,6 +105,8 @@ pub(super) struct Found<'p> {
     pub(super) framing: Vec<Vec<Write>>,
     /// What could not be followed outside any event.
     pub(super) obstacles: Vec<Obstacle>,
+    /// The innermost wrapper that is at fault even on its own, if any event fails.
+    pub(super) broken_wrapper: Option<Obstacle>,
 }
 
 pub(super) fn find(program: &Program) -> Found<'_> {
@@ -110,6 +116,9 @@ pub(super) fn find(program: &Program) -> Found<'_> {
     found
         .obstacles
         .extend(unreadable.map(|&span| Obstacle::at(span, "this does not parse as C")));
+    found
+        .obstacles
+        .extend(definitions::doubts(program, &mut interpreter));
     for function in &program.functions {
         if interpreter.kind(function) != Kind::Apart {
             continue;
@@ -135,7 +144,37 @@ pub(super) fn find(program: &Program) -> Found<'_> {
             }
         }
     }
+    if found.events.iter().any(|event| event.writes.is_err()) {
+        let faults = program
+            .functions
+            .iter()
+            .filter_map(|function| wrapper_fault(function, &mut interpreter));
+        found.broken_wrapper = faults
+            .min_by_key(|(bytes, _)| *bytes)
+            .map(|(_, obstacle)| obstacle);
+    }
     found
+}
+
+/// What is wrong with a helper that writes only numbers, and how many bytes it writes.
+fn wrapper_fault<'p>(
+    function: &'p Function,
+    interpreter: &mut Interpreter<'p>,
+) -> Option<(usize, Obstacle)> {
+    if interpreter.kind(function) != Kind::Helper {
+        return None;
+    }
+    let steps = interpreter.run(function, None).steps;
+    let Action::Byte { buffer, value, .. } = &steps.first()?.action else {
+        return None;
+    };
+    let mut writes = assemble(&steps, buffer);
+    // One that writes more than the tag's two bytes opens an event.
+    if tag_parameter(value).is_some() && (3..=EVENT_HEAD).contains(&steps.len()) {
+        writes = writes.and_then(without_head);
+    }
+    let only_numbers = steps.iter().all(|step| step.number().is_some());
+    Some((steps.len(), writes.err().filter(|_| only_numbers)?))
 }
 
 impl<'p> Found<'p> {
@@ -197,6 +236,7 @@ impl<'p> Found<'p> {
                     let writes = assemble(&run[1..], buffer);
                     self.patches.push(Patch {
                         start: start.clone(),
+                        buffer: buffer.clone(),
                         writes,
                     });
                 }
@@ -222,6 +262,11 @@ fn assemble(steps: &[Step], buffer: &Expr) -> Result<Vec<Write>, Obstacle> {
         .iter()
         .rposition(Step::may_write)
         .map_or(0, |last| last + 1);
+    let is_open = |step: &&Step| !matches!(step.action, Action::Gap(_));
+    let mut after = steps[end..].iter().take_while(is_open);
+    if let Some(call) = after.find(|step| matches!(step.action, Action::Foreign)) {
+        return Err(Obstacle::of(call, FOREIGN));
+    }
     let mut rest = &steps[..end];
     let mut writes = Vec::new();
     while let [step, ..] = rest {
@@ -246,7 +291,12 @@ fn assemble(steps: &[Step], buffer: &Expr) -> Result<Vec<Write>, Obstacle> {
                     .take_while(|&pair| is_next(pair))
                     .count();
                 if taken as i64 != width || taken == 0 {
-                    let why = "these bytes do not make a big-endian number";
+                    let why = match value {
+                        Expr::Narrowed(..) => &format!(
+                            "a type or a cast cuts the value to `{value}` before it is written"
+                        ),
+                        _ => "these bytes do not make a big-endian number",
+                    };
                     return Err(Obstacle::of(&rest[taken.saturating_sub(1)], why));
                 }
                 (
@@ -277,6 +327,7 @@ fn assemble(steps: &[Step], buffer: &Expr) -> Result<Vec<Write>, Obstacle> {
                 )
             }
             Action::Gap(why) | Action::Unclear(why) => return Err(Obstacle::of(step, why)),
+            Action::Foreign => return Err(Obstacle::of(step, FOREIGN)),
             Action::Leave { .. } | Action::Seek(_) => {
                 return Err(Obstacle::of(step, "this may leave the event half written"));
             }
@@ -296,7 +347,8 @@ fn assemble(steps: &[Step], buffer: &Expr) -> Result<Vec<Write>, Obstacle> {
     Ok(writes)
 }
 
-/// Drops the tag and the time, which must have their usual widths.
+/// Drops the tag and the time, which must have their usual widths. The time is the clock's or the
+/// caller's.
 fn without_head(mut writes: Vec<Write>) -> Result<Vec<Write>, Obstacle> {
     for (index, wanted, what) in [(0, 2, "a 16-bit tag"), (1, 8, "a 64-bit time")] {
         let write = writes.get(index);
@@ -308,6 +360,17 @@ fn without_head(mut writes: Vec<Write>) -> Result<Vec<Write>, Obstacle> {
                 statements,
             });
         }
+    }
+    if let Shape::Number { value, .. } = &writes[1].shape
+        && !value.is_clock()
+        && !matches!(value, Expr::Parameter(_))
+    {
+        return Err(Obstacle {
+            why: format!(
+                "its time is `{value}`, which is not known to be the clock in nanoseconds"
+            ),
+            statements: writes[1].origin.statements.clone(),
+        });
     }
     Ok(writes.split_off(2))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// An expression without its casts and parentheses, which change no layout.
+/// An expression without its parentheses, or its casts to pointers.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Expr {
     Number(i64),
@@ -17,6 +17,8 @@ pub(super) enum Expr {
     Call(String, Vec<Expr>),
     /// A prefix or infix operator, `[]` or `?:`, with its operands. `x++` is `x += 1`.
     Operator(&'static str, Vec<Expr>),
+    /// A cast to the named type. Only statements keep theirs.
+    Cast(String, Box<Expr>),
     /// Any other expression, as text.
     Other(String),
 
@@ -25,6 +27,8 @@ pub(super) enum Expr {
     Parameter(Parameter),
     /// What a local variable holds when that cannot be followed. The number tells them apart.
     Unknown(String, usize),
+    /// The low bytes of a value, as many as the number says.
+    Narrowed(i64, Box<Expr>),
     /// How many times the enclosing loop has gone round.
     Counter,
     /// The sum of the second over as many rounds of a loop as the first says.
@@ -37,6 +41,7 @@ pub(super) struct Parameter {
     pub(super) name: String,
     /// The name of its type, without qualifiers or stars.
     pub(super) c_type: String,
+    pub(super) is_pointer: bool,
 }
 
 impl Expr {
@@ -73,9 +78,18 @@ impl Expr {
         }
     }
 
+    /// Whether this reads the runtime's clock in nanoseconds, in the present way or the old one.
+    pub(super) fn is_clock(&self) -> bool {
+        let forms = [
+            "TimeToNS(stat_getElapsedTime())",
+            "stat_getElapsedTime() * (1000000000 / TICKS_PER_SECOND)",
+        ];
+        forms.contains(&&self.to_string()[..])
+    }
+
     pub(super) fn children(&self) -> Vec<&Expr> {
         match self {
-            Expr::Member(base, _) => vec![base],
+            Expr::Member(base, _) | Expr::Cast(_, base) | Expr::Narrowed(_, base) => vec![base],
             Expr::Call(_, operands) | Expr::Operator(_, operands) => operands.iter().collect(),
             Expr::Sum(count, term) => vec![count, term],
             _ => Vec::new(),
@@ -123,6 +137,8 @@ impl fmt::Display for Expr {
                     operands.join(&format!(" {operator} ")).fmt(f)
                 }
             },
+            Expr::Cast(c_type, value) => write!(f, "({c_type}){}", nested(value)),
+            Expr::Narrowed(width, value) => write!(f, "(StgWord{}){}", 8 * width, nested(value)),
             Expr::Counter => f.write_str("i"),
             Expr::Sum(count, term) => write!(f, "(the sum of {term} for i < {count})"),
         }

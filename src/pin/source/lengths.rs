@@ -2,7 +2,7 @@
 
 use super::compare::{Comparison, Payload};
 use super::declarations::Declaration;
-use super::events::{self, Found, Write};
+use super::events::{self, Found, Shape, Write};
 use super::expr::Expr;
 use super::interpret::EVENT_HEAD;
 use super::linear::Linear;
@@ -110,10 +110,35 @@ impl Comparison<'_> {
                     );
                     let span = writes.first().map_or(marker.written.span, Write::span);
                     Finding::about(BLOCK_MARKER, Problem::ChangedWidth, predicate).at(self.tree.site(span, ""))
-                })
+                }).or_else(|| self.patched_values(patch, writes))
             }
         };
         found.patches.iter().filter_map(check).collect()
+    }
+
+    /// Checks that a block gets the distance from its marker to the cursor, and then the time.
+    fn patched_values(&self, patch: &events::Patch, writes: &[Write]) -> Option<Finding> {
+        let of = |expr: &Expr| Linear::of(expr, self.program);
+        let marker = of(&patch.start).minus(&Linear::number(EVENT_HEAD as i64));
+        let size = of(&Expr::Member(
+            Box::new(patch.buffer.clone()),
+            "pos".to_owned(),
+        ))
+        .minus(&marker);
+        writes.iter().enumerate().find_map(|(index, write)| {
+            let (value, wanted) = match (index, &write.shape) {
+                (0, Shape::Number { value, .. }) if of(value) != size => {
+                    (value, "the size of the block")
+                }
+                (1, Shape::Number { value, .. }) if !value.is_clock() => {
+                    (value, "the clock in nanoseconds")
+                }
+                _ => return None,
+            };
+            let predicate = format!("is filled in with `{value}`, which is not {wanted}");
+            let finding = Finding::about(BLOCK_MARKER, Problem::ChangedExpression, predicate);
+            Some(finding.at(self.tree.site(write.span(), "")))
+        })
     }
 }
 

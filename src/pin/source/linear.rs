@@ -37,6 +37,8 @@ impl Linear {
             |factor, operand| Some(Linear::default().plus(program.constant(factor)?, &of(operand)));
         let form = match (expr, expr.operation()) {
             (Expr::Sum(count, term), _) => Some(of(term).summed(count, program)),
+            // A payload that fits loses nothing in 16 bits.
+            (Expr::Narrowed(2.., length), _) => Some(of(length)),
             (_, ("+", [left, right])) => Some(of(left).plus(1, &of(right))),
             (_, ("-", [left, right])) => Some(of(left).minus(&of(right))),
             (_, ("*", [left, right])) => times(left, right).or_else(|| times(right, left)),

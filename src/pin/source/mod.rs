@@ -7,18 +7,21 @@
 
 mod compare;
 mod declarations;
+mod definitions;
 mod draft;
 mod enumerations;
 mod events;
 mod expr;
 mod fields;
 mod framing;
+mod generator;
 mod interpret;
 mod lengths;
 mod linear;
 mod payload;
 mod program;
 mod python;
+mod ranges;
 mod syntax;
 mod tree;
 
@@ -28,8 +31,8 @@ use anyhow::{Result, anyhow};
 
 use self::program::Program;
 use self::tree::Tree;
-use super::Report;
 use super::witness::{Method, Witness};
+use super::{Finding, Problem, Report};
 use crate::system::input::display_name;
 use crate::table::{Table, Writer};
 
@@ -51,9 +54,16 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
         tree: &tree,
         program: &program,
     };
-    comparison.events(&declarations, &found, &mut report);
-    comparison.enumerations(&mut report);
-    report.findings.extend(comparison.framing(&found));
+    if let Some(obstacle) = &found.broken_wrapper {
+        // Every event that uses it would only repeat this.
+        let finding = Finding::new(Problem::NotUnderstood, "a wrapper cannot be followed");
+        let finding = finding.note("no event is checked until the wrappers can be".to_owned());
+        report.findings.push(comparison.blocked(finding, obstacle));
+    } else {
+        comparison.events(&declarations, &found, &mut report);
+        comparison.enumerations(&mut report);
+        report.findings.extend(comparison.framing(&found));
+    }
 
     let newest = table
         .writers()

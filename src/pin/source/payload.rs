@@ -77,15 +77,35 @@ pub(super) fn fields(mut writes: &[Write], program: &Program) -> Vec<FoundField>
     while let [first, rest @ ..] = writes {
         let (field, taken) = match (&first.shape, rest.first().map(|next| &next.shape)) {
             (Shape::Number { value, width }, Some(Shape::Repeat { count, writes }))
-                if value == count =>
+                if Linear::of(value, program) == Linear::of(count, program) =>
             {
-                (repeated(first, Some(*width), writes, program), 2)
+                let mut list = repeated(first, Some(*width), writes, program);
+                if *width == 1
+                    && program
+                        .ceiling(count)
+                        .is_none_or(|most| most > u8::MAX.into())
+                {
+                    list.wire = Wire::Other("list that can outgrow its u8 count".to_owned());
+                }
+                (list, 2)
             }
             (Shape::Number { value, width }, _) => {
                 let origin = first.origin.clone();
+                // A type such as `StgThreadID` holds every value of its kind, however narrow it is.
+                let is_whole =
+                    matches!(value, Expr::Parameter(p) if meaning_of_type(&p.c_type).is_some());
+                let wire = match program
+                    .declared_width(value)
+                    .filter(|own| own < width && !is_whole)
+                {
+                    Some(own) => {
+                        Wire::Other(format!("{} widened to a {}", number(own), number(*width)))
+                    }
+                    None => number(*width),
+                };
                 (
                     FoundField {
-                        wire: number(*width),
+                        wire,
                         value: value.clone(),
                         origin,
                     },
@@ -155,7 +175,8 @@ fn text(writes: &[Write], program: &Program) -> (FoundField, usize) {
                 parts.push(source.clone());
                 let own = Expr::strlen(source);
                 let is_foreign = |part: &&Expr| {
-                    matches!(part, Expr::Call(name, _) if name == "strlen") && **part != own
+                    (matches!(part, Expr::Call(name, _) if name == "strlen") && **part != own)
+                        || matches!(part, Expr::Narrowed(1, _))
                 };
                 let form = Linear::of(length, program);
                 let foreign = form.unknowns().flat_map(Expr::parts).find(is_foreign);

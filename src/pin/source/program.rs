@@ -14,6 +14,19 @@ pub(super) struct Function {
     pub(super) name: String,
     pub(super) parameters: Vec<Parameter>,
     pub(super) body: Vec<Statement>,
+    /// The name of the type that it returns, unless that is a pointer.
+    pub(super) returns: String,
+    pub(super) span: Span,
+    /// The definition without its white space, to tell it from another of the same name.
+    pub(super) text: String,
+}
+
+/// A macro that is not run as a function: it has no parameters, or is in a header.
+pub(super) struct Macro {
+    pub(super) name: String,
+    /// `None` if it is empty or has parameters.
+    pub(super) value: Option<Expr>,
+    pub(super) span: Span,
 }
 
 pub(super) struct Call {
@@ -30,7 +43,12 @@ pub(super) struct Program {
     pub(super) functions: Vec<Function>,
     /// Macros without parameters, and enumerators.
     pub(super) constants: BTreeMap<String, (Expr, Span)>,
-    typedefs: BTreeMap<String, String>,
+    pub(super) typedefs: BTreeMap<String, String>,
+    pub(super) macros: Vec<Macro>,
+    /// The constants and types with definitions that differ, and the second of those.
+    pub(super) ambiguous: BTreeMap<String, Span>,
+    /// The names in `functions`.
+    pub(super) mentioned: BTreeSet<String>,
     /// The type of each global variable.
     pub(super) globals: BTreeMap<String, String>,
     /// Every call in every file.
@@ -49,6 +67,7 @@ impl Program {
             let source = Source {
                 text: &file.text,
                 place: Place::File(index),
+                keeps_casts: false,
             };
             let parsed = syntax::parse(&file.text);
             let mut pending = vec![parsed.root_node()];
@@ -67,23 +86,43 @@ impl Program {
         match node.kind() {
             "function_definition" => {
                 if let Some(body) = node.child_by_field_name("body") {
-                    let (name, parameters) = (source.declared_name(node), source.parameters(node));
-                    self.add_function(name, parameters, source, body, role);
+                    let function = heading(source.declared_name(node), source, node);
+                    if role == Role::Writer {
+                        self.mention(source, node);
+                    }
+                    self.add_function(function, source, body, role);
                 }
             }
             "preproc_function_def" => {
-                let (name, parameters) = (source.field_text(node, "name"), source.parameters(node));
+                let function = heading(source.field_text(node, "name"), source, node);
+                if role == Role::Header {
+                    let name = function.name.clone();
+                    self.macros.push(Macro {
+                        name,
+                        value: None,
+                        span,
+                    });
+                }
                 syntax::with_fragment(source.field_text(node, "value"), span, |source, body| {
-                    self.add_function(name, parameters, source, body, role);
+                    if role == Role::Writer {
+                        self.mention(source, body);
+                    }
+                    self.add_function(function, source, body, role);
                 });
             }
             // What is left of a function that does not parse.
             "call_expression" => self.add_calls(None, source, node),
             _ if role == Role::Caller => return false,
             "preproc_def" => {
-                if let Some(value) = syntax::expression(source.field_text(node, "value")) {
-                    self.define(source.field_text(node, "name"), value, span);
+                let name = source.field_text(node, "name").to_owned();
+                let text = source.field_text(node, "value").trim();
+                let value = syntax::expression(text);
+                if let Some(value) = &value {
+                    self.define(&name, value.clone(), span);
                 }
+                let value =
+                    value.or_else(|| (!text.is_empty()).then(|| Expr::Other(text.to_owned())));
+                self.macros.push(Macro { name, value, span });
             }
             "enumerator_list" => self.add_enumerators(source, node),
             "type_definition" | "declaration" => {
@@ -94,7 +133,11 @@ impl Program {
                     &mut self.typedefs
                 };
                 let c_type = source.field_text(node, "type").to_owned();
-                names.insert(source.declared_name(node).to_owned(), c_type);
+                let name = source.declared_name(node).to_owned();
+                let earlier = names.insert(name.clone(), c_type.clone());
+                if !is_global && earlier.is_some_and(|earlier| earlier != c_type) {
+                    self.ambiguous.insert(name, span);
+                }
                 return false;
             }
             "ERROR" if role == Role::Writer && source.text(node).contains("post") => {
@@ -108,21 +151,33 @@ impl Program {
 
     fn add_function(
         &mut self,
-        name: &str,
-        parameters: Vec<Parameter>,
+        mut function: Function,
         source: Source<'_>,
         body: Node<'_>,
         role: Role,
     ) {
-        let name = name.to_owned();
-        self.add_calls(Some((name.clone(), parameters.clone())), source, body);
+        self.add_calls(
+            Some((function.name.clone(), function.parameters.clone())),
+            source,
+            body,
+        );
         if role == Role::Writer {
-            let body = source.statements(&[body], 0);
-            self.functions.push(Function {
-                name,
-                parameters,
-                body,
-            });
+            function.body = Source {
+                keeps_casts: true,
+                ..source
+            }
+            .statements(&[body], 0);
+            self.functions.push(function);
+        }
+    }
+
+    fn mention(&mut self, source: Source<'_>, node: Node<'_>) {
+        let mut pending = vec![node];
+        while let Some(node) = pending.pop() {
+            if node.kind().ends_with("identifier") || node.kind() == "primitive_type" {
+                self.mentioned.insert(source.text(node).to_owned());
+            }
+            pending.extend(source.live_children(node));
         }
     }
 
@@ -166,8 +221,16 @@ impl Program {
         }
     }
 
-    /// Defines a constant, unless an earlier branch of an `#if` did.
+    /// Defines a constant, which has no value if another branch of an `#if` gave it another.
     pub(super) fn define(&mut self, name: &str, value: Expr, span: Span) {
+        if let Some((earlier, _)) = self.constants.get(name)
+            && *earlier != value
+            && self
+                .constant(earlier)
+                .is_none_or(|number| Some(number) != self.constant(&value))
+        {
+            self.ambiguous.insert(name.to_owned(), span);
+        }
         self.constants
             .entry(name.to_owned())
             .or_insert((value, span));
@@ -190,6 +253,8 @@ impl Program {
         let value = |operand| self.evaluate(operand, depth);
         match expr {
             Expr::Number(number) => Some(*number),
+            Expr::Cast(_, operand) => value(operand),
+            Expr::Name(name) if self.ambiguous.contains_key(name) => None,
             Expr::Name(name) => self.evaluate(&self.constants.get(name)?.0, depth.checked_sub(1)?),
             Expr::SizeOf(c_type) => self.size_of(c_type),
             _ => match expr.operation() {
@@ -205,13 +270,17 @@ impl Program {
     pub(super) fn size_of(&self, c_type: &str) -> Option<i64> {
         let chain =
             std::iter::successors(Some(c_type), |name| Some(&self.typedefs.get(*name)?[..]));
+        let chain = chain.take_while(|name| !self.ambiguous.contains_key(*name));
         chain.take(SOURCE_DEFINITIONS).find_map(|name| {
             let prefixes = ["StgWord", "StgInt", "uint", "int"];
             let bits = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
+            let name = name
+                .trim_start_matches("unsigned ")
+                .trim_start_matches("signed ");
             match (name, bits.map(|bits| bits.trim_end_matches("_t"))) {
-                ("char", _) | (_, Some("8")) => Some(1),
-                (_, Some("16")) => Some(2),
-                (_, Some("32")) => Some(4),
+                ("char" | "bool", _) | (_, Some("8")) => Some(1),
+                ("short" | "short int", _) | (_, Some("16")) => Some(2),
+                ("int" | "unsigned" | "nat", _) | (_, Some("32")) => Some(4),
                 (_, Some("64")) => Some(8),
                 _ => None,
             }
@@ -256,6 +325,22 @@ impl Program {
             }
         }
         tags
+    }
+}
+
+/// A function or macro, as yet without its body.
+fn heading(name: &str, source: Source<'_>, node: Node<'_>) -> Function {
+    let returns = match syntax::declares_pointer(node) {
+        true => "",
+        false => source.field_text(node, "type"),
+    };
+    Function {
+        name: name.to_owned(),
+        parameters: source.parameters(node),
+        body: Vec::new(),
+        returns: returns.to_owned(),
+        span: source.span(node),
+        text: source.text(node).split_whitespace().collect(),
     }
 }
 

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use super::declarations::{Declaration, Declarations};
 use super::events::Obstacle;
+use super::generator;
 use super::program::Program;
 use super::tree::Span;
 use crate::limits::SOURCE_NESTING;
 use crate::table::Size;
 
 /// A word, a number, a string with its quotes or one other character, and its offset.
-type Token<'a> = (&'a str, usize);
+pub(super) type Token<'a> = (&'a str, usize);
 
-fn tokens(text: &str) -> Vec<Token<'_>> {
+pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
@@ -44,7 +45,7 @@ fn string_length(text: &str) -> Option<usize> {
     Some(at + quotes.len())
 }
 
-fn unquoted(token: &str) -> Option<&str> {
+pub(super) fn unquoted(token: &str) -> Option<&str> {
     let quote = token
         .chars()
         .next()
@@ -66,6 +67,9 @@ pub(super) fn read(file: usize, text: &str, program: &Program) -> Declarations {
     }
 
     let mut declarations = Declarations::default();
+    declarations
+        .obstacles
+        .extend(generator::check(file, text, &tokens));
     for (index, window) in tokens.windows(2).enumerate() {
         let [("EventType", start), ("(", _)] = *window else {
             continue;

@@ -4,6 +4,7 @@ use super::{Action, Flow, Frame, Interpreter, Step, Variable, is_format_constant
 use crate::limits::SOURCE_NESTING;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;
+use crate::pin::source::ranges::MINIMUM;
 use crate::pin::source::syntax::{Case, Form, Statement};
 
 const CONDITIONAL: &str = "whether its bytes are written depends on this condition";
@@ -49,10 +50,16 @@ impl Interpreter<'_> {
     fn statement(&mut self, statement: &Statement) -> Flow {
         match &statement.form {
             Form::Evaluate(Expr::Call(name, _)) if name == "barf" => return Flow::Abort,
-            Form::Evaluate(expr) => drop(self.evaluate(expr)),
+            // Only a macro from elsewhere makes sense of a name on its own.
+            Form::Evaluate(Expr::Name(name)) if !self.state.frame.contains_key(name) => {
+                self.state.result = None;
+                self.record(Action::Foreign);
+            }
+            Form::Evaluate(expr) => self.state.result = Some(self.evaluate(expr)),
             Form::Declare {
                 name,
                 c_type,
+                is_pointer,
                 value,
             } => {
                 let value = match value {
@@ -62,6 +69,7 @@ impl Interpreter<'_> {
                 let variable = Variable {
                     value: Expr::Number(0),
                     c_type: c_type.clone(),
+                    width: self.program.width_of(c_type, *is_pointer),
                     set_at: None,
                 };
                 self.state.frame.insert(name.clone(), variable);
@@ -140,12 +148,20 @@ impl Interpreter<'_> {
         if let Some(frame) = frames.pop() {
             self.state.frame = frame;
         }
-        for name in frames
-            .first()
-            .map(|other| self.changed_in(other))
-            .unwrap_or_default()
-        {
-            self.forget(&name);
+        let Some(taken) = frames.first() else {
+            return Flow::Next;
+        };
+        for name in self.changed_in(taken) {
+            let (yes, no) = (&taken[&name].value, &self.state.frame[&name].value);
+            let either = Expr::Operator("?:", vec![condition.clone(), yes.clone(), no.clone()]);
+            // Of a clamp, only its bound is remembered.
+            match self.program.ceiling(&either) {
+                Some(most) => {
+                    let operands = vec![self.unknown(&name), Expr::Number(most)];
+                    self.set(&name, Expr::Call(MINIMUM[0].to_owned(), operands));
+                }
+                None => self.forget(&name),
+            }
         }
         Flow::Next
     }
@@ -191,13 +207,19 @@ impl Interpreter<'_> {
         // Run one round that stands for any.
         varying.iter().for_each(|name| self.forget(name));
         if let Some((name, value)) = counter {
-            self.set(name, value);
+            self.state
+                .frame
+                .entry(name.clone())
+                .and_modify(|counter| counter.value = value);
         }
         self.evaluate(condition);
         let (flow, mut steps, after) = self.attempt(body);
 
         for name in &varying {
-            let before = &self.state.frame[name].value;
+            let before = match &self.state.frame[name].value {
+                Expr::Narrowed(2.., before) => &**before,
+                before => before,
+            };
             let growth = Expr::binary("-", after[name].value.clone(), before.clone());
             let form = Linear::of(&growth, self.program);
             if form

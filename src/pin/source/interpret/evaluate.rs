@@ -2,9 +2,30 @@
 
 use super::{Action, BUFFER_TYPE, Flow, Interpreter, Kind, bind};
 use crate::limits::SOURCE_EXPRESSION;
+use crate::pin::source::declarations::flatten;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;
 use crate::pin::source::program::Function;
+use crate::pin::source::ranges::MINIMUM;
+use crate::pin::source::syntax::Form;
+
+/// The runtime's and the C library's functions that are known to post nothing.
+const HARMLESS: [&str; 14] = [
+    "ACQUIRE_LOCK",
+    "RELEASE_LOCK",
+    "initMutex",
+    "ASSERT",
+    "CHECK",
+    "barf",
+    "debugBelch",
+    "errorBelch",
+    "stgFree",
+    "va_end",
+    "strlen",
+    "TimeToNS",
+    "stat_getElapsedTime",
+    "INFO_PTR_TO_STRUCT",
+];
 
 /// The buffer whose cursor `value` is.
 fn buffer_of_cursor(value: &Expr) -> Option<&Expr> {
@@ -18,6 +39,12 @@ fn buffer_of_cursor(value: &Expr) -> Option<&Expr> {
 fn byte(buffer: &Expr, mut value: &Expr) -> Action {
     let mut shift = 0_i64;
     loop {
+        if let Expr::Narrowed(width, inner) = value
+            && (0..=8 * (width - 1)).contains(&shift)
+        {
+            value = inner;
+            continue;
+        }
         match value.operation() {
             (">>", [inner, Expr::Number(bits)]) => {
                 (value, shift) = (inner, shift.saturating_add(*bits))
@@ -54,6 +81,10 @@ impl Interpreter<'_> {
             }
             (Expr::Member(base, field), _) => {
                 Expr::Member(Box::new(self.evaluate(base)), field.clone())
+            }
+            (Expr::Cast(c_type, operand), _) => {
+                let value = self.evaluate(operand);
+                self.program.narrow(value, self.program.size_of(c_type))
             }
             (Expr::Call(name, arguments), _) => self.call(name, arguments),
             (_, ("&", [place])) => self.evaluate(place).address(),
@@ -102,7 +133,7 @@ impl Interpreter<'_> {
     pub(super) fn set(&mut self, name: &str, value: Expr) {
         let is_huge = value.parts().len() > SOURCE_EXPRESSION;
         if let Some(variable) = self.state.frame.get_mut(name) {
-            variable.value = value;
+            variable.value = self.program.narrow(value, variable.width);
             variable.set_at = self.state.origin.statements.last().copied();
         }
         if is_huge {
@@ -119,12 +150,18 @@ impl Interpreter<'_> {
                     ("+=", [address, _]) => (address, true),
                     _ => (pointer, false),
                 };
-                if let Some(buffer) = buffer_of_cursor(&self.evaluate(address)) {
-                    self.state.stored = Some(byte(buffer, &value));
+                let address = self.evaluate(address);
+                match buffer_of_cursor(&address) {
+                    Some(buffer) => self.state.stored = Some(byte(buffer, &value)),
+                    None => self.store_elsewhere(&address),
                 }
                 if moves {
                     self.evaluate(pointer);
                 }
+            }
+            (_, ("[]", [array, index])) => {
+                let address = Expr::binary("+", self.evaluate(array), self.evaluate(index));
+                self.store_elsewhere(&address);
             }
             _ => {
                 let place = self.evaluate(place);
@@ -140,6 +177,19 @@ impl Interpreter<'_> {
         value
     }
 
+    /// Refuses a store into a buffer that does not go through its cursor.
+    fn store_elsewhere(&mut self, address: &Expr) {
+        let is_inside = |part: &Expr| {
+            buffer_of_cursor(part).is_some()
+                || matches!(part, Expr::Member(base, _) if self.is_buffer(base))
+        };
+        if address.parts().into_iter().any(is_inside) {
+            self.record(Action::Unclear(
+                "this stores into the buffer, but not at its cursor",
+            ));
+        }
+    }
+
     /// Moves the cursor, which must pass over exactly what was stored at it.
     fn advance(&mut self, distance: &Expr) {
         let form = |length: &Expr| Linear::of(length, self.program);
@@ -153,15 +203,18 @@ impl Interpreter<'_> {
     }
 
     fn call(&mut self, name: &str, arguments: &[Expr]) -> Expr {
-        let values = self.evaluate_all(arguments);
         let function = self.program.function(name);
-        match (
-            function.map(|function| (function, self.kind(function))),
-            name,
-            &values[..],
-        ) {
+        let callee = function.map(|function| (function, self.kind(function)));
+        let is_harmless = HARMLESS.contains(&name) || MINIMUM.contains(&name);
+        let (values, mut steps) = self.capture(|this| this.evaluate_all(arguments));
+        // A call whose value is written is held against the table instead.
+        if is_harmless || matches!(callee, Some((_, Kind::Helper))) {
+            steps.retain(|step| !matches!(step.action, Action::Foreign));
+        }
+        self.state.steps.extend(steps);
+        match (callee, name, &values[..]) {
             (Some((helper, Kind::Helper)), ..) => self.follow(helper, arguments, values.clone()),
-            (Some((_, Kind::Apart)), ..) => {
+            (Some((_, Kind::Apart)), ..) | (None, "debugTrace", _) => {
                 self.record(Action::Gap(
                     "this may flush the buffer or post another event",
                 ));
@@ -183,14 +236,43 @@ impl Interpreter<'_> {
                 ));
             }
             _ => {
+                if callee.map_or(!is_harmless, |(_, kind)| kind == Kind::Foreign) {
+                    self.record(Action::Foreign);
+                }
                 for argument in arguments {
                     if let ("&", [Expr::Name(filled_in)]) = argument.operation() {
                         self.forget(filled_in);
                     }
                 }
+                if let Some(clock) = function.and_then(|function| self.clock_read_by(function)) {
+                    return clock;
+                }
             }
         }
         Expr::Call(name.to_owned(), values)
+    }
+
+    /// What a function returns, if it has one definition and does nothing but read the clock.
+    fn clock_read_by(&mut self, function: &Function) -> Option<Expr> {
+        let is_straight = flatten(&function.body).iter().all(|statement| {
+            matches!(
+                statement.form,
+                Form::Evaluate(_) | Form::Declare { .. } | Form::Return
+            )
+        });
+        let is_rival =
+            |other: &Function| other.name == function.name && other.text != function.text;
+        if !function.parameters.is_empty()
+            || !is_straight
+            || self.program.functions.iter().any(is_rival)
+        {
+            return None;
+        }
+        let clock = self.run(function, None).result.filter(Expr::is_clock)?;
+        Some(
+            self.program
+                .narrow(clock, self.program.size_of(&function.returns)),
+        )
     }
 
     fn is_buffer(&self, value: &Expr) -> bool {
@@ -218,7 +300,7 @@ impl Interpreter<'_> {
                 self.state.origin.value_set_at = self.state.frame.get(name).and_then(|v| v.set_at);
             }
         }
-        let caller = std::mem::replace(&mut self.state.frame, bind(helper, values));
+        let caller = std::mem::replace(&mut self.state.frame, bind(self.program, helper, values));
         if self.block(&helper.body) == Flow::Abort {
             self.record(Action::Unclear("this stops the program"));
         }

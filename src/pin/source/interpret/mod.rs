@@ -31,6 +31,8 @@ const MARKER: usize = 4;
 pub(super) enum Kind {
     /// It leaves the buffers alone.
     Silent,
+    /// It leaves them alone itself, but calls code that is defined elsewhere.
+    Foreign,
     /// It writes part of its caller's event, and is followed into.
     Helper,
     /// It writes whole events, writes the header or flushes, and is studied on its own.
@@ -44,12 +46,15 @@ pub(super) struct Trace {
     pub(super) labels: BTreeSet<Expr>,
     /// Whether it ended in `barf`, so that nothing of it reaches a log.
     pub(super) aborts: bool,
+    result: Option<Expr>,
 }
 
 #[derive(Clone)]
 struct Variable {
     value: Expr,
     c_type: String,
+    /// Its bytes, if it is an integer of a known type.
+    width: Option<i64>,
     /// The statement that last set it.
     set_at: Option<Span>,
 }
@@ -75,11 +80,14 @@ struct State {
     /// What was stored at the cursor, and is written once the cursor moves past it.
     stored: Option<Action>,
     labels: BTreeSet<Expr>,
+    /// The value of the last expression that stood as a statement, or was returned.
+    result: Option<Expr>,
 }
 
 pub(super) struct Interpreter<'p> {
     program: &'p Program,
-    kinds: BTreeMap<&'p str, Kind>,
+    /// By the file and offset of each definition.
+    kinds: BTreeMap<(usize, usize), Kind>,
     state: State,
     unknowns: usize,
     /// How many more statements may be run.
@@ -106,7 +114,7 @@ impl<'p> Interpreter<'p> {
             Some((bound, tag)) if bound == parameter => tag.clone(),
             _ => Expr::Parameter(parameter.clone()),
         });
-        let frame = bind(function, arguments.collect());
+        let frame = bind(self.program, function, arguments.collect());
         let outer = std::mem::replace(
             &mut self.state,
             State {
@@ -115,23 +123,30 @@ impl<'p> Interpreter<'p> {
             },
         );
         let flow = self.block(&function.body);
-        let State { steps, labels, .. } = std::mem::replace(&mut self.state, outer);
+        let State {
+            steps,
+            labels,
+            result,
+            ..
+        } = std::mem::replace(&mut self.state, outer);
         Trace {
             steps,
             labels,
+            result,
             aborts: flow == Flow::Abort,
         }
     }
 
     pub(super) fn kind(&mut self, function: &'p Function) -> Kind {
-        if let Some(&kind) = self.kinds.get(&function.name[..]) {
+        let key = (function.span.file, function.span.start);
+        if let Some(&kind) = self.kinds.get(&key) {
             return kind;
         }
         // Flushing posts a block marker, which makes room by flushing.
-        self.kinds.insert(&function.name, Kind::Apart);
+        self.kinds.insert(key, Kind::Apart);
         let steps = self.run(function, None).steps;
         let kind = self.classify(function, &steps);
-        self.kinds.insert(&function.name, kind);
+        self.kinds.insert(key, kind);
         kind
     }
 
@@ -148,6 +163,8 @@ impl<'p> Interpreter<'p> {
             || any(&|step| matches!(step.action, Action::Seek(_)));
         if !any(&|step| !matches!(step.action, Action::Leave { .. })) {
             Kind::Silent
+        } else if !any(&|step| !matches!(step.action, Action::Leave { .. } | Action::Foreign)) {
+            Kind::Foreign
         } else if stands_apart || !any(&Step::may_write) {
             Kind::Apart
         } else if takes_buffer || is_macro || self.is_called(function) {
@@ -176,7 +193,7 @@ impl<'p> Interpreter<'p> {
     fn forget(&mut self, name: &str) {
         let value = self.unknown(name);
         if let Some(variable) = self.state.frame.get_mut(name) {
-            variable.value = value;
+            variable.value = self.program.narrow(value, variable.width);
         }
     }
 
@@ -205,14 +222,16 @@ impl<'p> Interpreter<'p> {
     }
 }
 
-fn bind(function: &Function, arguments: Vec<Expr>) -> Frame {
+fn bind(program: &Program, function: &Function, arguments: Vec<Expr>) -> Frame {
     let variable = |(parameter, value): (&Parameter, Expr)| {
         let c_type = parameter.c_type.clone();
+        let width = program.width_of(&c_type, parameter.is_pointer);
         (
             parameter.name.clone(),
             Variable {
-                value,
+                value: program.narrow(value, width),
                 c_type,
+                width,
                 set_at: None,
             },
         )

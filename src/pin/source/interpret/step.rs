@@ -31,6 +31,8 @@ pub(crate) enum Action {
     Gap(&'static str),
     /// May skip what follows: the rest of the function if it `returns`, else of a loop or switch.
     Leave { returns: bool },
+    /// Runs code that is defined elsewhere, and might post to a global buffer.
+    Foreign,
     /// May write, in a way that cannot be followed.
     Unclear(&'static str),
 }
@@ -58,7 +60,7 @@ impl Step {
     pub(crate) fn may_write(&self) -> bool {
         !matches!(
             self.action,
-            Action::Seek(_) | Action::Gap(_) | Action::Leave { .. }
+            Action::Seek(_) | Action::Gap(_) | Action::Leave { .. } | Action::Foreign
         )
     }
 }

@@ -53,6 +53,7 @@ pub(super) fn with_fragment<T>(
         Source {
             text: &text,
             place: Place::Within(span),
+            keeps_casts: false,
         },
         body,
     ))
@@ -93,6 +94,7 @@ pub(super) enum Place {
 pub(super) struct Source<'a> {
     pub(super) text: &'a str,
     pub(super) place: Place,
+    pub(super) keeps_casts: bool,
 }
 
 impl<'a> Source<'a> {
@@ -145,8 +147,16 @@ impl<'a> Source<'a> {
             position,
             name: self.declared_name(node).to_owned(),
             c_type: self.field_text(node, "type").to_owned(),
+            is_pointer: declares_pointer(node),
         };
         named.enumerate().map(parameter).collect()
+    }
+
+    fn cast(self, c_type: &str, value: Expr) -> Expr {
+        match self.keeps_casts {
+            true => Expr::Cast(c_type.to_owned(), Box::new(value)),
+            false => value,
+        }
     }
 
     pub(super) fn expr(self, node: Node<'_>, depth: usize) -> Expr {
@@ -163,7 +173,12 @@ impl<'a> Source<'a> {
             "char_literal" if self.text(node) == r"'\0'" => Expr::Number(0),
             "char_literal" => Expr::Character(self.text(node).to_owned()),
             "parenthesized_expression" => children(node).pop().map_or_else(other, lower),
-            "cast_expression" => field("value"),
+            "cast_expression" => match node.child_by_field_name("type") {
+                Some(target) if target.child_by_field_name("declarator").is_none() => {
+                    self.cast(self.field_text(target, "type"), field("value"))
+                }
+                _ => field("value"),
+            },
             "sizeof_expression" => {
                 let operand = self.text(node).trim_start_matches("sizeof");
                 Expr::SizeOf(
@@ -186,7 +201,9 @@ impl<'a> Source<'a> {
                 let mut arguments: Vec<_> = arguments.into_iter().flatten().map(lower).collect();
                 match self.field_text(node, "function") {
                     // Without the typedefs, `(W_) (x)` parses as a call.
-                    name if is_cast(name) && arguments.len() == 1 => arguments.remove(0),
+                    name if is_cast(name) && arguments.len() == 1 => {
+                        self.cast(name.trim_matches(['(', ')', ' ']), arguments.remove(0))
+                    }
                     name => Expr::Call(name.to_owned(), arguments),
                 }
             }
@@ -212,6 +229,12 @@ impl<'a> Source<'a> {
             _ => other(),
         }
     }
+}
+
+/// Whether a declaration or declarator is that of a pointer or an array.
+pub(super) fn declares_pointer(node: Node<'_>) -> bool {
+    std::iter::successors(Some(node), |node| node.child_by_field_name("declarator"))
+        .any(|node| matches!(node.kind(), "pointer_declarator" | "array_declarator"))
 }
 
 fn is_cast(callee: &str) -> bool {

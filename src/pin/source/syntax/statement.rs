@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{Source, children};
+use super::{Source, children, declares_pointer};
 use crate::limits::SOURCE_NESTING;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::tree::Span;
@@ -17,6 +17,7 @@ pub(in crate::pin::source) enum Form {
     Declare {
         name: String,
         c_type: String,
+        is_pointer: bool,
         value: Option<Expr>,
     },
     Block(Vec<Statement>),
@@ -139,6 +140,7 @@ impl Source<'_> {
                 steps.push(statement(Form::Return));
                 Form::Block(steps)
             }
+            "preproc_def" | "preproc_function_def" | "preproc_include" => Form::Unreadable,
             kind if kind.starts_with("preproc_") => Form::Block(Vec::new()),
             kind if node.has_error() || kind.ends_with("_statement") => Form::Unreadable,
             _ => Form::Evaluate(self.expr(node, depth)),
@@ -155,6 +157,7 @@ impl Source<'_> {
             let form = Form::Declare {
                 name: self.declared_name(declarator).to_owned(),
                 c_type: self.field_text(node, "type").to_owned(),
+                is_pointer: declares_pointer(declarator),
                 value: value.map(|value| self.expr(value, depth)),
             };
             Statement {

@@ -132,3 +132,5 @@ void start(void)
     put32(&shared, EVENT_MARK_HDRE);
     put32(&shared, EVENT_MARK_DATB);
 }
+
+static StgWord64 now(void) { return TimeToNS(stat_getElapsedTime()); }

@@ -1,0 +1,71 @@
+//! What C's integer types and the writer's own clamps do to a value.
+
+use super::expr::Expr;
+use super::program::Program;
+
+/// The names under which the runtime takes the lesser of two numbers.
+pub(super) const MINIMUM: [&str; 2] = ["MIN", "stg_min"];
+
+impl Program {
+    /// The size of a variable, unless it is a pointer or its type is not known.
+    pub(super) fn width_of(&self, c_type: &str, is_pointer: bool) -> Option<i64> {
+        self.size_of(c_type).filter(|_| !is_pointer)
+    }
+
+    /// The size that the type of a parameter confines it to.
+    pub(super) fn declared_width(&self, value: &Expr) -> Option<i64> {
+        match value {
+            Expr::Parameter(parameter) => self.width_of(&parameter.c_type, parameter.is_pointer),
+            _ => None,
+        }
+    }
+
+    /// What is left of `value` in an integer of `width` bytes.
+    pub(super) fn narrow(&self, value: Expr, width: Option<i64>) -> Expr {
+        let Some(width @ ..8) = width else {
+            return value;
+        };
+        let range = -(1 << (8 * width - 1))..1 << (8 * width);
+        let fits = match &value {
+            Expr::Character(_) => true,
+            Expr::Narrowed(own, _) => *own <= width,
+            _ => self.declared_width(&value).is_some_and(|own| own <= width),
+        };
+        if fits
+            || self
+                .ceiling(&value)
+                .is_some_and(|most| range.contains(&most))
+        {
+            value
+        } else {
+            Expr::Narrowed(width, Box::new(value))
+        }
+    }
+
+    /// The most that a count can be, if a constant or a clamp says so.
+    pub(super) fn ceiling(&self, value: &Expr) -> Option<i64> {
+        match (value, value.operation()) {
+            (Expr::Narrowed(2.., inner), _) => self.ceiling(inner),
+            (Expr::Call(name, operands), _) if MINIMUM.contains(&&name[..]) => operands
+                .iter()
+                .filter_map(|operand| self.ceiling(operand))
+                .min(),
+            (_, ("?:", [test, yes, no])) => {
+                // Each comparison as `low + gap <= high`.
+                let (low, gap, high) = match test.operation() {
+                    ("<", [low, high]) | (">", [high, low]) => (low, 1, high),
+                    ("<=", [low, high]) | (">=", [high, low]) => (low, 0, high),
+                    _ => return None,
+                };
+                let arm = |arm: &Expr, tested: &Expr, bound, slack| match arm == tested {
+                    true => self
+                        .constant(arm)
+                        .or_else(|| self.constant(bound)?.checked_sub(slack)),
+                    false => self.constant(arm),
+                };
+                Some(arm(yes, low, high, gap)?.max(arm(no, high, low, 1 - gap)?))
+            }
+            _ => self.constant(value),
+        }
+    }
+}
