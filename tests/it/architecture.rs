@@ -43,6 +43,8 @@ fn imports() -> Vec<(String, String)> {
         let is_test = inside
             .iter()
             .any(|part| part.to_string_lossy().ends_with("tests"));
+        // A `page.rs` is a test that keeps a generated page current.
+        let is_test = is_test || inside.ends_with("page");
         if file.extension().is_none_or(|extension| extension != "rs")
             || is_test
             || ["lib", "main", "generated"].contains(&module)
