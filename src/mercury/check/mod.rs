@@ -53,6 +53,7 @@ fn check_profile(profile: &Profile<'_>, offsets: Range<usize>) -> Findings {
         offset: 0,
         listed_css: vec![false; profile.css.len()],
         listed_csd: vec![false; profile.csd.len()],
+        misnumbered: 0,
         quanta: 0,
         call_seqs: 0,
     };
@@ -85,6 +86,8 @@ struct Checker<'a> {
     /// For each call site, whether an owner has listed it so far.
     listed_css: Vec<bool>,
     listed_csd: Vec<bool>,
+    /// The nodes whose id is bad or taken. Each stands in for one that seems to be missing.
+    misnumbered: u64,
     quanta: u32,
     call_seqs: u32,
 }

@@ -40,7 +40,8 @@ impl Checker<'_> {
 
     /// Returns whether this is the node that the id stands for.
     fn define(&mut self, kind: NodeKind, id: u64) -> bool {
-        if let Some(max) = self.out_of_range(kind, id) {
+        let exceeded = self.out_of_range(kind, id);
+        if let Some(max) = exceeded {
             self.report(Code::DEEP_BAD_ID, At::Field("id"), || {
                 format!(
                     "{} is defined, but its table runs from 1 to {max}",
@@ -54,6 +55,7 @@ impl Checker<'_> {
                 format!("{} was already defined at offset {first}", node(kind, id))
             });
         }
+        self.misnumbered += u64::from(exceeded.is_some() || first != self.offset);
         first == self.offset
     }
 

@@ -62,7 +62,7 @@ impl Checker<'_> {
 
     fn census(&mut self) {
         let profile = self.profile;
-        let (mut promised, mut present, mut notes) = (0, 0, Vec::new());
+        let (mut promised, mut present, mut notes) = (0, self.misnumbered, Vec::new());
         for (kind, field) in NodeKind::SIZES {
             let (size, (found, first_missing)) = (profile.header.size(kind), profile.census(kind));
             promised += size;

@@ -48,9 +48,9 @@ expect! {
     wrong_call_seqs: 0 Header |h| h.num_call_seqs += 1 => "num_call_seqs" ["deep-wrong-total"];
     root_out_of_range: 0 Header |h| h.root_pd = 4 => "root_pd" ["deep-bad-reference"];
     another_root: 0 Header |h| h.root_pd = 2 => "root_pd" ["deep-unusual-root", "deep-unreachable"];
-    id_zero: 10 Ps |ps| ps.id = 0 => "id" ["deep-bad-id", "deep-missing-nodes"];
-    id_too_high: 10 Ps |ps| ps.id = 1 << 60 => "id" ["deep-bad-id", "deep-missing-nodes"];
-    id_twice: 10 Ps |ps| ps.id = 2 => "id" ["deep-duplicate-id", "deep-missing-nodes"];
+    id_zero: 10 Ps |ps| ps.id = 0 => "id" ["deep-bad-id"];
+    id_too_high: 10 Ps |ps| ps.id = 1 << 60 => "id" ["deep-bad-id"];
+    id_twice: 10 Ps |ps| ps.id = 2 => "id" ["deep-duplicate-id"];
     callee_out_of_range: 4 Csd |csd| csd.callee_pd = 4 => "callee_pd" ["deep-bad-reference"];
     callee_zero: 4 Csd |csd| csd.callee_pd = 0 => "callee_pd" ["deep-bad-reference"];
     procedure_out_of_range: 5 Pd |pd| pd.ps = 9 => "ps" ["deep-bad-reference"];
