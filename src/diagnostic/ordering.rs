@@ -12,7 +12,7 @@ super::code::codes! {
         help: COMPARE,
     }
     /// An event is earlier than the one before it on its capability, or in its global block.
-    /// The start and end of a collection are exempt.
+    /// The start and end of a collection may be earlier, but it cannot end before it starts.
     pub(crate) TIME_GOES_BACK = Warning("time-goes-back") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
@@ -78,10 +78,11 @@ super::code::codes! {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
-    /// The numbers of a capability's time samples do not rise by one.
+    /// The numbers of a capability's time samples do not rise by one. Pausing the profiler with
+    /// `stopProfTimer` leaves such a gap too.
     pub(crate) TICK_GAP = Warning("tick-gap") {
         blame: "the non-threaded runtime, whose timer writes without a lock and loses samples, unless the program paused the profiler",
-        help: "link with `-threaded`; `evlog crosscheck` holds the samples against the run's .prof file",
+        help: "if the runtime is not threaded, link with `-threaded`; `evlog crosscheck` holds the samples against the run's .prof file",
     }
     /// A time sample names a capability that does not exist.
     pub(crate) UNKNOWN_CAPABILITY = Warning("unknown-capability") {

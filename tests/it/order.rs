@@ -163,6 +163,32 @@ fn times_stay_in_their_block_and_do_not_fall() {
 }
 
 #[test]
+fn backdating_explains_only_earlier_times() {
+    let fresh = || Log::of("sched");
+    let start = fresh().all("GC_START")[1];
+    let end = fresh().next(start, "GC_END");
+    for late in [start, end] {
+        let mut log = fresh();
+        log.0[late]["time"] = json!(log.time(log.next(end, "RUN_THREAD")) + 1);
+        log.assert_breaks("time-goes-back", late + 1, Some(late));
+    }
+    let mut log = fresh();
+    log.0[end]["time"] = json!(log.time(start) - 1);
+    log.assert_breaks("time-goes-back", end, Some(start));
+}
+
+#[test]
+fn the_advice_on_a_gap_in_ticks_fits_the_runtime() {
+    let mut log = Log::of("time-json");
+    log.remove(log.all("PROF_SAMPLE_COST_CENTRE")[12]);
+    let help = |log: &Log| check(log.encode())[0]["help"].to_string();
+    assert!(help(&log).contains("stopProfTimer") && !help(&log).contains("-threaded"));
+    let named = log.all("RTS_IDENTIFIER")[0];
+    *log.field(named, "identifier") = json!("GHC-9.6.6 rts_p");
+    assert!(help(&log).contains("-threaded"));
+}
+
+#[test]
 fn runs_and_stops_pair_up() {
     let mut log = Log::of("sched-single");
     let [run, next_run] = log.all("RUN_THREAD")[2..4] else {

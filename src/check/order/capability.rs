@@ -23,8 +23,10 @@ pub(super) struct Capability {
     activity: Activity,
     /// The event that began the activity.
     began: Mark,
-    /// The last event whose time is not backdated.
+    /// The event that the next may not precede, unless that one is backdated.
     pub(super) last: Mark,
+    /// The start of the open collection, while its time is not in doubt.
+    pub(super) gc_start: Option<Mark>,
     /// When a thread last began to run.
     pub(super) run_start: u64,
     allocated: Option<(u64, Mark)>,
@@ -38,6 +40,7 @@ impl Capability {
             activity: Activity::Unknown,
             began: nothing,
             last: nothing,
+            gc_start: None,
             run_start: u64::MAX,
             allocated: None,
         }

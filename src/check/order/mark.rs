@@ -41,11 +41,16 @@ impl Mark {
         findings: &mut Findings,
     ) {
         findings.add_with(code, self.offset, |new| {
-            let mut diagnostic = new(message.to_string()).in_event(self.kind().name());
-            let note = earlier.map(|earlier| format!("it contradicts {earlier}"));
-            diagnostic.notes.extend(note);
-            diagnostic
+            self.against(earlier, new(message.to_string()))
         });
+    }
+
+    /// Makes a diagnostic name this event, and the `earlier` one if there is any.
+    pub(super) fn against(self, earlier: Option<Mark>, diagnostic: Diagnostic) -> Diagnostic {
+        let mut diagnostic = diagnostic.in_event(self.kind().name());
+        let note = earlier.map(|earlier| format!("it contradicts {earlier}"));
+        diagnostic.notes.extend(note);
+        diagnostic
     }
 }
 

@@ -105,6 +105,7 @@ impl Order {
                 self.tasks.event(event, self.is_whole, &mut self.held);
             }
             Kind::CapCreate
+            | Kind::RtsIdentifier
             | Kind::HeapProfBegin
             | Kind::HeapProfCostCentre
             | Kind::HeapProfSampleBegin

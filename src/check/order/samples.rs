@@ -25,6 +25,10 @@ impl Samples {
         let mark = Mark::of(event);
         match event.payload() {
             Payload::CapCreate(create) => self.ticks.create(create.cap.0, mark),
+            Payload::RtsIdentifier(named) => {
+                let mut ways = named.identifier.as_bytes().split(|&byte| byte == b'_');
+                self.ticks.is_threaded = ways.any(|way| way == b"thr");
+            }
             Payload::HeapProfCostCentre(centre) => {
                 self.cost_centres
                     .define(centre.cost_centre.0, mark, findings);
@@ -137,6 +141,8 @@ struct Ticks {
     /// By capability.
     last: Vec<Option<Tick>>,
     capabilities: Ids,
+    /// Whether the runtime is known to write its ticks under a lock.
+    is_threaded: bool,
     last_creation: Option<Mark>,
     /// The first and last number of the ticks last reported. The same ones are then missing on
     /// the other capabilities, or on the one where a misplaced tick belongs.
@@ -197,9 +203,15 @@ impl Ticks {
             ((number, number), "the number does not rise".into())
         };
         if self.reported.replace(ticks) != Some(ticks) {
-            let message =
-                format_args!("tick {number} follows tick {before} on capability {cap}: {problem}");
-            mark.breaks(Code::TICK_GAP, message, Some(last.mark), findings);
+            findings.add_with(Code::TICK_GAP, mark.offset, |new| {
+                let message = format!("tick {number} follows tick {before} on capability {cap}: {problem}");
+                let gap = mark.against(Some(last.mark), new(message));
+                if !self.is_threaded {
+                    return gap;
+                }
+                gap.blaming("nobody's if the program paused the profiler; otherwise the runtime, or a tool that dropped or changed events")
+                    .helping("if the program calls `stopProfTimer`, pass `--allow tick-gap`; `evlog crosscheck` holds the samples against the run's .prof file")
+            });
         }
     }
 }

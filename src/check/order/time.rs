@@ -91,7 +91,7 @@ impl Times {
 
     #[cold]
     fn unusual(&mut self, capability: &mut Capability, mark: Mark, findings: &mut Findings) -> u64 {
-        let last = capability.last;
+        let (last, gc_start) = (capability.last, capability.gc_start.take());
         // The buffer may be flushed between taking such a time and posting it.
         let start = match is_backdated(mark.kind()) {
             true => self.start.min(capability.since()),
@@ -102,10 +102,22 @@ impl Times {
             self.doubt(last.time, last.time);
             return last.time;
         }
-        if !is_backdated(mark.kind()) {
-            report_fall(mark, last, findings);
+        let contradicted = match mark.kind() {
+            Kind::CreateMachine => return mark.time,
+            Kind::GcStart => {
+                capability.gc_start = Some(mark);
+                None
+            }
+            Kind::GcEnd => gc_start.filter(|start| mark.time < start.time),
+            _ => Some(last),
+        };
+        if let Some(earlier) = contradicted {
+            report_fall(mark, earlier, findings);
             // Either of the two may be the wrong one.
             self.doubt(mark.time.min(capability.run_start), last.time);
+        }
+        // Backdating explains only an earlier time: what is posted later cannot precede it.
+        if contradicted.is_some() || mark.time > last.time {
             capability.last = mark;
         }
         mark.time
