@@ -30,14 +30,19 @@ pub(super) struct Log {
     pub(super) identifier: String,
     /// Whether the writer has events for ticks, as GHC does from 8.10 on.
     pub(super) can_tick: bool,
-    pub(super) has_time_profile: bool,
+    /// Whether it has events for censuses, as GHC does from 8.2 on.
+    pub(super) can_take_census: bool,
+    can_count_collections: bool,
+    /// In nanoseconds, if the log saw a time profile begin.
+    pub(super) tick_interval: Option<u64>,
     /// What the heap profile groups by, if the log saw one begin.
     pub(super) breakdown: Option<Breakdown>,
     pub(super) collector: Collector,
     pub(super) last_time: u64,
     /// The call tree of the ticks, if there are any.
     pub(super) tree: Option<Tree>,
-    has_start: bool,
+    /// Whether logging began with the run, so that no profile can have begun unseen.
+    pub(super) has_start: bool,
     has_deleted_capset: bool,
     has_end_marker: bool,
 }
@@ -50,6 +55,7 @@ pub(super) struct Collector {
     pub(super) nanoseconds: u64,
     pub(super) last_end: u64,
     last_allocation: u64,
+    has_events: bool,
     capabilities: Vec<Capability>,
 }
 
@@ -75,7 +81,10 @@ impl Log {
                 Ok(Some(Record::Header(_))) if has_header => break,
                 Ok(Some(Record::Header(header))) => {
                     has_header = true;
-                    log.can_tick = Framing::new(header).tag_of(Kind::ProfBegin).is_some();
+                    let framing = Framing::new(header);
+                    [log.can_tick, log.can_take_census, log.can_count_collections] =
+                        [Kind::ProfBegin, Kind::HeapProfBegin, Kind::GcStatsGhc]
+                            .map(|kind| framing.tag_of(kind).is_some());
                 }
                 Ok(Some(Record::End(_))) => log.has_end_marker = true,
                 Ok(Some(_)) => {}
@@ -102,11 +111,14 @@ impl Log {
     /// Why the log's sums over collections cannot be those of the whole run.
     pub(super) fn lacks_collections(&self) -> Option<&'static str> {
         let mut codes = self.damage.iter().map(|finding| finding.first.code);
+        let command = self.run.command.as_ref();
         if self.ends_early() {
             Some("the log ends before the run does")
         } else if codes.any(|code| !HARMLESS.contains(&code)) {
             Some("damage has taken events from the log")
-        } else if self.collector.collections == 0 {
+        } else if !self.can_count_collections {
+            Some("the log's writer records no statistics of collections")
+        } else if !self.collector.has_events && !command.is_some_and(Command::logs_collections) {
             Some("the log has no GC events; `+RTS -l` or `-lg` records them")
         } else if !self.has_start {
             Some("the log starts after the run does, as a forked or restarted one does")
@@ -135,14 +147,15 @@ impl Log {
             (Payload::CapsetDelete(_), _) => self.has_deleted_capset = true,
             (Payload::RtsIdentifier(named), _) => self.identifier = named.identifier.to_string(),
             (Payload::ProgramArgs(program), _) => {
-                let words: Vec<_> = program.args.iter().map(|word| word.as_bytes()).collect();
-                self.run.command = Command::of_log(&String::from_utf8_lossy(&words.join(&b' ')));
+                let words = program.args.iter();
+                self.run.command =
+                    Command::of_log(words.map(|word| String::from_utf8_lossy(word.as_bytes())));
             }
             // A restarted log repeats this event, with the time of the restart.
             (Payload::WallClockTime(clock), _) if self.has_start => {
                 self.run.date = Some(Date::Span((clock.seconds / 60) as i64, 0));
             }
-            (Payload::ProfBegin(_), _) => self.has_time_profile = true,
+            (Payload::ProfBegin(begin), _) => self.tick_interval = Some(begin.tick_interval.0),
             (Payload::HeapProfBegin(begin), heap) => {
                 self.breakdown = Some(begin.breakdown);
                 heap.into_iter()
@@ -211,8 +224,9 @@ impl Collector {
                     self.last_end = self.last_end.max(time);
                 }
             }
-            _ => {}
+            _ => return,
         }
+        self.has_events = true;
     }
 }
 

@@ -17,7 +17,7 @@ use self::compare::{profiles, ticks, time};
 use self::comparison::{Cases, Comparison, Section};
 use self::log::Log;
 use self::read::Text;
-use self::read::stats::Stats;
+use self::read::stats::Reports;
 use self::run::Run;
 use self::tree::{Profile, Tree};
 use crate::system::input::Input;
@@ -45,7 +45,7 @@ struct File<T> {
 struct Files {
     log: Option<Input>,
     heap: Option<File<Heap<'static>>>,
-    reports: Vec<File<Box<Stats>>>,
+    reports: Vec<File<Box<Reports>>>,
     profiles: Vec<File<Profile>>,
 }
 
@@ -212,10 +212,10 @@ impl Report {
                 "time",
                 &[&stats.name],
                 ["parts", "total"],
-                time::within_report(&stats.content),
+                time::within_reports(&stats.content),
             );
             if let Some(log) = partner(self, stats.label()) {
-                let comparisons = time::against_log(&log.content, &stats.content);
+                let comparisons = time::against_log(&log.content, &stats.content.last);
                 self.add(
                     "time",
                     &[&log.name, &stats.name],

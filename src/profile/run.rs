@@ -36,34 +36,69 @@ pub(super) struct Command {
 }
 
 impl Command {
-    /// Reads a line of a report. Each file quotes in its own way, so quotes count for nothing.
+    /// Reads `PROGRAM ARGUMENTS +RTS FLAGS`. An argument may be `+RTS` too.
     pub(super) fn of_report(line: &str) -> Option<Command> {
-        let mut command = Command::of_log(line)?;
-        command.has_all_flags = !command.flags.is_empty();
-        command.arguments.take_if(|_| command.flags.is_empty());
-        Some(command)
+        let words = split(line);
+        let start = words.iter().rposition(|word| word == "+RTS");
+        Command::with_flags_at(words, start)
     }
 
-    /// Reads the arguments as the program got them, joined by spaces.
-    pub(super) fn of_log(line: &str) -> Option<Command> {
-        let line = line.replace(['\'', '"'], "").replace('\\', "/");
-        let mut words = line.split_whitespace();
-        let program = words.next()?;
-        let (mut arguments, mut flags) = (Vec::new(), Vec::new());
+    /// Reads `PROGRAM +RTS FLAGS -RTS ARGUMENTS`.
+    pub(super) fn of_text_profile(line: &str) -> Option<Command> {
+        let words = split(line);
+        let start = words.iter().position(|word| word == "+RTS");
+        Command::with_flags_at(words, start)
+    }
+
+    fn with_flags_at(mut words: Vec<String>, start: Option<usize>) -> Option<Command> {
+        let rest = words.split_off(start.unwrap_or(words.len()));
+        let mut rest = rest.into_iter().skip(1);
+        let flags: Vec<_> = rest.by_ref().take_while(|word| word != "-RTS").collect();
+        let mut words = words.into_iter().chain(rest);
+        Some(Command {
+            program: words.next()?,
+            arguments: (!flags.is_empty()).then(|| words.collect()),
+            has_all_flags: !flags.is_empty(),
+            flags,
+        })
+    }
+
+    /// Reads the arguments that the runtime got, and sorts them as it does.
+    pub(super) fn of_log(given: impl IntoIterator<Item = impl AsRef<str>>) -> Option<Command> {
+        let (mut words, mut flags) = (Vec::new(), Vec::new());
         let (mut in_flags, mut is_over) = (false, false);
-        for word in words {
-            match word {
-                "+RTS" | "-RTS" if !is_over => in_flags = word == "+RTS",
-                "--RTS" | "--" => (in_flags, is_over) = (false, true),
-                _ if in_flags => flags.push(word.to_owned()),
-                _ => arguments.push(word.to_owned()),
+        for argument in given {
+            match argument.as_ref() {
+                argument if is_over => words.extend(split(argument)),
+                sign @ ("+RTS" | "-RTS") => in_flags = sign == "+RTS",
+                "--RTS" => is_over = true,
+                "--" => {
+                    is_over = true;
+                    words.push("--".into());
+                }
+                flag if in_flags => flags.extend(split(flag)),
+                argument => words.extend(split(argument)),
             }
         }
+        let mut words = words.into_iter();
         Some(Command {
-            program: program.to_owned(),
-            arguments: Some(arguments),
+            program: words.next()?,
+            arguments: Some(words.collect()),
             flags,
             has_all_flags: false,
+        })
+    }
+
+    /// Whether its last `-l` flag, which overrides all others, asks for GC events.
+    pub(super) fn logs_collections(&self) -> bool {
+        let last = self
+            .flags
+            .iter()
+            .rev()
+            .find_map(|flag| flag.strip_prefix("-l"));
+        last.is_some_and(|classes| {
+            let last = classes.rfind(['a', 'g']);
+            last.is_none_or(|at| !classes[..at].ends_with('-'))
         })
     }
 
@@ -88,6 +123,18 @@ impl Command {
         let own: std::collections::HashSet<_> = self.flags.iter().collect();
         self.has_all_flags && other.flags.iter().any(|flag| !own.contains(flag))
     }
+}
+
+/// Each file quotes and separates arguments in its own way, so that counts for nothing.
+fn split(line: &str) -> Vec<String> {
+    let line = line.replace(['\'', '"'], "").replace('\\', "/");
+    let words = line
+        .split_whitespace()
+        .map(|word| word.trim_end_matches(','));
+    words
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 impl fmt::Display for Command {
@@ -169,7 +216,14 @@ mod tests {
             command,
             date: None,
         };
-        let log = run(Command::of_log("/my files/app.exe a b +RTS -l -RTS c"));
+        let log = run(Command::of_log([
+            "/my files/app.exe",
+            "a b",
+            "+RTS",
+            "-l",
+            "-RTS",
+            "c",
+        ]));
         let differs = |line| log.differs_from(&run(Command::of_report(line))).is_some();
         assert!(!differs("app +RTS -N2 -l -RTS a b c"));
         assert!(!differs("'/my files/app.exe' 'a b' 'c' +RTS '-l'"));
@@ -177,5 +231,30 @@ mod tests {
         assert!(differs("other"));
         assert!(differs("app a b d +RTS -l"));
         assert!(differs("app a b c +RTS -p"));
+    }
+
+    #[test]
+    fn arguments_may_look_like_the_runtime_s() {
+        let run = |command| Run {
+            command,
+            date: None,
+        };
+        for (given, passed) in [
+            ("--RTS +RTS y", "+RTS y"),
+            ("--RTS +RTS y -RTS --RTS", "+RTS y -RTS --RTS"),
+            ("-RTS -- +RTS y", "-- +RTS y"),
+        ] {
+            let log = run(Command::of_log(format!("app +RTS -l {given}").split(' ')));
+            let differs = |command| log.differs_from(&run(command)).is_some();
+            assert!(!differs(Command::of_report(&format!(
+                "app {passed} +RTS -l"
+            ))));
+            assert!(!differs(Command::of_text_profile(&format!(
+                "app +RTS -l -RTS {passed}"
+            ))));
+            assert!(differs(Command::of_report(&format!(
+                "app {passed} z +RTS -l"
+            ))));
+        }
     }
 }

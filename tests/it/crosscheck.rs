@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{corpus, evlog, index, json_lines, read, shared};
+use crate::support::{corpus, evlog, index, json_lines, read, run, shared};
 
 const COMPANIONS: [&str; 4] = ["stats", "mr", "prof", "hp"];
 
@@ -269,8 +269,128 @@ fn wrong_profiles_are_found() {
     );
     assert_eq!(
         report.with("ok"),
-        ["inherited-cost", "ticks", "ticks-by-stack"]
+        [
+            "profile-time",
+            "profile-summary",
+            "inherited-cost",
+            "tick-interval",
+            "ticks",
+            "ticks-by-stack"
+        ]
     );
+}
+
+#[test]
+fn only_what_a_hidden_cost_centre_calls_may_inherit_nothing() {
+    let uninherited = text("time-text.prof")
+        .replace("67.2   73.1    67.2   73.1", "67.2   73.1     0.0    0.0")
+        .replace("71.0   76.0", " 3.8    2.9")
+        .replace("100.0  100.0", " 32.8   26.9");
+    with(&[], &uninherited).assert_fails(&["inherited-cost"], "collatz inherits 0.0% of time");
+
+    // As if SYSTEM had called `onCap1`.
+    let orphaned = uninherited
+        .replace("2.9     3.8    2.9", "2.9     0.0    0.0")
+        .replace(" 32.8   26.9", " 29.0   24.0");
+    with(&[], orphaned).assert_passes();
+}
+
+#[test]
+fn the_head_of_a_profile_is_checked() {
+    let text_with = |from: &str, to: &str| text("time-text.prof").replacen(from, to, 1);
+    with(&[], text_with("67.2", "17.2"))
+        .assert_fails(&["profile-summary"], "17.2% of time in the summary");
+    with(&[], text_with(" 285 ", " 284 ")).assert_fails(&["profile-summary"], "284 ticks");
+    with(&[], edited("time-text.prof", "fib ", |_| String::new()))
+        .assert_fails(&["profile-summary"], "Main.fib has 0.0%");
+    with(&[], text_with("0.21 secs", "9.21 secs")).assert_fails(&["profile-time"], "");
+    let slower = text_with("0.21 secs", "1.91 secs").replace("@ 1000", "@ 9000");
+    with(&["time-text.eventlog"], slower).assert_fails(&["tick-interval"], "");
+    with(&[], text("time-json.prof").replacen(" 0.34,", " 0.69,", 1))
+        .assert_fails(&["profile-time"], "");
+}
+
+#[test]
+fn a_whole_log_has_no_excuse_for_what_it_lacks() {
+    let without = |name: &str, events: &[&str]| {
+        let decoded = run("decode -", read(real(name)));
+        let is_kept = |line: &&str| {
+            !events
+                .iter()
+                .any(|event| line.contains(&format!("\"event\":\"{event}")))
+        };
+        let lines: Vec<_> = decoded.text().lines().filter(is_kept).collect();
+        run("encode -o -", lines.join("\n")).stdout
+    };
+    with(
+        &["time-json.prof"],
+        without("time-json.eventlog", &["PROF_"]),
+    )
+    .assert_fails(
+        &["tick-interval", "ticks", "ticks-by-stack"],
+        "lacks PROF_BEGIN",
+    );
+    with(
+        &["heap-hc.hp"],
+        without("heap-hc.eventlog", &["HEAP_PROF_"]),
+    )
+    .assert_fails(&["censuses"], "lacks HEAP_PROF_BEGIN");
+    for events in [&["GC_STATS"][..], &["GC_", "HEAP_ALLOCATED"]] {
+        let report = with(&["heap-hc.mr"], without("heap-hc.eventlog", events));
+        assert!(report.with("contradiction").contains(&"collections"));
+    }
+}
+
+#[test]
+fn no_part_of_a_report_is_passed_over() {
+    let stats = text("time-text.stats");
+    for output in ["JOB started", "JOB \"one\""] {
+        let report = with(&[], format!("{output}\n{stats}"));
+        assert!(report.with("ok").contains(&"cpu-time-sum"));
+    }
+    for (from, to) in [
+        ("0.442s", "0.4x2s"),
+        ("0.442s", "-nans"),
+        ("138,616", "138,6x6"),
+    ] {
+        with(&[], stats.replace(from, to)).assert_fails(&["readable"], "malformed number");
+    }
+    with(
+        &[],
+        edited("heap-hc.mr", "mut_cpu_seconds", |line| {
+            line.replace("0.", "x.")
+        }),
+    )
+    .assert_fails(&["readable"], "malformed number");
+
+    let two = [read(corpus("ghc-8.2.2/negmut.stats")), stats.into()].concat();
+    let report = with(&["time-text.eventlog"], two);
+    report.assert_fails(&["elapsed-time-sum", "negative-time"], "in report 1 of 2");
+    assert!(report.with("ok").contains(&"bytes-allocated"));
+}
+
+#[test]
+fn a_json_profile_may_have_quotes_in_its_command_line() {
+    for argument in [r#"--name="x""#, r#"{"a": ["b", "c"]}"#, r#"""#] {
+        let folder = TempDir::new().unwrap();
+        let files = ["prof", "stats"].map(|name| folder.path().join(name));
+        let profile = edited("time-json.prof", "\"arguments\"", |_| {
+            format!(r#""arguments": ["./Time", "{argument}"],"#)
+        });
+        let profile = profile.replacen("\"Time\"", "\"Ti\"me\"", 1);
+        let flags = profile
+            .lines()
+            .find_map(|line| line.strip_prefix("\"rts_arguments\": ["));
+        let flags = flags.unwrap().replace("],", "");
+        fs::write(&files[0], &profile).unwrap();
+        for (given, faults) in [(argument, &[][..]), ("other", &["same-run"])] {
+            let stats = edited("time-text.stats", "+RTS", |_| {
+                format!("'./Time' '{given}' +RTS {flags}")
+            });
+            fs::write(&files[1], stats).unwrap();
+            Report::of(&files).assert_fails(faults, "");
+        }
+    }
 }
 
 #[test]
@@ -283,7 +403,9 @@ fn two_profiles_show_what_optimisation_did() {
     let fewer = text("caf-O0.prof").replace("500001", "500000");
     with(&["caf-O0.prof"], fewer).assert_fails(&["entries"], "repeatedly: 500,001 against 500,000");
 
-    let renamed = text("caf-O0.prof").replace("  step ", "  walk ");
+    let renamed = text("caf-O0.prof")
+        .replace("  step ", "  walk ")
+        .replace("\nstep ", "\nwalk ");
     let report = with(&["caf-O0.prof"], renamed);
     report.assert_fails(
         &["stacks-in-one"],

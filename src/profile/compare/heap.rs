@@ -231,9 +231,16 @@ impl<'a> Heap<'a> {
         let mut censuses = Comparison::of("censuses", "censuses");
         if log.breakdown.is_none() {
             self.alone()?;
-            return Ok(vec![
-                censuses.note("the log did not see the heap profile begin"),
-            ]);
+            return Ok(vec![if !log.can_take_census {
+                censuses.note("the log's writer records no censuses")
+            } else if log.has_start && !log.ends_early() {
+                censuses
+                    .holds(false)
+                    .note("the log covers the whole run, but lacks HEAP_PROF_BEGIN")
+            } else {
+                censuses
+                    .note("the log covers part of the run, and did not see the heap profile begin")
+            }]);
         }
         if log.ends_early() {
             censuses =

@@ -2,5 +2,6 @@
 
 pub(super) mod heap;
 pub(super) mod profiles;
+mod summary;
 pub(super) mod ticks;
 pub(super) mod time;

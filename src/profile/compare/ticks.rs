@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use super::summary;
 use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
 use crate::profile::tree::{LOGGED_FRAMES, Node, Profile, Shares, Tree, digest};
 
 /// Shares are printed from binary fractions, so a half may round either way.
-const ROUNDING: f64 = Shares::ROUNDING + 1e-6;
+pub(super) const ROUNDING: f64 = Shares::ROUNDING + 1e-6;
 
 pub(crate) fn within_profile(profile: &Profile) -> Vec<Comparison> {
     let mut comparisons = Vec::new();
@@ -28,12 +29,47 @@ pub(crate) fn within_profile(profile: &Profile) -> Vec<Comparison> {
                 .exact(sum(|node| node.bytes), profile.total_bytes),
         ]);
     }
+    comparisons.extend(
+        profile
+            .timing
+            .map(|timing| summary::seconds(profile, timing)),
+    );
+    comparisons.extend(
+        profile
+            .summary
+            .as_ref()
+            .map(|rows| summary::rows(profile, rows)),
+    );
     let inherited = Comparison::of("inherited-cost", "wrong shares");
-    comparisons.push(match profile.shares.is_empty() {
-        true => inherited.note("a JSON profile records no inherited costs"),
-        false => inherited.without(wrong_shares(profile)),
+    comparisons.push(match profile.is_text() {
+        true => inherited.without(wrong_shares(profile)),
+        false => inherited.note("a JSON profile records no inherited costs"),
     });
     comparisons
+}
+
+/// By node, whether a hidden cost centre may have called it. The hidden ones are children of MAIN,
+/// so such rows start two deep, last until the next child of MAIN, and all inherit nothing.
+fn orphans(profile: &Profile) -> Vec<bool> {
+    let mut orphans = vec![false; profile.shares.len()];
+    if profile.shows_all() {
+        return orphans;
+    }
+    // The end of the rows, from this one on, that could all be orphans.
+    let mut end = Some(orphans.len());
+    for (index, share) in profile.shares.iter().enumerate().rev() {
+        let depth = profile.indents[index].saturating_sub(profile.indents[0]);
+        match (depth, end) {
+            (0 | 1, _) => end = Some(index),
+            _ if share.inherited != [0.0; 2] => end = None,
+            (2, Some(last)) => {
+                orphans[index..last].fill(true);
+                end = Some(index);
+            }
+            _ => {}
+        }
+    }
+    orphans
 }
 
 fn wrong_shares(profile: &Profile) -> Cases {
@@ -45,10 +81,8 @@ fn wrong_shares(profile: &Profile) -> Cases {
         *sums = [0, 1].map(|cost| sums[cost] + share.inherited[cost]);
         *count += 1.0;
     }
-    let mut wrong = Cases::default();
+    let (orphans, mut wrong) = (orphans(profile), Cases::default());
     for (index, (node, share)) in tree.nodes.iter().zip(shares).enumerate() {
-        // What a hidden cost centre calls is printed under the row before, and inherits nothing.
-        let is_orphan = node.parent != 0 && share.inherited == [0.0; 2];
         let (sums, count) = children[index];
         let costs = [
             ("time", node.ticks, profile.total_ticks),
@@ -56,7 +90,8 @@ fn wrong_shares(profile: &Profile) -> Cases {
         ];
         for (cost, (name, own, total)) in costs.into_iter().enumerate() {
             let (individual, inherited) = (share.individual[cost], share.inherited[cost]);
-            if !is_orphan && (individual + sums[cost] - inherited).abs() > ROUNDING * (2.0 + count)
+            if !orphans[index]
+                && (individual + sums[cost] - inherited).abs() > ROUNDING * (2.0 + count)
             {
                 wrong.add(|| {
                     format!(
@@ -84,11 +119,31 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
     let total = Comparison::of("ticks", "ticks");
     if !log.can_tick {
         return vec![total.note("GHC writes no ticks to the log up to 8.8")];
-    } else if log.ends_early() {
-        return vec![total.note("the log ends before the run does")];
-    } else if !log.has_time_profile {
-        return vec![total.note("the log did not see the time profile begin")];
     }
+    let interval = Comparison::of("tick-interval", "tick interval, in us");
+    let interval = match (log.tick_interval, profile.timing) {
+        (Some(logged), Some(timing)) => interval.exact(logged / 1000, timing.interval),
+        (Some(_), None) => interval.note("the profile does not record it"),
+        (None, _) if log.has_start && !log.ends_early() => interval
+            .holds(false)
+            .note("the log covers the whole run, but lacks PROF_BEGIN"),
+        (None, _) => {
+            return vec![
+                total
+                    .note("the log covers part of the run, and did not see the time profile begin"),
+            ];
+        }
+    };
+    let mut comparisons = vec![interval];
+    if log.ends_early() {
+        comparisons.push(total.note("the log ends before the run does"));
+    } else {
+        comparisons.extend(ticks(log, profile, total));
+    }
+    comparisons
+}
+
+fn ticks(log: &Log, profile: &Profile, total: Comparison) -> [Comparison; 2] {
     let empty = Tree::default();
     let tree = log.tree.as_ref().unwrap_or(&empty);
     let shows_all = profile.shows_all();
@@ -118,7 +173,7 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
     let by_stack = Comparison::of("ticks-by-stack", "ticks on other stacks");
     let mut by_stack = by_stack.within(Count(moved), Count(0), [Count(0), strays]);
     by_stack.figures[1] = None;
-    vec![
+    [
         total,
         if by_stack.fails() {
             by_stack.listing(stacks)

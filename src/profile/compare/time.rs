@@ -3,7 +3,7 @@
 use crate::profile::comparison::Figure::Seconds;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
-use crate::profile::read::stats::{Clock, Part, Stats};
+use crate::profile::read::stats::{Clock, Part, Reports, Stats};
 
 /// The runtime reads its clocks for the total a moment after it does for the parts, and before
 /// it posts its last events.
@@ -13,7 +13,30 @@ const GC_ERROR: f64 = 0.000_001;
 
 const PROFILING: [Part; 2] = [Part::Retainers, Part::Census];
 
-pub(crate) fn within_report(stats: &Stats) -> Vec<Comparison> {
+pub(crate) fn within_reports(reports: &Reports) -> Vec<Comparison> {
+    let Reports {
+        earlier,
+        last,
+        count,
+    } = reports;
+    if *count == 1 {
+        return within_report(last);
+    }
+    let numbered = earlier.iter().zip(1..).chain([(last, *count)]);
+    let comparisons = numbered.flat_map(|(stats, number)| {
+        let comparisons = within_report(stats).into_iter();
+        comparisons.map(move |comparison| comparison.note(format!("in report {number} of {count}")))
+    });
+    let note = format!(
+        "the file has {count} reports; {} are checked by themselves, and only the last against other files",
+        earlier.len() + 1
+    );
+    comparisons
+        .chain([Comparison::of("earlier-reports", "earlier reports").note(note)])
+        .collect()
+}
+
+fn within_report(stats: &Stats) -> Vec<Comparison> {
     let mut negative = Cases::default();
     for (clock, name) in [(Clock::Cpu, "CPU"), (Clock::Elapsed, "elapsed")] {
         for part in Part::all() {

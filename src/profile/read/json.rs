@@ -87,6 +87,43 @@ impl<'a> Json<'a> {
         count.ok_or_else(|| self.error("a whole number"))
     }
 
+    /// A decimal number, and half the unit of its last digit.
+    pub(super) fn decimal(&mut self) -> Result<(f64, f64)> {
+        let number = str::from_utf8(self.word()).ok().and_then(super::decimal);
+        number.ok_or_else(|| self.error("a decimal number"))
+    }
+
+    /// A value as it stands, if the key `next` starts the line after it, as the runtime lays them
+    /// out. It does not escape the quotes of a command line, so nothing else shows the value's end.
+    pub(super) fn verbatim(&mut self, next: &str) -> Option<&'a [u8]> {
+        self.peek();
+        let rest = &self.text[self.at..];
+        let starts_key = |pair: &[u8]| matches!(pair, [b'\n' | b'\r', b'"']);
+        let end = 1 + rest.windows(2).position(starts_key)?;
+        rest[end..].strip_prefix(format!("\"{next}\":").as_bytes())?;
+        let value = rest[..end].trim_ascii_end().strip_suffix(b",")?;
+        self.at += end;
+        Some(value)
+    }
+
+    /// The strings of a list of arguments before the key `next`, joined by spaces.
+    pub(super) fn arguments(&mut self, next: &str) -> Result<Vec<u8>> {
+        let Some(list) = self.verbatim(next) else {
+            return Ok(self.list(Json::string)?.join(&b' '));
+        };
+        let inside = list
+            .strip_prefix(b"[")
+            .and_then(|list| list.strip_suffix(b"]"));
+        let inside = inside.ok_or_else(|| self.error("a list on the line before"))?;
+        let mut line = Vec::new();
+        for piece in inside.split(|&byte| byte == b'"') {
+            // The space keeps a last backslash from escaping the quote.
+            line.extend(Json::new(&[b"\"", piece, b" \""].concat()).string()?);
+            line.pop();
+        }
+        Ok(line)
+    }
+
     pub(super) fn string(&mut self) -> Result<Vec<u8>> {
         self.expect(b'"')?;
         let mut string = Vec::new();

@@ -12,9 +12,10 @@ use anyhow::{Context, Result, bail};
 use memchr::memmem;
 
 use self::hp::HeapProfile;
-use self::stats::{Stats, StatsParser};
+use self::stats::{Reports, StatsParser};
 use super::run::Run;
 use super::tree::Profile;
+use crate::escape::Quoted;
 use crate::limits;
 use crate::system::lines::{LineError, Lines, as_utf8};
 
@@ -22,7 +23,7 @@ use crate::system::lines::{LineError, Lines, as_utf8};
 const HEAD: u64 = 256 * 1024;
 
 pub(super) enum Text<'a> {
-    Stats(Box<Stats>),
+    Stats(Box<Reports>),
     Profile(Profile),
     /// A `.prof` with only what `+RTS -hr` writes there.
     Retainers,
@@ -52,7 +53,10 @@ pub(super) fn read<'a>(source: impl Read + Send + 'a) -> Result<(Text<'a>, Run)>
         let (profile, run) = prof_json::parse(&head)?;
         return Ok((Text::Profile(profile), run));
     }
-    let is_heap = start.starts_with(b"JOB ");
+    // A program's own output may start the same way. A header that is cut short has few lines.
+    let first_lines = start.split(|byte| b"\r\n".contains(byte));
+    let is_short = first_lines.filter(|line| !line.is_empty()).nth(3).is_none();
+    let is_heap = start.starts_with(b"JOB \"") && (has("SAMPLE_UNIT \"") || is_short);
     let mut lines = TextLines::new(io::Cursor::new(head).chain(source))?;
     if is_heap {
         let (heap, run) = HeapProfile::open(lines)?;
@@ -69,7 +73,13 @@ pub(super) fn read<'a>(source: impl Read + Send + 'a) -> Result<(Text<'a>, Run)>
         }
         has_retainers |=
             line.starts_with("Retainer Profiling:") || line.starts_with("Retainer sets");
-        stats.line(&line);
+        if stats.line(&line).is_none() {
+            bail!(
+                "line {} has a malformed number: {}",
+                lines.number,
+                Quoted(line.trim().chars().take(100).collect::<String>().as_bytes())
+            );
+        }
     }
     match stats.finish() {
         Some((stats, run)) => Ok((Text::Stats(Box::new(stats)), run)),

@@ -6,18 +6,23 @@ use anyhow::{Context, Result, bail};
 
 use super::json::Json;
 use crate::profile::run::{Command, Date, Run};
-use crate::profile::tree::{Centre, Node, Profile, Tree};
+use crate::profile::tree::{Centre, Node, Profile, Timing, Tree};
 
 pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
     let mut json = Json::new(text);
     let mut tree = Tree::default();
     let (mut ticks, mut bytes, mut date) = (None, None, None);
     let (mut arguments, mut flags, mut centres, mut ids) = (vec![], vec![], vec![], vec![]);
+    let (mut time, mut interval, mut capabilities) = (None, None, 1);
     json.expect(b'{')?;
     while let Some(key) = json.key()? {
         match &key[..] {
-            b"arguments" => arguments = json.list(Json::string)?,
-            b"rts_arguments" => flags = json.list(Json::string)?,
+            b"program" if json.verbatim("arguments").is_some() => {}
+            b"arguments" => arguments = json.arguments("rts_arguments")?,
+            b"rts_arguments" => flags = json.arguments("end_time")?,
+            b"initial_capabilities" => capabilities = json.count()?,
+            b"total_time" => time = Some(json.decimal()?),
+            b"tick_interval" => interval = Some(json.count()?),
             b"end_time" => date = Date::minutes_of(&String::from_utf8_lossy(&json.string()?)),
             b"total_ticks" => ticks = Some(json.count()?),
             b"total_alloc" => bytes = Some(json.count()?),
@@ -42,10 +47,18 @@ pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
         tree,
         total_ticks: ticks.context("it has no \"total_ticks\"")?,
         total_bytes: bytes.context("it has no \"total_alloc\"")?,
-        shares: Vec::new(),
+        timing: time
+            .zip(interval)
+            .map(|((seconds, rounding), interval)| Timing {
+                seconds,
+                rounding,
+                interval,
+                capabilities,
+            }),
         has_counts: true,
+        ..Profile::default()
     };
-    let line = [arguments.join(&b' '), flags.join(&b' ')].join(&b" +RTS "[..]);
+    let line = [arguments, flags].join(&b" +RTS "[..]);
     let run = Run {
         command: Command::of_report(&String::from_utf8_lossy(&line)),
         date: date.map(Date::LocalEnd),

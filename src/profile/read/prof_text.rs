@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, bail};
 
 use super::{TextLines, count, decimal};
+use crate::limits;
 use crate::profile::run::{Command, Date, Run};
-use crate::profile::tree::{Centre, Node, Profile, Shares};
+use crate::profile::tree::{Centre, Node, Profile, Shares, SummaryRow, Timing};
 
 pub(super) const TITLE: &str = "Time and Allocation Profiling Report";
 
@@ -15,23 +16,39 @@ pub(super) fn parse(title: &str, lines: &mut TextLines<'_>) -> Result<(Profile, 
         date: Date::minutes_of(title).map(Date::LocalEnd),
     };
     let (mut ticks, mut bytes) = (None, None);
+    let (mut timing, mut summary, mut summary_has_counts) = (None, None::<Vec<_>>, false);
     let has_counts = loop {
+        let number = lines.number + 1;
         let line = lines.next()?.context("it is cut short before its tree")?;
-        let line = String::from_utf8_lossy(line);
+        let (raw, line) = (line, String::from_utf8_lossy(line));
         let line = line.trim();
         if line.starts_with("total time") {
             ticks = word_after(line, '(').and_then(count);
+            timing = timing_of(line);
         } else if line.starts_with("total alloc") {
             bytes = word_after(line, '=').and_then(count);
         } else if line.starts_with("COST CENTRE") && line.contains("entries") {
             break line.contains(" bytes");
+        } else if line.starts_with("COST CENTRE") {
+            (summary, summary_has_counts) = (Some(Vec::new()), line.ends_with(" bytes"));
+        } else if line.is_empty() || line.split_whitespace().eq(["individual", "inherited"]) {
+            continue;
+        } else if let Some(summary) = &mut summary {
+            if summary.len() >= limits::PROFILE_STACKS {
+                bail!("it has more than {} cost centres", limits::PROFILE_STACKS);
+            }
+            summary.push(summary_row(raw, summary_has_counts).with_context(|| {
+                format!("line {number} is cut short, or is no row of the summary")
+            })?);
         } else if ticks.is_none() && run.command.is_none() {
-            run.command = Command::of_report(line);
+            run.command = Command::of_text_profile(line);
         }
     };
     let mut profile = Profile {
         total_ticks: ticks.context("it gives no total time")?,
         total_bytes: bytes.context("it gives no total allocation")?,
+        timing: Some(timing.context("its total time is malformed")?),
+        summary,
         has_counts,
         ..Profile::default()
     };
@@ -41,6 +58,18 @@ pub(super) fn parse(title: &str, lines: &mut TextLines<'_>) -> Result<(Profile, 
 
 fn word_after(line: &str, sign: char) -> Option<&str> {
     line.split_once(sign)?.1.split_whitespace().next()
+}
+
+/// Reads `total time = 0.21 secs (424 ticks @ 1000 us, 2 processors)`.
+fn timing_of(line: &str) -> Option<Timing> {
+    let (seconds, rounding) = decimal(word_after(line, '=')?)?;
+    let (_, clock) = line.split_once("ticks")?;
+    Some(Timing {
+        seconds,
+        rounding,
+        interval: count(word_after(clock, '@')?)?,
+        capabilities: count(word_after(clock, ',')?)?,
+    })
 }
 
 fn read_tree(lines: &mut TextLines<'_>, profile: &mut Profile) -> Result<()> {
@@ -68,6 +97,7 @@ fn read_tree(lines: &mut TextLines<'_>, profile: &mut Profile) -> Result<()> {
         })?;
         profile.tree.centres.push(centre);
         profile.shares.push(shares);
+        profile.indents.push(indent);
         open.push((node, indent));
     }
     if open.is_empty() {
@@ -76,28 +106,61 @@ fn read_tree(lines: &mut TextLines<'_>, profile: &mut Profile) -> Result<()> {
     Ok(())
 }
 
-/// Reads a row from its end, because the source may hold spaces.
-fn row(line: &[u8], has_counts: bool) -> Option<(Centre, Node, Shares)> {
-    let mut words = line
-        .split(u8::is_ascii_whitespace)
-        .filter(|word| !word.is_empty());
-    let (label, module) = (words.next()?, words.next()?);
-    let mut last = || str::from_utf8(words.next_back()?).ok();
-    let mut node = Node::default();
-    if has_counts {
-        (node.bytes, node.ticks) = (last()?.parse().ok()?, last()?.parse().ok()?);
+/// The words of a row. It is read from its end, because the source may hold spaces.
+struct Row<'a>(Vec<&'a [u8]>);
+
+impl<'a> Row<'a> {
+    fn new(line: &'a [u8]) -> Self {
+        let words = line.split(u8::is_ascii_whitespace);
+        Row(words.filter(|word| !word.is_empty()).collect())
     }
-    let mut pair = || {
-        let (allocation, time) = (decimal(last()?)?.0, decimal(last()?)?.0);
+
+    fn word(&mut self) -> Option<&'a str> {
+        str::from_utf8(self.0.pop()?).ok()
+    }
+
+    fn number(&mut self) -> Option<u64> {
+        self.word()?.parse().ok()
+    }
+
+    fn counts(&mut self, has_counts: bool) -> Option<[u64; 2]> {
+        if !has_counts {
+            return Some([0; 2]);
+        }
+        let (bytes, ticks) = (self.number()?, self.number()?);
+        Some([ticks, bytes])
+    }
+
+    fn shares(&mut self) -> Option<[f64; 2]> {
+        let (allocation, time) = (decimal(self.word()?)?.0, decimal(self.word()?)?.0);
         Some([time, allocation])
-    };
-    let (inherited, individual) = (pair()?, pair()?);
-    node.entries = last()?.parse().ok()?;
-    let _number: u64 = last()?.parse().ok()?;
-    let source = words.collect::<Vec<_>>().join(&b' ');
+    }
+
+    fn centre(self) -> Option<Centre> {
+        let ([label, module], source) = self.0.split_first_chunk()?;
+        Some(Centre::new(label, module, &source.join(&b' ')))
+    }
+}
+
+fn summary_row(line: &[u8], has_counts: bool) -> Option<SummaryRow> {
+    let mut row = Row::new(line);
+    Some(SummaryRow {
+        counts: row.counts(has_counts)?,
+        shares: row.shares()?,
+        centre: row.centre()?,
+    })
+}
+
+fn row(line: &[u8], has_counts: bool) -> Option<(Centre, Node, Shares)> {
+    let mut row = Row::new(line);
+    let mut node = Node::default();
+    [node.ticks, node.bytes] = row.counts(has_counts)?;
+    let (inherited, individual) = (row.shares()?, row.shares()?);
+    node.entries = row.number()?;
+    let _id = row.number()?;
     let shares = Shares {
         individual,
         inherited,
     };
-    Some((Centre::new(label, module, &source), node, shares))
+    Some((row.centre()?, node, shares))
 }

@@ -1,6 +1,7 @@
 //! The report of `+RTS -s` or `+RTS -t --machine-readable`, among whatever else the program printed.
 
 use super::{count, decimal};
+use crate::limits;
 use crate::profile::run::{Command, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,27 +75,42 @@ impl Stats {
         })
     }
 
-    fn set(&mut self, part: Part, clock: Clock, text: &str) {
-        let time = decimal(text).map(|(seconds, rounding)| Time { seconds, rounding });
-        self.times[part as usize][clock as usize] = time;
+    fn set(&mut self, part: Part, clock: Clock, text: &str) -> Option<()> {
+        let (seconds, rounding) = decimal(text)?;
+        self.times[part as usize][clock as usize] = Some(Time { seconds, rounding });
+        Some(())
     }
 }
 
-/// Takes a file line by line. Of several reports it keeps the last.
+/// The reports of one file. It has several if a program forked, or runs were appended.
+pub(crate) struct Reports {
+    /// The first of those before the last.
+    pub(crate) earlier: Vec<Stats>,
+    pub(crate) last: Stats,
+    pub(crate) count: u64,
+}
+
+/// Takes a file line by line.
 #[derive(Default)]
 pub(super) struct StatsParser {
     stats: Option<Stats>,
+    earlier: Vec<Stats>,
+    count: u64,
     /// The collections of the generations so far. Only the next line shows that they were all.
     collections: Option<u64>,
     command: Option<Command>,
+    /// The command line of the report to come.
+    next_command: Option<Command>,
     /// Whether lines that look like a summary's can only be the program's own.
     is_over: bool,
     has_begun: bool,
 }
 
 impl StatsParser {
-    pub(super) fn line(&mut self, line: &str) {
-        if !std::mem::replace(&mut self.has_begun, true) {
+    /// Gives `None` if the line is a report's, and has a malformed number.
+    pub(super) fn line(&mut self, line: &str) -> Option<()> {
+        let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if is_first || (self.is_over && line.starts_with('\'')) {
             // The runtime repeats the command line only when a flag sends the report to a file.
             let names_file = |flag: &String| {
                 flag.len() > 2
@@ -102,24 +118,32 @@ impl StatsParser {
                         .iter()
                         .any(|start| flag.starts_with(start))
             };
-            self.command =
+            self.next_command =
                 Command::of_report(line).filter(|line| line.flags.iter().any(names_file));
         }
         if let Some(bytes) = number_before(line, " bytes allocated in the heap") {
             self.begin(bytes);
+            Some(())
         } else if let Some((key, value)) = pair(line) {
-            self.pair(key, value);
+            self.pair(key, value)
         } else {
-            self.summary_line(line);
+            self.summary_line(line)
         }
     }
 
     fn begin(&mut self, allocated: u64) {
         (self.is_over, self.collections) = (false, None);
-        self.stats = Some(Stats {
+        self.command = self.next_command.take();
+        let mut flags = self.command.iter().flat_map(|command| &command.flags);
+        let before = self.stats.replace(Stats {
             allocated: Some(allocated),
+            is_nonmoving: flags.any(|flag| flag == "-xn" || flag == "--nonmoving-gc"),
             ..Stats::default()
         });
+        self.count += 1;
+        if self.earlier.len() < limits::CASES_LISTED {
+            self.earlier.extend(before);
+        }
     }
 
     fn pair(&mut self, key: &str, value: &str) -> Option<()> {
@@ -127,52 +151,63 @@ impl StatsParser {
             self.begin(count(value)?);
             self.is_over = true;
         }
-        let stats = self.stats.as_mut()?;
-        match key {
-            "num_GCs" => stats.collections = count(value),
-            "copied_bytes" => stats.copied = count(value),
-            _ => {
-                let (name, clock) = match key.strip_suffix("_seconds")?.rsplit_once('_')? {
-                    (name, "cpu") => (name, Clock::Cpu),
-                    (name, "wall") => (name, Clock::Elapsed),
-                    _ => return None,
-                };
-                let &(part, ..) = PARTS.iter().find(|(.., keys)| keys.contains(&name))?;
-                stats.set(part, clock, value);
-            }
+        match (&mut self.stats, key, time_key(key)) {
+            (Some(stats), "num_GCs", _) => stats.collections = Some(count(value)?),
+            (Some(stats), "copied_bytes", _) => stats.copied = Some(count(value)?),
+            (Some(stats), _, Some((part, clock))) => stats.set(part, clock, value)?,
+            _ => {}
         }
         Some(())
     }
 
     fn summary_line(&mut self, line: &str) -> Option<()> {
-        let stats = self.stats.as_mut().filter(|_| !self.is_over)?;
-        if let Some(bytes) = number_before(line, " bytes copied during GC") {
-            stats.copied = Some(bytes);
-        } else if let Some(collections) = number_before(line, " colls,") {
-            self.collections = Some(collections.saturating_add(self.collections.unwrap_or(0)));
-        } else {
+        let Some(stats) = self.stats.as_mut().filter(|_| !self.is_over) else {
+            return Some(());
+        };
+        let last_number = |text: &str| count(text.split_whitespace().next_back()?);
+        if let Some((before, _)) = line.split_once(" bytes copied during GC") {
+            stats.copied = Some(last_number(before)?);
+        } else if let Some((before, _)) = line.split_once(" colls,") {
+            let so_far = self.collections.unwrap_or(0);
+            self.collections = Some(last_number(before)?.saturating_add(so_far));
+        } else if let Some((name, times)) = line.split_once(" time ")
+            && let Some(&(part, ..)) = PARTS.iter().find(|(_, known, _)| *known == name.trim())
+            && let Some((times, _)) = times.split_once(" elapsed)")
+        {
             //   MUT     time    0.042s  (  1.921s elapsed)
-            let (name, times) = line.split_once(" time ")?;
-            let &(part, ..) = PARTS.iter().find(|(_, known, _)| *known == name.trim())?;
-            let (cpu, elapsed) = times.split_once("s elapsed)")?.0.split_once('(')?;
-            stats.set(part, Clock::Cpu, cpu.trim().strip_suffix('s')?);
-            stats.set(part, Clock::Elapsed, elapsed.trim());
+            let (cpu, elapsed) = times.split_once('(')?;
+            stats.set(part, Clock::Cpu, cpu.trim().strip_suffix('s')?)?;
+            stats.set(part, Clock::Elapsed, elapsed.trim().strip_suffix('s')?)?;
             stats.collections = self.collections;
             self.is_over = part == Part::Total;
         }
         Some(())
     }
 
-    pub(super) fn finish(self) -> Option<(Stats, Run)> {
-        let mut stats = self.stats?;
-        let mut flags = self.command.iter().flat_map(|command| &command.flags);
-        stats.is_nonmoving = flags.any(|flag| flag == "-xn" || flag == "--nonmoving-gc");
+    /// The reports, and the run of the last.
+    pub(super) fn finish(self) -> Option<(Reports, Run)> {
+        let reports = Reports {
+            earlier: self.earlier,
+            last: self.stats?,
+            count: self.count,
+        };
         let run = Run {
             command: self.command,
             date: None,
         };
-        Some((stats, run))
+        Some((reports, run))
     }
+}
+
+/// What a key such as `mut_cpu_seconds` stands for.
+fn time_key(key: &str) -> Option<(Part, Clock)> {
+    let (name, clock) = match key.strip_suffix("_seconds")?.rsplit_once('_')? {
+        (name, "cpu") => (name, Clock::Cpu),
+        (name, "wall") => (name, Clock::Elapsed),
+        _ => return None,
+    };
+    let &(part, ..) = PARTS.iter().find(|(.., keys)| keys.contains(&name))?;
+    Some((part, clock))
 }
 
 /// The number before `words`. The program's own output may have left its last line open.
