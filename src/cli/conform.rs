@@ -24,6 +24,9 @@ use crate::system::lines::as_utf8;
 use crate::system::output::Output;
 use crate::table::{Table, WriterSet};
 
+/// As `--timeout` gives it.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+
 const EXAMPLES: &str = "\
 Examples:
   evlog conform
@@ -288,7 +291,10 @@ impl Conform {
             .table
             .folder()
             .map(|folder| format!(" --table {}", shell_word(&folder.to_string_lossy())));
-        table.unwrap_or_default() + if self.exact { " --exact" } else { "" }
+        let timeout = (self.timeout != DEFAULT_TIMEOUT)
+            .then(|| format!(" --timeout {}", self.timeout.as_secs_f64()));
+        let exact = self.exact.then(|| " --exact".to_owned());
+        [table, timeout, exact].into_iter().flatten().collect()
     }
 
     fn report(&self, run: &Run) -> Result<Outcome> {

@@ -13,6 +13,9 @@ use crate::system::output::Output;
 use crate::{limits, mercury};
 
 const EXAMPLES: &str = "\
+A valid log has sound framing and fields. Its events are drawn at random, so `evlog check` finds \
+no error in it but warns of their order.
+
 Examples:
   evlog generate --writer ghc-9.6.6 --seed 1 -o valid.eventlog
   evlog generate --writer ghc-9.6.6 --seed 1 --fault length-too-long -o - | evlog check -";

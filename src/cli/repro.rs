@@ -113,7 +113,7 @@ impl Repro {
             let failure = runner.try_one(&Implementation { role, command }, vector)?;
             attempts.push(Attempt {
                 role,
-                fault: report.finding(vector, failure.as_ref()),
+                fault: report.finding(vector, role, failure.as_ref()),
                 failure,
             });
         }

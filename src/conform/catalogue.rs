@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::judge::Failure;
-use super::vector::Vector;
 use super::vector::written::{FORMAT, Written};
+use super::vector::{Role, Vector};
 use crate::limits;
 use crate::system::process::{self, Bounds, Ending};
 
@@ -112,7 +112,12 @@ pub(crate) enum Finding {
 }
 
 impl Report {
-    pub(crate) fn finding(&self, vector: &Vector, failure: Option<&Failure>) -> Finding {
+    pub(crate) fn finding(
+        &self,
+        vector: &Vector,
+        role: Role,
+        failure: Option<&Failure>,
+    ) -> Finding {
         let Some(failure) = failure else {
             return Finding::Absent;
         };
@@ -121,7 +126,10 @@ impl Report {
         };
         let is_elsewhere =
             vector.event == failure.event && differ(&self.about.field, &failure.field);
-        if is_elsewhere || failure.is_of_framing && !vector.exact {
+        // Blocks and exact bytes are a rewriter's business, and a crash says nothing of a field.
+        let is_not_its_job = vector.exact && role == Role::Decoder;
+        let is_crash = failure.is_abnormal_end && self.about.field.is_some();
+        if is_elsewhere || is_not_its_job || is_crash || failure.is_of_framing && !vector.exact {
             Finding::OtherFault
         } else {
             Finding::Present

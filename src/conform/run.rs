@@ -115,7 +115,10 @@ impl Runner<'_> {
                 self.bytes,
             ),
             Ending::TimedOut => Err(Failure::new(TIMED_OUT)),
-            _ => Err(Failure::new(ending.to_string())),
+            _ => Err(Failure {
+                is_abnormal_end: true,
+                ..Failure::new(ending.to_string())
+            }),
         };
         Ok(result.err().map(|failure| Failure {
             stderr,

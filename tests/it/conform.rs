@@ -321,6 +321,12 @@ fn repro_shows_writes_and_tries_a_report() {
         1,
         &["in another way"],
     );
+    for (id, command) in [
+        ("ghc-events-84", "kill -SEGV $$"),
+        ("ghc-events-99", "true"),
+    ] {
+        expect(&["repro", id, "--decoder", command], 1, &["in another way"]);
+    }
     expect(&["repro", "no-such"], 2, &["`evlog repro` lists them"]);
 
     let log = evlog()

@@ -86,7 +86,7 @@ def differences(ours: Event | None, theirs: Event | None) -> Iterator[str | None
         yield None
         return
     if ours["cap"] != theirs["cap"]:
-        yield "a block is taken to be 24 bytes longer" if ours["cap"] is None else None
+        yield "a block is taken to be 24 bytes longer" if ours["is_loose"] else None
     if theirs["event"] == "UNKNOWN" and theirs["tag"] == ours["tag"]:
         yield from [f"{ours['event']} is not known"] if ours["event"] != "UNKNOWN" else []
     elif theirs["event"] != ours["event"]:
@@ -119,6 +119,16 @@ def misread_dialect(lines: list[Event]) -> bool:
     )
 
 
+def events_of(lines: list[Event]) -> Iterator[Event]:
+    """The event lines, each marked with whether it lies outside any block."""
+    is_loose = True
+    for line in lines:
+        if "event" in line:
+            yield line | {"is_loose": is_loose}
+        elif line.get("record") in ("block_start", "block_end"):
+            is_loose = line["record"] == "block_end"
+
+
 def main() -> None:
     evlog, adapter, *folders = sys.argv[1:]
     logs: Counter[str] = Counter()
@@ -134,7 +144,7 @@ def main() -> None:
             logs["refused by ghc-events"] += 1
         else:
             logs["compared"] += 1
-            for own, other in zip_longest((line for line in lines if "event" in line), theirs):
+            for own, other in zip_longest(events_of(lines), theirs):
                 events += 1
                 for fault in differences(own, other):
                     if fault is None and misread_dialect(lines):

@@ -47,6 +47,9 @@ pub(crate) struct Failure {
     /// Whether every event was written right, and only what lies around them is wrong.
     #[serde(skip)]
     pub(crate) is_of_framing: bool,
+    /// Whether the implementation neither accepted nor rejected, but crashed or hung.
+    #[serde(skip)]
+    pub(crate) is_abnormal_end: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
