@@ -56,7 +56,8 @@ pub(super) fn took_a_decoy(log: &Log, moved: impl Fn(usize) -> usize, read: &Tra
 /// Whether events outside blocks may come after so long a pause that, next to damage, their times
 /// cannot be told from stray bytes.
 pub(super) fn has_unbounded_pause(log: &Log) -> bool {
-    log.times.end() - log.times.start() > MARGIN_OUTSIDE
+    let starts_early = log.times.start() >> 16 == 0;
+    (starts_early || log.times.end() - log.times.start() > MARGIN_OUTSIDE)
         && log.events.iter().any(|event| event.block.is_none())
 }
 

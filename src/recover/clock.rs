@@ -89,8 +89,10 @@ impl Clock {
             self.block
                 .is_some_and(|(start, end)| (start..=end).contains(&time))
         };
+        // So early, a time that is read two bytes late would still be within the gap.
+        let is_early = (1..GAP >> 16).contains(&self.last);
         let is_near =
-            time.abs_diff(self.last) <= GAP && (self.last == 0 || is_in_scale(self.last, time));
+            time.abs_diff(self.last) <= GAP && (!is_early || is_in_scale(self.last, time));
         spans(time) || (is_near && !spans(self.last))
     }
 

@@ -215,8 +215,9 @@ impl Scene<'_> {
         } else if !self.trusts_clock {
             !self.chains(frame.len) && self.hides_event(frame.len)
         } else if self.is_whole() {
-            // Bytes that were overwritten can lead to a real event by chance.
-            self.covers_close_event() && !self.starts_own_series(0, frame)
+            // Bytes that were overwritten can lead to a real event by chance. Outside a block, an
+            // unexpected time is no more than a pause.
+            self.in_block && self.covers_close_event() && !self.starts_own_series(0, frame)
         } else {
             !self.starts_own_series(0, frame)
         };
