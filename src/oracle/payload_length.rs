@@ -75,6 +75,19 @@ pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
     let cut_event = log.events.iter().map(|event| &event.place).find(straddles);
     assert_intact(&(0..cut_event.map_or(first_victim, |cut| cut.start)), 0);
 
+    // A false length can lead exactly to a later event. What it covers is then a payload like any other.
+    let is_start = |at: usize| (log.events.iter()).any(|event| moved(event.place.start) == at);
+    let covers_others = |place: &Range<usize>| {
+        (faulty.victims.iter())
+            .any(|victim| moved(victim.start) == place.start && moved(victim.end) < place.end)
+    };
+    if read
+        .events()
+        .any(|event| covers_others(&event.place) && is_start(event.place.end))
+    {
+        return;
+    }
+
     let is_untouched = |block: &&Range<usize>| {
         (faulty.victims.iter()).all(|victim| victim.end <= block.start || block.end <= victim.start)
     };
