@@ -1,31 +1,48 @@
-//! Two single passes over a log, for `benches/compare.py` to time as whole processes.
+//! Single passes over a log, for `benches/compare.py` to time as whole processes.
 
 use std::error::Error;
 use std::fs::File;
 use std::hint::black_box;
 use std::io::Read;
 
-use ghc_evlog::{Reader, Record};
+use ghc_evlog::{Event, Reader, Record};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let events = match &arguments[..] {
         [pass, path] if pass == "decode" => decode(path)?,
+        [pass, path] if pass == "records" => records(path)?,
         [pass, path] if pass == "frame" => frame(path)?,
-        _ => return Err("usage: passes decode|frame LOG".into()),
+        _ => return Err("usage: passes decode|records|frame LOG".into()),
     };
     println!("{events}");
     Ok(())
 }
 
-/// Decodes every field of every event into its type.
+/// Decodes every field into its type.
+#[inline(always)]
+fn consume(event: &Event<'_>) {
+    black_box((event.time(), event.cap()));
+    black_box(&event.payload());
+}
+
+/// A fold over the typed events.
 fn decode(path: &str) -> Result<u64, Box<dyn Error>> {
+    let mut events = 0;
+    Reader::new(File::open(path)?).for_each_event(|event| {
+        consume(&event);
+        events += 1;
+    })?;
+    Ok(events)
+}
+
+/// The same, asking for one record at a time.
+fn records(path: &str) -> Result<u64, Box<dyn Error>> {
     let mut reader = Reader::new(File::open(path)?);
     let mut events = 0;
     while let Some(record) = reader.next_record()? {
         if let Record::Event(event) = record {
-            black_box((event.time(), event.cap()));
-            black_box(&event.payload());
+            consume(&event);
             events += 1;
         }
     }

@@ -72,3 +72,14 @@ impl std::error::Error for Error {
         }
     }
 }
+
+impl From<Error> for io::Error {
+    /// Damage becomes `InvalidData`, and a failure to read keeps its kind.
+    fn from(error: Error) -> Self {
+        let kind = match &*error.0 {
+            Cause::Damage(_) => io::ErrorKind::InvalidData,
+            Cause::Io { source, .. } => source.kind(),
+        };
+        io::Error::new(kind, error)
+    }
+}

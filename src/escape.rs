@@ -1,5 +1,6 @@
 //! Shows bytes from a log as text that cannot control a terminal.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 /// Displays bytes with control characters, and bytes that are not UTF-8, escaped.
@@ -61,6 +62,14 @@ fn write_escaped(f: &mut fmt::Formatter<'_>, bytes: &[u8], quoted: bool) -> fmt:
         }
     }
     Ok(())
+}
+
+/// At most the first `most` characters of `text`, with a mark if there are more.
+pub(crate) fn shortened(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}...", &text[..end]).into(),
+        None => text.into(),
+    }
 }
 
 #[cfg(test)]

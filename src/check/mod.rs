@@ -4,13 +4,12 @@ mod deviations;
 mod order;
 mod writer;
 
-use std::convert::Infallible;
 use std::io::Read;
 
 use anyhow::Result;
 
 use self::deviations::Deviations;
-use self::order::Order;
+use self::order::{Order, may_be_routine};
 use self::writer::Identity;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::frame::{Event, Header, Record};
@@ -19,7 +18,7 @@ use crate::stream::Reader;
 use crate::system::input::fault_of;
 
 /// What checking one file found.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Report {
     /// `eventlog` or `mercury-deep`, or `None` for a file that is neither.
     pub(crate) format: Option<&'static str>,
@@ -51,10 +50,7 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
     let mut reader = Reader::new(log).lifting_splices();
     let mut rules = Rules::default();
     loop {
-        let Ok(()) = reader.plain_events(|event| {
-            rules.event(event);
-            Ok::<(), Infallible>(())
-        });
+        rules.plain_events(&mut reader);
         let offset = reader.offset();
         match reader.next_record() {
             Ok(Some(Record::Event(event))) => rules.event(&event),
@@ -89,10 +85,28 @@ struct Rules {
 
 impl Rules {
     fn header(&mut self, header: &Header, offset: u64) {
-        self.repeats = Repeats::default();
+        self.repeats.structure(&Record::Header(header));
         self.identity.header(header);
         self.order.header(header, &mut self.findings);
         self.deviations.header(header, offset, &mut self.findings);
+    }
+
+    /// Takes the routine events that come next, and then the plain ones that are of other kinds.
+    fn plain_events(&mut self, reader: &mut Reader<impl Read>) {
+        if self.repeats.is_original()
+            && let Some(routine) = self.order.routine(reader.plain_events())
+        {
+            self.events += routine.events;
+            self.repeats.reach(routine.last.time);
+            self.identity.pass(routine.last.kind(), routine.last.offset);
+        }
+        reader.plain_events().take_while(|event| {
+            let takes = !may_be_routine(event.kind());
+            if takes {
+                self.event(event);
+            }
+            takes
+        });
     }
 
     #[inline(always)]

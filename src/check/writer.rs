@@ -30,9 +30,15 @@ impl Identity {
         self.last = None;
     }
 
+    /// Takes note of an event that says nothing about its writer.
+    #[inline(always)]
+    pub(super) fn pass(&mut self, kind: Kind, offset: u64) {
+        self.last = Some((kind, offset));
+    }
+
     #[inline(always)]
     pub(super) fn event(&mut self, event: &Event<'_>) {
-        self.last = Some((event.kind(), event.offset()));
+        self.pass(event.kind(), event.offset());
         match event.kind() {
             Kind::ProfBegin => self.has_time_profile = true,
             Kind::HeapProfBegin => self.has_heap_profile = true,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Severity {
     /// Nothing is wrong, but the reader of the report should know.
     Note,
@@ -24,9 +24,10 @@ impl Severity {
 }
 
 /// A kind of fault. Its name, such as `truncated-event`, never changes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Code(pub(super) &'static Definition);
 
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Definition {
     pub(super) name: &'static str,
     pub(super) severity: Severity,
@@ -69,14 +70,6 @@ impl Code {
         all.find(|code| code.as_str() == name)
     }
 }
-
-impl PartialEq for Code {
-    fn eq(&self, other: &Code) -> bool {
-        self.as_str() == other.as_str()
-    }
-}
-
-impl Eq for Code {}
 
 impl fmt::Display for Code {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -130,8 +130,14 @@ macro_rules! layout {
                     optional: layout!(@either $([true] $($optional)?)? [false]),
                 },)*
             ],
+            #[allow(unused_mut)]
+            fills: |payload| {
+                let mut cursor = Cursor::new(payload);
+                $(let $cap = cursor.u16();)?
+                $($cap.is_some() &&)? $(Wire::$wire.read(&mut cursor).is_some() &&)* cursor.rest().is_empty()
+            },
             #[allow(unused_mut, unused_variables)]
-            decode: |payload, dialect| {
+            decode: |_tag, payload, dialect| {
                 let mut cursor = Cursor::new(payload);
                 let mut event = $Type::default();
                 $(let $cap = cursor.u16();)?

@@ -15,8 +15,23 @@ use crate::wire::Cursor;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unknown<'a> {
+    /// The number that it starts with.
+    pub tag: u16,
     /// All of its bytes after the tag, time and length.
     pub payload: &'a [u8],
+}
+
+impl<'a> Unknown<'a> {
+    /// Makes an event of a tag that the header has to declare.
+    pub const fn new(tag: u16, payload: &'a [u8]) -> Self {
+        Unknown { tag, payload }
+    }
+}
+
+impl<'a> From<Unknown<'a>> for Payload<'a> {
+    fn from(event: Unknown<'a>) -> Self {
+        Payload::Unknown(event)
+    }
 }
 
 events! {

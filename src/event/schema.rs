@@ -95,8 +95,10 @@ pub(crate) struct Layout {
     /// Whether the first field is the capability that posted the event, as in 2009.
     pub(crate) leading_cap: bool,
     pub(crate) fields: &'static [Field],
-    /// Decodes fields that [`Layout::measure`] has accepted.
-    pub(crate) decode: for<'a> fn(&'a [u8], Dialect) -> Payload<'a>,
+    /// Whether a payload holds every field and nothing else. It is faster than [`Layout::measure`].
+    pub(crate) fills: fn(&[u8]) -> bool,
+    /// Decodes an event of a tag, whose fields [`Layout::measure`] has accepted.
+    pub(crate) decode: for<'a> fn(u16, &'a [u8], Dialect) -> Payload<'a>,
 }
 
 /// A field that a payload has no room for.
@@ -144,14 +146,15 @@ impl Layout {
         rule: Option<Rule>,
         fields: &'static [Field],
     ) -> Layout {
-        let decode: for<'a> fn(&'a [u8], Dialect) -> Payload<'a> =
-            |payload, _| Payload::Unknown(Unknown { payload });
+        let decode: for<'a> fn(u16, &'a [u8], Dialect) -> Payload<'a> =
+            |tag, payload, _| Unknown::new(tag, payload).into();
         Layout {
             kind,
             tag,
             rule,
             leading_cap: false,
             fields,
+            fills: |_| false,
             decode,
         }
     }
@@ -163,21 +166,17 @@ impl Layout {
             .chain([Layout::BLOCK_MARKER, Layout::FIRST_BLOCK_MARKER])
     }
 
-    /// Chooses the layout of a tag whose events have `size` bytes, or [`VARIABLE`].
+    /// Whether to prefer this layout to an `earlier` one in [`Layout::all`], for a tag whose events
+    /// have `size` bytes, or [`VARIABLE`].
     ///
     /// An exact size wins, because tag 207 once changed its first field. Failing that, the event
     /// is taken to have grown at its end.
-    pub(crate) fn choose(tag: u16, size: u16, dialect: Dialect) -> &'static Layout {
-        let of_tag = Layout::all().filter(|layout| layout.tag == tag);
-        let special = of_tag
-            .clone()
-            .filter_map(|layout| layout.rule)
-            .find(|&rule| dialect.has(rule));
-        let candidates = of_tag.filter(|layout| layout.rule == special);
-        let fitting = candidates
-            .clone()
-            .find(|layout| layout.size().is_some_and(|own| own <= size));
-        fitting.or(candidates.last()).unwrap_or(Layout::UNKNOWN)
+    pub(crate) fn displaces(&self, earlier: &Layout, size: u16) -> bool {
+        if self.rule == earlier.rule {
+            earlier.size().is_none_or(|own| own > size)
+        } else {
+            earlier.rule.is_none()
+        }
     }
 
     /// The size of the payload, unless it varies.
@@ -238,7 +237,7 @@ mod tests {
 
     #[test]
     fn the_layouts_of_a_tag_come_largest_first() {
-        // `choose` takes the first that fits.
+        // The first that fits is taken.
         for (index, layout) in Layout::all().enumerate() {
             let rivals = Layout::all().skip(index + 1);
             for later in rivals.filter(|other| (other.tag, other.rule) == (layout.tag, layout.rule))

@@ -216,11 +216,7 @@ fn undecodable_section(undecodable: &Undecodable<'_>, framing: Option<&Framing>)
         ];
     } else if let Some((framing, slot)) = claim {
         section.title += &format!(", read as if they were {}", slot.layout.kind.name());
-        let payload_start = if slot.size == VARIABLE {
-            HEAD + 2
-        } else {
-            HEAD
-        };
+        let payload_start = slot.payload_start();
         let end = match framing.frame(bytes, IpeLength::Exact) {
             Ok(frame) | Err(Miss::TooShort { frame, .. }) => frame.len,
             Err(_) => bytes.len(),

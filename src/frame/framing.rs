@@ -53,15 +53,33 @@ impl Slot {
         plain_len: 0,
     };
 
+    fn new(layout: &'static Layout, size: u16) -> Slot {
+        let is_plain = layout.size() == Some(size) && layout.kind != Kind::BlockMarker;
+        Slot {
+            layout,
+            size,
+            plain_len: if is_plain { HEAD as u16 + size } else { 0 },
+        }
+    }
+
+    /// How many bytes come before the payload: the tag, the time and any length.
+    #[inline]
+    pub(crate) fn payload_start(&self) -> usize {
+        if self.size == VARIABLE {
+            HEAD + 2
+        } else {
+            HEAD
+        }
+    }
+
     /// The length of the event that `bytes` start with, if it carries one that its fields fill.
     pub(crate) fn exact_len(&self, bytes: &[u8]) -> Option<usize> {
-        if self.size != VARIABLE || self.layout.kind == Kind::BlockMarker {
+        if self.size != VARIABLE {
             return None;
         }
         let mut cursor = Cursor::new(bytes.get(HEAD..)?);
         let size = cursor.u16()?.into();
-        let used = self.layout.measure(cursor.bytes(size)?).ok()?;
-        (used == size).then_some(HEAD + 2 + size)
+        (self.layout.fills)(cursor.bytes(size)?).then_some(HEAD + 2 + size)
     }
 }
 
@@ -108,34 +126,38 @@ pub(crate) struct Framing {
 
 impl Framing {
     pub(crate) fn new(header: &Header) -> Framing {
-        let declarations = header
-            .declarations
-            .iter()
-            .filter(|declaration| declaration.tag != END_TAG);
-        let declared: BTreeMap<u16, u16> = declarations
-            .map(|declaration| (declaration.tag, declaration.written_size()))
-            .collect();
-        let dialect = Dialect::of(|tag| declared.get(&tag).copied());
         let mut framing = Framing {
-            dialect,
+            dialect: Dialect::default(),
             common: Box::new([None; 256]),
             rare: BTreeMap::new(),
             tags: vec![None; Kind::ALL.len()].into(),
         };
-        for (tag, size) in declared {
-            let size = dialect.true_size(tag, size);
-            let layout = Layout::choose(tag, size, dialect);
-            let is_plain = layout.size() == Some(size) && layout.kind != Kind::BlockMarker;
-            let slot = Slot {
-                layout,
-                size,
-                plain_len: if is_plain { HEAD as u16 + size } else { 0 },
-            };
-            framing.tags[layout.kind as usize] = Some(tag);
-            match framing.common.get_mut(usize::from(tag)) {
+        for declaration in &header.declarations {
+            let slot = Slot::new(Layout::UNKNOWN, declaration.written_size());
+            match framing.common.get_mut(usize::from(declaration.tag)) {
                 Some(common) => *common = Some(slot),
-                None => drop(framing.rare.insert(tag, slot)),
+                None if declaration.tag == END_TAG => {}
+                None => drop(framing.rare.insert(declaration.tag, slot)),
             }
+        }
+        let dialect = Dialect::of(|tag| Some(framing.slot(tag)?.size));
+        framing.dialect = dialect;
+        for (tag, slot) in (0..).zip(&mut *framing.common) {
+            if let Some(slot) = slot {
+                slot.size = dialect.true_size(tag, slot.size);
+            }
+        }
+        for layout in
+            Layout::all().filter(|layout| layout.rule.is_none_or(|rule| dialect.has(rule)))
+        {
+            if let Some(slot) = &mut framing.common[usize::from(layout.tag)]
+                && layout.displaces(slot.layout, slot.size)
+            {
+                *slot = Slot::new(layout, slot.size);
+            }
+        }
+        for slot in framing.common.iter().flatten() {
+            framing.tags[slot.layout.kind as usize] = Some(slot.layout.tag);
         }
         framing
     }
@@ -151,6 +173,12 @@ impl Framing {
             Some(slot) => slot.as_ref(),
             None => self.rare_slot(tag),
         }
+    }
+
+    /// As [`Framing::slot`], for a tag below 256.
+    #[inline]
+    pub(crate) fn common_slot(&self, tag: u8) -> Option<&Slot> {
+        self.common[usize::from(tag)].as_ref()
     }
 
     #[cold]
@@ -171,15 +199,11 @@ impl Framing {
             _ => Err(Miss::Cut { needed: at + 2 }),
         };
         let tag = number_at(0)?;
-        let &Slot {
-            layout,
-            size,
-            plain_len,
-        } = self.slot(tag).ok_or(Miss::Undeclared { tag })?;
-        let (payload_start, size) = if size == VARIABLE {
-            (HEAD + 2, number_at(HEAD)?)
-        } else {
-            (HEAD, size)
+        let slot = self.slot(tag).ok_or(Miss::Undeclared { tag })?;
+        let (layout, payload_start) = (slot.layout, slot.payload_start());
+        let size = match slot.size {
+            VARIABLE => number_at(HEAD)?,
+            size => size,
         };
         let len = payload_start + usize::from(size);
         let head = Head::read(bytes).ok_or(Miss::Cut { needed: HEAD })?;
@@ -215,7 +239,7 @@ impl Framing {
         let payload = bytes
             .get(payload_start..len)
             .ok_or(Miss::Cut { needed: len })?;
-        if plain_len != 0 {
+        if slot.plain_len != 0 {
             return Ok(frame);
         }
         match layout.measure(payload) {

@@ -7,6 +7,7 @@ use super::framing::{Frame, Marker};
 use super::header::Header;
 use crate::dialect::Dialect;
 use crate::event::{CapNo, Kind, Layout, Nanos, Payload, Span, Value};
+use crate::wire::Cursor;
 
 /// One piece of a log, borrowed from the parser's buffer.
 #[derive(Clone, Copy, Debug)]
@@ -58,11 +59,14 @@ impl<'a> Event<'a> {
     /// The capability that posted the event, or `None` in a global block and outside any block.
     #[inline]
     pub fn cap(&self) -> Option<CapNo> {
-        match self.payload_bytes() {
-            &[high, low, ..] if self.layout().leading_cap => {
-                Some(CapNo(u16::from_be_bytes([high, low]).into()))
-            }
-            _ => self.block_cap,
+        #[cold]
+        fn leading(payload: &[u8]) -> Option<CapNo> {
+            Cursor::new(payload).u16().map(|cap| CapNo(cap.into()))
+        }
+        if self.layout().leading_cap {
+            leading(self.payload_bytes())
+        } else {
+            self.block_cap
         }
     }
 
@@ -75,7 +79,7 @@ impl<'a> Event<'a> {
     /// Decodes the fields into their types.
     #[inline]
     pub fn payload(&self) -> Payload<'a> {
-        (self.layout().decode)(self.payload_bytes(), self.dialect)
+        (self.layout().decode)(self.tag(), self.payload_bytes(), self.dialect)
     }
 
     /// The name and value of each field, in wire order.

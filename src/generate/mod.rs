@@ -1,10 +1,10 @@
 //! Valid logs of any writer, and the same logs with one wrong length, for testing readers.
 //!
-//! The bytes come from the conformance table, not from this crate's codec.
+//! The bytes come from the conformance table, not from this crate's codec. The same choices give
+//! the same bytes on every platform, but not in every release, since the table grows.
 //!
 //! ```
-//! use arbitrary::Unstructured;
-//! use ghc_evlog::generate::{Fault, Log};
+//! use ghc_evlog::generate::{Fault, Log, arbitrary::Unstructured};
 //!
 //! let mut choices = Unstructured::new(b"any bytes, such as those that a fuzzer offers");
 //! let log = Log::of_writer("ghc-9.6.6", &mut choices).expect("a known writer");
@@ -21,6 +21,9 @@ mod log;
 mod runtime;
 mod values;
 mod well_formed;
+
+/// The version of `arbitrary` whose types this module takes.
+pub use arbitrary;
 
 #[cfg(feature = "cli")]
 pub(crate) use self::{dice::Dice, format::Format};

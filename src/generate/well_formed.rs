@@ -74,6 +74,9 @@ impl Reading<'_> {
             }
         };
         let end = start + usize::from(size);
+        if layout.name == "UNKNOWN" {
+            return (end <= bytes.len()).then_some((layout, end));
+        }
         let surplus = |row, end: usize| surplus(row, bytes.get(start..end)?);
         if self.ipe_excess && layout.name == "IPE" && surplus(layout.row, end - 1) == Some(0) {
             return Some((layout, end - 1));

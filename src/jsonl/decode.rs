@@ -27,7 +27,7 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
     let mut lines = Lines::default();
     write::version_line(&mut printer.text, EVENTLOG);
     loop {
-        reader.plain_events(|event| {
+        reader.plain_events().try_for_each(|event| {
             repeats.report(event, &mut findings);
             lines.event(&mut printer.text, event);
             printer.end_line()

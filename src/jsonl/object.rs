@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::json::Json;
 use super::write::MAX_SAFE;
+use crate::escape::shortened;
 use crate::escape::{Escaped, Quoted};
 
 /// What is wrong with a line, in words.
@@ -64,7 +65,7 @@ impl<'a> Object<'a> {
     pub(crate) fn leftover(&self) -> Option<String> {
         self.0
             .first()
-            .map(|(key, _)| Escaped(shortened(key).as_bytes()).to_string())
+            .map(|(key, _)| Escaped(shortened(key, 60).as_bytes()).to_string())
     }
 
     /// Refuses a key that has not been taken, which would otherwise be lost in silence.
@@ -189,16 +190,9 @@ impl fmt::Display for Json<'_> {
             Json::Unsigned(value) => value.fmt(f),
             Json::Negative(value) => value.fmt(f),
             Json::Float(value) => write!(f, "{value:?}"),
-            Json::String(text) => Quoted(shortened(text).as_bytes()).fmt(f),
+            Json::String(text) => Quoted(shortened(text, 60).as_bytes()).fmt(f),
             Json::Array(_) => f.write_str("an array"),
             Json::Object(_) => f.write_str("an object"),
         }
-    }
-}
-
-fn shortened(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
     }
 }

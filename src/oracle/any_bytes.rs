@@ -29,6 +29,13 @@ pub(super) fn chunked(log: &[u8]) {
     let uneven: Vec<_> = (0..8).map(|_| dice.below(48) as usize).collect();
     same_in_chunks(log, &[1]);
     same_in_chunks(log, &[&uneven[..], &[100]].concat());
+    is_checked_alike_in_chunks(log);
+}
+
+/// Byte by byte, no event can take a short cut through the parser or through the rules.
+pub(super) fn is_checked_alike_in_chunks(log: &[u8]) {
+    let slowly = check(Trickle(log.chunks(1), &[])).unwrap();
+    assert_eq!(check(log).unwrap(), slowly);
 }
 
 /// The parser and the reader say the same, whether `log` comes whole or in chunks of these sizes

@@ -42,6 +42,20 @@ fn any_chunking_gives_the_same_events_and_diagnostics() {
 }
 
 #[test]
+fn routine_events_are_checked_as_any_others() {
+    fn law(changes: Vec<(u16, u8)>) {
+        let mut log = include_bytes!("../../corpus/ghc-9.6.6/caps.eventlog").to_vec();
+        // Slight changes leave the log readable, and break its order.
+        for (at, bit) in changes.into_iter().take(12) {
+            let at = 3000 + usize::from(at) % (log.len() - 3000);
+            log[at] ^= 1 << (bit % 3);
+        }
+        any_bytes::is_checked_alike_in_chunks(&log);
+    }
+    holds(law as fn(_));
+}
+
+#[test]
 fn a_cut_gives_a_prefix_and_says_so() {
     fn law(choices: Choices, lost: u16) {
         let log = log_of(&choices);

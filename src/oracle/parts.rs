@@ -248,3 +248,75 @@ fn an_event_shows_its_fields_and_knows_their_places() {
     );
     assert!(format!("{event:?}").contains("77"));
 }
+
+#[test]
+fn a_reader_goes_on_after_a_time_out() {
+    struct Shy<'a>(&'a [u8], bool);
+
+    impl Read for Shy<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.1 ^= true;
+            match self.1 {
+                true => Err(io::ErrorKind::WouldBlock.into()),
+                false => self.0.read(&mut buffer[..100]),
+            }
+        }
+    }
+
+    let log = include_bytes!("../../corpus/ghc-9.6.6/caps.eventlog");
+    let (mut reader, mut places) = (Reader::new(Shy(log, false)), Vec::new());
+    while let Err(error) = reader.for_each_event(|event| places.push(event.offset() as usize)) {
+        assert_eq!(io::Error::from(error).kind(), io::ErrorKind::WouldBlock);
+    }
+    assert!(reader.get_mut().0.is_empty());
+    assert!(
+        Transcript::of(log)
+            .events()
+            .map(|event| event.place.start)
+            .eq(places)
+    );
+}
+
+#[test]
+fn a_flush_writes_all_but_a_block_that_the_caller_has_to_end() {
+    let log = include_bytes!("../../corpus/ghc-9.6.6/caps.eventlog");
+    let file = tempfile::tempfile().unwrap();
+    let (mut reader, mut writer) = (Reader::new(&log[..]), crate::Writer::new(&file));
+    let mut open = None;
+    while let Some(record) = reader.next_record().unwrap() {
+        match record {
+            Record::BlockStart(start) => open = Some(start.offset()),
+            Record::BlockEnd(_) => open = None,
+            _ => {}
+        }
+        writer.write_record(&record).unwrap();
+        writer.flush().unwrap();
+        assert_eq!(
+            file.metadata().unwrap().len(),
+            open.unwrap_or(reader.offset())
+        );
+    }
+}
+
+#[test]
+fn the_public_types_can_be_shared_between_threads_and_codes_matched() {
+    fn shared<T: Send + Sync>(value: T) -> T {
+        value
+    }
+    let error = shared(shared(Reader::new(&b""[..])).next_record().unwrap_err());
+    assert!(matches!(error.code(), Some(Code::EMPTY_FILE)));
+    assert_eq!(io::Error::from(error).kind(), io::ErrorKind::InvalidData);
+    let unknown = crate::event::Unknown::new(300, b"");
+    let refusal = shared(crate::Writer::new(Vec::new())).write_event(Nanos(1), None, unknown);
+    assert_eq!(
+        io::Error::from(shared(refusal.unwrap_err())).kind(),
+        io::ErrorKind::InvalidInput
+    );
+}
+
+#[test]
+fn a_block_that_chains_is_sound_though_its_times_go_back() {
+    // Within the early events, there are bytes that read as a RUN_SPARK that is on time.
+    let log = include_bytes!("../../fuzz/corpus/decode/regression-time-goes-back-in-a-sound-block");
+    assert_eq!(Transcript::of(log).summary(), "");
+}

@@ -11,7 +11,7 @@ use crate::generate::{Dice, Format, Log, is_well_formed};
 use crate::table::{
     self, BLOCK_MARKER, Family, Field, Layout, Meaning, Size, Status, Table, WireType,
 };
-use crate::{Event, Reader, Record, Writer};
+use crate::{Reader, Record, Writer};
 
 fn case(input: &[u8]) -> Log {
     let mut choices = Unstructured::new(input);
@@ -50,7 +50,7 @@ pub(super) fn is_written_from_types(log: &Log) {
         match record {
             // Outside a block, `write_event` would open one.
             Record::Event(event)
-                if is_all_in_its_type(&event)
+                if event.surplus().is_empty()
                     && !event.frame.overstated
                     && (writer.in_block() || writer.tag_of(Kind::BlockMarker).is_err()) =>
             {
@@ -72,7 +72,7 @@ pub(super) fn is_written_in_new_blocks(log: &Log) {
             Record::Header(header) => writer.write_header(header).unwrap(),
             Record::Event(event) => {
                 let expected = Seen::expected(log, posted.next().unwrap());
-                if is_all_in_its_type(&event) {
+                if event.surplus().is_empty() {
                     let written = writer.write_event(event.time(), event.cap(), event.payload());
                     wanted.push(written.map(|()| expected).unwrap());
                 }
@@ -87,12 +87,10 @@ pub(super) fn is_written_in_new_blocks(log: &Log) {
         place: 0..0,
         ..event
     };
-    let found: Vec<_> = (Transcript::of(&again).events().cloned().map(anywhere)).collect();
+    let read = Transcript::of(&again);
+    assert!(read.errors().next().is_none(), "{}", read.summary());
+    let found: Vec<_> = read.events().cloned().map(anywhere).collect();
     assert_eq!(found, wanted.into_iter().map(anywhere).collect::<Vec<_>>());
-}
-
-fn is_all_in_its_type(event: &Event<'_>) -> bool {
-    event.surplus().is_empty() && event.kind() != Kind::Unknown
 }
 
 /// The format of a later writer, which has added a field to the end of some events.

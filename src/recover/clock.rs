@@ -23,6 +23,12 @@ pub(crate) fn in_step(time: u64, next: u64) -> bool {
         && is_in_scale(time, next)
 }
 
+/// As [`in_step`] in fewer instructions, but never so in a run's first moments.
+#[inline]
+pub(crate) fn plainly_in_step(time: u64, next: u64) -> bool {
+    time as i64 > JITTER as i64 && next.wrapping_sub(time).wrapping_add(JITTER) <= JITTER + STEP
+}
+
 /// A time that is read a byte or more too late is at least 256 times too large.
 #[inline]
 fn is_in_scale(time: u64, next: u64) -> bool {
@@ -85,15 +91,17 @@ impl Clock {
 
     /// Whether `time` is within the block, or not far from the last event if that was outside it.
     pub(crate) fn reaches(&self, time: u64) -> bool {
-        let spans = |time| {
-            self.block
-                .is_some_and(|(start, end)| (start..=end).contains(&time))
-        };
         // So early, a time that is read two bytes late would still be within the gap.
         let is_early = (1..GAP >> 16).contains(&self.last);
         let is_near =
             time.abs_diff(self.last) <= GAP && (!is_early || is_in_scale(self.last, time));
-        spans(time) || (is_near && !spans(self.last))
+        self.spans(time) || (is_near && !self.spans(self.last))
+    }
+
+    /// Whether the open block's marker allows `time`.
+    pub(super) fn spans(&self, time: u64) -> bool {
+        self.block
+            .is_some_and(|(start, end)| (start..=end).contains(&time))
     }
 
     /// Whether anything has told the time yet.

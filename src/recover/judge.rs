@@ -1,7 +1,7 @@
 //! Decides whether the next bytes are an event or damage.
 
 use super::clock::{Clock, goes_back, in_step};
-use super::scene::{Link, Resume, Scene};
+use super::scene::{Link, Resume, STRUCTURAL_LINKS, Scene};
 use super::splice::Splice;
 use crate::event::{MissingField, Wire};
 use crate::frame::{END, END_TAG, Frame, HEAD, Head, Marker, Miss};
@@ -112,6 +112,15 @@ impl Scene<'_> {
         })
     }
 
+    /// Whether these bytes show the event to be sound, whatever comes after them.
+    pub(crate) fn settles(&self, frame: &Frame) -> bool {
+        let step = |at, _| match self.link(at) {
+            Link::Event(next) => Some(at + next.len),
+            _ => None,
+        };
+        (0..=STRUCTURAL_LINKS).try_fold(0, step).is_some() && self.is_beyond_doubt(frame)
+    }
+
     /// Whether the event is on time and so are the next two.
     fn is_beyond_doubt(&self, frame: &Frame) -> bool {
         !frame.is_marker()
@@ -183,11 +192,13 @@ impl Scene<'_> {
         if self.chains(frame.len) && (!self.trusts_clock || self.is_whole()) {
             return None;
         }
-        // An undeclared tag with a fitting time bears this event's length out.
+        // An undeclared tag with a fitting time bears this event's length out, unless the two are
+        // the size and the end time of a marker.
         let next = Head::read(self.from(frame.len));
         if next.is_some_and(|next| {
             self.framing.slot(next.tag).is_none() && in_step(frame.head.time, next.time)
-        }) {
+        }) && !self.hides_marker(frame.len)
+        {
             return None;
         }
         if self.hides_event(frame.len) {
@@ -216,8 +227,11 @@ impl Scene<'_> {
             !self.chains(frame.len) && self.hides_event(frame.len)
         } else if self.is_whole() {
             // Bytes that were overwritten can lead to a real event by chance. Outside a block, an
-            // unexpected time is no more than a pause.
-            self.in_block && self.covers_close_event() && !self.starts_own_series(0, frame)
+            // unexpected time is no more than a pause, and within the block's it is out of order.
+            self.in_block
+                && !self.clock.spans(frame.head.time)
+                && self.covers_close_event()
+                && !self.starts_own_series(0, frame)
         } else {
             !self.starts_own_series(0, frame)
         };

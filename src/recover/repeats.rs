@@ -77,13 +77,25 @@ impl Repeats {
     #[inline(always)]
     pub(crate) fn event(&mut self, event: &Event<'_>) -> Repeat {
         let head = event.frame.head;
-        let repeat = if self.phase == Phase::Original {
+        let repeat = if self.is_original() {
             Repeat::No
         } else {
             self.look_closer(head)
         };
-        self.latest = self.latest.max(head.time);
+        self.reach(head.time);
         repeat
+    }
+
+    /// Whether the rest of the block is known to be no copy.
+    #[inline(always)]
+    pub(crate) fn is_original(&self) -> bool {
+        self.phase == Phase::Original
+    }
+
+    /// Takes note of a time in the open block.
+    #[inline(always)]
+    pub(crate) fn reach(&mut self, time: u64) {
+        self.latest = self.latest.max(time);
     }
 
     #[cold]

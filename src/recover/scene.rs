@@ -1,7 +1,7 @@
 //! The bytes ahead of the parser, and where events plausibly start in them.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::clock::{Clock, in_step};
 use super::opening::header_prefix;
@@ -42,7 +42,7 @@ pub(crate) struct Scene<'a> {
     /// The block's end, if what stands there confirms it. No event may cross it.
     pub(crate) fence: Option<usize>,
     /// Remembers for the open block whether it [is whole](Scene::is_whole).
-    pub(crate) wholeness: Option<&'a OnceCell<bool>>,
+    pub(crate) wholeness: Option<&'a OnceLock<bool>>,
 }
 
 /// What stands at a position, for a chain of events that arrives there.

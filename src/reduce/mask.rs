@@ -2,6 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use crate::generate::Dice;
+
 /// Linux has no larger process id.
 const PID_RANGE: u64 = 1 << 22;
 
@@ -68,14 +70,9 @@ impl Mask {
 
     /// A stream of numbers that depends on `value` and the key alone.
     fn noise(&self, value: &[u8]) -> impl FnMut() -> u64 + use<> {
-        // SplitMix64. Its output gives away the seed, but the seed tells nothing without the key.
-        let mut state = self.0.hash_one(value);
-        move || {
-            state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-            let mixed = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-            mixed ^ mixed >> 31
-        }
+        // The dice give away the seed, but the seed tells nothing without the key.
+        let mut dice = Dice::Seeded(self.0.hash_one(value));
+        move || dice.bits(8)
     }
 }
 

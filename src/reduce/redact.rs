@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::mask::Mask;
 use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::dialect::{IpeLength, VARIABLE};
+use crate::dialect::IpeLength;
 use crate::event::{Field, Kind, Layout, Meaning, Wire};
 use crate::frame::{END, Framing, HEAD, Header, MAGIC, Miss, Record, Undecodable};
 use crate::stream::Reader;
-use crate::system::input::fault_of;
+use crate::system::input::{fault_of, faults_of};
 use crate::system::printer::Printer;
 
 /// Shorter runs of printable bytes are mostly parts of numbers.
@@ -121,18 +121,6 @@ fn hides_the_fields(fault: &Diagnostic) -> bool {
         Code::TEXT_CONVERSION,
     ]
     .contains(&fault.code)
-}
-
-/// The errors of a log.
-pub(super) fn faults_of(log: impl Read) -> Result<Findings> {
-    let mut reader = Reader::new(log);
-    let mut faults = Findings::default();
-    while let Some(record) = reader.next_record().transpose() {
-        if let Err(error) = record {
-            faults.add(fault_of(error)?);
-        }
-    }
-    Ok(faults)
 }
 
 fn places(faults: &Findings) -> Vec<(Code, u64, &[u64])> {
@@ -268,11 +256,7 @@ impl Redactor {
         let slot = bytes
             .first_chunk()
             .and_then(|&tag| self.framing.slot(u16::from_be_bytes(tag)));
-        let payload_start = if slot.is_some_and(|slot| slot.size == VARIABLE) {
-            HEAD + 2
-        } else {
-            HEAD
-        };
+        let payload_start = slot.map_or(HEAD, |slot| slot.payload_start());
         for numbers in [2..HEAD, payload_start..at] {
             self.spilled_text(
                 &mut bytes[numbers.start.min(at)..numbers.end.min(at)],
@@ -300,12 +284,7 @@ impl Redactor {
         if bytes[2..].iter().take(2).any(|&byte| byte != 0) {
             return 2;
         }
-        let start = if slot.size == VARIABLE {
-            HEAD + 2
-        } else {
-            HEAD
-        }
-        .min(bytes.len());
+        let start = slot.payload_start().min(bytes.len());
         let end = match self.framing.frame(bytes, IpeLength::OneTooLarge) {
             Ok(frame) | Err(Miss::TooShort { frame, .. }) => frame.len,
             Err(_) => bytes.len(),

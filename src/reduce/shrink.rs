@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::outline::{Part, assemble, outline};
-use super::redact::faults_of;
 use crate::diagnostic::Code;
+use crate::system::input::faults_of;
 
 /// A large log's events are left out in this many runs at a time, to keep the outline small.
 const RUNS: usize = 4096;

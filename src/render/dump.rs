@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::finding::printable;
+use crate::escape::shortened;
 use crate::style::{EMPHASIS, MARGIN, WARNING};
 
 const BYTES_PER_LINE: usize = 8;
@@ -132,8 +133,8 @@ impl Focused<'_> {
                 ("", "", "")
             };
             let value = match &row.value {
-                Some(value) if line == 0 => shortened(value),
-                Some(_) => String::new(),
+                Some(value) if line == 0 => shortened(value, LONGEST_VALUE),
+                Some(_) => "".into(),
                 None => bytes.iter().copied().map(printable).collect(),
             };
             let text = format!(
@@ -157,12 +158,5 @@ impl Focused<'_> {
             }
         }
         Ok(())
-    }
-}
-
-fn shortened(value: &str) -> String {
-    match value.char_indices().nth(LONGEST_VALUE) {
-        Some((end, _)) => format!("{}...", &value[..end]),
-        None => value.into(),
     }
 }

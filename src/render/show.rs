@@ -69,12 +69,14 @@ pub(crate) fn show(
         framing: Framing::new(&Header::default()),
     };
     loop {
-        reader.plain_events(|event| shown.event(event))?;
+        reader
+            .plain_events()
+            .try_for_each(|event| shown.event(event))?;
         match reader.next_record_live(|| shown.printer.flush_quietly()) {
             Ok(Some(Record::Event(event))) => shown.event(&event)?,
             Ok(Some(Record::Header(header))) => {
                 shown.print_sorted()?;
-                shown.repeats = Repeats::default();
+                shown.repeats.structure(&Record::Header(header));
                 shown.framing = Framing::new(header);
             }
             Ok(Some(other)) => shown.repeats.structure(&other),

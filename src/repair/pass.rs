@@ -29,7 +29,9 @@ pub(super) fn run(
     };
     let mut first_fault = None;
     loop {
-        reader.plain_events(|event| pass.event(event))?;
+        reader
+            .plain_events()
+            .try_for_each(|event| pass.event(event))?;
         let offset = reader.offset();
         match reader.next_record() {
             Ok(Some(Record::Event(event))) => pass.event(&event)?,
@@ -111,7 +113,7 @@ impl<W: Write> Pass<W> {
 
     fn header(&mut self, header: &Header, offset: u64) -> Result<(), WriteError> {
         self.end_log(offset)?;
-        self.repeats = Repeats::default();
+        self.repeats.structure(&Record::Header(header));
         self.report.logs += 1;
 
         let dialect = Framing::new(header).dialect();

@@ -11,6 +11,8 @@ pub(super) struct Buffer {
     bytes: Vec<u8>,
     start: usize,
     end: usize,
+    /// Up to where the fast path may read, or 0 while it is closed.
+    plain_end: usize,
     /// The offset in the stream of `bytes[0]`.
     base: u64,
     is_complete: bool,
@@ -36,6 +38,25 @@ impl Buffer {
         self.base + self.start as u64
     }
 
+    /// The offset in the stream just past the bytes that have arrived.
+    pub(super) fn end_offset(&self) -> u64 {
+        self.base + self.end as u64
+    }
+
+    /// The unread bytes that the fast path may read.
+    #[inline]
+    pub(super) fn plain(&self) -> Option<&[u8]> {
+        self.bytes.get(self.start..self.plain_end)
+    }
+
+    pub(super) fn mark_plain(&mut self, until: u64) {
+        self.plain_end = (until.min(self.end_offset()) - self.base) as usize;
+    }
+
+    pub(super) fn unmark_plain(&mut self) {
+        self.plain_end = 0;
+    }
+
     /// Exactly the next `len` bytes, or all that are left at the end of the input, and whether
     /// that is so. Bytes that happen to have arrived beyond them stay out of sight.
     pub(super) fn window(&self, len: usize) -> Result<(&[u8], bool), Starved> {
@@ -48,8 +69,9 @@ impl Buffer {
 
     #[inline]
     pub(super) fn consume(&mut self, len: usize) -> &[u8] {
+        let bytes = &self.bytes[self.start..][..len];
         self.start += len;
-        &self.bytes[self.start - len..self.start]
+        bytes
     }
 
     pub(super) fn is_complete(&self) -> bool {
@@ -78,14 +100,21 @@ impl Buffer {
     fn room(&mut self, len: usize) -> &mut [u8] {
         // Moving no more than was consumed keeps the cost linear.
         if self.start >= self.end - self.start {
-            self.bytes.copy_within(self.start..self.end, 0);
-            self.base += self.start as u64;
-            self.end -= self.start;
-            self.start = 0;
+            let kept = self.end - self.start;
+            let start = to_cache_line(self.bytes.as_ptr().addr() + kept).min(self.start);
+            self.bytes.copy_within(self.start..self.end, start);
+            self.base += (self.start - start) as u64;
+            (self.start, self.end, self.plain_end) = (start, start + kept, 0);
         }
         if self.bytes.len() < self.end + len {
             self.bytes.resize(self.end + len, 0);
         }
         &mut self.bytes[self.end..self.end + len]
     }
+}
+
+/// The distance from `address` to the start of a cache line. Some processors take four times as
+/// long over a read that lands a few bytes past one.
+pub(crate) fn to_cache_line(address: usize) -> usize {
+    address.wrapping_neg() % 64
 }

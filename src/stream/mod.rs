@@ -4,15 +4,18 @@ mod buffer;
 mod encode;
 mod machine;
 mod parser;
+mod plain;
 mod reader;
 mod sink;
 mod write_error;
 mod writer;
 
+pub(crate) use buffer::to_cache_line;
 #[cfg(all(test, feature = "cli"))]
 pub(crate) use encode::encode_values;
 pub(crate) use encode::{RawEvent, encode_fields};
 pub use parser::Parser;
+pub(crate) use plain::PlainEvents;
 pub use reader::Reader;
 pub use write_error::WriteError;
 pub(crate) use write_error::WriteFault;

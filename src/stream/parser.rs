@@ -2,12 +2,10 @@
 
 use super::buffer::{Buffer, Starved};
 use super::machine::{Machine, Step};
+use super::plain::{self, PlainEvents};
 use crate::diagnostic::Code;
 use crate::error::Error;
-use crate::frame::{
-    BlockEnd, BlockStart, END, End, Event, Frame, HEAD, Head, Header, Record, Undecodable,
-};
-use crate::recover::in_step;
+use crate::frame::{BlockEnd, BlockStart, END, End, Event, Frame, Header, Record, Undecodable};
 
 /// Parses a stream that arrives in chunks. Any chunking gives the same records and errors.
 ///
@@ -37,10 +35,8 @@ use crate::recover::in_step;
 pub struct Parser {
     pub(super) buffer: Buffer,
     machine: Machine,
-    /// The number of unread bytes without which the machine has said that it cannot go on.
-    needed: usize,
-    /// A copy of `Machine::open_until`, for the fast path.
-    open_until: u64,
+    /// The offset that the input has to reach before the machine can go on.
+    needed: u64,
 }
 
 impl Default for Parser {
@@ -56,7 +52,6 @@ impl Parser {
             buffer: Buffer::default(),
             machine: Machine::new(),
             needed: 0,
-            open_until: 0,
         }
     }
 
@@ -115,37 +110,29 @@ impl Parser {
         self.machine.spare_header = header;
     }
 
-    /// The fast path: frames an event that holds exactly its fields and is in step with both its
-    /// neighbours.
-    /// It must then be taken.
+    /// Frames the next event if the fast path is open to it. It must then be taken.
     #[inline(always)]
     pub(super) fn next_plain(&mut self) -> Option<Frame> {
-        let bytes = self.buffer.unread();
-        let head = Head::read(bytes)?;
-        let slot = self.machine.framing.slot(head.tag)?;
-        let (payload_start, len) = match slot.plain_len {
-            0 => (HEAD + 2, slot.exact_len(bytes)?),
-            len => (HEAD, usize::from(len)),
-        };
-        let next = Head::read(bytes.get(len..)?)?;
-        let is_plain = self.buffer.offset() + (len + HEAD) as u64 <= self.open_until
-            && in_step(self.machine.clock.last(), head.time)
-            && in_step(head.time, next.time)
-            && self.machine.framing.slot(next.tag).is_some();
-        if !is_plain {
-            return None;
-        }
-        let frame = Frame {
-            head,
-            layout: slot.layout,
-            payload_start,
-            fields_end: len,
-            len,
-            overstated: false,
-        };
-        self.machine.clock.tick(head.time);
-        self.needed = 0;
+        let frame = plain::frame(&self.machine.framing, self.buffer.plain()?)?;
+        self.machine.clock.tick(frame.head.time);
         Some(frame)
+    }
+
+    #[inline(always)]
+    pub(super) fn plain_events(&mut self) -> PlainEvents<'_> {
+        PlainEvents {
+            buffer: &mut self.buffer,
+            machine: &mut self.machine,
+        }
+    }
+
+    /// Opens the fast path, if the machine has nothing to say before the next event.
+    fn open_fast_path(&mut self) -> Option<Frame> {
+        let Machine { framing, clock, .. } = &self.machine;
+        let until = self.machine.open_until()?;
+        plain::follows(framing, clock.last(), self.buffer.unread()).then_some(())?;
+        self.buffer.mark_plain(until);
+        self.next_plain()
     }
 
     #[inline(always)]
@@ -159,18 +146,23 @@ impl Parser {
         }
     }
 
-    /// Runs the machine until it has a step ready, and says whether it has.
+    /// Runs the machine until it has a step ready, and says whether it has. That step must be taken
+    /// before the fast path is tried again.
     pub(super) fn prepare(&mut self) -> bool {
+        if let Some(frame) = self.open_fast_path() {
+            self.machine.steps.push_back(Step::Event(frame));
+            return true;
+        }
+        self.buffer.unmark_plain();
         while self.machine.steps.is_empty() && !self.machine.is_done() {
-            if self.buffer.unread().len() < self.needed && !self.buffer.is_complete() {
+            if self.buffer.end_offset() < self.needed && !self.buffer.is_complete() {
                 break;
             }
             self.needed = match self.machine.decide(&mut self.buffer) {
                 Ok(()) => 0,
-                Err(Starved(needed)) => needed,
+                Err(Starved(needed)) => self.buffer.offset() + needed as u64,
             };
         }
-        self.open_until = self.machine.open_until();
         !self.machine.steps.is_empty()
     }
 
@@ -186,7 +178,6 @@ impl Parser {
         let Some(step) = self.machine.steps.pop_front() else {
             return Ok(None);
         };
-        self.open_until = self.machine.open_until();
         let offset = self.buffer.offset();
         Ok(Some(match step {
             Step::Error(diagnostic) => return Err(Error::damage(diagnostic)),

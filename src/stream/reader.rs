@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use super::parser::Parser;
+use super::plain::PlainEvents;
 use crate::diagnostic::Code;
 use crate::error::Error;
 use crate::frame::{Event, Header, Record};
@@ -58,12 +59,40 @@ impl<R: Read> Reader<R> {
     ///
     /// At damage, of which a missing end marker is one kind, so a cut log never looks whole. The
     /// next call goes on with the bytes that were skipped, as [`Record::Undecodable`], and then
-    /// with the next event that can be trusted. A failure to read ends the stream.
+    /// with the next event that can be trusted. A failure to read ends the stream, unless it is
+    /// `WouldBlock` or `TimedOut`, after which the next call reads again.
     #[inline(always)]
     pub fn next_record(&mut self) -> Result<Option<Record<'_>>, Error> {
         match self.parser.next_plain() {
             Some(frame) => Ok(Some(Record::Event(self.parser.take_event(frame)))),
             None => self.next_step(&mut || {}),
+        }
+    }
+
+    /// Hands each event to `visit`, up to the end of the stream or the first error. That is faster
+    /// than a loop over [`Reader::next_record`]. After an error, another call goes on as that does.
+    ///
+    /// ```
+    /// # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/ghc-9.6.6/caps.eventlog");
+    /// let mut latest = 0;
+    /// ghc_evlog::Reader::new(std::fs::File::open(path)?).for_each_event(|event| {
+    ///     latest = latest.max(event.time().0);
+    /// })?;
+    /// assert!(latest > 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn for_each_event(&mut self, mut visit: impl FnMut(Event<'_>)) -> Result<(), Error> {
+        loop {
+            self.plain_events().take_while(|event| {
+                visit(*event);
+                true
+            });
+            match self.next_step(&mut || {})? {
+                Some(Record::Event(event)) => visit(event),
+                Some(_) => {}
+                None => return Ok(()),
+            }
         }
     }
 
@@ -79,22 +108,19 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// Hands `visit` the events that come next and need no closer look, in a loop that it is
-    /// compiled into. That is much faster than taking them as records.
     #[inline(always)]
-    pub(crate) fn plain_events<E>(
-        &mut self,
-        mut visit: impl FnMut(&Event<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        while let Some(frame) = self.parser.next_plain() {
-            visit(&self.parser.take_event(frame))?;
-        }
-        Ok(())
+    pub(crate) fn plain_events(&mut self) -> PlainEvents<'_> {
+        self.parser.plain_events()
     }
 
     /// The offset in the stream just past the last record.
     pub fn offset(&self) -> u64 {
         self.parser.offset()
+    }
+
+    /// The source, to change its settings. Bytes that are read from it are lost to the reader.
+    pub fn get_mut(&mut self) -> &mut R {
+        &mut self.source
     }
 
     /// See [`Parser::lift_splices`].
@@ -109,6 +135,7 @@ impl<R: Read> Reader<R> {
         self
     }
 
+    #[cold]
     #[inline(never)]
     fn next_step(&mut self, before_read: &mut dyn FnMut()) -> Result<Option<Record<'_>>, Error> {
         while !self.parser.prepare() {
@@ -116,7 +143,7 @@ impl<R: Read> Reader<R> {
                 return self.failure.take().map_or(Ok(None), Err);
             }
             before_read();
-            self.read();
+            self.read()?;
         }
         if self.failure.is_some()
             && self
@@ -132,19 +159,22 @@ impl<R: Read> Reader<R> {
         self.parser.take_step()
     }
 
-    fn read(&mut self) {
+    /// Fails only if it is worth trying again.
+    fn read(&mut self) -> Result<(), Error> {
+        use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
         let buffer = &mut self.parser.buffer;
         match buffer.read_from(&mut self.source) {
             Ok(0) => buffer.complete(),
             Ok(_) => {}
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == Interrupted => {}
+            Err(error) if matches!(error.kind(), WouldBlock | TimedOut) => {
+                return Err(Error::io(buffer.end_offset(), error));
+            }
             Err(error) => {
-                self.failure = Some(Error::io(
-                    buffer.offset() + buffer.unread().len() as u64,
-                    error,
-                ));
+                self.failure = Some(Error::io(buffer.end_offset(), error));
                 buffer.complete();
             }
         }
+        Ok(())
     }
 }

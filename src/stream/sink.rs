@@ -65,6 +65,15 @@ impl<W: Write> Sink<W> {
         Ok(())
     }
 
+    /// Writes and flushes the bytes before `offset`.
+    pub(super) fn flush_to(&mut self, offset: u64) -> io::Result<()> {
+        let count = offset.saturating_sub(self.written) as usize;
+        self.output.write_all(&self.pending[..count])?;
+        self.written += count as u64;
+        self.pending.drain(..count);
+        self.output.flush()
+    }
+
     /// Overwrites bytes at `offset` that were all added at once.
     pub(super) fn overwrite(&mut self, offset: u64, bytes: &[u8]) -> io::Result<()> {
         match (offset.checked_sub(self.written), self.patch) {
@@ -78,8 +87,7 @@ impl<W: Write> Sink<W> {
     }
 
     pub(super) fn finish(mut self) -> io::Result<W> {
-        self.drain()?;
-        self.output.flush()?;
+        self.flush_to(self.offset())?;
         Ok(self.output)
     }
 }

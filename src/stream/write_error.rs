@@ -66,6 +66,17 @@ impl From<io::Error> for WriteError {
     }
 }
 
+impl From<WriteError> for io::Error {
+    /// A refusal becomes `InvalidInput`, and a failure of the output keeps its kind.
+    fn from(error: WriteError) -> Self {
+        let kind = match &*error.0 {
+            WriteFault::Io(source) => source.kind(),
+            _ => io::ErrorKind::InvalidInput,
+        };
+        io::Error::new(kind, error)
+    }
+}
+
 impl fmt::Display for WriteError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

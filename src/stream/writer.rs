@@ -14,7 +14,8 @@ const AUTOMATIC_BLOCK: u64 = 2 << 20;
 
 /// Writes a stream, and works out every length and block size in it.
 ///
-/// It does its own buffering. Call [`Writer::finish`], or the last bytes are lost.
+/// It does its own buffering. Call [`Writer::finish`], or the last bytes are lost. For the header of
+/// a real runtime, clone the [`Record::Header`] of any log that it wrote.
 ///
 /// ```
 /// use ghc_evlog::event::{CapNo, Nanos, UserMsg};
@@ -112,6 +113,9 @@ impl<W: Write> Writer<W> {
     ///
     /// Unless a [`Record::BlockStart`] has opened one, the writer starts a block whenever the
     /// capability changes. A value that does not fit the header's layout is refused, never cut.
+    ///
+    /// A payload does not hold its event's [surplus](crate::Event::surplus), which only
+    /// [`Writer::write_record`] keeps.
     pub fn write_event<'a>(
         &mut self,
         time: Nanos,
@@ -119,7 +123,10 @@ impl<W: Write> Writer<W> {
         payload: impl Into<Payload<'a>>,
     ) -> Result<(), WriteError> {
         let payload = payload.into();
-        let tag = self.tag_of(payload.kind())?;
+        let tag = match payload {
+            Payload::Unknown(unknown) => unknown.tag,
+            known => self.tag_of(known.kind())?,
+        };
         let layout = self.slot(tag)?.layout;
         let mut values = [None; 12];
         let mut slots = values.iter_mut();
@@ -160,6 +167,17 @@ impl<W: Write> Writer<W> {
     pub fn write_end(&mut self) -> Result<(), WriteError> {
         self.end_automatic_block()?;
         self.write_bytes(&END)
+    }
+
+    /// Writes out what is buffered, as a live filter needs. It ends a block of the writer's own
+    /// making. One that a [`Record::BlockStart`] opened is held back until it ends.
+    pub fn flush(&mut self) -> Result<(), WriteError> {
+        self.end_automatic_block()?;
+        let ready = self
+            .block
+            .as_ref()
+            .map_or(self.offset(), |block| block.offset);
+        Ok(self.sink.flush_to(ready)?)
     }
 
     /// Ends any open block, writes out what is buffered, and returns the output.

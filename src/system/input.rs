@@ -8,13 +8,18 @@ use anyhow::{Context, Result, bail};
 
 use super::follow::Follower;
 use super::progress::Progress;
-use crate::diagnostic::{Code, Diagnostic};
+use super::relay::ReadAhead;
+use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::error::{Cause, Error};
 use crate::escape::Escaped;
 use crate::limits;
+use crate::stream::Reader;
 
 /// Enough to tell an eventlog from a deep profile, and little enough for a live stream.
 const HEAD: usize = 32;
+
+/// A smaller file does not repay a thread.
+const READ_AHEAD_FROM: u64 = 1 << 20;
 
 type Source = Box<dyn Read + Send>;
 
@@ -35,7 +40,16 @@ impl Input {
     /// As [`Input::open`], counting the bytes of the file in `progress`.
     pub(crate) fn open_with_progress(path: &Path, progress: &Progress) -> Result<Input> {
         Input::open_file_with(path, |name, file, len| {
-            Input::new(name, progress.track(file, len))
+            let input = Input::new(name, progress.track(file, len))?;
+            if len < READ_AHEAD_FROM {
+                return Ok(input);
+            }
+            let bytes = ReadAhead::new(input.bytes)
+                .with_context(|| format!("cannot read {}", input.name))?;
+            Ok(Input {
+                bytes: Box::new(bytes),
+                ..input
+            })
         })
     }
 
@@ -149,6 +163,18 @@ pub(crate) fn fault_of(error: Error) -> Result<Diagnostic> {
         Cause::Io { offset, source } => compression_fault(source, offset)
             .with_context(|| format!("reading failed at offset {offset}")),
     }
+}
+
+/// The errors of a log.
+pub(crate) fn faults_of(log: impl Read) -> Result<Findings> {
+    let mut reader = Reader::new(log);
+    let mut faults = Findings::default();
+    while let Some(record) = reader.next_record().transpose() {
+        if let Err(error) = record {
+            faults.add(fault_of(error)?);
+        }
+    }
+    Ok(faults)
 }
 
 /// Sorts a failed read: bad compression is a fault in the file, and the rest are not.

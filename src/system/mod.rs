@@ -8,4 +8,5 @@ pub(crate) mod output;
 pub(crate) mod printer;
 pub(crate) mod process;
 pub(crate) mod progress;
+pub(crate) mod relay;
 pub(crate) mod sort;

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
+use super::relay::{CHUNK, Relay, SPARES};
 use crate::limits;
 use crate::wire::Cursor;
 
@@ -15,13 +16,26 @@ const PREFIX: usize = 12;
 const NUDGE: usize = 16;
 
 /// Collects items, each a time and some bytes, and gives them back by time. Ties keep their order.
+///
+/// Once they outgrow its memory, a second thread sorts, stores and merges them.
 pub(crate) struct Sorter {
+    /// For each of the two batches: the one that is being filled, and the one that is being stored.
     memory: usize,
+    batch: Batch,
+    spill: Option<Relay<Batch, Runs>>,
+}
+
+#[derive(Default)]
+struct Batch {
     items: Vec<u8>,
     /// The time of each item, and where it starts.
     index: Vec<(u64, usize)>,
-    spill: Option<File>,
-    runs: Vec<Range<u64>>,
+}
+
+/// Sorted batches, one after another.
+struct Runs {
+    file: BufWriter<File>,
+    places: Vec<Range<u64>>,
 }
 
 impl Sorter {
@@ -31,36 +45,28 @@ impl Sorter {
 
     fn with_memory(memory: usize) -> Sorter {
         Sorter {
-            memory,
-            items: Vec::new(),
-            index: Vec::new(),
+            memory: memory / 2,
+            batch: Batch::default(),
             spill: None,
-            runs: Vec::new(),
         }
     }
 
     /// Adds an item whose bytes are `parts` joined.
     #[inline(always)]
     pub(crate) fn push<const N: usize>(&mut self, time: u64, parts: [&[u8]; N]) -> io::Result<()> {
+        let Batch { items, index } = &mut self.batch;
         let len: usize = parts.iter().map(|part| part.len()).sum();
-        let later = self
-            .index
-            .iter()
-            .rev()
-            .take(NUDGE)
-            .take_while(|&&(other, _)| other > time)
-            .count();
-        let place = self.index.len() - if later < NUDGE { later } else { 0 };
-        self.index.push((time, self.items.len()));
-        if place + 1 < self.index.len() {
-            self.index[place..].rotate_right(1);
+        let recent = index.iter().rev().take(NUDGE);
+        let later = recent.take_while(|&&(other, _)| other > time).count();
+        let place = index.len() - if later < NUDGE { later } else { 0 };
+        index.push((time, items.len()));
+        if place + 1 < index.len() {
+            index[place..].rotate_right(1);
         }
-        self.items.extend_from_slice(&time.to_be_bytes());
-        self.items.extend_from_slice(&(len as u32).to_be_bytes());
-        parts
-            .iter()
-            .for_each(|part| self.items.extend_from_slice(part));
-        if self.items.len() + size_of_val(&self.index[..]) >= self.memory {
+        items.extend_from_slice(&time.to_be_bytes());
+        items.extend_from_slice(&(len as u32).to_be_bytes());
+        parts.iter().for_each(|part| items.extend_from_slice(part));
+        if items.len() + size_of_val(&index[..]) >= self.memory {
             self.spill()
         } else {
             Ok(())
@@ -68,50 +74,69 @@ impl Sorter {
     }
 
     /// Hands every item to `visit` in order, and leaves the sorter empty.
-    pub(crate) fn drain<E: From<io::Error>>(
+    pub(crate) fn drain(
         &mut self,
-        mut visit: impl FnMut(u64, &[u8]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        if self.spill.is_none() {
-            self.index.sort_by_key(|&(time, _)| time);
-            let result = self
-                .index
-                .drain(..)
-                .try_for_each(|(time, start)| visit(time, &item_at(&self.items, start)[PREFIX..]));
-            self.items.clear();
-            return result;
-        }
-        self.spill()?;
-        match std::mem::replace(self, Sorter::with_memory(self.memory)) {
-            Sorter {
-                spill: Some(file),
-                runs,
-                memory,
-                items,
-                index,
-            } => {
-                drop((items, index));
-                merge(&file, &runs, memory, visit)
+        mut visit: impl FnMut(u64, &[u8]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut last = std::mem::take(&mut self.batch);
+        let Some(spill) = self.spill.take() else {
+            return last.drain(|time, item| visit(time, &item[PREFIX..]));
+        };
+        let mut runs = spill.finish()?;
+        runs.add(&mut last)?;
+        drop(last);
+
+        let spares = vec![Vec::new(); SPARES];
+        let mut merged = Relay::start(Merge::new(runs, self.memory)?, spares, Merge::fill)?;
+        let mut items = Vec::new();
+        loop {
+            merged.exchange(&mut items)?;
+            if items.is_empty() {
+                return Ok(());
             }
-            _ => Ok(()),
+            let mut rest = &items[..];
+            while let Some((time, len)) = prefix(rest) {
+                visit(time, &rest[PREFIX..len])?;
+                rest = &rest[len..];
+            }
         }
     }
 
     #[cold]
     fn spill(&mut self) -> io::Result<()> {
-        let file = match &mut self.spill {
-            Some(file) => file,
-            none => none.insert(tempfile::tempfile()?),
+        let spill = match &mut self.spill {
+            Some(spill) => spill,
+            none => {
+                let file = BufWriter::with_capacity(CHUNK, tempfile::tempfile()?);
+                let runs = Runs {
+                    file,
+                    places: Vec::new(),
+                };
+                none.insert(Relay::start(runs, [Batch::default()], Runs::add)?)
+            }
         };
-        let start = self.runs.last().map_or(0, |run| run.end);
-        self.runs.push(start..start + self.items.len() as u64);
+        spill.exchange(&mut self.batch)
+    }
+}
+
+impl Batch {
+    /// Hands `visit` each item in order, with its prefix.
+    fn drain(&mut self, mut visit: impl FnMut(u64, &[u8]) -> io::Result<()>) -> io::Result<()> {
         self.index.sort_by_key(|&(time, _)| time);
-        let mut out = BufWriter::with_capacity(256 * 1024, file);
-        self.index
-            .drain(..)
-            .try_for_each(|(_, start)| out.write_all(item_at(&self.items, start)))?;
+        for (time, start) in self.index.drain(..) {
+            let rest = &self.items[start..];
+            visit(time, &rest[..prefix(rest).map_or(0, |(_, len)| len)])?;
+        }
         self.items.clear();
-        out.flush()
+        Ok(())
+    }
+}
+
+impl Runs {
+    fn add(&mut self, batch: &mut Batch) -> io::Result<()> {
+        let start = self.places.last().map_or(0, |run| run.end);
+        self.places.push(start..start + batch.items.len() as u64);
+        batch.drain(|_, item| self.file.write_all(item))
     }
 }
 
@@ -122,82 +147,90 @@ fn prefix(bytes: &[u8]) -> Option<(u64, usize)> {
     Some((cursor.u64()?, PREFIX + cursor.u32()? as usize))
 }
 
-#[inline]
-fn item_at(items: &[u8], start: usize) -> &[u8] {
-    let rest = &items[start..];
-    &rest[..prefix(rest).map_or(0, |(_, len)| len)]
+struct Merge {
+    file: File,
+    runs: Vec<Run>,
+    /// The next time in each run, with the run's number, so that earlier runs win ties.
+    heads: BinaryHeap<Reverse<(u64, usize)>>,
 }
 
-fn merge<E: From<io::Error>>(
-    file: &File,
-    runs: &[Range<u64>],
-    memory: usize,
-    mut visit: impl FnMut(u64, &[u8]) -> Result<(), E>,
-) -> Result<(), E> {
-    let chunk = (memory / runs.len()).clamp(PREFIX, 128 * 1024);
-    let mut runs: Vec<_> = runs
-        .iter()
-        .map(|unread| Run {
-            file,
-            unread: unread.clone(),
+impl Merge {
+    fn new(runs: Runs, memory: usize) -> io::Result<Merge> {
+        let chunk = (memory / runs.places.len()).clamp(PREFIX, 128 * 1024);
+        let start = |unread| Run {
+            unread,
             chunk,
             buffer: Vec::new(),
             start: 0,
-        })
-        .collect();
-    // Earlier runs win ties.
-    let mut heads = BinaryHeap::new();
-    for (number, run) in runs.iter_mut().enumerate() {
-        heads.extend(run.peek()?.map(|(time, _)| Reverse((time, number))));
-    }
-    while let Some(Reverse((_, number))) = heads.pop() {
-        let rival = heads
-            .peek()
-            .map_or((u64::MAX, usize::MAX), |&Reverse(rival)| rival);
-        let run = &mut runs[number];
-        while let Some((time, len)) = run.peek()? {
-            if (time, number) > rival {
-                heads.push(Reverse((time, number)));
-                break;
-            }
-            visit(time, &run.buffer[run.start + PREFIX..run.start + len])?;
-            run.start += len;
+        };
+        let mut merge = Merge {
+            file: runs.file.into_inner()?,
+            runs: runs.places.into_iter().map(start).collect(),
+            heads: BinaryHeap::new(),
+        };
+        for (number, run) in merge.runs.iter_mut().enumerate() {
+            let head = run.peek(&merge.file)?;
+            merge
+                .heads
+                .extend(head.map(|(time, _)| Reverse((time, number))));
         }
+        Ok(merge)
     }
-    Ok(())
+
+    /// Replaces `items` with about a chunk of the next ones, or with none at the end.
+    fn fill(&mut self, items: &mut Vec<u8>) -> io::Result<()> {
+        items.clear();
+        while items.len() < CHUNK
+            && let Some(Reverse((_, number))) = self.heads.pop()
+        {
+            let rival = self
+                .heads
+                .peek()
+                .map_or((u64::MAX, usize::MAX), |&Reverse(rival)| rival);
+            let run = &mut self.runs[number];
+            while let Some((time, len)) = run.peek(&self.file)? {
+                if (time, number) > rival || items.len() >= CHUNK {
+                    self.heads.push(Reverse((time, number)));
+                    break;
+                }
+                items.extend_from_slice(&run.buffer[run.start..run.start + len]);
+                run.start += len;
+            }
+        }
+        Ok(())
+    }
 }
 
-struct Run<'a> {
-    file: &'a File,
+struct Run {
     unread: Range<u64>,
     chunk: usize,
     buffer: Vec<u8>,
     start: usize,
 }
 
-impl Run<'_> {
+impl Run {
     /// Makes the next item lie whole at `start`, and returns its time and length.
     #[inline(always)]
-    fn peek(&mut self) -> io::Result<Option<(u64, usize)>> {
+    fn peek(&mut self, file: &File) -> io::Result<Option<(u64, usize)>> {
         loop {
             let buffered = &self.buffer[self.start..];
             match prefix(buffered) {
                 Some((time, len)) if len <= buffered.len() => return Ok(Some((time, len))),
                 _ if self.unread.is_empty() => return Ok(None),
-                _ => self.refill()?,
+                _ => self.refill(file)?,
             }
         }
     }
 
     #[cold]
-    fn refill(&mut self) -> io::Result<()> {
+    fn refill(&mut self, mut file: &File) -> io::Result<()> {
         self.buffer.drain(..std::mem::take(&mut self.start));
         let kept = self.buffer.len();
         let count = (self.unread.end - self.unread.start).min(self.chunk as u64);
         self.buffer.resize(kept + count as usize, 0);
-        self.file.seek(SeekFrom::Start(self.unread.start))?;
+        file.seek(SeekFrom::Start(self.unread.start))?;
         self.unread.start += count;
-        self.file.read_exact(&mut self.buffer[kept..])
+        file.read_exact(&mut self.buffer[kept..])
     }
 }
 
@@ -220,7 +253,7 @@ mod tests {
             let mut sorted = Vec::new();
             sorter.drain(|time, bytes| {
                 sorted.push((time, bytes.to_vec()));
-                Ok::<(), std::io::Error>(())
+                Ok(())
             }).unwrap();
 
             let mut expected = items;

@@ -11,7 +11,7 @@ use crate::frame::Event;
 use crate::wire::Cursor;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Activity {
+pub(super) enum Activity {
     Unknown,
     Idle,
     Running(u32),
@@ -20,9 +20,9 @@ enum Activity {
 
 pub(super) struct Capability {
     number: usize,
-    activity: Activity,
+    pub(super) activity: Activity,
     /// The event that began the activity.
-    began: Mark,
+    pub(super) began: Mark,
     /// The event that the next may not precede, unless that one is backdated.
     pub(super) last: Mark,
     /// The start of the open collection, while its time is not in doubt.

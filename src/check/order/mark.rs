@@ -8,11 +8,11 @@ use crate::frame::Event;
 
 /// Enough of an event to point at it later.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(in crate::check) struct Mark {
     /// A whole word, because copying a byte with its padding stalls the processor.
     kind: usize,
-    pub(super) offset: u64,
-    pub(super) time: u64,
+    pub(in crate::check) offset: u64,
+    pub(in crate::check) time: u64,
 }
 
 impl Mark {
@@ -27,7 +27,7 @@ impl Mark {
         Mark::new(event.kind(), event.offset(), event.time().0)
     }
 
-    pub(super) fn kind(self) -> Kind {
+    pub(in crate::check) fn kind(self) -> Kind {
         Kind::ALL[self.kind]
     }
 

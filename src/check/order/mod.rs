@@ -9,6 +9,7 @@
 mod capability;
 mod ids;
 mod mark;
+mod routine;
 mod samples;
 mod spool;
 mod tasks;
@@ -17,6 +18,8 @@ mod time;
 
 use self::capability::Capability;
 use self::mark::stopped;
+use self::routine::Routine;
+pub(super) use self::routine::may_be_routine;
 use self::samples::Samples;
 use self::tasks::Tasks;
 use self::threads::Threads;
@@ -25,6 +28,7 @@ use crate::diagnostic::{Code, Findings};
 use crate::event::{CapNo, Kind};
 use crate::frame::{BlockStart, Event, Framing, Header, Record};
 use crate::limits;
+use crate::stream::PlainEvents;
 
 /// The ordering rules, over one log at a time.
 #[derive(Default)]
@@ -34,6 +38,8 @@ pub(super) struct Order {
     threads: Threads,
     tasks: Tasks,
     samples: Samples,
+    /// The capability that the open block's marker names.
+    block_cap: Option<CapNo>,
     /// What the last event broke. If damage comes next, it may have begun inside that event.
     held: Findings,
     /// Whether the log has all events since the runtime started, so that what it lacks never was.
@@ -58,13 +64,16 @@ impl Order {
         self.release(findings);
         match record {
             Record::BlockStart(start) => self.block(start),
-            Record::BlockEnd(_) => self.times.leave_block(),
+            Record::BlockEnd(_) => {
+                self.block_cap = None;
+                self.times.leave_block();
+            }
             _ => {}
         }
     }
 
     fn block(&mut self, start: &BlockStart<'_>) {
-        self.is_lost = false;
+        (self.is_lost, self.block_cap) = (false, start.cap());
         self.times.enter_block(start);
     }
 
@@ -84,6 +93,16 @@ impl Order {
             self.tasks = Tasks::default();
             self.samples.forget();
         }
+    }
+
+    /// Takes as many of the `plain` events as are routine.
+    pub(super) fn routine(&mut self, plain: PlainEvents<'_>) -> Option<Routine> {
+        if self.is_lost || self.is_mercury || self.held.iter().next().is_some() {
+            return None;
+        }
+        let cap = self.block_cap?.0 as usize;
+        let (capability, runs) = (self.capabilities.get_mut(cap)?, self.threads.runs_on(cap)?);
+        routine::take(plain, self.times.allowed(), capability, runs)
     }
 
     #[inline(always)]

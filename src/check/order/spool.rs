@@ -5,12 +5,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use tempfile::SpooledTempFile;
 
 use super::mark::Mark;
 use crate::limits;
+use crate::system::relay::WriteBehind;
 
 /// Lists are stored in chunks of this many cells.
 const CHUNK: usize = 1024;
@@ -44,10 +45,15 @@ impl Stint {
             end_offset: end.offset,
         }
     }
+
+    #[inline]
+    fn head(self) -> u64 {
+        u64::from(self.thread) << 32 | u64::from(self.finishes)
+    }
 }
 
 #[derive(Default)]
-struct List {
+pub(super) struct List {
     /// The places in the store of all chunks but the last.
     chunks: Vec<u32>,
     tail: Vec<Cell>,
@@ -55,10 +61,43 @@ struct List {
     last_offset: u64,
 }
 
+impl List {
+    /// Adds a stint, unless it takes more than one cell or the tail is full.
+    #[inline(always)]
+    pub(super) fn try_push(&mut self, stint: Stint) -> bool {
+        let [wait, length, skip, span] = self.differences(stint);
+        let fits =
+            (wait | length) >> 32 == 0 && (skip | span) >> 15 == 0 && self.tail.len() < CHUNK;
+        if fits {
+            self.tail.push(cell(
+                stint.head() | skip << 17 | span << 2,
+                wait << 32 | length,
+            ));
+            (self.last_start, self.last_offset) = (stint.start, stint.start_offset);
+        }
+        fits
+    }
+
+    #[inline(always)]
+    fn differences(&self, stint: Stint) -> [u64; 4] {
+        [
+            stint.start.wrapping_sub(self.last_start),
+            stint.end.wrapping_sub(stint.start),
+            stint.start_offset.wrapping_sub(self.last_offset),
+            stint.end_offset.wrapping_sub(stint.start_offset),
+        ]
+    }
+}
+
+#[inline(always)]
+fn cell(high: u64, low: u64) -> Cell {
+    (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
+}
+
 /// A list of stints for each capability.
 pub(super) struct Spool {
     lists: Vec<List>,
-    store: SpooledTempFile,
+    store: WriteBehind<SpooledTempFile>,
     stored: u32,
     failure: Option<io::Error>,
 }
@@ -67,7 +106,7 @@ impl Default for Spool {
     fn default() -> Spool {
         Spool {
             lists: Vec::new(),
-            store: SpooledTempFile::new(limits::RUNS_MEMORY),
+            store: WriteBehind::new(SpooledTempFile::new(limits::RUNS_MEMORY)),
             stored: 0,
             failure: None,
         }
@@ -75,56 +114,64 @@ impl Default for Spool {
 }
 
 impl Spool {
-    pub(super) fn capabilities(&self) -> usize {
-        self.lists.len()
+    pub(super) fn list(&mut self, cap: usize) -> Option<&mut List> {
+        self.lists.get_mut(cap)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn push(&mut self, cap: usize, stint: Stint) {
-        if cap >= self.lists.len() {
-            self.lists.resize_with(cap + 1, List::default);
-        }
-        let list = &mut self.lists[cap];
-        let wait = stint.start.wrapping_sub(list.last_start);
-        let length = stint.end.wrapping_sub(stint.start);
-        let skip = stint.start_offset.wrapping_sub(list.last_offset);
-        let span = stint.end_offset.wrapping_sub(stint.start_offset);
-        (list.last_start, list.last_offset) = (stint.start, stint.start_offset);
-        let head = u64::from(stint.thread) << 32 | u64::from(stint.finishes);
-        if (wait | length) >> 32 == 0 && (skip | span) >> 15 == 0 {
-            self.put(cap, head | skip << 17 | span << 2, wait << 32 | length);
-        } else {
-            self.put(cap, head | u64::from(WIDE), 0);
-            self.put(cap, wait, length);
-            self.put(cap, skip, span);
-        }
-    }
-
-    #[inline(always)]
-    fn put(&mut self, cap: usize, high: u64, low: u64) {
-        let tail = &mut self.lists[cap].tail;
-        tail.push((u128::from(high) << 64 | u128::from(low)).to_le_bytes());
-        if tail.len() == CHUNK {
-            self.store_tail(cap);
+        if !self.list(cap).is_some_and(|list| list.try_push(stint)) {
+            self.push_wide(cap, stint);
         }
     }
 
     #[cold]
-    fn store_tail(&mut self, cap: usize) {
-        let list = &mut self.lists[cap];
-        if self.failure.is_none() {
-            self.failure = self.store.write_all(list.tail.as_flattened()).err();
-            list.chunks.push(self.stored);
-            self.stored += 1;
+    fn push_wide(&mut self, cap: usize, stint: Stint) {
+        if cap >= self.lists.len() {
+            self.lists.resize_with(cap + 1, List::default);
         }
-        list.tail.clear();
+        let list = &mut self.lists[cap];
+        let [wait, length, skip, span] = list.differences(stint);
+        (list.last_start, list.last_offset) = (stint.start, stint.start_offset);
+        for cell in [
+            cell(stint.head() | u64::from(WIDE), 0),
+            cell(wait, length),
+            cell(skip, span),
+        ] {
+            if list.tail.len() == CHUNK {
+                if self.failure.is_none() {
+                    self.failure = self.store.write(list.tail.as_flattened()).err();
+                }
+                list.chunks.push(self.stored);
+                self.stored += 1;
+                list.tail.clear();
+            }
+            list.tail.push(cell);
+        }
     }
 
-    /// Visits every stint with its capability, by start and then by end. Nothing may be pushed after.
+    pub(super) fn finish(self) -> io::Result<Stints> {
+        self.failure.map_or(Ok(()), Err)?;
+        Ok(Stints {
+            lists: self.lists,
+            store: self.store.finish()?,
+        })
+    }
+}
+
+/// All that was pushed to a [`Spool`].
+pub(super) struct Stints {
+    lists: Vec<List>,
+    store: SpooledTempFile,
+}
+
+impl Stints {
+    pub(super) fn capabilities(&self) -> usize {
+        self.lists.len()
+    }
+
+    /// Visits every stint with its capability, by start and then by end.
     pub(super) fn merge(&mut self, mut visit: impl FnMut(usize, Stint)) -> io::Result<()> {
-        if let Some(failure) = self.failure.take() {
-            return Err(failure);
-        }
         let mut readers: Vec<_> = self.lists.iter().map(ListReader::new).collect();
         let mut heads = BinaryHeap::new();
         for (cap, reader) in readers.iter_mut().enumerate() {
@@ -253,6 +300,7 @@ mod tests {
                 expected.push((cap, stint));
             }
         }
+        let mut spool = spool.finish().unwrap();
         assert!(spool.store.is_rolled());
         expected.sort_by_key(|&(cap, stint)| (stint.start, stint.end, cap));
         let mut merged = Vec::new();

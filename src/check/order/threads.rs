@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::ids::{Full, Ids};
 use super::mark::{Mark, stopped};
-use super::spool::{Spool, Stint};
+use super::spool::{List, Spool, Stint};
 use crate::diagnostic::{Code, Findings, grouped};
 use crate::event::Kind;
 use crate::frame::HEAD;
@@ -30,6 +30,10 @@ impl Threads {
         self.runs.push(cap, stint);
     }
 
+    pub(super) fn runs_on(&mut self, cap: usize) -> Option<&mut List> {
+        self.runs.list(cap)
+    }
+
     /// Applies the rules, but not to runs that start at a `doubtful` time.
     pub(super) fn finish(self, doubtful: &RangeInclusive<u64>, findings: &mut Findings) {
         let Threads { creations, runs } = self;
@@ -42,7 +46,8 @@ impl Threads {
     }
 }
 
-fn check_creations(mut creations: Spool, findings: &mut Findings) -> io::Result<()> {
+fn check_creations(creations: Spool, findings: &mut Findings) -> io::Result<()> {
+    let mut creations = creations.finish()?;
     let mut created = Ids::default();
     let mut repeats = Repeats::new(Code::THREAD_CREATED_TWICE);
     creations.merge(|_, creation| match created.insert(creation.thread) {
@@ -64,10 +69,11 @@ fn check_creations(mut creations: Spool, findings: &mut Findings) -> io::Result<
 }
 
 fn check_runs(
-    mut runs: Spool,
+    runs: Spool,
     doubtful: &RangeInclusive<u64>,
     findings: &mut Findings,
 ) -> io::Result<()> {
+    let mut runs = runs.finish()?;
     let mut latest = vec![Stint::default(); runs.capabilities()];
     if latest.is_empty() {
         return Ok(());

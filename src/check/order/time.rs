@@ -52,6 +52,11 @@ impl Times {
         };
     }
 
+    /// The times that the open block's marker allows.
+    pub(super) fn allowed(&self) -> RangeInclusive<u64> {
+        self.start..=self.end
+    }
+
     /// The stretch in which times cannot say which of two capabilities came first.
     pub(super) fn doubtful(&self) -> RangeInclusive<u64> {
         self.doubtful.0..=self.doubtful.1

@@ -1,6 +1,6 @@
 //! The open block, and what to do when its size proves wrong.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::{Block, Machine, State, Step};
 use crate::frame::{Frame, Marker};
@@ -21,7 +21,7 @@ impl Machine {
             size: marker.size,
             end: Some(offset + u64::from(marker.size)),
             is_damaged: false,
-            wholeness: OnceCell::new(),
+            wholeness: OnceLock::new(),
         });
         self.clock = Clock::of_block(&marker);
         self.cap = marker.cap;

@@ -1,6 +1,6 @@
 //! Events: taking those that are plainly sound, judging the rest, and skipping damage.
 
-use super::{Machine, State, Step, TRUST};
+use super::{GLANCE, Machine, State, Step, TRUST};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::IpeLength;
 use crate::frame::{END, END_TAG, Frame, HEAD, Head, MAGIC, Marker, Miss};
@@ -39,8 +39,15 @@ impl Machine {
             _ => {}
         }
 
+        if let Ok(frame) = attempt
+            && let Some(scene) = self.near_scene(buffer, GLANCE)?
+            && scene.settles(&frame)
+        {
+            self.accept_judged(buffer, frame);
+            return Ok(());
+        }
         // Blocks arrive whole, so a live stream need not stall for what its block can settle.
-        if let Some(scene) = self.near_scene(buffer)?
+        if let Some(scene) = self.near_scene(buffer, usize::MAX)?
             && attempt.is_ok_and(|frame| !frame.is_marker() && frame.len <= scene.bytes.len())
             && let Verdict::Sound(frame) = scene.judge()
             && scene.chains(frame.len)
@@ -75,7 +82,7 @@ impl Machine {
 
     /// Takes the reading of the first ambiguous IPE event from which more events follow.
     fn choose_ipe_length(&self, buffer: &Buffer) -> Result<IpeLength, Starved> {
-        let scene = match self.near_scene(buffer)? {
+        let scene = match self.near_scene(buffer, usize::MAX)? {
             Some(scene) => scene,
             None => self.far_scene(buffer)?,
         };
@@ -88,7 +95,7 @@ impl Machine {
         })
     }
 
-    /// Whether the event's neighbours vouch for it. `Parser::take_plain` accepts a subset.
+    /// Whether the event's neighbours vouch for it. The fast path accepts a subset.
     fn is_plainly_sound(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, Starved> {
         let end = buffer.offset() + frame.len as u64;
         let next =

@@ -4,8 +4,8 @@ mod blocks;
 mod events;
 mod headers;
 
-use std::cell::OnceCell;
 use std::collections::VecDeque;
+use std::sync::OnceLock;
 
 use crate::diagnostic::Diagnostic;
 use crate::dialect::IpeLength;
@@ -17,6 +17,8 @@ use crate::stream::buffer::{Buffer, Starved};
 
 /// The look-ahead, and room for the events that confirm one found at its very end.
 const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
+/// Enough to tell most pauses from damage, and little enough to stay in the cache.
+const GLANCE: usize = 16 * 1024;
 /// Enough to see a header behind a stray block marker.
 const OPENING: usize = Marker::STANDARD_LEN + MAGIC.len();
 /// After an event that was not on time, times are no evidence for this many bytes.
@@ -72,7 +74,7 @@ struct Block {
     end: Option<u64>,
     /// Whether an error already accounts for a size that turns out wrong.
     is_damaged: bool,
-    wholeness: OnceCell<bool>,
+    wholeness: OnceLock<bool>,
 }
 
 /// Decides only when every earlier step has been taken, so the buffer is always at its position.
@@ -128,11 +130,9 @@ impl Machine {
     }
 
     /// The offset up to which plain events may be taken without asking the machine.
-    pub(super) fn open_until(&self) -> u64 {
-        match self.state {
-            State::Events if self.steps.is_empty() => self.block_end().unwrap_or(u64::MAX),
-            _ => 0,
-        }
+    pub(super) fn open_until(&self) -> Option<u64> {
+        (matches!(self.state, State::Events) && self.steps.is_empty())
+            .then(|| self.block_end().unwrap_or(u64::MAX))
     }
 
     /// Queues steps, or changes state, or says how much more input that takes.
@@ -166,13 +166,17 @@ impl Machine {
         self.steps.push_back(Step::Error(diagnostic));
     }
 
-    /// The rest of the open block, taking its marker's word for where it ends.
-    fn near_scene<'a>(&'a self, buffer: &'a Buffer) -> Result<Option<Scene<'a>>, Starved> {
+    /// At most `most` bytes of the open block, taking its marker's word for where it ends.
+    fn near_scene<'a>(
+        &'a self,
+        buffer: &'a Buffer,
+        most: usize,
+    ) -> Result<Option<Scene<'a>>, Starved> {
         let left = self.block_end().map(|end| end - buffer.offset());
         let Some(left) = left.filter(|&left| left <= limits::LOOK_AHEAD as u64) else {
             return Ok(None);
         };
-        let scene = self.scene(buffer, left as usize)?;
+        let scene = self.scene(buffer, most.min(left as usize))?;
         Ok(Some(Scene {
             fence: scene.block_end,
             ..scene
