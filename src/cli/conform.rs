@@ -8,7 +8,10 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 
 use super::table::TableOption;
-use super::{Outcome, ReportFormat, print_aside, print_json, print_report};
+use super::{
+    DEFAULT_TIMEOUT, Outcome, ReportFormat, json_line, parse_seconds, print_aside, print_beside,
+    print_json, print_report,
+};
 use crate::conform::judge::Bytes;
 use crate::conform::known::KnownFailures;
 use crate::conform::report::{Run, html, human, parts, shell_word};
@@ -19,13 +22,10 @@ use crate::conform::{builtin, export};
 use crate::diagnostic::counted;
 use crate::limits;
 use crate::render::junit;
-use crate::system::input::{Input, display_name};
+use crate::system::input::{Input, display_name, is_standard_stream};
 use crate::system::lines::as_utf8;
 use crate::system::output::Output;
 use crate::table::{Table, WriterSet};
-
-/// As `--timeout` gives it.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,7 +69,7 @@ pub(super) struct Conform {
     exact: bool,
 
     /// How long the command may take for one vector
-    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = super::parse_seconds, help_heading = OTHER)]
+    #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = parse_seconds, help_heading = OTHER)]
     timeout: Duration,
 
     /// Expect the failures that this file lists, and no others
@@ -97,7 +97,7 @@ pub(super) struct Conform {
     #[arg(long, value_name = "NAME", help_heading = CHOICE)]
     vector: Vec<String>,
 
-    /// Choose the vectors about these events
+    /// Choose the vectors about these events, by name or tag
     #[arg(long, value_name = "EVENT", value_delimiter = ',', help_heading = CHOICE)]
     event: Vec<String>,
 
@@ -183,7 +183,7 @@ impl Conform {
         match self.format {
             ReportFormat::Human => print_report(parts::Human(&parts).to_string())?,
             ReportFormat::Json => print_json(&parts::json(&parts))?,
-            ReportFormat::Junit => print_junit(parts::cases(&parts))?,
+            ReportFormat::Junit => print_report(junit_text(parts::cases(&parts))?)?,
         }
         Ok(Outcome::fault_if(parts::failures(&parts) > 0))
     }
@@ -192,6 +192,10 @@ impl Conform {
         let all = select::all(table)?;
         let vectors = self.selection().of(&all)?;
         if let Some(folder) = &self.export {
+            ensure!(
+                !is_standard_stream(folder),
+                "the vectors are many files; name a folder for them"
+            );
             export::export(&vectors, folder)?;
             print_aside(format_args!(
                 "wrote {} to {}\n",
@@ -291,26 +295,30 @@ impl Conform {
             .table
             .folder()
             .map(|folder| format!(" --table {}", shell_word(&folder.to_string_lossy())));
-        let timeout = (self.timeout != DEFAULT_TIMEOUT)
+        let timeout = (parse_seconds(DEFAULT_TIMEOUT) != Ok(self.timeout))
             .then(|| format!(" --timeout {}", self.timeout.as_secs_f64()));
         let exact = self.exact.then(|| " --exact".to_owned());
         [table, timeout, exact].into_iter().flatten().collect()
     }
 
     fn report(&self, run: &Run) -> Result<Outcome> {
-        match self.format {
-            ReportFormat::Human => print_report(human::Human(run).to_string())?,
-            ReportFormat::Json => print_json(&serde_json::to_value(run)?)?,
-            ReportFormat::Junit => print_junit(run.cases())?,
+        let report = match self.format {
+            ReportFormat::Human => human::Human(run).to_string(),
+            ReportFormat::Json => json_line(&serde_json::to_value(run)?),
+            ReportFormat::Junit => junit_text(run.cases())?,
+        };
+        match &self.html {
+            Some(page) => print_beside(page, &report)?,
+            None => print_report(report)?,
         }
         Ok(Outcome::fault_if(!run.passed))
     }
 }
 
-fn print_junit(cases: impl Iterator<Item = junit::Case>) -> Result<()> {
+fn junit_text(cases: impl Iterator<Item = junit::Case>) -> Result<String> {
     let mut xml = Vec::new();
     junit::write(&mut xml, "conform", cases)?;
-    print_report(xml)
+    Ok(String::from_utf8(xml)?)
 }
 
 /// A text file as people save it: perhaps compressed, in UTF-16, or with a byte-order mark.

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
 use super::{Outcome, print_json};
@@ -59,6 +59,10 @@ impl Crosscheck {
         let report = profile::crosscheck(inputs.collect::<Result<_>>()?)?;
         drop(progress);
 
+        ensure!(
+            !report.is_empty(),
+            "nothing to compare: add another of the run's log, .prof, .hp and `+RTS -s` report"
+        );
         let outcome = Outcome::fault_if(report.contradictions() > 0);
         let mut out = BufWriter::new(anstream::stdout());
         let written = match self.format {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use clap::Args;
 
 use super::writer::AnyWriter;
@@ -92,6 +92,10 @@ impl Encode {
                 line: None,
                 message,
             }) => anyhow!("{name}: {message}"),
+            Err(EncodeError::Newer(version)) => bail!(
+                "{name} is in version {version} of the text form, and this evlog reads up to {}",
+                jsonl::VERSION
+            ),
             Err(EncodeError::Read(error)) => match compression_fault(error, 0) {
                 Ok(fault) => anyhow!("{name}: {}", fault.message),
                 Err(error) => return Err(Error::new(error).context(format!("cannot read {name}"))),

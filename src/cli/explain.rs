@@ -35,7 +35,7 @@ pub(super) struct Explain {
     context: u16,
 
     /// Show this writer's C, and not that of the writer that the log seems to be from
-    #[arg(long, value_name = "WRITER")]
+    #[arg(long, value_name = "WRITER", value_parser = super::writer::one_writer)]
     writer: Option<Writer>,
 }
 

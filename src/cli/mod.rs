@@ -233,6 +233,9 @@ fn print_error(error: &anyhow::Error) {
     print_aside(format_args!("{ERROR}error{ERROR:#}: {error:#}\n"));
 }
 
+/// The seconds that an implementation may take over one vector.
+const DEFAULT_TIMEOUT: &str = "5";
+
 /// Reads the value of `--timeout`.
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let time = text

@@ -14,6 +14,7 @@ use crate::pin::source::pin as pin_source;
 use crate::pin::witness::{self, Witness};
 use crate::pin::{Report, render, runtime};
 use crate::render::junit;
+use crate::system::input::display_name;
 use crate::system::output::Output;
 use crate::table::{Table, Writer};
 
@@ -36,7 +37,7 @@ pub(super) struct Pin {
     ghc: Option<PathBuf>,
 
     /// Expect the rows of this writer, such as ghc-9.6.6, instead of the version found
-    #[arg(long, value_name = "WRITER")]
+    #[arg(long, value_name = "WRITER", value_parser = super::writer::one_writer)]
     writer: Option<Writer>,
 
     #[command(flatten)]
@@ -54,9 +55,11 @@ pub(super) struct Pin {
 impl Pin {
     pub(super) fn run(self) -> Result<Outcome> {
         let table = self.table.load()?;
+        let read = |path: &PathBuf| recorded(path).with_context(|| display_name(path));
+        let earlier = self.record.as_ref().map(read).transpose()?;
         let report = self.report(&table)?;
-        if let Some(path) = &self.record {
-            record(path, &report.witness).with_context(|| path.display().to_string())?;
+        if let Some((path, earlier)) = self.record.as_ref().zip(earlier) {
+            record(path, earlier, &report.witness).with_context(|| display_name(path))?;
         }
         match self.format {
             ReportFormat::Human => print_report(render::Human(&report).to_string())?,
@@ -84,11 +87,15 @@ fn pin_source(_: &Path, _: Option<Writer>, _: &Table) -> Result<Report> {
     anyhow::bail!("this evlog was built without the feature `pin-source`")
 }
 
-fn record(path: &Path, seen: &Witness) -> Result<()> {
-    let mut witnesses = match fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-        text => witness::parse(&text?).map_err(|cause| anyhow!("not a witness file: {cause}"))?,
-    };
+fn recorded(path: &Path) -> Result<Vec<Witness>> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        text => witness::parse(&text?)
+            .map_err(|cause| anyhow!("not a witness file that can be read: {cause}")),
+    }
+}
+
+fn record(path: &Path, mut witnesses: Vec<Witness>, seen: &Witness) -> Result<()> {
     ensure!(
         witnesses.iter().all(|other| other.method == seen.method),
         "this file is not for {} witnesses",

@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::{Format, Outcome, eventlog_only, json_line, print_beside, refuse};
-use crate::diagnostic::counted;
+use crate::diagnostic::{Diagnostic, counted};
 use crate::reduce::redact::{self, Redacted, Report};
 use crate::style::WARNING;
 use crate::system::input::{Input, display_name};
@@ -89,11 +89,23 @@ fn human(output: &str, report: &Report) -> String {
             counted(bytes, "byte")
         );
     }
-    if report.faults.has_errors() || report.masked_in_damage > 0 {
+    if report.masked_in_damage > 0 {
         let amount = counted(report.masked_in_damage, "more byte");
         let _ = writeln!(
             text,
             "and {amount} of text in damaged or misread events, whose numbers cannot always be recognised"
+        );
+    }
+    if let Some(finding) = report.faults.iter().next() {
+        let Diagnostic {
+            code,
+            offset,
+            message,
+            ..
+        } = &finding.first;
+        let _ = writeln!(
+            text,
+            "{WARNING}warning{WARNING:#}: the log is damaged at offset {offset}: {message} [{code}]"
         );
     }
     if report.faults_changed {

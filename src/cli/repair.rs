@@ -121,9 +121,14 @@ fn human(input: &str, output: &str, report: &Report) -> String {
             counted(report.bytes_read, "byte"),
         );
         let share = 100.0 * report.bytes_lost as f64 / report.bytes_read.max(1) as f64;
+        let rest = if report.was_cut() {
+            ", and whatever came after the cut"
+        } else {
+            ""
+        };
         writeln!(
             text,
-            "wrote {events} to {output}; lost {lost} of {read} ({share:.2}%)"
+            "wrote {events} to {output}; lost {lost} of {read} ({share:.2}%){rest}"
         )
     };
     if report.logs > 1 {

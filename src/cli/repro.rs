@@ -46,7 +46,7 @@ pub(super) struct Repro {
     rewriter: Option<String>,
 
     /// How long the command may take
-    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = super::parse_seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = super::DEFAULT_TIMEOUT, value_parser = super::parse_seconds)]
     timeout: Duration,
 
     /// How to print the report
@@ -113,7 +113,7 @@ impl Repro {
             let failure = runner.try_one(&Implementation { role, command }, vector)?;
             attempts.push(Attempt {
                 role,
-                fault: report.finding(vector, role, failure.as_ref()),
+                verdict: report.finding(vector, role, failure.as_ref()),
                 failure,
             });
         }

@@ -1,10 +1,29 @@
-//! `--writer` of the commands that know both eventlogs and deep profiles.
+//! The value of `--writer`.
 
 use std::str::FromStr;
 
 use crate::mercury::{Numbered, Version};
-use crate::table::Writer;
+use crate::table::{Table, Writer, WriterSet};
 
+/// Reads the name of one writer, and refuses one like `ghc-9.6`, whose releases may differ.
+pub(super) fn one_writer(name: &str) -> Result<Writer, String> {
+    let (writer, known) = (name.parse()?, Table::builtin().writers());
+    let series = WriterSet::try_from(name.to_owned())?;
+    let is_release =
+        |other: &&Writer| other.family() == Writer::family(writer) && !other.is_snapshot();
+    let last = known
+        .iter()
+        .filter(is_release)
+        .rfind(|&&other| series.contains(other));
+    match last {
+        Some(last) if name.matches('.').count() == 1 && !known.contains(&writer) => Err(format!(
+            "this is a series of releases; name one, such as {last}"
+        )),
+        _ => Ok(writer),
+    }
+}
+
+/// For the commands that know both eventlogs and deep profiles.
 #[derive(Clone, Copy)]
 pub(super) enum AnyWriter {
     Eventlog(Writer),
@@ -33,7 +52,7 @@ impl FromStr for AnyWriter {
     fn from_str(name: &str) -> Result<Self, String> {
         match Version::named(name) {
             Some(version) => Ok(AnyWriter::Deep(version)),
-            None => name.parse().map(AnyWriter::Eventlog).map_err(|error| {
+            None => one_writer(name).map(AnyWriter::Eventlog).map_err(|error| {
                 format!("{error}; for a deep profile, mercury-deep-8 or mercury-deep-9")
             }),
         }

@@ -8,7 +8,7 @@ use std::{env, fs, process::Command};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::judge::Failure;
+use super::judge::{Failure, Way};
 use super::vector::written::{FORMAT, Written};
 use super::vector::{Role, Vector};
 use crate::limits;
@@ -128,7 +128,8 @@ impl Report {
             vector.event == failure.event && differ(&self.about.field, &failure.field);
         // Blocks and exact bytes are a rewriter's business, and a crash says nothing of a field.
         let is_not_its_job = vector.exact && role == Role::Decoder;
-        let is_crash = failure.is_abnormal_end && self.about.field.is_some();
+        let is_crash =
+            matches!(failure.code, Way::AbnormalEnd | Way::TimedOut) && self.about.field.is_some();
         if is_elsewhere || is_not_its_job || is_crash || failure.is_of_framing && !vector.exact {
             Finding::OtherFault
         } else {

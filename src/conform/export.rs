@@ -14,7 +14,7 @@ use crate::system::interrupt;
 pub(crate) fn entry(vector: &Vector) -> Value {
     let writers = vector.writer_names();
     json!({
-        "name": vector.name,
+        "vector": vector.name,
         "validity": vector.validity,
         "event": vector.event,
         "catches": vector.catches,

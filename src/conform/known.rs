@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::judge::Failure;
+use super::judge::{Failure, Way};
 use super::pattern;
 use super::report::{Trial, Verdict};
 use super::vector::{Role, Vector};
@@ -28,7 +28,12 @@ struct File {
 struct Entry {
     reason: String,
     role: Role,
-    /// What the failure's message holds, so that a vector that fails in a new way is noticed.
+    /// These three say how the vectors fail, so that one that fails in a new way is noticed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<Way>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<String>,
+    /// A part of the message.
     #[serde(skip_serializing_if = "Option::is_none")]
     says: Option<String>,
     /// Names, or patterns of which every vector fails.
@@ -46,6 +51,8 @@ impl Entry {
 
     fn covers(&self, name: &str, role: Role, failure: &Failure) -> bool {
         self.lists(name, role)
+            && self.code.is_none_or(|code| code == failure.code)
+            && (self.field.is_none() || self.field == failure.field)
             && self
                 .says
                 .as_ref()
@@ -96,9 +103,16 @@ impl KnownFailures {
             (Some(_), None) => Verdict::Failed,
             (Some(_), Some(_)) => Verdict::Known,
         };
+        let otherwise = || {
+            let listed = self
+                .0
+                .iter()
+                .find(|entry| entry.lists(&trial.vector, trial.role))?;
+            Some(format!("as failing in another way: {}", listed.reason))
+        };
         Trial {
             verdict,
-            reason: entry.map(|entry| entry.reason.clone()),
+            reason: entry.map(|entry| entry.reason.clone()).or_else(otherwise),
             ..trial
         }
     }
@@ -131,25 +145,35 @@ impl KnownFailures {
             });
         }
 
-        let mut new: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        let mut new = BTreeMap::new();
         for trial in trials
             .iter()
             .filter(|trial| trial.verdict == Verdict::Failed)
         {
-            let message = trial
-                .failure
-                .as_ref()
-                .map_or("", |failure| &failure.message);
-            new.entry((trial.role, gist(message)))
-                .or_default()
-                .push(&trial.vector);
+            let Some(failure) = &trial.failure else {
+                continue;
+            };
+            let way = (
+                trial.role,
+                gist(&failure.message),
+                failure.code,
+                &failure.field,
+            );
+            new.entry(way)
+                .or_insert_with(Vec::new)
+                .push(trial.vector.as_str());
         }
-        entries.extend(new.into_iter().map(|((role, gist), failing)| Entry {
-            reason: format!("Not yet explained: {gist}"),
-            role,
-            says: Some(gist.into()),
-            vectors: patterns(&failing, &names_for(role, vectors)),
-        }));
+        entries.extend(
+            new.into_iter()
+                .map(|((role, gist, code, field), failing)| Entry {
+                    reason: format!("Not yet explained: {gist}"),
+                    role,
+                    code: Some(code),
+                    field: field.clone(),
+                    says: None,
+                    vectors: patterns(&failing, &names_for(role, vectors)),
+                }),
+        );
         entries.retain(|entry| !entry.vectors.is_empty());
         KnownFailures(entries)
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
-use super::judge::{self, Answer, Bytes, Failure};
+use super::judge::{self, Answer, Bytes, Failure, Way};
 use super::known::KnownFailures;
 use super::report::{Trial, Verdict};
 use super::vector::{Role, Vector};
@@ -28,8 +28,6 @@ pub(crate) struct Runner<'a> {
     /// Whether to go on however many vectors time out.
     pub(crate) is_patient: bool,
 }
-
-const TIMED_OUT: &str = "timed out";
 
 impl Runner<'_> {
     /// One trial for each vector that is for the implementation's role, in order.
@@ -60,7 +58,7 @@ impl Runner<'_> {
             let hung = trial
                 .failure
                 .as_ref()
-                .is_some_and(|failure| failure.message == TIMED_OUT);
+                .is_some_and(|failure| failure.code == Way::TimedOut);
             timeouts.fetch_add(
                 usize::from(hung && trial.verdict == Verdict::Failed),
                 Ordering::Relaxed,
@@ -114,11 +112,8 @@ impl Runner<'_> {
                 },
                 self.bytes,
             ),
-            Ending::TimedOut => Err(Failure::new(TIMED_OUT)),
-            _ => Err(Failure {
-                is_abnormal_end: true,
-                ..Failure::new(ending.to_string())
-            }),
+            Ending::TimedOut => Err(Failure::new(Way::TimedOut, "timed out")),
+            _ => Err(Failure::new(Way::AbnormalEnd, ending.to_string())),
         };
         Ok(result.err().map(|failure| Failure {
             stderr,

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 
 use super::catalogue::{self, Case};
 use super::pattern;
-use super::vector::{self, Vector, deep};
-use crate::table::{Table, WriterSet};
+use super::vector::{self, Expected, Vector, deep};
+use crate::table::{Table, Writer, WriterSet};
 
 /// Every vector, those of the reported faults last.
 pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
@@ -42,8 +42,13 @@ impl Selection<'_> {
                 && (!vector.is_deep() || name.starts_with(deep::PREFIX))
         };
         let has_event = |vector: &Vector, event: &String| {
-            let event = event.to_ascii_uppercase();
-            vector.event.as_deref() == Some(event.strip_prefix("EVENT_").unwrap_or(&event))
+            let name = event.to_ascii_uppercase();
+            let name = name.strip_prefix("EVENT_").unwrap_or(&name);
+            let Some(subject) = vector.event.as_deref() else {
+                return false;
+            };
+            let has_tag = |own: &Expected| own.name == subject && event.parse() == Ok(own.tag);
+            subject == name || vector.events.iter().any(has_tag)
         };
         for name in self.names {
             ensure!(
@@ -57,12 +62,18 @@ impl Selection<'_> {
                 "no vector is about {event:?}; `evlog table` shows the events"
             );
         }
+        let stand_ins = self
+            .writers
+            .map_or_else(Vec::new, |set| stand_ins(set, vectors));
         let is_chosen = |vector: &&Vector| {
             (self.names.is_empty() && !vector.is_deep()
                 || self.names.iter().any(|name| has_name(vector, name)))
                 && (self.events.is_empty()
                     || self.events.iter().any(|event| has_event(vector, event)))
-                && self.writers.is_none_or(|set| is_of(vector, set))
+                && (self.writers.is_none_or(|set| is_of(vector, set))
+                    || stand_ins
+                        .iter()
+                        .any(|writer| vector.writers.contains(writer)))
         };
         let chosen: Vec<_> = vectors.iter().filter(is_chosen).collect();
         ensure!(!chosen.is_empty(), "no vector fits all of these options");
@@ -77,4 +88,18 @@ fn is_of(vector: &Vector, set: &WriterSet) -> bool {
         .writers
         .iter()
         .any(|&writer| set.contains(writer) && is_named(writer.family()))
+}
+
+/// For each range that holds no writer of the table, the last before it, whose rows it has.
+fn stand_ins(set: &WriterSet, vectors: &[Vector]) -> Vec<Writer> {
+    let stand_in = |start: Writer| {
+        let known = vectors
+            .iter()
+            .flat_map(|vector| vector.writers.iter().copied());
+        let kin = known.filter(|writer| writer.family() == start.family());
+        let next = kin.clone().filter(|&writer| writer >= start).min();
+        let is_empty = next.is_none_or(|next| !set.contains(next));
+        kin.filter(|&writer| is_empty && writer < start).max()
+    };
+    set.starts().filter_map(stand_in).collect()
 }

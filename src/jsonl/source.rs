@@ -18,6 +18,8 @@ pub(crate) enum EncodeError {
         line: Option<u64>,
         message: String,
     },
+    /// The text is of this version, which a later release wrote.
+    Newer(u64),
     Read(io::Error),
     Write(io::Error),
 }
@@ -180,7 +182,7 @@ fn not_json(error: &serde_json::Error) -> Invalid {
 
 /// The format that `line` names, if it is a version line of a version that can be read.
 #[inline]
-fn version_line(line: &mut Object<'_>) -> Result<Option<String>, Invalid> {
+fn version_line(line: &mut Object<'_>) -> Result<Option<String>, EncodeError> {
     if line.has("event") || line.has("record") || !line.has("version") {
         return Ok(None);
     }
@@ -189,9 +191,8 @@ fn version_line(line: &mut Object<'_>) -> Result<Option<String>, Invalid> {
             line.optional("format", Json::string)?
                 .map_or(super::EVENTLOG.into(), String::from),
         )),
-        version => Err(Invalid(format!(
-            "this is version {version} of the text form, and this program reads up to {VERSION}"
-        ))),
+        0 => Err(Invalid("the text form's versions start at 1".into()).into()),
+        version => Err(EncodeError::Newer(version)),
     }
 }
 

@@ -4,7 +4,7 @@
 //! the bytes cannot tell it from a true one that follows a wrong length.
 
 use super::transcript::{Item, Transcript};
-use crate::frame::MAGIC;
+use crate::frame::{HEAD, MAGIC};
 use crate::generate::Log;
 
 /// How far outside the log's times a decoy's may lie: a millisecond, or four seconds where no
@@ -17,11 +17,7 @@ const SERIES: u64 = 1 << 24;
 /// Whether the parser handed out a record that the generator did not write, but that fits. `moved`
 /// takes an offset in `log` to the same place in the bytes that were read.
 pub(super) fn took_a_decoy(log: &Log, moved: impl Fn(usize) -> usize, read: &Transcript) -> bool {
-    let events = log.events.iter().map(|event| &event.place);
-    let starts: Vec<_> = (events.chain(&log.blocks).map(|place| place.start))
-        .chain([log.bytes.len() - 2])
-        .map(moved)
-        .collect();
+    let starts = record_starts(log, moved);
     let is_false = |offset: usize| !starts.contains(&offset);
 
     let mut margin = MARGIN_OUTSIDE;
@@ -51,6 +47,21 @@ pub(super) fn took_a_decoy(log: &Log, moved: impl Fn(usize) -> usize, read: &Tra
             _ => false,
         }
     })
+}
+
+/// Where the events, the blocks and the end marker are `moved` to.
+pub(super) fn record_starts(log: &Log, moved: impl Fn(usize) -> usize) -> Vec<usize> {
+    let events = log.events.iter().map(|event| &event.place);
+    (events.chain(&log.blocks).map(|place| place.start))
+        .chain([log.bytes.len() - 2])
+        .map(moved)
+        .collect()
+}
+
+/// Whether `at` is where the end of a marker's size and its end time read as a tag and a time.
+pub(super) fn is_amid_marker(log: &Log, moved: impl Fn(usize) -> usize, at: usize) -> bool {
+    let is_tag = |size| (log.format.declared.iter()).any(|layout| layout.tag == size as u16);
+    (log.blocks.iter()).any(|block| moved(block.start) + HEAD + 2 == at && is_tag(block.len()))
 }
 
 /// Whether events outside blocks may come after so long a pause that, next to damage, their times

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use arbitrary::Unstructured;
 
-use super::decoy::{has_unbounded_pause, spells_a_header, took_a_decoy};
+use super::decoy::{
+    has_unbounded_pause, is_amid_marker, record_starts, spells_a_header, took_a_decoy,
+};
 use super::transcript::{Item, Seen, Transcript};
 use crate::frame::Framing;
 use crate::generate::{Fault, FaultyLog, Log};
@@ -75,24 +77,24 @@ pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
     let cut_event = log.events.iter().map(|event| &event.place).find(straddles);
     assert_intact(&(0..cut_event.map_or(first_victim, |cut| cut.start)), 0);
 
-    // A false length can lead exactly to a later event. What it covers is then a payload like any other.
-    let is_start = |at: usize| (log.events.iter()).any(|event| moved(event.place.start) == at);
-    let covers_others = |place: &Range<usize>| {
-        (faulty.victims.iter())
-            .any(|victim| moved(victim.start) == place.start && moved(victim.end) < place.end)
-    };
-    if read
-        .events()
-        .any(|event| covers_others(&event.place) && is_start(event.place.end))
-    {
-        return;
-    }
+    // A false length can lead exactly to a later record. What it covers is then a payload like any other.
+    let starts = record_starts(log, moved);
+    let is_victim =
+        |start: usize| (faulty.victims.iter()).any(|victim| moved(victim.start) == start);
+    let places = read.events().map(|event| &event.place);
+    let covering: Vec<_> = places
+        .filter(|place| is_victim(place.start))
+        .filter(|place| starts.contains(&place.end) || is_amid_marker(log, moved, place.end))
+        .collect();
 
     let is_untouched = |block: &&Range<usize>| {
         (faulty.victims.iter()).all(|victim| victim.end <= block.start || block.end <= victim.start)
     };
     for block in log.blocks.iter().filter(is_untouched) {
-        if block.start > first_victim && is_broken {
+        let is_covered = covering
+            .iter()
+            .any(|place| place.contains(&moved(block.start)));
+        if block.start > first_victim && is_broken && !is_covered {
             assert_intact(block, growth);
         }
     }

@@ -30,6 +30,7 @@ pub(super) fn check(input: &[u8]) {
         Err(EncodeError::Invalid { line, .. }) => {
             assert!(line.is_none_or(|line| line <= 1 + input.len() as u64));
         }
+        Err(EncodeError::Newer(version)) => assert!(version > crate::jsonl::VERSION),
         Err(error) => panic!("{error:?}"),
     }
 }

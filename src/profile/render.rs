@@ -25,12 +25,6 @@ impl Report {
         };
         let (agreed, skipped) = (count(Verdict::Agrees), count(Verdict::NotComparable));
         match self.contradictions() {
-            0 if self.sections.is_empty() => {
-                return writeln!(
-                    out,
-                    "nothing to compare: add the run's .prof, .hp or `+RTS -s` report"
-                );
-            }
             0 => write!(out, "{GOOD}ok{GOOD:#}: no contradiction")?,
             failed => write!(
                 out,
@@ -39,6 +33,10 @@ impl Report {
             )?,
         }
         writeln!(out, "; {agreed} in agreement, {skipped} not comparable")
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.sections.is_empty() && !self.has_stacks()
     }
 
     /// Only the sections with a contradiction.
@@ -252,7 +250,7 @@ fn tree_json(tree: &Tree) -> Value {
             "depth": depth,
             "label": String::from_utf8_lossy(&centre.label),
             "module": String::from_utf8_lossy(&centre.module),
-            "source": String::from_utf8_lossy(&centre.source),
+            "location": String::from_utf8_lossy(&centre.source),
             "ticks": tree.nodes[node].ticks,
             "inherited_ticks": inherited[node],
         })

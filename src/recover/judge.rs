@@ -130,7 +130,13 @@ impl Scene<'_> {
     }
 
     fn fault_in(&self, frame: &Frame) -> Option<Cause> {
-        if frame.is_marker() {
+        if self.overlaps_block(frame) {
+            Some(if self.clock.expects(frame) {
+                Cause::Swallows { len: frame.len }
+            } else {
+                Cause::Implausible(*frame)
+            })
+        } else if frame.is_marker() {
             self.fault_in_marker(frame)
         } else if let Some(cause) = self.fault_in_slack(frame) {
             Some(cause)
@@ -192,13 +198,11 @@ impl Scene<'_> {
         if self.chains(frame.len) && (!self.trusts_clock || self.is_whole()) {
             return None;
         }
-        // An undeclared tag with a fitting time bears this event's length out, unless the two are
-        // the size and the end time of a marker.
+        // An undeclared tag with a fitting time bears this event's length out.
         let next = Head::read(self.from(frame.len));
         if next.is_some_and(|next| {
             self.framing.slot(next.tag).is_none() && in_step(frame.head.time, next.time)
-        }) && !self.hides_marker(frame.len)
-        {
+        }) {
             return None;
         }
         if self.hides_event(frame.len) {
@@ -221,9 +225,7 @@ impl Scene<'_> {
 
     /// An event at an unexpected time is kept if events follow on from it.
     fn fault_in_untimely(&self, frame: &Frame) -> Option<Cause> {
-        let is_stray = if self.fence.is_none() && self.hides_marker(frame.len) {
-            true
-        } else if !self.trusts_clock {
+        let is_stray = if !self.trusts_clock {
             !self.chains(frame.len) && self.hides_event(frame.len)
         } else if self.is_whole() {
             // Bytes that were overwritten can lead to a real event by chance. Outside a block, an
@@ -246,9 +248,12 @@ impl Scene<'_> {
         self.resume_within(1..len.min(self.bytes.len())).is_some()
     }
 
-    fn hides_marker(&self, len: usize) -> bool {
+    /// Whether a block starts within the record, and no block that it lies in says otherwise.
+    fn overlaps_block(&self, frame: &Frame) -> bool {
         let is_marker = |at, frame: Frame| frame.is_marker() && self.is_sound_marker(at, &frame);
-        (1..len).any(|at| self.frame(at).is_ok_and(|frame| is_marker(at, frame)))
+        self.fence.is_none()
+            && !(frame.is_marker() && self.is_sound_marker(0, frame))
+            && (1..frame.len).any(|at| self.frame(at).is_ok_and(|frame| is_marker(at, frame)))
     }
 
     /// Whether the untimely events that chain from here run over the start of one that is on time.

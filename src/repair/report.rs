@@ -65,6 +65,19 @@ impl Report {
         self.changes.is_empty()
     }
 
+    /// Whether the input stops before its log does, so that more is lost than can be counted.
+    pub(crate) fn was_cut(&self) -> bool {
+        let cuts = [
+            Code::BAD_COMPRESSION,
+            Code::TRUNCATED_EVENT,
+            Code::MISSING_END,
+            Code::HEADER_ONLY,
+        ];
+        self.changes
+            .iter()
+            .any(|change| cuts.contains(&change.code))
+    }
+
     pub(super) fn add(&mut self, change: Change) {
         if self.changes.len() < limits::CHANGES {
             self.changes.push(change);

@@ -15,7 +15,7 @@ const PRINTING: [&str; 14] = [
     "show LOG",
     "decode LOG",
     "explain LOG",
-    "crosscheck LOG",
+    "crosscheck LOG corpus/ghc-9.6.6/sched.stats",
     "repair LOG -o -",
     "redact LOG -o -",
     "generate --writer ghc-9.6.6 -o -",

@@ -230,7 +230,7 @@ fn a_refusal_names_the_line_and_the_field() {
             "the header does not declare MER_SPARK_RUN",
         ),
         (event("NO_SUCH", ""), "no event is named \"NO_SUCH\""),
-        (r#"{"version":2}"#.into(), "version 2 of the text form"),
+        (r#"{"version":0}"#.into(), "versions start at 1"),
         ("{\"event\":".into(), "cut short"),
     ];
     for (line, words) in refusals {

@@ -12,7 +12,7 @@ use crate::support::{corpus, errors, evlog, index, json_lines, read, run, shared
 fn redacted(log: &[u8]) -> Vec<u8> {
     let done = run("redact - -o -", log);
     assert!(
-        done.status == 0 && !done.stderr.contains("warning"),
+        done.status == 0 && !done.stderr.contains("masking has changed"),
         "{}",
         done.stderr
     );

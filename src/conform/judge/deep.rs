@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::events::{number, shown};
-use super::{Failure, Piece, spaced_hex};
+use super::{Failure, Piece, Way, spaced_hex};
 use crate::conform::vector::{Role, Vector};
 use crate::mercury::table::{Layout, Table};
 
@@ -17,9 +17,10 @@ pub(super) fn judge(vector: &Vector, role: Role, output: &[u8]) -> Result<(), Fa
         return Ok(());
     }
     let same = bytes.iter().zip(output).take_while(|(a, b)| a == b).count();
-    Err(Failure::new(format!(
-        "writes other bytes than Mercury's runtime from offset {same} on"
-    )))
+    Err(Failure::new(
+        Way::WrongBytes,
+        format!("writes other bytes than Mercury's runtime from offset {same} on"),
+    ))
 }
 
 /// The lines of the header and the nodes.
@@ -28,7 +29,8 @@ fn records(text: &[u8]) -> Result<Vec<Json>, Failure> {
     let lines: Result<Vec<Json>, _> = serde_json::Deserializer::from_slice(text)
         .into_iter()
         .collect();
-    let mut lines = lines.map_err(|_| Failure::new("prints something other than JSON objects"))?;
+    let mut lines = lines
+        .map_err(|_| Failure::new(Way::NotJson, "prints something other than JSON objects"))?;
     lines.retain(|line| !line["record"].is_null() && line["record"] != "end");
     Ok(lines)
 }
@@ -42,7 +44,7 @@ fn compare(expected: &[Json], found: &[Json]) -> Result<(), Failure> {
         );
         let line = found
             .get(index)
-            .ok_or_else(|| Failure::new(format!("{name} is missing")))?;
+            .ok_or_else(|| Failure::new(Way::MissingEvent, format!("{name} is missing")))?;
         let layout = Table::builtin().layout(kind);
         if let Some((key, written, read)) = difference(layout, "record", record, line) {
             let (read, written) = (shown(Some(read)), shown(Some(written)));
@@ -64,17 +66,18 @@ fn compare(expected: &[Json], found: &[Json]) -> Result<(), Failure> {
                 c: layout
                     .and_then(|layout| layout.field(key, false))
                     .map(|field| field.c.clone()),
-                ..Failure::new(format!(
-                    "{name}: field `{key}` is {read}, but {written} was written"
-                ))
+                ..Failure::new(
+                    Way::WrongValue,
+                    format!("{name}: field `{key}` is {read}, but {written} was written"),
+                )
             });
         }
     }
     match found.get(expected.len()) {
-        Some(line) => Err(Failure::new(format!(
-            "prints a record that is not there: {}",
-            shown(Some(line))
-        ))),
+        Some(line) => Err(Failure::new(
+            Way::ExtraEvent,
+            format!("prints a record that is not there: {}", shown(Some(line))),
+        )),
         None => Ok(()),
     }
 }

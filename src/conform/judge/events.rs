@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value as Json};
 
-use super::Failure;
+use super::{Failure, Way};
 use crate::conform::vector::{Expected, ExpectedField, UNKNOWN};
-use crate::escape::Escaped;
+use crate::escape::{Escaped, shortened};
 use crate::table::BLOCK_MARKER;
 use crate::table::encode::Value;
 
@@ -33,14 +33,17 @@ pub(super) fn judge(expected: &[Expected], text: &[u8], order: Order) -> Result<
     for event in expected {
         let line = lines
             .next()
-            .ok_or_else(|| Failure::of(event, None, " is missing"))?;
+            .ok_or_else(|| Failure::of(Way::MissingEvent, event, None, " is missing"))?;
         compare(event, line)?;
     }
     match lines.next() {
-        Some(line) => Err(Failure::new(format!(
-            "prints an event that is not there: {}",
-            shown(line.get("event"))
-        ))),
+        Some(line) => Err(Failure::new(
+            Way::ExtraEvent,
+            format!(
+                "prints an event that is not there: {}",
+                shown(line.get("event"))
+            ),
+        )),
         None => Ok(()),
     }
 }
@@ -50,10 +53,13 @@ fn event_lines(text: &[u8]) -> Result<Vec<Line>, Failure> {
     let mut lines = Vec::new();
     for line in serde_json::Deserializer::from_slice(text).into_iter::<Line>() {
         let line = line.map_err(|error| {
-            Failure::new(format!(
-                "prints something other than JSON objects: {}",
-                brief(&error.to_string())
-            ))
+            Failure::new(
+                Way::NotJson,
+                format!(
+                    "prints something other than JSON objects: {}",
+                    brief(&error.to_string())
+                ),
+            )
         })?;
         if get(&line, "event").is_some_and(|event| event != BLOCK_MARKER) {
             lines.push(line);
@@ -71,6 +77,7 @@ fn compare(event: &Expected, line: &Line) -> Result<(), Failure> {
     let differs = |key: &str, expected: Json| {
         let (found, expected) = (shown(get(line, key)), shown(Some(&expected)));
         Err(Failure::of(
+            Way::WrongValue,
             event,
             Some(key).filter(|&key| key != "cap"),
             format!(": the line's `{key}` is {found}, not {expected}"),
@@ -86,7 +93,12 @@ fn compare(event: &Expected, line: &Line) -> Result<(), Failure> {
         } else {
             "is missing; in its place is"
         };
-        return Err(Failure::of(event, None, format!(" {fate} {found}")));
+        return Err(Failure::of(
+            Way::MissingEvent,
+            event,
+            None,
+            format!(" {fate} {found}"),
+        ));
     }
     if !holds("time", event.time) {
         return differs("time", event.time.into());
@@ -137,7 +149,9 @@ fn compare_fields(event: &Expected, fields: &Line) -> Result<(), Failure> {
             (None, Some(stray)) => format!("is missing, and `{stray}` is there instead"),
             (None, None) => "is missing".into(),
         };
+        let code = get(fields, name).map_or(Way::MissingField, |_| Way::WrongValue);
         return Err(Failure::of(
+            code,
             event,
             Some(name),
             format!(": field `{name}` {predicate}"),
@@ -145,6 +159,7 @@ fn compare_fields(event: &Expected, fields: &Line) -> Result<(), Failure> {
     }
     match stray {
         Some(stray) => Err(Failure::of(
+            Way::ExtraField,
             event,
             None,
             format!(": field `{stray}` was never written"),
@@ -206,8 +221,5 @@ pub(super) fn shown(json: Option<&Json>) -> String {
 
 /// The start of a text from an implementation, safe for a terminal.
 fn brief(text: &str) -> String {
-    match text.char_indices().nth(80) {
-        Some((end, _)) => format!("{}…", Escaped(&text.as_bytes()[..end])),
-        None => Escaped(text.as_bytes()).to_string(),
-    }
+    Escaped(shortened(text, 80).as_bytes()).to_string()
 }

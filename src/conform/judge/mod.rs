@@ -28,9 +28,29 @@ pub(crate) enum Bytes {
     Equivalent,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
+/// The way in which an implementation fails. Lists of known failures hold it, so its name never
+/// changes, as a message may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Way {
+    RejectsValid,
+    AcceptsInvalid,
+    NotJson,
+    MissingEvent,
+    ExtraEvent,
+    MissingField,
+    ExtraField,
+    WrongValue,
+    WrongBytes,
+    DamagedLog,
+    TimedOut,
+    /// It neither accepted nor rejected, but crashed or printed too much.
+    AbnormalEnd,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Failure {
+    pub(crate) code: Way,
     /// One line, safe for a terminal.
     pub(crate) message: String,
     pub(crate) event: Option<String>,
@@ -47,14 +67,13 @@ pub(crate) struct Failure {
     /// Whether every event was written right, and only what lies around them is wrong.
     #[serde(skip)]
     pub(crate) is_of_framing: bool,
-    /// Whether the implementation neither accepted nor rejected, but crashed or hung.
-    #[serde(skip)]
-    pub(crate) is_abnormal_end: bool,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Piece {
     pub(crate) name: String,
+    /// Its first bytes in hex, spaced for people.
+    #[serde(rename = "shown")]
     pub(crate) hex: String,
 }
 
@@ -70,15 +89,23 @@ fn spaced_hex(bytes: &[u8]) -> String {
 }
 
 impl Failure {
-    pub(crate) fn new(message: impl Into<String>) -> Failure {
+    pub(crate) fn new(code: Way, message: impl Into<String>) -> Failure {
         Failure {
+            code,
             message: message.into(),
-            ..Failure::default()
+            event: None,
+            field: None,
+            function: None,
+            c: None,
+            offset: None,
+            bytes: Vec::new(),
+            stderr: String::new(),
+            is_of_framing: false,
         }
     }
 
     /// A failure whose message is the event's name followed by `predicate`.
-    fn of(event: &Expected, field: Option<&str>, predicate: impl AsRef<str>) -> Failure {
+    fn of(code: Way, event: &Expected, field: Option<&str>, predicate: impl AsRef<str>) -> Failure {
         let written = event
             .fields
             .iter()
@@ -89,7 +116,7 @@ impl Failure {
             c: written
                 .map(|written| written.c.clone())
                 .filter(|c| !c.is_empty()),
-            ..Failure::new(format!("{}{}", event.name, predicate.as_ref())).showing(event)
+            ..Failure::new(code, format!("{}{}", event.name, predicate.as_ref())).showing(event)
         }
     }
 
@@ -142,14 +169,17 @@ pub(crate) fn judge(
     let Answer { accepted, output } = answer;
     let is_unchanged = role != Role::Decoder && vector.bytes.as_ref() == Some(output);
     match (vector.validity, accepted) {
-        (Validity::Valid, false) => Err(Failure::new("rejects valid input")),
+        (Validity::Valid, false) => Err(Failure::new(Way::RejectsValid, "rejects valid input")),
         (Validity::Invalid | Validity::Either, false) => Ok(()),
         // A lossless rewriter passes damage on as it is.
         _ if is_unchanged => Ok(()),
         (Validity::Invalid, true) if role == Role::Rewriter => Err(Failure::new(
+            Way::AcceptsInvalid,
             "neither rejects invalid input nor gives it back unchanged",
         )),
-        (Validity::Invalid, true) => Err(Failure::new("accepts invalid input")),
+        (Validity::Invalid, true) => {
+            Err(Failure::new(Way::AcceptsInvalid, "accepts invalid input"))
+        }
         _ if vector.is_deep() => deep::judge(vector, role, output),
         _ if role == Role::Decoder => events::judge(&vector.events, output, events::Order::File),
         _ => written::judge(

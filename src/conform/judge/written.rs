@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::events::{self, Order};
-use super::{Bytes, Failure, spaced_hex};
+use super::{Bytes, Failure, Way, spaced_hex};
 use crate::conform::vector::{Expected, Vector};
 use crate::jsonl;
 
@@ -17,9 +17,10 @@ pub(super) fn judge(vector: &Vector, output: &[u8], bytes: Bytes) -> Result<(), 
                 .zip(output)
                 .take_while(|(a, b)| a == b)
                 .count();
-            Failure::new(format!(
-                "keeps the events, but changes the bytes from offset {same} on"
-            ))
+            Failure::new(
+                Way::WrongBytes,
+                format!("keeps the events, but changes the bytes from offset {same} on"),
+            )
         }
         (Err(failure), _) => failure,
     };
@@ -36,14 +37,14 @@ pub(super) fn judge(vector: &Vector, output: &[u8], bytes: Bytes) -> Result<(), 
 
 fn reread(vector: &Vector, output: &[u8]) -> Result<(), Failure> {
     let mut text = Vec::new();
-    let findings =
-        jsonl::decode(output, &mut text).map_err(|error| Failure::new(format!("{error:#}")))?;
+    let findings = jsonl::decode(output, &mut text)
+        .map_err(|error| Failure::new(Way::DamagedLog, format!("{error:#}")))?;
     if let Some(finding) = findings.iter().next().filter(|_| findings.has_errors()) {
         let fault = &finding.first;
-        return Err(Failure::new(format!(
-            "writes a damaged log: {} [{}]",
-            fault.message, fault.code
-        )));
+        return Err(Failure::new(
+            Way::DamagedLog,
+            format!("writes a damaged log: {} [{}]", fault.message, fault.code),
+        ));
     }
     events::judge(&vector.events, &text, Order::Capability)
 }
@@ -57,6 +58,7 @@ fn misspelling(event: &Expected, output: &[u8]) -> Option<Failure> {
     }
     first.or_else(|| {
         Some(Failure::of(
+            Way::MissingEvent,
             event,
             None,
             " is not written under its tag and time",
@@ -91,5 +93,5 @@ fn wrong(event: &Expected, name: &str, expected: &[u8], output: &[u8]) -> Failur
         "length" if starts_with_field => format!(": its `length` ({expected}) is left out"),
         _ => format!(": its `{name}` is written as {found}, not {expected}"),
     };
-    Failure::of(event, Some(name), predicate)
+    Failure::of(Way::WrongBytes, event, Some(name), predicate)
 }

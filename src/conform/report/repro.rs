@@ -115,13 +115,13 @@ fn paragraph(text: &mut String, label: &str, prose: &str) -> fmt::Result {
 #[derive(serde::Serialize)]
 pub(crate) struct Attempt {
     pub(crate) role: Role,
-    pub(crate) fault: Finding,
+    pub(crate) verdict: Finding,
     pub(crate) failure: Option<Failure>,
 }
 
 impl fmt::Display for Attempt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (style, verdict) = match self.fault {
+        let (style, verdict) = match self.verdict {
             Finding::Absent => (GOOD, "does not have this fault"),
             Finding::Present => (ERROR, "has this fault"),
             Finding::OtherFault => (WARNING, "fails on this log in another way"),

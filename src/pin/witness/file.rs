@@ -13,9 +13,15 @@ use crate::table::{Meaning, Size, Writer};
 const FORMAT: u32 = 1;
 
 #[derive(Deserialize)]
+struct Versioned {
+    format: u32,
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    format: u32,
+    #[serde(rename = "format")]
+    _format: u32,
     method: Method,
     writers: Vec<Writer>,
     events: Vec<EventLine>,
@@ -47,10 +53,14 @@ struct ValueLine {
 
 /// Reads a file into one witness for each of its writers.
 pub(crate) fn parse(text: &str) -> Result<Vec<Witness>, String> {
-    let file: File = toml::from_str(text).map_err(|error| error.to_string())?;
-    if file.format != FORMAT {
-        return Err(format!("format {} is not format {FORMAT}", file.format));
+    // A later format may have keys that this one refuses: its version is the better message.
+    let Versioned { format } = toml::from_str(text).map_err(|error| error.to_string())?;
+    if format != FORMAT {
+        return Err(format!(
+            "it is in format {format}, and this evlog reads format {FORMAT}"
+        ));
     }
+    let file: File = toml::from_str(text).map_err(|error| error.to_string())?;
     let mut witnesses: Vec<_> = (file.writers.iter())
         .map(|&writer| Witness::new(file.method, writer))
         .collect();
