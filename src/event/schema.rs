@@ -230,20 +230,3 @@ pub(crate) struct Span<'a> {
     pub(crate) value: Value<'a>,
     pub(crate) bytes: Range<usize>,
 }
-
-#[cfg(test)]
-mod tests {
-    use super::Layout;
-
-    #[test]
-    fn the_layouts_of_a_tag_come_largest_first() {
-        // The first that fits is taken.
-        for (index, layout) in Layout::all().enumerate() {
-            let rivals = Layout::all().skip(index + 1);
-            for later in rivals.filter(|other| (other.tag, other.rule) == (layout.tag, layout.rule))
-            {
-                assert!(later.size() < layout.size(), "tag {}", layout.tag);
-            }
-        }
-    }
-}

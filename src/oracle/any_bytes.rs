@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use super::transcript::{Item, Transcript};
 use crate::check::check;
 use crate::escape::is_unsafe;
+use crate::event::{Nanos, Stack, Text, Texts, Value};
 use crate::generate::Dice;
 use crate::render::report::Human;
 use crate::render::show::{Filter, Order, show};
@@ -30,11 +31,35 @@ pub(super) fn chunked(log: &[u8]) {
     same_in_chunks(log, &[1]);
     same_in_chunks(log, &[&uneven[..], &[100]].concat());
     is_checked_alike_in_chunks(log);
+    a_failed_read_loses_no_event(log);
+}
+
+/// A read that fails after `log` gives the events of a log that ends there, and the failure.
+fn a_failed_read_loses_no_event(log: &[u8]) {
+    struct Failing;
+
+    impl Read for Failing {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::ConnectionReset.into())
+        }
+    }
+
+    let (mut reader, mut starts, mut failures) = (Reader::new(log.chain(Failing)), Vec::new(), 0);
+    while let Err(error) = reader.for_each_event(|event| starts.push(event.offset() as usize)) {
+        failures += u32::from(io::Error::from(error).kind() == io::ErrorKind::ConnectionReset);
+    }
+    assert_eq!(failures, 1);
+    assert!(
+        Transcript::of(log)
+            .events()
+            .map(|event| event.place.start)
+            .eq(starts)
+    );
 }
 
 /// Byte by byte, no event can take a short cut through the parser or through the rules.
 pub(super) fn is_checked_alike_in_chunks(log: &[u8]) {
-    let slowly = check(Trickle(log.chunks(1), &[])).unwrap();
+    let slowly = check(Trickle(log.chunks(1), &[], false)).unwrap();
     assert_eq!(check(log).unwrap(), slowly);
 }
 
@@ -49,7 +74,7 @@ pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
     };
     let whole = Transcript::of(log);
     let parsed = Transcript::of_chunks(chunks());
-    let read = Transcript::of_reader(Trickle(chunks(), &[]));
+    let read = Transcript::of_reader(Trickle(chunks(), &[], false));
     for Transcript(items) in [parsed, read] {
         for index in 0..items.len().max(whole.0.len()) {
             assert_eq!(items.get(index), whole.0.get(index), "chunks of {sizes:?}");
@@ -57,14 +82,19 @@ pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
     }
 }
 
-/// Reads no more than one chunk at a time. An empty chunk is an interrupted read.
-struct Trickle<'a, Chunks>(Chunks, &'a [u8]);
+/// Reads no more than one chunk at a time. An empty chunk is a read that has to be tried again.
+struct Trickle<'a, Chunks>(Chunks, &'a [u8], bool);
 
 impl<'a, Chunks: Iterator<Item = &'a [u8]>> Read for Trickle<'a, Chunks> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.1.is_empty() {
             self.1 = match self.0.next() {
-                Some([]) => return Err(io::ErrorKind::Interrupted.into()),
+                Some([]) => {
+                    self.2 ^= true;
+                    return Err([io::ErrorKind::WouldBlock, io::ErrorKind::Interrupted]
+                        [usize::from(self.2)]
+                    .into());
+                }
                 chunk => chunk.unwrap_or_default(),
             };
         }
@@ -181,4 +211,31 @@ fn assert_type_holds_fields(event: &Event<'_>) {
         list.sort_by_key(|&(name, _)| name);
     }
     assert_eq!(typed, fields, "{event:?}");
+    fields
+        .into_iter()
+        .for_each(|(_, value)| assert_can_be_made(value));
+}
+
+/// A user can make an equal value of what a field holds.
+fn assert_can_be_made(value: Value<'_>) {
+    match value {
+        Value::Integer(number) => assert_eq!(Nanos(number).to_string().parse(), Ok(number)),
+        Value::Text(text) => match text.to_str() {
+            Some(string) => assert!(text == string && text == Text::from(string)),
+            None => assert!(str::from_utf8(text.as_bytes()).is_err()),
+        },
+        Value::Texts(texts) => {
+            let terminated = texts.iter().flat_map(|text| [text.as_bytes(), b"\0"]);
+            let bytes: Vec<u8> = terminated.flatten().copied().collect();
+            assert_eq!(Texts::new(&bytes), Some(texts));
+            assert_eq!(Texts::new(&[&bytes[..], b"x"].concat()), None);
+        }
+        Value::Stack(stack) => {
+            let frames: Vec<_> = stack.iter().map(|id| id.0.to_be_bytes()).collect();
+            assert_eq!(
+                (Stack::new(&frames), frames.is_empty()),
+                (stack, stack.is_empty())
+            );
+        }
+    }
 }

@@ -30,11 +30,10 @@ fn by_the_grammar(input: &[u8]) -> Option<Header> {
         let (description, rest) = counted(rest)?;
         let (extension, rest) = counted(rest)?;
         input = rest.strip_prefix(b"ete\0")?;
+        let size = (*size != [0xff, 0xff]).then_some(u16::from_be_bytes(*size));
         header.declarations.push(Declaration {
-            tag: u16::from_be_bytes(*tag),
-            size: (*size != [0xff, 0xff]).then_some(u16::from_be_bytes(*size)),
-            description: description.into(),
             extension: extension.into(),
+            ..Declaration::new(u16::from_be_bytes(*tag), size, description)
         });
     }
     input.starts_with(b"hetehdredatb").then_some(header)

@@ -13,6 +13,7 @@ mod layouts;
 #[cfg(test)]
 mod parts;
 mod payload_length;
+mod refusals;
 mod repair;
 #[cfg(test)]
 mod replay;

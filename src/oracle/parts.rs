@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use super::transcript::{Item, Transcript};
 use crate::dialect::{Dialect, IpeLength, Rule, VARIABLE};
-use crate::event::{CapNo, Kind, Nanos};
+use crate::event::{CapNo, Kind, Layout, Nanos};
 use crate::frame::{Frame, Framing, HeaderFault, HeaderParser, Marker, Miss};
 use crate::table::encode::{self, Block};
 use crate::table::{BLOCK_MARKER, DeviationKind, Table, WireType};
@@ -250,34 +250,6 @@ fn an_event_shows_its_fields_and_knows_their_places() {
 }
 
 #[test]
-fn a_reader_goes_on_after_a_time_out() {
-    struct Shy<'a>(&'a [u8], bool);
-
-    impl Read for Shy<'_> {
-        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            self.1 ^= true;
-            match self.1 {
-                true => Err(io::ErrorKind::WouldBlock.into()),
-                false => self.0.read(&mut buffer[..100]),
-            }
-        }
-    }
-
-    let log = include_bytes!("../../corpus/ghc-9.6.6/caps.eventlog");
-    let (mut reader, mut places) = (Reader::new(Shy(log, false)), Vec::new());
-    while let Err(error) = reader.for_each_event(|event| places.push(event.offset() as usize)) {
-        assert_eq!(io::Error::from(error).kind(), io::ErrorKind::WouldBlock);
-    }
-    assert!(reader.get_mut().0.is_empty());
-    assert!(
-        Transcript::of(log)
-            .events()
-            .map(|event| event.place.start)
-            .eq(places)
-    );
-}
-
-#[test]
 fn a_flush_writes_all_but_a_block_that_the_caller_has_to_end() {
     let log = include_bytes!("../../corpus/ghc-9.6.6/caps.eventlog");
     let file = tempfile::tempfile().unwrap();
@@ -319,4 +291,15 @@ fn a_block_that_chains_is_sound_though_its_times_go_back() {
     // Within the early events, there are bytes that read as a RUN_SPARK that is on time.
     let log = include_bytes!("../../fuzz/corpus/decode/regression-time-goes-back-in-a-sound-block");
     assert_eq!(Transcript::of(log).summary(), "");
+}
+
+#[test]
+fn the_layouts_of_a_tag_come_largest_first() {
+    // The first that fits is taken.
+    for (index, layout) in Layout::all().enumerate() {
+        let rivals = Layout::all().skip(index + 1);
+        for later in rivals.filter(|other| (other.tag, other.rule) == (layout.tag, layout.rule)) {
+            assert!(later.size() < layout.size(), "tag {}", layout.tag);
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::io::Cursor;
 
+use crate::Header;
 use crate::check::check as check_log;
 use crate::reduce::redact::{Redacted, redact};
 use crate::repair::{Repaired, Report, repair};
@@ -12,7 +13,12 @@ pub(super) fn check(input: &[u8]) {
         assert_eq!(masked.get_ref().len(), input.len(), "redact moves bytes");
     }
 
-    let Some((log, report)) = repaired(input) else {
+    is_mended_for_good(input, None);
+    is_mended_for_good(input, Some(super::text_form::HEADER.clone()));
+}
+
+fn is_mended_for_good(input: &[u8], spare_header: Option<Header>) {
+    let Some((log, report)) = repaired(input, spare_header) else {
         return;
     };
     let verdict = check_log(&log[..]).unwrap();
@@ -31,16 +37,16 @@ pub(super) fn check(input: &[u8]) {
         "the report is untrue: {report:#?}"
     );
 
-    let (again, report) = repaired(&log).expect("a repaired log is refused");
+    let (again, report) = repaired(&log, None).expect("a repaired log is refused");
     assert!(
         again == log && report.is_unchanged(),
         "a second repair changes it: {report:#?}"
     );
 }
 
-fn repaired(log: &[u8]) -> Option<(Vec<u8>, Report)> {
+fn repaired(log: &[u8], spare_header: Option<Header>) -> Option<(Vec<u8>, Report)> {
     let mut draft = Cursor::new(Vec::new());
-    match repair(log, None, &mut draft).unwrap() {
+    match repair(log, spare_header, &mut draft).unwrap() {
         Repaired::Written(report) => Some((draft.into_inner(), report)),
         Repaired::Refused(_) => None,
     }

@@ -1,17 +1,19 @@
 //! A valid log is read exactly, and the typed events give its bytes again.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use arbitrary::Unstructured;
 
 use super::any_bytes::assert_same_bytes;
+use super::refusals;
 use super::transcript::{ADDED_FIELD, Seen, Transcript};
 use crate::event::Kind;
 use crate::generate::{Dice, Format, Log, is_well_formed};
 use crate::table::{
     self, BLOCK_MARKER, Family, Field, Layout, Meaning, Size, Status, Table, WireType,
 };
-use crate::{Reader, Record, Writer};
+use crate::{Event, Reader, Record, Writer};
 
 fn case(input: &[u8]) -> Log {
     let mut choices = Unstructured::new(input);
@@ -34,6 +36,29 @@ pub(super) fn check(input: &[u8]) {
     is_read_exactly(&log);
     is_written_from_types(&log);
     is_written_in_new_blocks(&log);
+    has_the_tables_types(&log);
+    refusals::leave_no_trace(&log.bytes);
+    refusals::a_full_output_is_an_error(&log.bytes);
+}
+
+/// The header, grown or not, leads the codec to fields of the table's widths and meanings.
+fn has_the_tables_types(log: &Log) {
+    let (mut posted, mut seen) = (log.events.iter(), BTreeSet::new());
+    let compare = |event: Event<'_>| {
+        let listed = log.layout(posted.next().unwrap());
+        if event.kind() != Kind::Unknown && seen.insert(listed.tag) {
+            for (coded, listed) in event.layout().fields.iter().zip(&listed.fields) {
+                let (wire, meaning) = (coded.wire.name(), coded.meaning.name());
+                let is_added = listed.name == ADDED_FIELD;
+                assert!(
+                    is_added || (wire, &*meaning) == (listed.wire.name(), listed.meaning.name()),
+                    "{event:?}"
+                );
+            }
+        }
+    };
+    Reader::new(&log.bytes[..]).for_each_event(compare).unwrap();
+    assert!(posted.next().is_none());
 }
 
 pub(super) fn is_read_exactly(log: &Log) {

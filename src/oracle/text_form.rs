@@ -11,7 +11,7 @@ use crate::jsonl::source::{EncodeError, Source};
 use crate::table::encode;
 
 /// What `--writer` supplies.
-static HEADER: LazyLock<Header> = LazyLock::new(|| {
+pub(super) static HEADER: LazyLock<Header> = LazyLock::new(|| {
     let format = Format::of("ghc-9.6.6".parse().unwrap()).unwrap();
     match Transcript::of(&encode::header(&format.declared))
         .0

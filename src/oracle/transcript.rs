@@ -106,7 +106,7 @@ impl Transcript {
     }
 
     pub(super) fn of_chunks<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Transcript {
-        let (mut parser, mut transcript) = (Parser::new(), Transcript::default());
+        let (mut parser, mut transcript) = (Parser::default(), Transcript::default());
         for chunk in chunks {
             parser.feed(chunk);
             while transcript.add(parser.next_record()) {}
@@ -120,8 +120,13 @@ impl Transcript {
 
     pub(super) fn of_reader(source: impl std::io::Read) -> Transcript {
         let (mut reader, mut transcript) = (Reader::new(source), Transcript::default());
-        while transcript.add(reader.next_record()) {}
-        transcript
+        loop {
+            let next = reader.next_record();
+            // The only failure is the source's "try again".
+            if !next.as_ref().is_err_and(|error| error.code().is_none()) && !transcript.add(next) {
+                return transcript;
+            }
+        }
     }
 
     /// Says whether there was anything to add.
@@ -131,7 +136,12 @@ impl Transcript {
             Ok(Some(Record::Header(header))) => Item::Header(header.clone()),
             Ok(Some(Record::BlockStart(start))) => Item::BlockStart {
                 offset: start.offset(),
-                marker: start.marker(),
+                marker: Marker {
+                    time: start.time().0,
+                    size: start.size(),
+                    end_time: start.end_time().0,
+                    cap: start.cap(),
+                },
             },
             Ok(Some(Record::Event(event))) => Item::Event(Seen::of(&event)),
             Ok(Some(Record::BlockEnd(end))) => Item::BlockEnd {

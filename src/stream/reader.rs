@@ -118,11 +118,6 @@ impl<R: Read> Reader<R> {
         self.parser.offset()
     }
 
-    /// The source, to change its settings. Bytes that are read from it are lost to the reader.
-    pub fn get_mut(&mut self) -> &mut R {
-        &mut self.source
-    }
-
     /// See [`Parser::lift_splices`].
     pub(crate) fn lifting_splices(mut self) -> Self {
         self.parser.lift_splices();
