@@ -303,3 +303,42 @@ fn the_layouts_of_a_tag_come_largest_first() {
         }
     }
 }
+
+#[test]
+fn most_events_of_a_real_log_take_the_fast_path() {
+    for log in [
+        &include_bytes!("../../corpus/ghc-9.6.6/caps.eventlog")[..],
+        include_bytes!("../../corpus/ghc-9.6.6/heap-hc.eventlog"),
+    ] {
+        let (mut reader, mut plain, mut records) = (Reader::new(log), 0, 0);
+        while reader.next_record().unwrap().is_some() {
+            records += 1;
+            reader.plain_events().take_while(|_| {
+                plain += 1;
+                true
+            });
+        }
+        assert!(plain > 4 * records, "{plain} against {records}");
+    }
+}
+
+#[test]
+fn a_read_lands_on_a_cache_line_once_there_is_room() {
+    struct Watched<'a>(&'a [u8], Vec<usize>);
+
+    impl Read for Watched<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.1.push(buffer.as_ptr().addr() % 64);
+            self.0.read(buffer)
+        }
+    }
+
+    let mut log = header_of(&[(1, 4)]).to_bytes().unwrap();
+    for time in 1_000_000..1_200_000_u64 {
+        log.extend([&[0, 1][..], &time.to_be_bytes(), &[1; 4]].concat());
+    }
+    let mut source = Watched(&log, Vec::new());
+    assert!(Reader::new(&mut source).for_each_event(|_| {}).is_err());
+    // The buffer may move while it grows.
+    assert_eq!(source.1[12..20], [0; 8]);
+}
