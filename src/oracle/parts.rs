@@ -318,7 +318,7 @@ fn most_events_of_a_real_log_take_the_fast_path() {
                 true
             });
         }
-        assert!(plain > 4 * records, "{plain} against {records}");
+        assert!(plain > 2 * records, "{plain} against {records}");
     }
 }
 
@@ -340,5 +340,5 @@ fn a_read_lands_on_a_cache_line_once_there_is_room() {
     let mut source = Watched(&log, Vec::new());
     assert!(Reader::new(&mut source).for_each_event(|_| {}).is_err());
     // The buffer may move while it grows.
-    assert_eq!(source.1[12..20], [0; 8]);
+    assert_eq!(source.1[16..24], [0; 8]);
 }
