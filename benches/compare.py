@@ -12,12 +12,14 @@ import struct
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MIB = 1 << 20
+OUTPUT = "out.eventlog"
+FOLD = "a fold over its events"
 Command = Sequence[str | Path]
 
 # Each program with its compiler flags, the count that sets its length, and its runtime flags.
@@ -36,18 +38,25 @@ class Cost:
         return f"{self.seconds:.3f} s, {self.mebibytes:.0f} MiB"
 
 
-def measure(command: Command, runs: int) -> Cost:
-    """The fastest of several runs, with output thrown away."""
+def once(command: Command) -> Cost:
+    """One run, with output thrown away."""
+    with tempfile.NamedTemporaryFile("r") as memory:
+        # A child of this script would inherit its peak memory, so GNU time stands between.
+        timed = ["time", "--quiet", "--format=%M", f"--output={memory.name}", *command]
+        Path(OUTPUT).unlink(missing_ok=True)
+        start = time.perf_counter()
+        status = subprocess.run(timed, stdout=subprocess.DEVNULL, check=False).returncode
+        cost = Cost(time.perf_counter() - start, int(memory.read()) / 1024)
+    # A synthetic log has no report of its own, and contradicts the one that it is held against.
+    if status != 0 and not (status == 1 and "crosscheck" in command):
+        raise subprocess.CalledProcessError(status, command)
+    return cost
 
-    def once() -> Cost:
-        with tempfile.NamedTemporaryFile("r") as memory:
-            start = time.perf_counter()
-            # A child of this script would inherit its peak memory, so GNU time stands between.
-            timed = ["time", "--format=%M", f"--output={memory.name}", *command]
-            subprocess.run(timed, stdout=subprocess.DEVNULL, check=True)
-            return Cost(time.perf_counter() - start, int(memory.read()) / 1024)
 
-    return min(once() for _ in range(runs))
+def measure(commands: dict[str, Command], runs: int) -> dict[str, Cost]:
+    """The fastest run of each command. They take turns, so that a slow spell hits all alike."""
+    rounds = [{name: once(command) for name, command in commands.items()} for _ in range(runs)]
+    return {name: min(costs[name] for costs in rounds) for name in commands}
 
 
 def build() -> dict[str, str]:
@@ -71,7 +80,8 @@ def record(name: str, scale: int) -> Path:
     if not log.exists():
         flags, count, runtime = PROGRAMS[name]
         program = compile_haskell(name, [*flags, "-threaded", "-eventlog", "-rtsopts"])
-        subprocess.run([program, str(count * scale), "+RTS", *runtime], stdout=subprocess.DEVNULL, check=True)
+        report = f"-s{log.with_suffix('.stats')}"
+        subprocess.run([program, str(count * scale), "+RTS", *runtime, report], stdout=subprocess.DEVNULL, check=True)
         Path(f"{name}.eventlog").rename(log)
     return log
 
@@ -96,21 +106,24 @@ def synthesise(name: str, header: bytes, caps: int, threads_per_block: int) -> P
 
 
 def our_commands(programs: dict[str, str], log: Path) -> dict[str, Command]:
-    evlog, out = programs["evlog"], ["-o", "out.eventlog"]
+    evlog, passes = programs["evlog"], programs["passes"]
+    report = next(path for path in [log.with_suffix(".stats"), Path("Scheduler-1.stats")] if path.exists())
     return {
-        "Framing alone": [programs["passes"], "frame", log],
-        "Typed decoding": [programs["passes"], "decode", log],
-        **{f"`{job}`": [evlog, job, log] for job in ["check", "show", "decode", "crosscheck"]},
-        **{f"`{job}`": [evlog, job, log, *out] for job in ["repair", "redact"]},
+        "Framing alone": [passes, "frame", log],
+        "Typed decoding, `for_each_event`": [passes, "decode", log],
+        "Typed decoding, `next_record`": [passes, "records", log],
+        **{f"`{job}`": [evlog, job, log] for job in ["check", "show", "decode"]},
+        **{f"`{job}`": [evlog, job, log, "-o", OUTPUT] for job in ["repair", "redact"]},
+        "`crosscheck`": [evlog, "crosscheck", log, report],
     }
 
 
-def measure_encode(evlog: str, log: Path, runs: int) -> str:
+def measure_encode(evlog: str, log: Path) -> str:
     text = Path("log.jsonl")
     with text.open("wb") as out:
         subprocess.run([evlog, "decode", log], stdout=out, check=True)
     os.sync()
-    cost = measure([evlog, "encode", text, "-o", "out.eventlog"], runs)
+    cost = min(once([evlog, "encode", text, "-o", OUTPUT]) for _ in range(2))
     rate = text.stat().st_size / cost.seconds / 1e6
     text.unlink()
     return f"{cost} ({rate:.0f} MB of JSON a second)"
@@ -127,42 +140,41 @@ def title(programs: dict[str, str], log: Path) -> str:
 
 def compare(programs: dict[str, str], log: Path, runs: int) -> None:
     library = compile_haskell("Events", ["-O"])
-    fold = ("a fold over its events", measure([library, "fold", log], runs))
-    theirs: dict[str, Callable[[], tuple[str, Cost]]] = {
-        "Framing alone": lambda: fold,
-        "Typed decoding": lambda: fold,
-        "`check`": lambda: fold,
-        "`show`": lambda: ("`show`", measure(["ghc-events", "show", log], 1)),
-        "`decode`": lambda: ("`inc`", measure(["ghc-events", "inc", log], 1)),
-        "`repair`": lambda: ("reading and writing", measure([library, "rewrite", log, "out.eventlog"], 1)),
+    ours = our_commands(programs, log)
+    costs = measure({**ours, FOLD: [library, "fold", log]}, runs)
+    slow: dict[str, Command] = {
+        "its `show`": ["ghc-events", "show", log],
+        "its `inc`": ["ghc-events", "inc", log],
+        "reading and writing": [library, "rewrite", log, OUTPUT],
     }
+    costs |= measure(slow, 2)
+    rivals = dict(zip(ours, [FOLD] * 4 + list(slow)))
+
     print(f"\n{title(programs, log)}\n")
     row("Work", "Ours", "ghc-events", "Theirs", "Ratio")
     row(*["---"] * 5)
-    for work, command in our_commands(programs, log).items():
-        ours = measure(command, runs)
-        if work in theirs:
-            name, cost = theirs[work]()
-            row(work, ours, name, cost, f"{cost.seconds / ours.seconds:.1f}×")
+    for work in ours:
+        if rival := rivals.get(work):
+            row(work, costs[work], rival, costs[rival], f"{costs[rival].seconds / costs[work].seconds:.1f}×")
         else:
-            row(work, ours, "", "", "")
-    row("`encode`", measure_encode(programs["evlog"], log, runs), "", "", "")
+            row(work, costs[work], "", "", "")
+    row("`encode`", measure_encode(programs["evlog"], log), "", "", "")
 
 
 def survey(programs: dict[str, str], logs: list[Path], runs: int) -> None:
     print()
     row("Work", *(title(programs, log) for log in logs))
     row(*["---"] * (1 + len(logs)))
-    commands = [our_commands(programs, log) for log in logs]
-    for work in commands[0]:
-        row(work, *(measure(of_log[work], runs) for of_log in commands))
-    row("`encode`", *(measure_encode(programs["evlog"], log, runs) for log in logs))
+    costs = [measure(our_commands(programs, log), runs) for log in logs]
+    for work in costs[0]:
+        row(work, *(of_log[work] for of_log in costs))
+    row("`encode`", *(measure_encode(programs["evlog"], log) for log in logs))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=ROOT / "target" / "compare", help="where the logs are kept")
-    parser.add_argument("--runs", type=int, default=5, help="runs of each quick command")
+    parser.add_argument("--runs", type=int, default=12, help="runs of our commands, and of the fold")
     parser.add_argument("--large", action="store_true", help="also a scheduler log of ten times the size")
     arguments = parser.parse_args()
     programs = build()
@@ -175,9 +187,9 @@ def main() -> None:
     with logs[0].open("rb") as log_start:
         header = log_start.read(MIB).partition(b"datb")[0] + b"datb"
     shapes = {"256-capabilities": (256, 1000), "short-threads": (2, 40_000), "tiny-blocks": (2, 1)}
-    survey(programs, [synthesise(name, header, *shape) for name, shape in shapes.items()], arguments.runs)
+    survey(programs, [synthesise(name, header, *shape) for name, shape in shapes.items()], 3)
     if arguments.large:
-        survey(programs, [record("Scheduler", 10)], 1)
+        survey(programs, [record("Scheduler", 10)], 3)
 
 
 if __name__ == "__main__":

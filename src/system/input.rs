@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::follow::Follower;
+use super::gzip::Gzip;
 use super::progress::Progress;
 use super::relay::ReadAhead;
 use crate::diagnostic::{Code, Diagnostic, Findings};
@@ -95,7 +96,7 @@ impl Input {
     pub(crate) fn new(name: String, source: Source) -> Result<Input> {
         let (head, bytes) = peek(source, HEAD);
         let unpacked: Source = match head.as_slice() {
-            [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", flate2::read::MultiGzDecoder::new(bytes))),
+            [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", Gzip::new(bytes))),
             // A frame, or the skippable frame that `pzstd` starts with.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 let decoder = zstd::Decoder::new(bytes).and_then(|mut decoder| {

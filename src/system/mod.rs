@@ -1,6 +1,7 @@
 //! The operating system as the commands need it: input, output, interrupts and temporary files.
 
 mod follow;
+mod gzip;
 pub(crate) mod input;
 pub(crate) mod interrupt;
 pub(crate) mod lines;

@@ -209,6 +209,10 @@ fn known_failures_must_fail_and_in_the_known_way() {
     );
     let list = fs::read_to_string(&path).unwrap();
     assert!(list.contains(SAMPLE), "{list}");
+    assert!(
+        list.contains("code = \"missing-field\"\nfield = \"cap\""),
+        "{list}"
+    );
 
     let edited = list
         .replace("Not yet explained", "Ours")
@@ -223,6 +227,7 @@ fn known_failures_must_fail_and_in_the_known_way() {
     assert!(fs::read_to_string(&path).unwrap().contains("Ours"));
     with(DECODE, &[], 1, "4 listed as failing but passed");
     with("false", &[], 1, "0 passed, 4 failed\n");
+    with("false", &[], 1, "as failing in another way: Ours");
     with(DECODE, &["--update-known-failures"], 0, "4 passed");
     assert_eq!(fs::read_to_string(&path).unwrap(), "format = 1\n");
 }

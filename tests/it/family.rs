@@ -156,3 +156,47 @@ mod linux {
         }
     }
 }
+
+#[test]
+fn what_cannot_be_done_as_asked_exits_with_2() {
+    for (arguments, input, message) in [
+        ("table --writer ghc-9.6", "", "name one, such as ghc-9.6.7"),
+        ("generate --writer ghc-9.6 -o -", "", "a series of releases"),
+        (
+            "pin --source . --writer ghc-9.6",
+            "",
+            "a series of releases",
+        ),
+        (
+            "encode -o -",
+            r#"{"version":2}"#,
+            "version 2 of the text form",
+        ),
+        ("conform --export -", "", "name a folder"),
+        (
+            "crosscheck corpus/ghc-9.6.6/caps.eventlog",
+            "",
+            "nothing to compare",
+        ),
+    ] {
+        let done = run(arguments, input);
+        assert!(
+            done.status == 2 && done.stderr.contains(message),
+            "{arguments}: {}",
+            done.stderr
+        );
+    }
+}
+
+#[test]
+fn events_and_writers_are_chosen_alike_everywhere() {
+    let listed = |options: &str| {
+        let done = run(&format!("conform --list {options}"), "");
+        assert_eq!(done.status, 0, "{options}: {}", done.stderr);
+        done.stdout
+    };
+    assert!(listed("--event 19 --writers ghc-9.6") == listed("--event USER_MSG --writers ghc-9.6"));
+    // A release that the table does not name has the rows of the last before it.
+    assert!(listed("--writers ghc-9.6.99") == listed("--writers ghc-9.6.7"));
+    assert!(listed("--writers ghc-99.0..") == listed("--writers ghc-9.15"));
+}
