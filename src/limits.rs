@@ -49,8 +49,8 @@ pub(crate) const BLANK_LINES: usize = 1_000_000;
 /// Past it: The file is refused.
 pub(crate) const DEEP_PROFILE: usize = 1024 * MIB;
 
-/// The memory in which `show` sorts by time.
-/// Past it: It goes on in a temporary file.
+/// The memory in which `show` sorts by time. It fills one half while it stores the other.
+/// Past it: It goes on in a temporary file, from the first full half on.
 pub(crate) const SORT_MEMORY: usize = 16 * MIB;
 
 // check, explain and repair
@@ -75,7 +75,7 @@ pub(crate) const ID_SET_MEMORY: usize = 8 * MIB;
 /// Past it: The note `ordering-incomplete`.
 pub(crate) const ORDERED_NAMES: usize = 50_000;
 
-/// The memory for a list of threads' runs.
+/// The memory for a list of threads' runs, beside 2.5 MiB of buffers.
 /// Past it: It goes on in a temporary file.
 pub(crate) const RUNS_MEMORY: usize = 4 * MIB;
 

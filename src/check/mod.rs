@@ -47,7 +47,12 @@ impl Report {
 
 /// Checks a whole stream. It fails only if the stream cannot be read.
 pub(crate) fn check(log: impl Read) -> Result<Report> {
-    let mut reader = Reader::new(log).lifting_splices();
+    check_records(Reader::new(log))
+}
+
+/// As [`check`], with a reader that has read nothing yet.
+pub(crate) fn check_records(reader: Reader<impl Read>) -> Result<Report> {
+    let mut reader = reader.lifting_splices();
     let mut rules = Rules::default();
     loop {
         rules.plain_events(&mut reader);

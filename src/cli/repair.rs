@@ -121,7 +121,7 @@ fn human(input: &str, output: &str, report: &Report) -> String {
             counted(report.bytes_read, "byte"),
         );
         let share = 100.0 * report.bytes_lost as f64 / report.bytes_read.max(1) as f64;
-        let rest = if report.was_cut() {
+        let rest = if report.was_cut {
             ", and whatever came after the cut"
         } else {
             ""

@@ -111,12 +111,15 @@ pub(crate) struct MissingField {
 
 impl Layout {
     /// The layout of a declared tag that has no other: its whole payload is one field.
-    pub(crate) const UNKNOWN: &'static Layout = &Layout::outside_list(
-        Kind::Unknown,
-        VARIABLE,
-        None,
-        &[Field::new("payload", Wire::Rest, Meaning::Text)],
-    );
+    pub(crate) const UNKNOWN: &'static Layout = &Layout {
+        fills: |_| true,
+        ..Layout::outside_list(
+            Kind::Unknown,
+            VARIABLE,
+            None,
+            &[Field::new("payload", Wire::Rest, Meaning::Text)],
+        )
+    };
 
     pub(crate) const BLOCK_MARKER: &'static Layout = &Layout::outside_list(
         Kind::BlockMarker,
@@ -154,6 +157,7 @@ impl Layout {
             rule,
             leading_cap: false,
             fields,
+            // This keeps a marker off the fast path, even one that is declared to carry its length.
             fills: |_| false,
             decode,
         }

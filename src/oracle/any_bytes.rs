@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::{self, Read};
 
 use super::transcript::{Item, Transcript};
-use crate::check::check;
+use crate::check::{check, check_records};
 use crate::escape::is_unsafe;
 use crate::event::{Nanos, Stack, Text, Texts, Value};
 use crate::generate::Dice;
@@ -30,7 +30,7 @@ pub(super) fn chunked(log: &[u8]) {
     let uneven: Vec<_> = (0..8).map(|_| dice.below(48) as usize).collect();
     same_in_chunks(log, &[1]);
     same_in_chunks(log, &[&uneven[..], &[100]].concat());
-    is_checked_alike_in_chunks(log);
+    is_checked_alike_without_short_cuts(log);
     a_failed_read_loses_no_event(log);
 }
 
@@ -57,14 +57,14 @@ fn a_failed_read_loses_no_event(log: &[u8]) {
     );
 }
 
-/// Byte by byte, no event can take a short cut through the parser or through the rules.
-pub(super) fn is_checked_alike_in_chunks(log: &[u8]) {
-    let slowly = check(Trickle(log.chunks(1), &[], false)).unwrap();
+/// With no fast path through the parser, there is no short cut through the ordering rules.
+pub(super) fn is_checked_alike_without_short_cuts(log: &[u8]) {
+    let slowly = check_records(Reader::new(log).without_fast_path()).unwrap();
     assert_eq!(check(log).unwrap(), slowly);
 }
 
-/// The parser and the reader say the same, whether `log` comes whole or in chunks of these sizes
-/// over and over. Not all sizes are 0.
+/// The parser and the reader say the same, whether `log` comes whole and takes no fast path, or in
+/// chunks of these sizes over and over. Not all sizes are 0.
 pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
     let chunks = || {
         let mut rest = log;
@@ -72,9 +72,9 @@ pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
             (!rest.is_empty()).then(|| rest.split_off(..size.min(rest.len())).unwrap())
         })
     };
-    let whole = Transcript::of(log);
+    let whole = Transcript::of_reader(Reader::new(log).without_fast_path());
     let parsed = Transcript::of_chunks(chunks());
-    let read = Transcript::of_reader(Trickle(chunks(), &[], false));
+    let read = Transcript::of_reader(Reader::new(Trickle(chunks(), &[], false)));
     for Transcript(items) in [parsed, read] {
         for index in 0..items.len().max(whole.0.len()) {
             assert_eq!(items.get(index), whole.0.get(index), "chunks of {sizes:?}");

@@ -50,7 +50,7 @@ fn routine_events_are_checked_as_any_others() {
             let at = 3000 + usize::from(at) % (log.len() - 3000);
             log[at] ^= 1 << (bit % 3);
         }
-        any_bytes::is_checked_alike_in_chunks(&log);
+        any_bytes::is_checked_alike_without_short_cuts(&log);
     }
     holds(law as fn(_));
 }

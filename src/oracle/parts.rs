@@ -334,7 +334,8 @@ fn a_read_lands_on_a_cache_line_once_there_is_room() {
     }
 
     let mut log = header_of(&[(1, 4)]).to_bytes().unwrap();
-    for time in 1_000_000..1_200_000_u64 {
+    // With no pause, so that the parser need not look ahead.
+    for time in 1..200_000_u64 {
         log.extend([&[0, 1][..], &time.to_be_bytes(), &[1; 4]].concat());
     }
     let mut source = Watched(&log, Vec::new());

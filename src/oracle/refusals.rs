@@ -5,7 +5,8 @@ use std::io::{self, Cursor, Write};
 
 use super::any_bytes::assert_same_bytes;
 use crate::event::{
-    CapNo, CreateThread, HeapProfSampleString, Kind, Nanos, Payload, StopThread, ThreadId, UserMsg,
+    ByteCount, CapNo, CreateThread, HeapProfSampleString, Kind, Nanos, Payload, Text, ThreadId,
+    UserMsg,
 };
 use crate::{Reader, Record, WriteError, Writer};
 
@@ -38,31 +39,37 @@ pub(super) fn leave_no_trace(log: &[u8]) {
     assert_same_bytes(writer.finish().unwrap().get_ref(), log);
 }
 
-/// Within a block of `cap`. A log of 2009 refuses some of these for lack of a capability.
+/// Within a block of `cap`.
 fn refuses_misfits(writer: &mut Writer<impl Write>, cap: Option<CapNo>) {
-    let stop = StopThread {
-        info: Some(1),
-        ..StopThread::default()
-    };
-    let band = HeapProfSampleString {
-        label: "a\0b".into(),
-        ..HeapProfSampleString::default()
-    };
-    assert_refused(post(writer, Some(CapNo(1 << 16)), stop), "");
-    assert_refused(post(writer, cap, band), "");
-    assert_refused(
-        post(
-            writer,
-            cap,
-            UserMsg::new(crate::event::Text::new(&[b'x'; 1 << 16])),
-        ),
-        "",
-    );
-    if writer.tag_of(Kind::CapsetCreate).is_ok() {
-        let refusal = post(writer, cap, CreateThread::new(ThreadId(1 << 32)));
-        assert_eq!(refusal.as_ref().unwrap_err().field(), Some("thread"));
-        assert_refused(refusal, "4294967296 does not fit in 32 bits");
+    // The events of 2009 lack a capability here, and are refused for that first.
+    if writer.tag_of(Kind::UserMsg).is_err() {
+        return;
     }
+    let elsewhere = Some(CapNo(1 << 16));
+    assert_refused(
+        post(writer, elsewhere, UserMsg::default()),
+        "the open block has",
+    );
+    let long = UserMsg::new(Text::new(&[b'x'; 1 << 16]));
+    assert_refused(post(writer, cap, long), "at most 65535 fit");
+
+    let band = HeapProfSampleString::new(0, ByteCount(0), "a\0b".into());
+    let is_declared = writer.tag_of(Kind::HeapProfSampleString).is_ok();
+    assert_refused(
+        post(writer, cap, band),
+        if is_declared {
+            "holds a NUL"
+        } else {
+            "does not declare"
+        },
+    );
+
+    if writer.tag_of(Kind::CreateThread).is_err() {
+        return;
+    }
+    let refusal = post(writer, cap, CreateThread::new(ThreadId(1 << 32)));
+    assert_eq!(refusal.as_ref().unwrap_err().field(), Some("thread"));
+    assert_refused(refusal, "4294967296 does not fit in 32 bits");
 }
 
 fn post<'a>(

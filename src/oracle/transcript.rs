@@ -118,8 +118,8 @@ impl Transcript {
         transcript
     }
 
-    pub(super) fn of_reader(source: impl std::io::Read) -> Transcript {
-        let (mut reader, mut transcript) = (Reader::new(source), Transcript::default());
+    pub(super) fn of_reader(mut reader: Reader<impl std::io::Read>) -> Transcript {
+        let mut transcript = Transcript::default();
         loop {
             let next = reader.next_record();
             // The only failure is the source's "try again".

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::line::{Line, Pen};
 use crate::diagnostic::Findings;
@@ -129,11 +129,8 @@ impl<W: Write> Shown<'_, W> {
             return Ok(self.printer.end_line()?);
         }
         let cap = cap.map_or(Self::NO_CAP, |cap| cap.0);
-        self.sorter
-            .push(time, [&tag.to_be_bytes(), &cap.to_be_bytes(), payload])
-            .context(
-                "cannot use a temporary file to sort by time; set TMPDIR, or use `--file-order`",
-            )
+        let parts = [&tag.to_be_bytes()[..], &cap.to_be_bytes(), payload];
+        Ok(self.sorter.push(time, parts)?)
     }
 
     fn print_sorted(&mut self) -> io::Result<()> {

@@ -53,6 +53,8 @@ pub(crate) struct Report {
     /// The first [`limits::CHANGES`], in the order in which they were made.
     pub(crate) changes: Vec<Change>,
     pub(crate) unlisted_changes: u64,
+    /// Whether the input stops before its log does, so that more is lost than can be counted.
+    pub(crate) was_cut: bool,
     pub(crate) logs: u64,
     pub(crate) events: u64,
     pub(crate) bytes_read: u64,
@@ -65,20 +67,14 @@ impl Report {
         self.changes.is_empty()
     }
 
-    /// Whether the input stops before its log does, so that more is lost than can be counted.
-    pub(crate) fn was_cut(&self) -> bool {
+    pub(super) fn add(&mut self, change: Change) {
         let cuts = [
             Code::BAD_COMPRESSION,
             Code::TRUNCATED_EVENT,
             Code::MISSING_END,
             Code::HEADER_ONLY,
         ];
-        self.changes
-            .iter()
-            .any(|change| cuts.contains(&change.code))
-    }
-
-    pub(super) fn add(&mut self, change: Change) {
+        self.was_cut |= cuts.contains(&change.code);
         if self.changes.len() < limits::CHANGES {
             self.changes.push(change);
         } else {

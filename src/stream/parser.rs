@@ -37,6 +37,7 @@ pub struct Parser {
     machine: Machine,
     /// The offset that the input has to reach before the machine can go on.
     needed: u64,
+    has_fast_path: bool,
 }
 
 impl Default for Parser {
@@ -52,6 +53,7 @@ impl Parser {
             buffer: Buffer::default(),
             machine: Machine::new(),
             needed: 0,
+            has_fast_path: true,
         }
     }
 
@@ -104,6 +106,12 @@ impl Parser {
         self.machine.lifts_splices = true;
     }
 
+    /// Leaves every event to the machine, to show that the fast path makes no difference.
+    #[cfg(any(test, feature = "oracles"))]
+    pub(super) fn close_fast_path(&mut self) {
+        self.has_fast_path = false;
+    }
+
     /// Gives the parser a header to read by, if the stream starts with none that can be read. It
     /// comes out as a record that takes no bytes.
     pub(crate) fn set_spare_header(&mut self, header: Option<Header>) {
@@ -129,7 +137,7 @@ impl Parser {
     /// Opens the fast path, if the machine has nothing to say before the next event.
     fn open_fast_path(&mut self) -> Option<Frame> {
         let Machine { framing, clock, .. } = &self.machine;
-        let until = self.machine.open_until()?;
+        let until = self.machine.open_until().filter(|_| self.has_fast_path)?;
         plain::follows(framing, clock.last(), self.buffer.unread()).then_some(())?;
         self.buffer.mark_plain(until);
         self.next_plain()

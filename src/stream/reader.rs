@@ -60,7 +60,7 @@ impl<R: Read> Reader<R> {
     /// At damage, of which a missing end marker is one kind, so a cut log never looks whole. The
     /// next call goes on with the bytes that were skipped, as [`Record::Undecodable`], and then
     /// with the next event that can be trusted. A failure to read ends the stream, unless it is
-    /// `WouldBlock` or `TimedOut`, after which the next call reads again.
+    /// `WouldBlock` or `TimedOut`, after which the next call reads again, however often it fails.
     #[inline(always)]
     pub fn next_record(&mut self) -> Result<Option<Record<'_>>, Error> {
         match self.parser.next_plain() {
@@ -121,6 +121,13 @@ impl<R: Read> Reader<R> {
     /// See [`Parser::lift_splices`].
     pub(crate) fn lifting_splices(mut self) -> Self {
         self.parser.lift_splices();
+        self
+    }
+
+    /// See [`Parser::close_fast_path`].
+    #[cfg(any(test, feature = "oracles"))]
+    pub(crate) fn without_fast_path(mut self) -> Self {
+        self.parser.close_fast_path();
         self
     }
 

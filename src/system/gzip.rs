@@ -1,4 +1,4 @@
-//! Unpacks gzip as `gzip -d` does: member after member, and past the zeros that pad a tape or disk block.
+//! Unpacks gzip member after member, and past any zeros that pad one to the end of a disk block.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -61,6 +61,7 @@ mod tests {
     fn members_are_joined_and_only_zeros_may_follow() {
         let file = [
             packed(b"one "),
+            vec![0; 3],
             packed(b""),
             packed(b"two"),
             vec![0; 100_000],

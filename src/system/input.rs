@@ -45,8 +45,7 @@ impl Input {
             if len < READ_AHEAD_FROM {
                 return Ok(input);
             }
-            let bytes = ReadAhead::new(input.bytes)
-                .with_context(|| format!("cannot read {}", input.name))?;
+            let bytes = ReadAhead::new(input.bytes);
             Ok(Input {
                 bytes: Box::new(bytes),
                 ..input
@@ -144,7 +143,11 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.bytes.read(buffer)
+        // No command tries again, so such a failure has to end the stream like any other.
+        self.bytes.read(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => io::Error::other(error),
+            _ => error,
+        })
     }
 }
 

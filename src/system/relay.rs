@@ -15,39 +15,78 @@ pub(super) const SPARES: usize = 4;
 pub(super) struct Relay<T, S> {
     given: Sender<T>,
     done: Receiver<io::Result<T>>,
-    thread: JoinHandle<S>,
+    /// Where no thread can be started, the job is done in this one.
+    worker: Result<JoinHandle<Option<S>>, Job<T, S>>,
+}
+
+struct Job<T, S> {
+    state: S,
+    work: fn(&mut S, &mut T) -> io::Result<()>,
+    to_do: Receiver<T>,
+    done: Sender<io::Result<T>>,
+}
+
+impl<T, S> Job<T, S> {
+    /// Says whether to go on.
+    fn take(&mut self, mut buffer: T) -> bool {
+        let result = (self.work)(&mut self.state, &mut buffer).map(|()| buffer);
+        let has_failed = result.is_err();
+        self.done.send(result).is_ok() && !has_failed
+    }
+
+    fn complete(mut self) -> S {
+        while self.to_do.recv().is_ok_and(|buffer| self.take(buffer)) {}
+        self.state
+    }
 }
 
 impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
     /// Starts the work with the `spares`. It stops at its first failure.
     pub(super) fn start(
-        mut state: S,
+        state: S,
         spares: impl IntoIterator<Item = T>,
         work: fn(&mut S, &mut T) -> io::Result<()>,
-    ) -> io::Result<Self> {
+    ) -> Self {
+        Relay::start_on(Builder::new(), state, spares, work)
+    }
+
+    fn start_on(
+        thread: Builder,
+        state: S,
+        spares: impl IntoIterator<Item = T>,
+        work: fn(&mut S, &mut T) -> io::Result<()>,
+    ) -> Self {
         let ((given, to_do), (give_back, done)) = (channel(), channel());
         spares.into_iter().for_each(|spare| drop(given.send(spare)));
-        let thread = Builder::new().spawn(move || {
-            for mut buffer in to_do {
-                let result = work(&mut state, &mut buffer).map(|()| buffer);
-                let has_failed = result.is_err();
-                if give_back.send(result).is_err() || has_failed {
-                    break;
-                }
-            }
-            state
-        })?;
-        Ok(Relay {
+        let job = Job {
+            state,
+            work,
+            to_do,
+            done: give_back,
+        };
+        let (hand_over, handed) = channel();
+        let worker = match thread.spawn(move || handed.recv().ok().map(Job::complete)) {
+            Ok(thread) => hand_over
+                .send(job)
+                .map(|()| thread)
+                .map_err(|unsent| unsent.0),
+            Err(_) => Err(job),
+        };
+        Relay {
             given,
             done,
-            thread,
-        })
+            worker,
+        }
     }
 
     /// Gives `buffer` away, and puts in its place the next one that is done.
     pub(super) fn exchange(&mut self, buffer: &mut T) -> io::Result<()> {
-        let stopped = |_| io::Error::other("the work stopped at an earlier failure");
-        let done = self.done.recv().map_err(stopped)??;
+        let stopped = || io::Error::other("the work stopped at an earlier failure");
+        if let Err(job) = &mut self.worker {
+            let next = job.to_do.try_recv().map_err(|_| stopped())?;
+            job.take(next);
+        }
+        let done = self.done.recv().map_err(|_| stopped())??;
         // If the thread has failed since, a later call says so.
         drop(self.given.send(std::mem::replace(buffer, done)));
         Ok(())
@@ -56,9 +95,14 @@ impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
     /// Waits until every buffer is done.
     pub(super) fn finish(self) -> io::Result<S> {
         drop(self.given);
+        let state = match self.worker {
+            Ok(thread) => thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(job) => Some(job.complete()),
+        };
         self.done.iter().try_for_each(|result| result.map(drop))?;
-        let joined = self.thread.join();
-        Ok(joined.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        Ok(state.expect("the thread was handed its job"))
     }
 }
 
@@ -77,16 +121,16 @@ struct Chunk {
 }
 
 impl<R: Read + Send + 'static> ReadAhead<R> {
-    pub(super) fn new(source: R) -> io::Result<Self> {
+    pub(super) fn new(source: R) -> Self {
         let spares = std::iter::repeat_with(Chunk::default).take(SPARES);
         let relay = Relay::start(source, spares, |source, chunk| {
             chunk.fill(source);
             Ok(())
-        })?;
-        Ok(ReadAhead {
+        });
+        ReadAhead {
             relay,
             chunk: Chunk::default(),
-        })
+        }
     }
 }
 
@@ -147,7 +191,7 @@ impl<W: Write + Send + 'static> WriteBehind<W> {
                 output,
                 vec![Vec::new(); SPARES],
                 |output, bytes| output.write_all(bytes).map(|()| bytes.clear()),
-            )?);
+            ));
         }
         self.relay
             .as_mut()
@@ -157,7 +201,7 @@ impl<W: Write + Send + 'static> WriteBehind<W> {
     /// Returns the output, with everything written to it.
     pub(crate) fn finish(self) -> io::Result<W> {
         let output = self.relay.map(Relay::finish).transpose()?.or(self.output);
-        let mut output = output.ok_or_else(|| io::Error::other("no thread could be started"))?;
+        let mut output = output.expect("the output is here or with the relay");
         output.write_all(&self.pending)?;
         Ok(output)
     }
@@ -167,7 +211,7 @@ impl<W: Write + Send + 'static> WriteBehind<W> {
 mod tests {
     use std::io::{Cursor, ErrorKind, Read};
 
-    use super::{CHUNK, ReadAhead, WriteBehind};
+    use super::{Builder, CHUNK, ReadAhead, Relay, WriteBehind};
 
     fn bytes(len: usize) -> Vec<u8> {
         (0..len).map(|at| (at % 251) as u8).collect()
@@ -184,7 +228,7 @@ mod tests {
     #[test]
     fn every_byte_before_a_failed_read_arrives() {
         for len in [0, 1, CHUNK, 7 * CHUNK + 3] {
-            let mut ahead = ReadAhead::new(Cursor::new(bytes(len)).chain(Failing)).unwrap();
+            let mut ahead = ReadAhead::new(Cursor::new(bytes(len)).chain(Failing));
             let mut read = Vec::new();
             assert_eq!(
                 ahead.read_to_end(&mut read).unwrap_err().kind(),
@@ -192,6 +236,20 @@ mod tests {
             );
             assert!(read == bytes(len));
         }
+    }
+
+    #[test]
+    fn the_work_is_done_where_no_thread_can_be_started() {
+        let impossible = Builder::new().stack_size(isize::MAX as usize / 2);
+        let mut relay = Relay::start_on(impossible, Vec::new(), [1, 2], |seen, number| {
+            seen.push(*number);
+            *number *= 10;
+            Ok(())
+        });
+        assert!(relay.worker.is_err());
+        let mut number = 3;
+        relay.exchange(&mut number).unwrap();
+        assert_eq!((number, relay.finish().unwrap()), (10, vec![1, 2, 3]));
     }
 
     #[test]

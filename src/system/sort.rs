@@ -67,7 +67,7 @@ impl Sorter {
         items.extend_from_slice(&(len as u32).to_be_bytes());
         parts.iter().for_each(|part| items.extend_from_slice(part));
         if items.len() + size_of_val(&index[..]) >= self.memory {
-            self.spill()
+            self.spill().map_err(of_storage)
         } else {
             Ok(())
         }
@@ -82,15 +82,16 @@ impl Sorter {
         let Some(spill) = self.spill.take() else {
             return last.drain(|time, item| visit(time, &item[PREFIX..]));
         };
-        let mut runs = spill.finish()?;
-        runs.add(&mut last)?;
-        drop(last);
-
+        let merge = spill.finish().and_then(|mut runs| {
+            runs.add(&mut last)?;
+            drop(last);
+            Merge::new(runs, self.memory)
+        });
         let spares = vec![Vec::new(); SPARES];
-        let mut merged = Relay::start(Merge::new(runs, self.memory)?, spares, Merge::fill)?;
+        let mut merged = Relay::start(merge.map_err(of_storage)?, spares, Merge::fill);
         let mut items = Vec::new();
         loop {
-            merged.exchange(&mut items)?;
+            merged.exchange(&mut items).map_err(of_storage)?;
             if items.is_empty() {
                 return Ok(());
             }
@@ -112,11 +113,19 @@ impl Sorter {
                     file,
                     places: Vec::new(),
                 };
-                none.insert(Relay::start(runs, [Batch::default()], Runs::add)?)
+                none.insert(Relay::start(runs, [Batch::default()], Runs::add))
             }
         };
         spill.exchange(&mut self.batch)
     }
+}
+
+/// Tells a failure of the temporary file from one of the output.
+#[cold]
+fn of_storage(error: io::Error) -> io::Error {
+    io::Error::other(format!(
+        "cannot use a temporary file to sort by time; set TMPDIR, or use `--file-order`: {error}"
+    ))
 }
 
 impl Batch {

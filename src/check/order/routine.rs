@@ -55,6 +55,8 @@ pub(super) fn take(
 
 #[inline(always)]
 fn step(event: &Event<'_>, capability: &mut Capability, runs: &mut List) -> bool {
+    // Where events start with their capability, no marker names one, so they never come here.
+    debug_assert!(!event.layout().leading_cap);
     let (mark, mut fields) = (Mark::of(event), Cursor::new(event.payload_bytes()));
     let Some(thread) = fields.u32() else {
         return false;
