@@ -315,13 +315,13 @@ impl Scene<'_> {
         if self.in_block || !self.clock.is_running() {
             return false;
         }
-        let mut clock = Clock::at(self.clock.floor());
+        let (mut clock, mut floor) = (self.clock, self.clock.floor());
         for links in 0..2 * STRUCTURAL_LINKS {
             match self.link(at) {
                 Link::Event(frame)
-                    if frame.head.time > clock.last()
-                        && clock.is_within_horizon(frame.head.time) =>
+                    if frame.head.time > floor && clock.is_within_horizon(frame.head.time) =>
                 {
+                    floor = frame.head.time;
                     clock.tick(frame.head.time);
                     at += frame.len;
                 }
