@@ -115,7 +115,10 @@ impl Clock {
     }
 
     pub(super) fn floor(&self) -> u64 {
-        self.last.min(self.before_last)
+        match self.before_last {
+            0 => self.last,
+            before_last => self.last.min(before_last),
+        }
     }
 }
 

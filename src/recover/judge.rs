@@ -198,11 +198,10 @@ impl Scene<'_> {
         if self.chains(frame.len) && (!self.trusts_clock || self.is_whole()) {
             return None;
         }
-        // An undeclared tag with a fitting time bears this event's length out.
-        let next = Head::read(self.from(frame.len));
-        if next.is_some_and(|next| {
-            self.framing.slot(next.tag).is_none() && in_step(frame.head.time, next.time)
-        }) {
+        // A fitting time after it bears this event's length out, whatever is wrong with that event.
+        let time = frame.head.time;
+        let fits = |next: Head| in_step(time, next.time) || Clock::at(time).is_close(next.time);
+        if Head::read(self.from(frame.len)).is_some_and(fits) {
             return None;
         }
         if self.hides_event(frame.len) {
