@@ -141,8 +141,10 @@ macro_rules! layout {
                 let mut cursor = Cursor::new(payload);
                 let mut event = $Type::default();
                 $(let $cap = cursor.u16();)?
-                $(if let Some(value) = Wire::$wire.read(&mut cursor) {
-                    event.$field = FieldType::from_value(value, dialect);
+                $(match Wire::$wire.read(&mut cursor) {
+                    Some(value) => event.$field = FieldType::from_value(value, dialect),
+                    // An optional field is absent, and so are those after it.
+                    None => return Payload::$Type(event),
                 })*
                 Payload::$Type(event)
             },

@@ -5,6 +5,7 @@ use super::scene::{Link, Resume, STRUCTURAL_LINKS, Scene};
 use super::splice::Splice;
 use crate::event::{MissingField, Wire};
 use crate::frame::{END, END_TAG, Frame, HEAD, Head, Marker, Miss};
+use crate::wire::Cursor;
 
 /// What a length loses when it is cut to 16 bits.
 const WRAP: usize = 1 << 16;
@@ -332,18 +333,24 @@ impl Scene<'_> {
     }
 }
 
-/// Whether a payload starts with bytes that read as nearly its event's time, as those of another
-/// event that was written over it do.
+/// Whether a payload starts with nearly its event's time and then the length of a tick or a band,
+/// as when such a sample was written over it.
 fn holds_own_time(frame: &Frame, bytes: &[u8]) -> bool {
     let time = frame.head.time;
     let margin = (time / 256).min(SAME_MOMENT);
-    let mut numbers = bytes[frame.payload_start..frame.len]
-        .windows(8)
-        .take(HEAD + 8);
-    time >> 20 != 0
-        && numbers.any(|number| {
-            number
-                .try_into()
-                .is_ok_and(|number| u64::from_be_bytes(number).abs_diff(time) <= margin)
-        })
+    let is_sample = |length: u16| {
+        let frames = |fixed| length.checked_sub(fixed).filter(|bytes| bytes % 4 == 0);
+        frames(10)
+            .or(frames(13))
+            .is_some_and(|bytes| bytes <= 4 * 255)
+    };
+    let starts_sample = |window| {
+        let mut window = Cursor::new(window);
+        window
+            .u64()
+            .is_some_and(|number| number.abs_diff(time) <= margin)
+            && window.u16().is_some_and(is_sample)
+    };
+    let windows = bytes[frame.payload_start..frame.len].windows(8 + 2);
+    time >> 20 != 0 && windows.take(HEAD + 8).any(starts_sample)
 }
