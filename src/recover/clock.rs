@@ -13,6 +13,8 @@ const CLOSE: u64 = 1 << 24;
 const GAP: u64 = 1 << 32;
 /// About twenty minutes. Stray bytes mostly read as a time that is further ahead than this.
 const HORIZON: u64 = 1 << 40;
+/// Over two years. Text that is read as a block's end time gives more.
+const LONGEST_BLOCK: u64 = 1 << 56;
 
 /// Whether `next` follows so soon after `time` that nothing needs a closer look.
 #[inline]
@@ -112,6 +114,12 @@ impl Clock {
     /// Whether `time` is not absurdly far ahead, as far as the time is known at all.
     pub(crate) fn is_within_horizon(&self, time: u64) -> bool {
         self.last == 0 || time.saturating_sub(self.last) < HORIZON || is_in_scale(self.last, time)
+    }
+
+    /// Whether a block with this marker's times could come next.
+    pub(crate) fn admits(&self, marker: &Marker) -> bool {
+        marker.end_time.saturating_sub(marker.time) < LONGEST_BLOCK
+            && self.is_within_horizon(marker.end_time)
     }
 
     pub(super) fn floor(&self) -> u64 {

@@ -18,8 +18,6 @@ pub(super) const STRUCTURAL_LINKS: usize = 8;
 const LONG_CHAIN: usize = 64;
 /// Enough links when each also has the time that the block leads one to expect.
 const TIMELY_LINKS: usize = 3;
-/// Over two years, in ns. Text that is read as a block's end time gives more.
-const LONGEST_BLOCK: u64 = 1 << 56;
 /// Enough of a header to hold one declaration.
 const FIRST_DECLARATION: usize = 256;
 /// Two CREATE_THREAD events of thread 0 at time 0, which no runtime writes.
@@ -151,9 +149,7 @@ impl Scene<'_> {
             Err(Miss::Undeclared { tag }) => tag == END_TAG && next > at + frame.len,
             Ok(_) | Err(Miss::Cut { .. }) => next > at + frame.len,
         };
-        marker.end_time.saturating_sub(marker.time) < LONGEST_BLOCK
-            && self.clock.is_within_horizon(marker.end_time)
-            && (0..TIMELY_LINKS).all(|_| is_timely())
+        self.clock.admits(&marker) && (0..TIMELY_LINKS).all(|_| is_timely())
     }
 
     pub(super) fn link(&self, at: usize) -> Link {

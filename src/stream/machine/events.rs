@@ -108,7 +108,7 @@ impl Machine {
             let marker = Marker::read(frame, buffer.unread());
             let is_empty = marker.size as usize == frame.len;
             return Ok(self.block.is_none()
-                && self.clock.is_within_horizon(marker.end_time)
+                && self.clock.admits(&marker)
                 && (is_empty || next()?.is_some_and(|next| marker.spans(next.time))));
         }
         if frame.has_slack() || !in_step(self.clock.last(), frame.head.time) {
