@@ -75,7 +75,7 @@ pub(crate) const ID_SET_MEMORY: usize = 8 * MIB;
 /// Past it: The note `ordering-incomplete`.
 pub(crate) const ORDERED_NAMES: usize = 50_000;
 
-/// The memory for a list of threads' runs, beside 2.5 MiB of buffers.
+/// The memory for each of three lists of what threads did, beside 2.5 MiB of buffers.
 /// Past it: It goes on in a temporary file.
 pub(crate) const RUNS_MEMORY: usize = 4 * MIB;
 

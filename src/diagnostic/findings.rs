@@ -53,6 +53,28 @@ impl Findings {
         self.0.insert(place, Finding::once(first));
     }
 
+    /// Adds findings that were made apart. Of two with one code, the earlier is described.
+    pub(crate) fn absorb(&mut self, others: Findings) {
+        for mut other in others.0 {
+            let Some(own) = self
+                .0
+                .iter_mut()
+                .find(|own| own.first.code == other.first.code)
+            else {
+                self.0.push(other);
+                continue;
+            };
+            if other.first.offset < own.first.offset {
+                std::mem::swap(own, &mut other);
+            }
+            own.count += other.count;
+            own.offsets.extend(other.offsets);
+            own.offsets[1..].sort_unstable();
+            own.offsets.truncate(limits::OFFSETS_PER_CODE);
+        }
+        self.0.sort_by_key(|finding| finding.first.offset);
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter()
     }

@@ -106,6 +106,20 @@ impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
     }
 }
 
+/// Does two jobs at once.
+pub(crate) fn both<T: Send + 'static>(
+    here: impl FnOnce() -> T,
+    there: impl FnOnce() -> T + Send + 'static,
+) -> [T; 2] {
+    let relay = Relay::start((Some(there), None), [()], |(job, result), ()| {
+        *result = job.take().map(|job| job());
+        Ok(())
+    });
+    let first = here();
+    let second = relay.finish().ok().and_then(|(_, result)| result);
+    [first, second.expect("the job is run once, and cannot fail")]
+}
+
 /// Reads, and so unpacks, on another thread. It waits for whole chunks, so it is not for live input.
 pub(super) struct ReadAhead<R> {
     relay: Relay<Chunk, R>,

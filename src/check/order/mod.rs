@@ -101,7 +101,7 @@ impl Order {
             return None;
         }
         let cap = self.block_cap?.0 as usize;
-        let (capability, runs) = (self.capabilities.get_mut(cap)?, self.threads.runs_on(cap)?);
+        let (capability, runs) = (self.capabilities.get_mut(cap)?, self.threads.runs_on(cap));
         routine::take(plain, self.times.allowed(), capability, runs)
     }
 

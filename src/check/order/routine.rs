@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use super::capability::{Activity, Capability};
 use super::mark::Mark;
 use super::spool::{List, Stint};
+use super::threads::half_of;
 use crate::event::{Kind, Meaning, StopStatus};
 use crate::frame::Event;
 use crate::stream::PlainEvents;
@@ -35,13 +36,13 @@ pub(super) fn take(
     plain: PlainEvents<'_>,
     times: RangeInclusive<u64>,
     capability: &mut Capability,
-    runs: &mut List,
+    mut runs: [&mut List; 2],
 ) -> Option<Routine> {
     let (mut events, mut floor) = (0, capability.last.time.max(*times.start()));
     let end = *times.end();
     plain.take_while(|event| {
         let mark = Mark::of(event);
-        let is_routine = (floor..=end).contains(&mark.time) && step(event, capability, runs);
+        let is_routine = (floor..=end).contains(&mark.time) && step(event, capability, &mut runs);
         if is_routine {
             (events, floor, capability.last) = (events + 1, mark.time, mark);
         }
@@ -54,7 +55,7 @@ pub(super) fn take(
 }
 
 #[inline(always)]
-fn step(event: &Event<'_>, capability: &mut Capability, runs: &mut List) -> bool {
+fn step(event: &Event<'_>, capability: &mut Capability, runs: &mut [&mut List; 2]) -> bool {
     // Where events start with their capability, no marker names one, so they never come here.
     debug_assert!(!event.layout().leading_cap);
     let (mark, mut fields) = (Mark::of(event), Cursor::new(event.payload_bytes()));
@@ -76,7 +77,8 @@ fn step(event: &Event<'_>, capability: &mut Capability, runs: &mut List) -> bool
                 return false;
             };
             let finishes = status == StopStatus::THREAD_FINISHED.0;
-            if !runs.try_push(Stint::new(thread, capability.began, mark, finishes)) {
+            if !runs[half_of(thread)].try_push(Stint::new(thread, capability.began, mark, finishes))
+            {
                 return false;
             }
             Activity::Idle

@@ -114,22 +114,23 @@ impl Default for Spool {
 }
 
 impl Spool {
-    pub(super) fn list(&mut self, cap: usize) -> Option<&mut List> {
-        self.lists.get_mut(cap)
+    #[inline]
+    pub(super) fn list(&mut self, cap: usize) -> &mut List {
+        if cap >= self.lists.len() {
+            self.lists.resize_with(cap + 1, List::default);
+        }
+        &mut self.lists[cap]
     }
 
     #[inline]
     pub(super) fn push(&mut self, cap: usize, stint: Stint) {
-        if !self.list(cap).is_some_and(|list| list.try_push(stint)) {
+        if !self.list(cap).try_push(stint) {
             self.push_wide(cap, stint);
         }
     }
 
     #[cold]
     fn push_wide(&mut self, cap: usize, stint: Stint) {
-        if cap >= self.lists.len() {
-            self.lists.resize_with(cap + 1, List::default);
-        }
         let list = &mut self.lists[cap];
         let [wait, length, skip, span] = list.differences(stint);
         (list.last_start, list.last_offset) = (stint.start, stint.start_offset);
@@ -166,8 +167,15 @@ pub(super) struct Stints {
 }
 
 impl Stints {
+    /// How many there are up to the last that has a stint.
     pub(super) fn capabilities(&self) -> usize {
-        self.lists.len()
+        let last = self.lists.iter().rposition(|list| !list.tail.is_empty());
+        last.map_or(0, |last| last + 1)
+    }
+
+    /// Whether there are more stints than a few.
+    pub(super) fn is_stored(&self) -> bool {
+        self.lists.iter().any(|list| !list.chunks.is_empty())
     }
 
     /// Visits every stint with its capability, by start and then by end.

@@ -5,10 +5,11 @@ use std::ops::RangeInclusive;
 
 use super::ids::{Full, Ids};
 use super::mark::{Mark, stopped};
-use super::spool::{List, Spool, Stint};
+use super::spool::{List, Spool, Stint, Stints};
 use crate::diagnostic::{Code, Findings, grouped};
 use crate::event::Kind;
 use crate::frame::HEAD;
+use crate::system::relay::both;
 
 /// Threads share this many slots, by their ids.
 const SLOTS: usize = 2048;
@@ -16,7 +17,8 @@ const SLOTS: usize = 2048;
 #[derive(Default)]
 pub(super) struct Threads {
     creations: Spool,
-    runs: Spool,
+    /// Those of even and of odd threads. No rule relates two threads, so each has a core to itself.
+    runs: [Spool; 2],
 }
 
 impl Threads {
@@ -27,23 +29,53 @@ impl Threads {
 
     #[inline]
     pub(super) fn ran(&mut self, cap: usize, stint: Stint) {
-        self.runs.push(cap, stint);
+        self.runs[half_of(stint.thread)].push(cap, stint);
     }
 
-    pub(super) fn runs_on(&mut self, cap: usize) -> Option<&mut List> {
-        self.runs.list(cap)
+    /// The lists of a capability, by [`half_of`].
+    pub(super) fn runs_on(&mut self, cap: usize) -> [&mut List; 2] {
+        self.runs.each_mut().map(|runs| runs.list(cap))
     }
 
     /// Applies the rules, but not to runs that start at a `doubtful` time.
     pub(super) fn finish(self, doubtful: &RangeInclusive<u64>, findings: &mut Findings) {
         let Threads { creations, runs } = self;
         let created = check_creations(creations, findings);
-        if let Err(error) = check_runs(runs, doubtful, findings).and(created) {
+        if let Err(error) = check_halves(runs, doubtful, findings).and(created) {
             let what =
                 format_args!("threads across capabilities: a temporary file failed: {error}");
             stopped(0, what, findings);
         }
     }
+}
+
+#[inline]
+pub(super) fn half_of(thread: u32) -> usize {
+    thread as usize % 2
+}
+
+fn check_halves(
+    [even, odd]: [Spool; 2],
+    doubtful: &RangeInclusive<u64>,
+    findings: &mut Findings,
+) -> io::Result<()> {
+    let (even, odd) = (even.finish()?, odd.finish()?);
+    let capabilities = even.capabilities().max(odd.capabilities());
+    let is_large = even.is_stored() && odd.is_stored();
+    let check = |runs| {
+        let doubtful = doubtful.clone();
+        move || {
+            let mut found = Findings::default();
+            check_runs(runs, capabilities, &doubtful, &mut found).map(|()| found)
+        }
+    };
+    let halves = match is_large {
+        true => both(check(even), check(odd)),
+        false => [check(even)(), check(odd)()],
+    };
+    halves
+        .into_iter()
+        .try_for_each(|half| half.map(|found| findings.absorb(found)))
 }
 
 fn check_creations(creations: Spool, findings: &mut Findings) -> io::Result<()> {
@@ -69,15 +101,15 @@ fn check_creations(creations: Spool, findings: &mut Findings) -> io::Result<()> 
 }
 
 fn check_runs(
-    runs: Spool,
+    mut runs: Stints,
+    capabilities: usize,
     doubtful: &RangeInclusive<u64>,
     findings: &mut Findings,
 ) -> io::Result<()> {
-    let mut runs = runs.finish()?;
-    let mut latest = vec![Stint::default(); runs.capabilities()];
-    if latest.is_empty() {
+    if runs.capabilities() == 0 {
         return Ok(());
     }
+    let mut latest = vec![Stint::default(); capabilities];
     // Until when some thread of a slot runs. Only before that need the capabilities be searched.
     let mut busy_until = Box::new([0; SLOTS]);
     let mut finished = Ids::default();
@@ -87,7 +119,7 @@ fn check_runs(
         if doubtful.contains(&stint.start) {
             return;
         }
-        let busy_until = &mut busy_until[stint.thread as usize % SLOTS];
+        let busy_until = &mut busy_until[stint.thread as usize / 2 % SLOTS];
         if stint.start < *busy_until && overlaps(cap, stint, &mut latest, findings) {
             return finished.remove(stint.thread);
         }
@@ -198,4 +230,35 @@ fn start_of(stint: Stint, kind: Kind) -> Mark {
 fn too_many(stint: Stint, findings: &mut Findings) {
     let what = format_args!("the lives of all threads: their ids are too many, or too scattered");
     stopped(stint.start_offset, what, findings);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Code, Findings, Stint, Threads};
+
+    #[test]
+    fn findings_about_even_and_odd_threads_are_joined() {
+        let mut threads = Threads::default();
+        let stint = |thread, start: u64| Stint {
+            thread,
+            start,
+            end: start + 5,
+            start_offset: start,
+            end_offset: start + 1,
+            finishes: false,
+        };
+        // Enough for each half to have a core to itself.
+        (0..10_000).for_each(|index| threads.ran(0, stint(index % 4, u64::from(index) * 10)));
+        for (thread, start) in [(3, 31), (0, 401), (1, 90_011)] {
+            threads.ran(1, stint(thread, start));
+        }
+        let mut findings = Findings::default();
+        threads.finish(&(u64::MAX..=u64::MAX), &mut findings);
+        let found = findings.get(Code::THREAD_ON_TWO_CAPABILITIES).unwrap();
+        assert_eq!(
+            (found.count, &found.offsets[..]),
+            (3, &[31, 401, 90_011][..])
+        );
+        assert!(found.first.message.starts_with("thread 3 runs"));
+    }
 }
