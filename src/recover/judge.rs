@@ -319,12 +319,20 @@ impl Scene<'_> {
         }
     }
 
+    /// Whether events chain from `at`, where any marker has to be borne out.
+    fn goes_on_at(&self, at: usize) -> bool {
+        let is_doubtful = |next: Frame| next.is_marker() && !self.is_sound_marker(at, &next);
+        self.chains(at) && !self.frame(at).is_ok_and(is_doubtful)
+    }
+
     fn resume_after(&self, cause: &Cause) -> Resume {
         match cause {
             Cause::Cut { .. } => Resume::At(self.bytes.len()),
             Cause::Spliced(splice) => Resume::At(splice.len),
             Cause::Wrapped { true_len, .. } => Resume::At(*true_len),
-            Cause::TooShort { frame, .. } | Cause::StackDepth(frame) if self.chains(frame.len) => {
+            Cause::TooShort { frame, .. } | Cause::StackDepth(frame)
+                if self.goes_on_at(frame.len) =>
+            {
                 self.resume_within(1..frame.len)
                     .unwrap_or(Resume::At(frame.len))
             }

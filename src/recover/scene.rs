@@ -134,6 +134,10 @@ impl Scene<'_> {
         if size >= frame.len && self.is_boundary(at.saturating_add(size)) {
             return true;
         }
+        // With so wrong a size, it takes more than a few times that fit a span of its own choosing.
+        if self.ends_properly() && size > self.bytes.len() {
+            return false;
+        }
         let mut next = at + frame.len;
         let mut clock = Clock::of_block(&marker);
         let mut is_timely = || match self.frame(next) {
