@@ -82,8 +82,10 @@ impl Scene<'_> {
             host.head.time.max(first_guest.head.time),
         );
         let are_simultaneous = in_step(early, late) || Clock::at(early).is_close(late);
+        // Even then, lifting the guests must not break a chain that holds.
+        let explains_tick = has_tick && (self.chains(len) || !self.chains(0));
         let is_needed =
-            has_tick || (are_simultaneous && !self.chains(0) && !self.leads_to_timely_head());
+            explains_tick || (are_simultaneous && !self.chains(0) && !self.leads_to_timely_head());
         let tail_is_own_event = self.chains_in_time(guests.end, self.clock, 2);
         let is_followed = !self.crosses_fence(len) && self.chains_in_time(len, self.clock, 1);
         (is_needed && !tail_is_own_event && is_followed).then_some(Splice {
