@@ -9,7 +9,7 @@ use std::io::Read;
 use anyhow::Result;
 
 use self::deviations::Deviations;
-use self::order::{Order, may_be_routine};
+use self::order::{Order, starts_routine};
 use self::writer::Identity;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::frame::{Event, Header, Record};
@@ -96,22 +96,23 @@ impl Rules {
         self.deviations.header(header, offset, &mut self.findings);
     }
 
-    /// Takes the routine events that come next, and then the plain ones that are of other kinds.
+    /// Takes the plain events up to where a short cut can start, and the routine ones from there.
+    #[inline(never)]
     fn plain_events(&mut self, reader: &mut Reader<impl Read>) {
-        if self.repeats.is_original()
-            && let Some(routine) = self.order.routine(reader.plain_events())
-        {
-            self.events += routine.events;
-            self.repeats.reach(routine.last.time);
-            self.identity.pass(routine.last.kind(), routine.last.offset);
-        }
         reader.plain_events().take_while(|event| {
-            let takes = !may_be_routine(event.kind());
+            let takes = !starts_routine(event.kind());
             if takes {
                 self.event(event);
             }
             takes
         });
+        if self.repeats.is_original()
+            && let Some(taken) = self.order.routine(reader.plain_events())
+        {
+            self.events += taken.events;
+            self.repeats.reach(taken.last.time);
+            self.identity.pass(taken.last.kind(), taken.last.offset);
+        }
     }
 
     #[inline(always)]

@@ -70,7 +70,7 @@ macro_rules! enumerations {
 
             /// The name of a number as it stands in a log.
             #[inline(always)]
-pub(crate) fn name_of(self, written: u64, dialect: Dialect) -> Option<&'static str> {
+            pub(crate) fn name_of(self, written: u64, dialect: Dialect) -> Option<&'static str> {
                 match (self, self.to_usual(written, dialect)) {
                     $($((Meaning::$meaning, $number) => Some($name),)*)*
                     _ => None,

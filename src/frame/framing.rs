@@ -207,14 +207,7 @@ impl Framing {
         };
         let len = payload_start + usize::from(size);
         let head = Head::read(bytes).ok_or(Miss::Cut { needed: HEAD })?;
-        let frame = Frame {
-            head,
-            layout,
-            payload_start,
-            fields_end: len,
-            len,
-            overstated: false,
-        };
+        let frame = Frame::whole(head, layout, payload_start, len);
 
         if layout.kind == Kind::Ipe
             && ipe == IpeLength::OneTooLarge
@@ -259,6 +252,24 @@ impl Framing {
 }
 
 impl Frame {
+    /// The frame of an event whose fields fill it.
+    #[inline(always)]
+    pub(crate) fn whole(
+        head: Head,
+        layout: &'static Layout,
+        payload_start: usize,
+        len: usize,
+    ) -> Frame {
+        Frame {
+            head,
+            layout,
+            payload_start,
+            fields_end: len,
+            len,
+            overstated: false,
+        }
+    }
+
     pub(crate) fn is_marker(&self) -> bool {
         self.layout.kind == Kind::BlockMarker
     }
@@ -277,14 +288,7 @@ impl Frame {
     pub(crate) fn standard_marker(bytes: &[u8]) -> Option<Frame> {
         let (layout, len) = (Layout::BLOCK_MARKER, Marker::STANDARD_LEN);
         let head = Head::read(bytes).filter(|head| head.tag == layout.tag && bytes.len() >= len)?;
-        Some(Frame {
-            head,
-            layout,
-            payload_start: HEAD,
-            fields_end: len,
-            len,
-            overstated: false,
-        })
+        Some(Frame::whole(head, layout, HEAD, len))
     }
 }
 

@@ -20,15 +20,25 @@ const LONGEST_BLOCK: u64 = 1 << 56;
 #[inline]
 pub(crate) fn in_step(time: u64, next: u64) -> bool {
     // Zeros read as an event at time 0.
-    next.wrapping_sub(time).wrapping_add(JITTER) <= JITTER + STEP
-        && next != 0
-        && is_in_scale(time, next)
+    is_one_step(time, next) && next != 0 && is_in_scale(time, next)
 }
 
 /// As [`in_step`] in fewer instructions, but never so in a run's first moments.
 #[inline]
 pub(crate) fn plainly_in_step(time: u64, next: u64) -> bool {
-    time as i64 > JITTER as i64 && next.wrapping_sub(time).wrapping_add(JITTER) <= JITTER + STEP
+    time as i64 > JITTER as i64 && is_one_step(time, next)
+}
+
+/// As [`plainly_in_step`] for a `time` that is known to be past the first moments, and without
+/// the allowance for a step back.
+#[inline]
+pub(crate) fn rises_in_step(time: u64, next: u64) -> bool {
+    next.wrapping_sub(time) <= STEP
+}
+
+#[inline]
+fn is_one_step(time: u64, next: u64) -> bool {
+    next.wrapping_sub(time).wrapping_add(JITTER) <= JITTER + STEP
 }
 
 /// A time that is read a byte or more too late is at least 256 times too large.
@@ -66,6 +76,12 @@ impl Clock {
     #[inline]
     pub(crate) fn last(&self) -> u64 {
         self.last
+    }
+
+    /// The times of the last event but one, and of the last.
+    #[inline]
+    pub(crate) fn recent(&self) -> (u64, u64) {
+        (self.before_last, self.last)
     }
 
     #[inline]

@@ -16,7 +16,7 @@ mod scene;
 mod splice;
 mod text;
 
-pub(crate) use clock::{Clock, in_step, plainly_in_step};
+pub(crate) use clock::{Clock, in_step, plainly_in_step, rises_in_step};
 pub(crate) use describe::wrong_block_size;
 pub(crate) use judge::{Cause, Damage, Verdict};
 pub(crate) use opening::{

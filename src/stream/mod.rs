@@ -15,7 +15,7 @@ pub(crate) use buffer::to_cache_line;
 pub(crate) use encode::encode_values;
 pub(crate) use encode::{RawEvent, encode_fields};
 pub use parser::Parser;
-pub(crate) use plain::PlainEvents;
+pub(crate) use plain::{Expected, PlainEvents, Scout};
 pub use reader::Reader;
 pub use write_error::WriteError;
 pub(crate) use write_error::WriteFault;

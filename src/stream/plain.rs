@@ -4,8 +4,10 @@
 
 use super::buffer::Buffer;
 use super::machine::Machine;
-use crate::frame::{Event, Frame, Framing, HEAD, Head};
-use crate::recover::plainly_in_step;
+use crate::dialect::Dialect;
+use crate::event::{CapNo, Kind, Layout};
+use crate::frame::{Event, Frame, Framing, HEAD, Head, Slot};
+use crate::recover::{plainly_in_step, rises_in_step};
 
 /// The events that come next and need no closer look, if any. They are handed out in a loop that
 /// the caller's code is compiled into, which is much faster than taking them as records.
@@ -18,33 +20,37 @@ impl PlainEvents<'_> {
     /// Stops at the first event that `take` declines, and leaves that one unread.
     #[inline(always)]
     pub(crate) fn take_while(self, mut take: impl FnMut(&Event<'_>) -> bool) {
-        let Machine {
-            framing,
-            cap,
-            clock,
-            ..
-        } = self.machine;
-        let (block_cap, dialect) = (*cap, framing.dialect());
-        // What changes with each event is kept in variables, which can stay in registers.
-        let (mut now, mut offset) = (*clock, self.buffer.offset());
-        let mut rest = self.buffer.plain().unwrap_or_default();
-        while let Some(frame) = frame(framing, rest) {
-            let (bytes, after) = rest.split_at(frame.len);
-            if !take(&Event {
-                bytes,
-                frame,
-                offset,
-                block_cap,
-                dialect,
-            }) {
-                break;
-            }
-            now.tick(frame.head.time);
-            (rest, offset) = (after, offset + frame.len as u64);
-        }
-        *clock = now;
-        self.buffer
-            .consume((offset - self.buffer.offset()) as usize);
+        self.take_up_to(
+            #[inline(always)]
+            |mut place| {
+                while let Some(frame) = frame(place.framing, place.rest) {
+                    if !take(&place.event(frame)) {
+                        break;
+                    }
+                    place.pass(&frame);
+                }
+                place
+            },
+        );
+    }
+
+    /// Takes the events up to the place that `advance` comes to.
+    #[inline(always)]
+    pub(crate) fn take_up_to(self, advance: impl FnOnce(Place<'_>) -> Place<'_>) {
+        let rest = self.buffer.plain().unwrap_or_default();
+        let reached = advance(Place {
+            framing: &self.machine.framing,
+            block_cap: self.machine.cap,
+            dialect: self.machine.framing.dialect(),
+            rest,
+            end_offset: self.buffer.offset() + rest.len() as u64,
+            times: self.machine.clock.recent(),
+        });
+        let len = rest.len() - reached.rest.len();
+        let (before_last, last) = reached.times;
+        self.machine.clock.tick(before_last);
+        self.machine.clock.tick(last);
+        self.buffer.consume(len);
     }
 
     #[inline(always)]
@@ -58,6 +64,92 @@ impl PlainEvents<'_> {
             |event| visit(event).map_err(|error| result = Err(error)).is_ok(),
         );
         result
+    }
+}
+
+/// A place among the plain events. It is small enough to stay in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    framing: &'a Framing,
+    block_cap: Option<CapNo>,
+    dialect: Dialect,
+    rest: &'a [u8],
+    /// The offset in the stream just past `rest`.
+    end_offset: u64,
+    /// Of the last event but one, and of the last.
+    times: (u64, u64),
+}
+
+impl<'a> Place<'a> {
+    /// The time of the event before this place.
+    #[inline(always)]
+    pub(crate) fn time(&self) -> u64 {
+        self.times.1
+    }
+
+    #[inline(always)]
+    pub(crate) fn scout(self) -> Scout<'a> {
+        Scout(self)
+    }
+
+    #[inline(always)]
+    fn event(&self, frame: Frame) -> Event<'a> {
+        Event {
+            bytes: &self.rest[..frame.len],
+            frame,
+            offset: self.end_offset - self.rest.len() as u64,
+            block_cap: self.block_cap,
+            dialect: self.dialect,
+        }
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, frame: &Frame) {
+        self.rest = &self.rest[frame.len..];
+        self.times = (self.times.1, frame.head.time);
+    }
+}
+
+/// A kind of event that has one size in its log.
+#[derive(Clone, Copy)]
+pub(crate) struct Expected {
+    tag: u16,
+    size: u16,
+    layout: &'static Layout,
+}
+
+impl Expected {
+    pub(crate) fn of(framing: &Framing, kind: Kind) -> Option<Expected> {
+        let tag = framing.tag_of(kind)?;
+        let &Slot { layout, size, .. } = framing.slot(tag).filter(|slot| slot.plain_len != 0)?;
+        Some(Expected { tag, size, layout })
+    }
+}
+
+/// Reads ahead for a caller that knows which events to expect. The processor can then guess their
+/// sizes, where it would have to wait for each to be looked up.
+pub(crate) struct Scout<'a>(Place<'a>);
+
+impl<'a> Scout<'a> {
+    /// Moves past the next event, if it is as `expected` and time rises a little or stays.
+    #[inline(always)]
+    pub(crate) fn next_if(&mut self, expected: Expected) -> Option<Event<'a>> {
+        let len = HEAD + usize::from(expected.size);
+        let head = Head::read(self.0.rest.get(..len)?)?;
+        if head.tag != expected.tag || !rises_in_step(self.0.time(), head.time) {
+            return None;
+        }
+        let event = self.0.event(Frame::whole(head, expected.layout, HEAD, len));
+        self.0.pass(&event.frame);
+        Some(event)
+    }
+
+    /// The place that was reached, if the events up to it are plain. Each but the last has been
+    /// confirmed by the next.
+    #[inline(always)]
+    pub(crate) fn confirm(self) -> Option<Place<'a>> {
+        let Scout(place) = self;
+        follows(place.framing, place.time(), place.rest).then_some(place)
     }
 }
 
@@ -78,12 +170,10 @@ pub(super) fn frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
         0 => (HEAD + 2, slot.exact_len(bytes)?),
         len => (HEAD, usize::from(len)),
     };
-    follows(framing, head.time, bytes.get(len..)?).then_some(Frame {
+    follows(framing, head.time, bytes.get(len..)?).then_some(Frame::whole(
         head,
-        layout: slot.layout,
+        slot.layout,
         payload_start,
-        fields_end: len,
         len,
-        overstated: false,
-    })
+    ))
 }

@@ -18,8 +18,8 @@ mod time;
 
 use self::capability::Capability;
 use self::mark::stopped;
-use self::routine::Routine;
-pub(super) use self::routine::may_be_routine;
+pub(super) use self::routine::starts_routine;
+use self::routine::{Runs, Taken};
 use self::samples::Samples;
 use self::tasks::Tasks;
 use self::threads::Threads;
@@ -38,6 +38,7 @@ pub(super) struct Order {
     threads: Threads,
     tasks: Tasks,
     samples: Samples,
+    runs: Option<Runs>,
     /// The capability that the open block's marker names.
     block_cap: Option<CapNo>,
     /// What the last event broke. If damage comes next, it may have begun inside that event.
@@ -57,6 +58,7 @@ impl Order {
         std::mem::take(self).finish(findings);
         let framing = Framing::new(header);
         self.is_mercury = framing.tag_of(Kind::MerStartParConj).is_some();
+        self.runs = Runs::of(&framing).filter(|_| !self.is_mercury);
         self.misplaces_gc_work = framing.tag_of(Kind::CapsetCreate).is_none();
     }
 
@@ -96,13 +98,16 @@ impl Order {
     }
 
     /// Takes as many of the `plain` events as are routine.
-    pub(super) fn routine(&mut self, plain: PlainEvents<'_>) -> Option<Routine> {
-        if self.is_lost || self.is_mercury || self.held.iter().next().is_some() {
+    pub(super) fn routine(&mut self, plain: PlainEvents<'_>) -> Option<Taken> {
+        if self.is_lost || self.held.iter().next().is_some() {
             return None;
         }
-        let cap = self.block_cap?.0 as usize;
+        let Some(cap) = self.block_cap.map(|cap| cap.0 as usize) else {
+            return routine::take_bands(plain, &mut self.times, &self.samples);
+        };
         let (capability, runs) = (self.capabilities.get_mut(cap)?, self.threads.runs_on(cap));
-        routine::take(plain, self.times.allowed(), capability, runs)
+        self.runs?
+            .take(plain, self.times.allowed(), capability, runs)
     }
 
     #[inline(always)]

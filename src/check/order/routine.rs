@@ -1,90 +1,144 @@
-//! A short cut through the rules for what most of a large log holds: threads that run, wake others
-//! and stop, with nothing amiss.
+//! Short cuts through the rules for what most of a large log holds, with nothing amiss: threads
+//! that run, wake others and stop, and the bands of a heap profile.
 //!
-//! It must leave the same state as the rules would, which the `chunked` fuzz target checks.
+//! They must leave the same state as the rules would, which the `chunked` fuzz target checks.
 
 use std::ops::RangeInclusive;
 
 use super::capability::{Activity, Capability};
 use super::mark::Mark;
+use super::samples::Samples;
 use super::spool::{List, Stint};
 use super::threads::half_of;
-use crate::event::{Kind, Meaning, StopStatus};
-use crate::frame::Event;
-use crate::stream::PlainEvents;
+use super::time::Times;
+use crate::event::{Kind, Meaning, Payload, StopStatus};
+use crate::frame::{Event, Framing};
+use crate::stream::{Expected, PlainEvents, Scout};
 use crate::wire::Cursor;
 
-/// Events in a row that were taken by the short cut.
-pub(in crate::check) struct Routine {
+/// Whether a short cut can start at an event of this kind.
+#[inline]
+pub(in crate::check) fn starts_routine(kind: Kind) -> bool {
+    matches!(kind, Kind::RunThread | Kind::HeapProfSampleCostCentre)
+}
+
+/// The events of a routine run, as one log has them.
+#[derive(Clone, Copy)]
+pub(super) struct Runs {
+    run: Expected,
+    stop: Expected,
+    wakeup: Expected,
+    migrate: Expected,
+}
+
+/// Events in a row that were taken by a short cut.
+pub(in crate::check) struct Taken {
     pub(in crate::check) events: u64,
     /// The last, which is also the latest.
     pub(in crate::check) last: Mark,
 }
 
-/// Whether an event of this kind can be routine.
-#[inline]
-pub(in crate::check) fn may_be_routine(kind: Kind) -> bool {
-    matches!(
-        kind,
-        Kind::RunThread | Kind::StopThread | Kind::ThreadWakeup | Kind::MigrateThread
-    )
+impl Runs {
+    pub(super) fn of(framing: &Framing) -> Option<Runs> {
+        Some(Runs {
+            run: Expected::of(framing, Kind::RunThread)?,
+            stop: Expected::of(framing, Kind::StopThread)?,
+            wakeup: Expected::of(framing, Kind::ThreadWakeup)?,
+            migrate: Expected::of(framing, Kind::MigrateThread)?,
+        })
+    }
+
+    /// Takes whole runs of threads for as long as they are routine, within a block's `times`.
+    #[inline(never)]
+    pub(super) fn take(
+        self,
+        plain: PlainEvents<'_>,
+        times: RangeInclusive<u64>,
+        capability: &mut Capability,
+        runs: [&mut List; 2],
+    ) -> Option<Taken> {
+        if capability.activity != Activity::Idle {
+            return None;
+        }
+        let floor = capability.last.time.max(*times.start());
+        let (mut events, mut last) = (0, Stint::default());
+        plain.take_up_to(|mut place| {
+            if place.time() < floor {
+                return place;
+            }
+            loop {
+                let (mut scout, mut count) = (place.scout(), events);
+                if let Some(stint) = self.stint(&mut scout, &mut count)
+                    && let Some(next) = scout.confirm()
+                    && stint.end <= *times.end()
+                    && runs[half_of(stint.thread)].try_push(stint)
+                {
+                    (place, events, last) = (next, count, stint);
+                } else {
+                    return place;
+                }
+            }
+        });
+        let stop = (events > 0).then(|| Mark::new(Kind::StopThread, last.end_offset, last.end))?;
+        (capability.run_start, capability.began, capability.last) = (last.start, stop, stop);
+        Some(Taken { events, last: stop })
+    }
+
+    #[inline(always)]
+    fn stint(&self, scout: &mut Scout<'_>, count: &mut u64) -> Option<Stint> {
+        let run = self.after_asides(self.run, scout, count)?;
+        let thread = Cursor::new(run.payload_bytes()).u32()?;
+        let stop = self.after_asides(self.stop, scout, count)?;
+        // Where events start with their capability, no marker names one, so they never come here.
+        debug_assert!(!run.layout().leading_cap && !stop.layout().leading_cap);
+        let mut fields = Cursor::new(stop.payload_bytes());
+        let (stopped, status) = (fields.u32()?, fields.u16()?);
+        Meaning::StopStatus.name_of(status.into(), stop.dialect)?;
+        let finishes = status == StopStatus::THREAD_FINISHED.0;
+        (stopped == thread).then(|| Stint::new(thread, Mark::of(&run), Mark::of(&stop), finishes))
+    }
+
+    /// The `expected` event, if nothing comes before it but events that no rule is about.
+    #[inline(always)]
+    fn after_asides<'a>(
+        &self,
+        expected: Expected,
+        scout: &mut Scout<'a>,
+        count: &mut u64,
+    ) -> Option<Event<'a>> {
+        loop {
+            *count += 1;
+            if let Some(event) = scout.next_if(expected) {
+                return Some(event);
+            }
+            if scout.next_if(self.wakeup).is_none() {
+                scout.next_if(self.migrate)?;
+            }
+        }
+    }
 }
 
-/// Takes events of `capability` for as long as they are routine, within a block's `times`.
+/// Takes the bands of a census for as long as they are routine.
 #[inline(never)]
-pub(super) fn take(
+pub(super) fn take_bands(
     plain: PlainEvents<'_>,
-    times: RangeInclusive<u64>,
-    capability: &mut Capability,
-    mut runs: [&mut List; 2],
-) -> Option<Routine> {
-    let (mut events, mut floor) = (0, capability.last.time.max(*times.start()));
-    let end = *times.end();
+    times: &mut Times,
+    samples: &Samples,
+) -> Option<Taken> {
+    let (allowed, defined) = (times.allowed_globally()?, samples.defined_in_open_census()?);
+    let (mut events, mut floor, mut offset) = (0, *allowed.start(), 0);
     plain.take_while(|event| {
-        let mark = Mark::of(event);
-        let is_routine = (floor..=end).contains(&mark.time) && step(event, capability, &mut runs);
+        let Payload::HeapProfSampleCostCentre(band) = event.payload() else {
+            return false;
+        };
+        let is_routine = (floor..=*allowed.end()).contains(&event.time().0)
+            && band.stack.iter().all(|id| defined.contains(id.0));
         if is_routine {
-            (events, floor, capability.last) = (events + 1, mark.time, mark);
+            (events, floor, offset) = (events + 1, event.time().0, event.offset());
         }
         is_routine
     });
-    (events > 0).then_some(Routine {
-        events,
-        last: capability.last,
-    })
-}
-
-#[inline(always)]
-fn step(event: &Event<'_>, capability: &mut Capability, runs: &mut [&mut List; 2]) -> bool {
-    // Where events start with their capability, no marker names one, so they never come here.
-    debug_assert!(!event.layout().leading_cap);
-    let (mark, mut fields) = (Mark::of(event), Cursor::new(event.payload_bytes()));
-    let Some(thread) = fields.u32() else {
-        return false;
-    };
-    let next = match event.kind() {
-        Kind::RunThread if capability.activity == Activity::Idle => {
-            capability.run_start = mark.time;
-            Activity::Running(thread)
-        }
-        Kind::StopThread if capability.activity == Activity::Running(thread) => {
-            let is_known = |&status: &u16| {
-                Meaning::StopStatus
-                    .name_of(status.into(), event.dialect)
-                    .is_some()
-            };
-            let Some(status) = fields.u16().filter(is_known) else {
-                return false;
-            };
-            let finishes = status == StopStatus::THREAD_FINISHED.0;
-            if !runs[half_of(thread)].try_push(Stint::new(thread, capability.began, mark, finishes))
-            {
-                return false;
-            }
-            Activity::Idle
-        }
-        kind => return matches!(kind, Kind::ThreadWakeup | Kind::MigrateThread),
-    };
-    (capability.activity, capability.began) = (next, mark);
-    true
+    let last = (events > 0).then(|| Mark::new(Kind::HeapProfSampleCostCentre, offset, floor))?;
+    times.pass_global(last);
+    Some(Taken { events, last })
 }

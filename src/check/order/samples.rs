@@ -55,6 +55,13 @@ impl Samples {
         }
     }
 
+    /// The cost centres that a band may name, if one may come at all.
+    pub(super) fn defined_in_open_census(&self) -> Option<&Ids> {
+        self.census_closed
+            .is_none()
+            .then_some(&self.cost_centres.defined)
+    }
+
     fn band(&mut self, mark: Mark, findings: &mut Findings) {
         if let Some(closed) = self.census_closed.take() {
             let message = format_args!("a band comes when no census is open");

@@ -57,6 +57,17 @@ impl Times {
         self.start..=self.end
     }
 
+    /// The times that the next event of the open block may have, if it has no capability.
+    pub(super) fn allowed_globally(&self) -> Option<RangeInclusive<u64>> {
+        let start = self.last_global.map_or(self.start, |last| last.time);
+        self.marker.map(|_| start..=self.end)
+    }
+
+    /// Takes note of an event that has no capability, and a time that is allowed.
+    pub(super) fn pass_global(&mut self, mark: Mark) {
+        self.last_global = Some(mark);
+    }
+
     /// The stretch in which times cannot say which of two capabilities came first.
     pub(super) fn doubtful(&self) -> RangeInclusive<u64> {
         self.doubtful.0..=self.doubtful.1
