@@ -157,7 +157,7 @@ pub(crate) const SOURCE_NESTING: usize = 100;
 /// Past it: Its value or width counts as unknown.
 pub(crate) const SOURCE_DEFINITIONS: usize = 8;
 
-/// The operators and operands in the value of a C variable.
+/// The operators and operands in the value of a C variable or constant.
 /// Past it: The value counts as unknown.
 pub(crate) const SOURCE_EXPRESSION: usize = 1000;
 

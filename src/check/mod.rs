@@ -15,15 +15,18 @@ use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::frame::{Event, Header, Record};
 use crate::recover::{Repeat, Repeats};
 use crate::stream::Reader;
-use crate::system::input::fault_of;
+use crate::system::fault::fault_of;
+use crate::table::{Table, Writer};
 
 /// What checking one file found.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Report {
     /// `eventlog` or `mercury-deep`, or `None` for a file that is neither.
     pub(crate) format: Option<&'static str>,
-    /// The writer's own name for itself, or else the writers that the file could be from.
+    /// The writer's own name for itself.
     pub(crate) writer: Option<String>,
+    /// The tags and sizes in an eventlog's first header.
+    pub(crate) sizes: Option<Vec<(u16, u16)>>,
     /// How many events there are, without block markers.
     pub(crate) events: u64,
     pub(crate) findings: Findings,
@@ -33,6 +36,12 @@ impl Report {
     /// Whether the file is of some other kind, and not a log gone wrong.
     pub(crate) fn is_foreign(&self) -> bool {
         self.findings.get(Code::NOT_AN_EVENTLOG).is_some()
+    }
+
+    /// The table's writers that have exactly this header.
+    pub(crate) fn writers(&self) -> Vec<Writer> {
+        let fitting = |sizes| Table::builtin().writers_fitting(sizes);
+        self.sizes.as_deref().map(fitting).unwrap_or_default()
     }
 
     /// What `events` counts.
@@ -146,7 +155,8 @@ impl Rules {
         self.order.finish(&mut self.findings);
         Report {
             format: Some(crate::jsonl::EVENTLOG),
-            writer: self.identity.name(),
+            writer: self.identity.identifier,
+            sizes: self.identity.sizes,
             events: self.events,
             findings: self.findings,
         }

@@ -3,7 +3,6 @@
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Kind, Payload};
 use crate::frame::{Event, Header};
-use crate::table::Table;
 
 /// The damage that two events written over each other can look like.
 const OVERWRITTEN: [Code; 5] = [
@@ -16,9 +15,9 @@ const OVERWRITTEN: [Code; 5] = [
 
 #[derive(Default)]
 pub(super) struct Identity {
-    identifier: Option<String>,
+    pub(super) identifier: Option<String>,
     /// The tags and sizes of the first header.
-    declarations: Option<Vec<(u16, u16)>>,
+    pub(super) sizes: Option<Vec<(u16, u16)>>,
     has_time_profile: bool,
     has_heap_profile: bool,
     last: Option<(Kind, u64)>,
@@ -26,7 +25,7 @@ pub(super) struct Identity {
 
 impl Identity {
     pub(super) fn header(&mut self, header: &Header) {
-        self.declarations.get_or_insert_with(|| header.sizes());
+        self.sizes.get_or_insert_with(|| header.sizes());
         self.last = None;
     }
 
@@ -49,16 +48,6 @@ impl Identity {
             }
             _ => {}
         }
-    }
-
-    /// The runtime's identifier, or else the releases that have exactly this header.
-    pub(super) fn name(self) -> Option<String> {
-        self.identifier.or_else(|| {
-            let declarations = self.declarations?;
-            let table = Table::builtin();
-            let writers = table.writers_fitting(&declarations);
-            (!writers.is_empty()).then(|| table.describe(&writers))
-        })
     }
 
     /// Adds what the events so far tell about a fault.

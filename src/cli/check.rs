@@ -7,13 +7,14 @@ use clap::Args;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::{Outcome, ReportFormat, print_error, print_json, print_report};
+use super::print::{print_error, print_json, print_report};
+use super::{Outcome, ReportFormat};
 use crate::check::{self, Report};
 use crate::diagnostic::{Code, Severity, counted};
 use crate::mercury::{self, Numbered};
 use crate::render::junit::{self, Case, Verdict};
 use crate::render::report;
-use crate::system::input::{Input, display_name, is_standard_stream};
+use crate::system::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
 use crate::system::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -48,7 +49,7 @@ pub(super) struct Check {
 
 struct Target {
     path: PathBuf,
-    /// Whether it was found in a folder, where other kinds of file are to be expected.
+    /// Whether it was found in a folder, and may well be another kind of file.
     is_incidental: bool,
 }
 
@@ -81,9 +82,7 @@ impl Check {
         drop(progress);
 
         if self.format == ReportFormat::Junit {
-            let mut xml = Vec::new();
-            junit::write(&mut xml, "evlog check", cases)?;
-            print_report(xml)?;
+            print_report(junit::suite("check", cases)?)?;
         } else if self.format == ReportFormat::Human
             && tally.checked > 0
             && tally.checked + tally.passed_over > 1
@@ -106,15 +105,7 @@ impl Check {
     }
 
     fn targets(&self, tally: &mut Tally) -> Result<Vec<Target>> {
-        if self
-            .paths
-            .iter()
-            .filter(|path| is_standard_stream(path))
-            .count()
-            > 1
-        {
-            bail!("standard input can be checked only once");
-        }
+        ensure_stdin_once(&self.paths)?;
         let mut targets = Vec::new();
         for path in &self.paths {
             if is_standard_stream(path) || !path.is_dir() {
@@ -134,15 +125,15 @@ impl Check {
             {
                 match entry {
                     Ok(entry) if entry.path().is_file() => targets.push(Target {
+                        is_incidental: !is_named_as_log(entry.path()),
                         path: entry.into_path(),
-                        is_incidental: true,
                     }),
                     Ok(_) => {}
                     Err(error) => {
                         let name = display_name(error.path().unwrap_or(path));
                         let cause = error
                             .io_error()
-                            .map_or("it leads back to itself".into(), ToString::to_string);
+                            .map_or(error.to_string(), ToString::to_string);
                         print_error(&anyhow::anyhow!("cannot search {name}: {cause}"));
                         tally.unreadable += 1;
                     }
@@ -211,9 +202,11 @@ impl Check {
         };
         match self.format {
             ReportFormat::Human => print_report(human.to_string()),
-            ReportFormat::Json => {
-                print_json(&report::json(&target.path.to_string_lossy(), &report))
-            }
+            ReportFormat::Json => print_json(report::json(
+                &target.path.to_string_lossy(),
+                &report,
+                failure.is_none(),
+            )),
             ReportFormat::Junit => {
                 let reason = failure
                     .map(|finding| format!("{}: {}", finding.first.code, finding.first.message));
@@ -243,11 +236,21 @@ impl Tally {
     }
 }
 
+/// Whether a file is named as a log is, compressed or not. Other tools add `.html` and the like.
+fn is_named_as_log(path: &Path) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    ["", ".gz", ".zst", ".xz", ".bz2", ".lz4", ".zip"]
+        .iter()
+        .filter_map(|packing| name.strip_suffix(packing.as_bytes()))
+        .any(|name| name.ends_with(b".eventlog"))
+}
+
 fn check_profile(input: Input) -> Result<Report> {
     let verdict = mercury::Loaded::read(input)?.check();
     Ok(Report {
         format: Some(mercury::FORMAT),
         writer: verdict.version.map(|version| version.name().into()),
+        sizes: None,
         events: verdict.nodes,
         findings: verdict.findings,
     })
@@ -260,10 +263,7 @@ fn parse_warning(name: &str) -> Result<Code, String> {
         }
         Some(code) => Ok(code),
         None => {
-            let codes = crate::diagnostic::TOPICS
-                .iter()
-                .flat_map(|(_, codes)| codes.iter());
-            let warnings: Vec<_> = codes
+            let warnings: Vec<_> = Code::all()
                 .filter(|code| code.severity() != Severity::Error)
                 .map(|code| code.as_str())
                 .collect();

@@ -4,7 +4,8 @@ use anyhow::Result;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::{Arguments, Outcome, print_report};
+use super::print::print_report;
+use super::{Arguments, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,14 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 
+use super::print::{json_line, print_aside, print_beside, print_json, print_report};
 use super::table::TableOption;
-use super::{
-    DEFAULT_TIMEOUT, Outcome, ReportFormat, json_line, parse_seconds, print_aside, print_beside,
-    print_json, print_report,
-};
+use super::{DEFAULT_TIMEOUT, Outcome, ReportFormat, parse_seconds};
 use crate::conform::judge::Bytes;
 use crate::conform::known::KnownFailures;
-use crate::conform::report::{Run, html, human, parts, shell_word};
+use crate::conform::report::{Run, html, human, parts};
 use crate::conform::run::{Implementation, Runner};
 use crate::conform::select::{self, Selection};
 use crate::conform::vector::{Role, Vector};
@@ -22,7 +20,7 @@ use crate::conform::{builtin, export};
 use crate::diagnostic::counted;
 use crate::limits;
 use crate::render::junit;
-use crate::system::input::{Input, display_name, is_standard_stream};
+use crate::system::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
 use crate::system::lines::as_utf8;
 use crate::system::output::Output;
 use crate::table::{Table, WriterSet};
@@ -116,6 +114,15 @@ pub(super) struct Conform {
 
 impl Conform {
     pub(super) fn run(self) -> Result<Outcome> {
+        ensure_stdin_once(self.compare.iter().chain(&self.known_failures))?;
+        ensure!(
+            !(self.update_known_failures
+                && self
+                    .known_failures
+                    .as_deref()
+                    .is_some_and(is_standard_stream)),
+            "a list of known failures is updated in place; name a file for it"
+        );
         let table = self.table.load()?;
         if self.list || self.export.is_some() {
             return self.hand_out(&table).map(|()| Outcome::Sound);
@@ -182,8 +189,8 @@ impl Conform {
         };
         match self.format {
             ReportFormat::Human => print_report(parts::Human(&parts).to_string())?,
-            ReportFormat::Json => print_json(&parts::json(&parts))?,
-            ReportFormat::Junit => print_report(junit_text(parts::cases(&parts))?)?,
+            ReportFormat::Json => print_json(parts::json(&parts))?,
+            ReportFormat::Junit => print_report(junit::suite("conform", parts::cases(&parts))?)?,
         }
         Ok(Outcome::fault_if(parts::failures(&parts) > 0))
     }
@@ -209,7 +216,7 @@ impl Conform {
             "a list of vectors has no JUnit form"
         );
         let line = |vector: &&Vector| match self.format {
-            ReportFormat::Json => format!("{}\n", export::entry(vector)),
+            ReportFormat::Json => json_line(export::entry(vector)),
             _ => format!(
                 "{}\t{}\t{}\t{}\n",
                 vector.name,
@@ -290,22 +297,23 @@ impl Conform {
         Ok(known)
     }
 
-    fn options_to_repeat(&self) -> String {
-        let table = self
-            .table
-            .folder()
-            .map(|folder| format!(" --table {}", shell_word(&folder.to_string_lossy())));
-        let timeout = (parse_seconds(DEFAULT_TIMEOUT) != Ok(self.timeout))
-            .then(|| format!(" --timeout {}", self.timeout.as_secs_f64()));
-        let exact = self.exact.then(|| " --exact".to_owned());
-        [table, timeout, exact].into_iter().flatten().collect()
+    fn options_to_repeat(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        if let Some(folder) = self.table.folder() {
+            words.extend(["--table".into(), folder.to_string_lossy().into()]);
+        }
+        if parse_seconds(DEFAULT_TIMEOUT) != Ok(self.timeout) {
+            words.extend(["--timeout".into(), self.timeout.as_secs_f64().to_string()]);
+        }
+        words.extend(self.exact.then(|| "--exact".into()));
+        words
     }
 
     fn report(&self, run: &Run) -> Result<Outcome> {
         let report = match self.format {
             ReportFormat::Human => human::Human(run).to_string(),
-            ReportFormat::Json => json_line(&serde_json::to_value(run)?),
-            ReportFormat::Junit => junit_text(run.cases())?,
+            ReportFormat::Json => json_line(serde_json::to_value(run)?),
+            ReportFormat::Junit => junit::suite("conform", run.cases())?,
         };
         match &self.html {
             Some(page) => print_beside(page, &report)?,
@@ -313,12 +321,6 @@ impl Conform {
         }
         Ok(Outcome::fault_if(!run.passed))
     }
-}
-
-fn junit_text(cases: impl Iterator<Item = junit::Case>) -> Result<String> {
-    let mut xml = Vec::new();
-    junit::write(&mut xml, "conform", cases)?;
-    Ok(String::from_utf8(xml)?)
 }
 
 /// A text file as people save it: perhaps compressed, in UTF-16, or with a byte-order mark.

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
-use super::{Outcome, print_json};
+use super::print::print_json;
+use super::{Outcome, not_deep_profile};
 use crate::profile;
-use crate::system::input::{Input, is_standard_stream};
+use crate::system::input::{Input, ensure_stdin_once};
 use crate::system::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -42,20 +43,11 @@ enum Format {
 
 impl Crosscheck {
     pub(super) fn run(self) -> Result<Outcome> {
-        if self
-            .files
-            .iter()
-            .filter(|path| is_standard_stream(path))
-            .count()
-            > 1
-        {
-            bail!("standard input can be read only once");
-        }
+        ensure_stdin_once(&self.files)?;
         let progress = Progress::of_bytes();
-        let inputs = self
-            .files
-            .iter()
-            .map(|path| Input::open_with_progress(path, &progress));
+        let inputs = self.files.iter().map(|path| {
+            not_deep_profile(Input::open_with_progress(path, &progress)?, "crosschecked")
+        });
         let report = profile::crosscheck(inputs.collect::<Result<_>>()?)?;
         drop(progress);
 
@@ -67,7 +59,7 @@ impl Crosscheck {
         let mut out = BufWriter::new(anstream::stdout());
         let written = match self.format {
             Format::Human => report.write_human(&mut out),
-            Format::Json => return print_json(&report.json()).map(|()| outcome),
+            Format::Json => return print_json(report.json()).map(|()| outcome),
             Format::Folded if outcome == Outcome::Sound && !report.has_stacks() => {
                 bail!(
                     "there are no ticks to fold: give one .prof, or the log of a run with `+RTS -l -p` from GHC 8.10 on"

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result};
 use clap::Args;
 
+use super::Outcome;
+use super::print::{conclude, print_profile};
 use super::source::Source;
-use super::{Outcome, conclude, print_profile};
 use crate::system::progress::Progress;
 use crate::{jsonl, mercury};
 

@@ -7,15 +7,17 @@ use std::path::PathBuf;
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use clap::Args;
 
+use super::Outcome;
+use super::print::{print_aside, print_error};
 use super::writer::AnyWriter;
-use super::{Outcome, print_aside, print_error};
 use crate::diagnostic::Severity;
 use crate::frame::{Declaration, Header};
 use crate::jsonl::source::{EncodeError, Source};
 use crate::jsonl::{self, Encoded};
 use crate::mercury::{self, Version};
 use crate::style::WARNING;
-use crate::system::input::{Input, compression_fault};
+use crate::system::fault::compression_fault;
+use crate::system::input::Input;
 use crate::system::output::Output;
 use crate::system::progress::Progress;
 use crate::table::{Table, Writer};
@@ -118,7 +120,7 @@ fn eventlog(
 ) -> Result<Vec<String>, EncodeError> {
     let Encoded { added_end } = jsonl::encode(source, header, output)?;
     let warning =
-        format!("{name} has no `end` line, and may be cut short; an end marker was added");
+        format!("{name} lacks an `end` line, and may be cut short; an end marker was added");
     Ok(Vec::from_iter(added_end.then_some(warning)))
 }
 

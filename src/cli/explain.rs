@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 
-use super::{Outcome, print_report};
+use super::Outcome;
+use super::print::print_report;
 use crate::explain::{self, Focus};
 use crate::system::input::Input;
 use crate::system::progress::Progress;

@@ -6,8 +6,9 @@ use anyhow::{Context, Error, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 
+use super::Outcome;
+use super::print::print_aside;
 use super::writer::AnyWriter;
-use super::{Outcome, print_aside};
 use crate::generate::{Dice, Fault, Format, Log};
 use crate::system::output::Output;
 use crate::{limits, mercury};

@@ -7,7 +7,8 @@ use clap::{Args, Command, CommandFactory};
 use clap_mangen::Man as Page;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::{Arguments, Outcome, print_report};
+use super::print::print_report;
+use super::{Arguments, Outcome};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -10,6 +10,7 @@ mod explain;
 mod generate;
 mod man;
 mod pin;
+mod print;
 mod redact;
 mod repair;
 mod repro;
@@ -21,18 +22,14 @@ mod table;
 mod tests;
 mod writer;
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Parser, Subcommand, ValueEnum};
 
-use crate::diagnostic::{Diagnostic, Finding, Findings};
-use crate::render::finding;
-use crate::render::report::AllFindings;
-use crate::style::ERROR;
-use crate::system::input::{Input, is_standard_stream};
+use self::print::print_error;
+use crate::system::input::Input;
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
 #[derive(Parser)]
@@ -147,90 +144,15 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Prints a finished report. A reader that stops early, like `head`, does not change the verdict.
-fn print_report(report: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    let mut out = anstream::stdout().lock();
-    match out.write_all(report.as_ref()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow::Error::new(error).context("cannot write standard output"))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn print_json(value: &serde_json::Value) -> anyhow::Result<()> {
-    print_report(json_line(value))
-}
-
-/// A value on one line, with whatever could control a terminal escaped.
-fn json_line(value: &serde_json::Value) -> String {
-    let mut line = String::new();
-    for character in value.to_string().chars() {
-        if crate::escape::is_unsafe(character) {
-            line.push_str(&format!("\\u{:04x}", u32::from(character)));
-        } else {
-            line.push(character);
-        }
-    }
-    line + "\n"
-}
-
-/// Prints a report about a file that was written to `output`, and keeps it out of that file.
-fn print_beside(output: &Path, report: &str) -> anyhow::Result<()> {
-    if is_standard_stream(output) {
-        print_aside(report);
-        return Ok(());
-    }
-    print_report(report)
-}
-
-/// Ends a command that has written nothing, because of a fault in `file`.
-fn refuse(file: &str, fault: Diagnostic) -> Outcome {
-    print_aside(finding::Human {
-        file,
-        finding: &Finding::once(fault),
-    });
-    print_aside("nothing was written\n");
-    Outcome::Fault
-}
-
 /// Passes on an input, unless it is a deep profile, which cannot be `treated` so.
-fn eventlog_only(input: Input, treated: &str) -> anyhow::Result<Input> {
+fn not_deep_profile(input: Input, treated: &str) -> anyhow::Result<Input> {
     if crate::mercury::is_profile(input.head()) {
         anyhow::bail!(
-            "{} is a Mercury deep profile, and only an eventlog can be {treated}",
+            "{} is a Mercury deep profile, which cannot be {treated}",
             input.name()
         );
     }
     Ok(input)
-}
-
-/// Ends a command that has printed all it could of `file`, with the reasons why that is not all.
-fn conclude(file: &str, findings: &Findings) -> Outcome {
-    print_aside(AllFindings { file, findings });
-    Outcome::fault_if(findings.has_errors())
-}
-
-/// Prints a deep profile with `print`, and returns its errors.
-fn print_profile(
-    input: impl io::Read,
-    output: impl Write,
-    print: impl FnOnce(&[u8], &mut dyn Write) -> io::Result<()>,
-) -> anyhow::Result<Findings> {
-    let profile = crate::mercury::Loaded::read(input)?;
-    let mut out = io::BufWriter::new(output);
-    print(&profile.bytes, &mut out)?;
-    out.flush()?;
-    Ok(profile.errors())
-}
-
-/// Prints to standard error. If that fails there is nowhere left to say so.
-fn print_aside(text: impl std::fmt::Display) {
-    drop(write!(anstream::stderr().lock(), "{text}"));
-}
-
-fn print_error(error: &anyhow::Error) {
-    print_aside(format_args!("{ERROR}error{ERROR:#}: {error:#}\n"));
 }
 
 /// The seconds that an implementation may take over one vector.

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, Args};
 
+use super::print::{json_line, print_report};
 use super::table::TableOption;
-use super::{Outcome, ReportFormat, print_report};
+use super::{Outcome, ReportFormat};
 #[cfg(feature = "pin-source")]
 use crate::pin::source::pin as pin_source;
 use crate::pin::witness::{self, Witness};
@@ -63,12 +64,8 @@ impl Pin {
         }
         match self.format {
             ReportFormat::Human => print_report(render::Human(&report).to_string())?,
-            ReportFormat::Json => print_report(format!("{}\n", render::json(&report)))?,
-            ReportFormat::Junit => {
-                let mut xml = Vec::new();
-                junit::write(&mut xml, "pin", render::cases(&report))?;
-                print_report(xml)?;
-            }
+            ReportFormat::Json => print_report(json_line(render::json(&report)))?,
+            ReportFormat::Junit => print_report(junit::suite("pin", render::cases(&report))?)?,
         }
         Ok(Outcome::fault_if(!report.passed()))
     }

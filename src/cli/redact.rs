@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{Format, Outcome, eventlog_only, json_line, print_beside, refuse};
+use super::print::{json_line, print_beside, refuse};
+use super::{Format, Outcome, not_deep_profile};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::reduce::redact::{self, Redacted, Report};
 use crate::style::WARNING;
@@ -41,7 +42,7 @@ pub(super) struct Redact {
 impl Redact {
     pub(super) fn run(self) -> Result<Outcome> {
         let progress = Progress::of_bytes();
-        let input = eventlog_only(
+        let input = not_deep_profile(
             Input::open_with_progress(&self.file, &progress)?,
             "redacted",
         )?;
@@ -59,7 +60,7 @@ impl Redact {
         output.commit()?;
         let text = match self.format {
             Format::Human => human(&output_name, &report),
-            Format::Json => json_line(&json(&self.file, &report)),
+            Format::Json => json_line(json(&self.file, &report)),
         };
         print_beside(&self.output, &text).map(|()| Outcome::Sound)
     }
@@ -125,6 +126,7 @@ fn json(file: &Path, report: &Report) -> Value {
         "file": file.to_string_lossy(),
         "masked": masked.collect::<Value>(),
         "bytes_masked_in_damage": report.masked_in_damage,
+        "errors": report.faults.iter().map(|fault| fault.first.code.as_str()).collect::<Value>(),
         "errors_changed": report.faults_changed,
     })
 }

@@ -7,13 +7,14 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{Format, Outcome, eventlog_only, print_beside, refuse};
+use super::print::{print_beside, refuse};
+use super::{Format, Outcome, not_deep_profile};
 use crate::diagnostic::{counted, grouped};
 use crate::frame::{Header, Record};
 use crate::repair::{self, Repaired, Report};
 use crate::stream::Reader;
 use crate::style::EMPHASIS;
-use crate::system::input::{Input, display_name};
+use crate::system::input::{Input, display_name, ensure_stdin_once};
 use crate::system::output::Output;
 use crate::system::progress::Progress;
 
@@ -46,17 +47,18 @@ pub(super) struct Repair {
 
 impl Repair {
     pub(super) fn run(self) -> Result<Outcome> {
-        let spare_header = self.header_from.as_deref().map(header_of).transpose()?;
-        let progress = Progress::of_bytes();
-        let input = eventlog_only(
-            Input::open_with_progress(&self.file, &progress)?,
-            "repaired",
-        )?;
-        let name = input.name().to_owned();
         let inputs: Vec<&Path> = [Some(&*self.file), self.header_from.as_deref()]
             .into_iter()
             .flatten()
             .collect();
+        ensure_stdin_once(&inputs)?;
+        let spare_header = self.header_from.as_deref().map(header_of).transpose()?;
+        let progress = Progress::of_bytes();
+        let input = not_deep_profile(
+            Input::open_with_progress(&self.file, &progress)?,
+            "repaired",
+        )?;
+        let name = input.name().to_owned();
         let mut output = Output::create(&self.output, &inputs)?;
         let repaired = repair::repair(input, spare_header, output.file())
             .with_context(|| format!("cannot repair {name} as {}", display_name(&self.output)))?;
@@ -69,7 +71,7 @@ impl Repair {
         output.commit()?;
         let text = match self.format {
             Format::Human => human(&name, &display_name(&self.output), &report),
-            Format::Json => super::json_line(&json(&self.file, &report)),
+            Format::Json => super::print::json_line(json(&self.file, &report)),
         };
         print_beside(&self.output, &text).map(|()| Outcome::Sound)
     }
@@ -155,6 +157,8 @@ fn json(file: &Path, report: &Report) -> Value {
     json!({
         "file": file.to_string_lossy(),
         "events": report.events,
+        "logs": report.logs,
+        "was_cut": report.was_cut,
         "bytes_read": report.bytes_read,
         "bytes_lost": report.bytes_lost,
         "bytes_written": report.bytes_written,

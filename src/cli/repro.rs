@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::{Format, Outcome, print_json, print_report};
+use super::print::{json_line, print_beside, print_json, print_report};
+use super::{Format, Outcome};
 use crate::conform::catalogue::{self, Case, Report};
 use crate::conform::judge::Bytes;
 use crate::conform::known::KnownFailures;
@@ -15,7 +16,7 @@ use crate::conform::report::repro::{self, Attempt};
 use crate::conform::run::{Implementation, Runner};
 use crate::conform::vector::Role;
 use crate::system::input::{display_name, is_standard_stream};
-use crate::system::output::Output;
+use crate::system::output::{Output, is_standard_output};
 
 const EXAMPLES: &str = "\
 Exits with status 1 if an implementation fails on the report's log.
@@ -61,7 +62,7 @@ impl Repro {
                 Format::Human => print_report(repro::list(catalogue::all()))?,
                 Format::Json => catalogue::all()
                     .iter()
-                    .try_for_each(|report| print_json(&repro::json(report)?))?,
+                    .try_for_each(|report| print_json(repro::json(report)?))?,
             }
             return Ok(Outcome::Sound);
         };
@@ -70,21 +71,27 @@ impl Repro {
         if let Some(path) = &self.output {
             write(report, path)?;
         }
-        match self.format {
-            _ if self.output.as_deref().is_some_and(is_standard_stream) => {}
+        let text = match self.format {
             Format::Json => {
                 let mut json = repro::json(report)?;
                 json["results"] = serde_json::to_value(&attempts)?;
-                print_json(&json)?;
+                json_line(json)
             }
-            Format::Human if attempts.is_empty() => print_report(repro::in_full(report)?)?,
-            Format::Human => {
+            Format::Human if !attempts.is_empty() => {
                 let verdicts: String = attempts.iter().map(ToString::to_string).collect();
-                print_report(format!(
+                format!(
                     "{}: {}\n{verdicts}",
                     report.about.source, report.about.title
-                ))?;
+                )
             }
+            Format::Human if self.output.as_deref().is_some_and(is_standard_output) => {
+                String::new()
+            }
+            Format::Human => repro::in_full(report)?,
+        };
+        match &self.output {
+            Some(path) => print_beside(path, &text)?,
+            None => print_report(text)?,
         }
         Ok(Outcome::fault_if(
             attempts.iter().any(|attempt| attempt.failure.is_some()),

@@ -5,8 +5,9 @@ use std::io::Write;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
+use super::Outcome;
+use super::print::{conclude, print_profile};
 use super::source::Source;
-use super::{Outcome, conclude, print_profile};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind};
 use crate::mercury::{self, Section, Selection};
@@ -133,8 +134,8 @@ fn parse_event(text: &str) -> Result<Selector, String> {
     if let Ok(tag) = text.parse() {
         return Ok(Selector::Tag(tag));
     }
-    let name = text.to_ascii_uppercase();
-    match Kind::named(name.strip_prefix("EVENT_").unwrap_or(&name)) {
+    let name = crate::table::event_name(text);
+    match Kind::named(&name) {
         Some(Kind::BlockMarker) => {
             Err("block markers are not shown; `evlog decode` prints them".into())
         }

@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use regex::bytes::Regex;
 
-use super::{Outcome, eventlog_only, print_aside, print_beside, refuse};
+use super::print::{print_aside, print_beside, refuse};
+use super::{Outcome, not_deep_profile};
 use crate::check;
 use crate::diagnostic::{Code, Diagnostic, counted, grouped};
 use crate::limits;
@@ -17,7 +18,8 @@ use crate::recover;
 use crate::reduce::command::Subject;
 use crate::reduce::redact::{self, Redacted};
 use crate::reduce::shrink::{self, Trial};
-use crate::system::input::{Input, compression_fault, display_name, peek};
+use crate::system::fault::compression_fault;
+use crate::system::input::{Input, display_name, peek};
 use crate::system::interrupt::{self, Cleanup};
 use crate::system::output::Output;
 use crate::system::process::Ending;
@@ -60,7 +62,7 @@ pub(super) struct Shrink {
 
 impl Shrink {
     pub(super) fn run(self) -> Result<Outcome> {
-        let input = eventlog_only(Input::open(&self.file)?, "shrunk")?;
+        let input = not_deep_profile(Input::open(&self.file)?, "shrunk")?;
         let name = input.name().to_owned();
         let is_replaceable = Output::create(&self.output, &[&self.file])?.replaces_a_file();
         // What is no log at all is refused before it fills the memory.

@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Error, Result, bail, ensure};
 use clap::Args;
 
+use super::print::{json_line, print_report};
 use super::writer::AnyWriter;
-use super::{Format, Outcome, print_report};
+use super::{Format, Outcome};
 use crate::mercury::table::show as deep;
 use crate::mercury::{Numbered, Version};
 use crate::table::show::{changes, json, text};
-use crate::table::{Family, Table, Writer};
+use crate::table::{Family, Table, Writer, event_name};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,7 +104,7 @@ impl ShowTable {
         let Some(since) = self.since.and_then(AnyWriter::deep) else {
             return Ok(match self.format {
                 Format::Human => deep::text(&layouts, version.number()),
-                Format::Json => format!("{}\n", deep::json(&layouts, version.number())),
+                Format::Json => json_line(deep::json(&layouts, version.number())),
             });
         };
         let new = if self.writer.is_some() {
@@ -114,7 +115,7 @@ impl ShowTable {
         let changes = deep::changes(&layouts, since.number(), new.number());
         Ok(match self.format {
             Format::Human => text::changes(&changes, since.name(), new.name()),
-            Format::Json => format!("{}\n", json::changes(&changes, since.name(), new.name())),
+            Format::Json => json_line(json::changes(&changes, since.name(), new.name())),
         })
     }
 
@@ -122,13 +123,12 @@ impl ShowTable {
         let events = self.events(table, writer)?;
         Ok(match self.format {
             Format::Human => text::events(table, &events, writer),
-            Format::Json => format!("{}\n", json::events(table, &events, writer)),
+            Format::Json => json_line(json::events(table, &events, writer)),
         })
     }
 
     fn changes(&self, table: &Table, since: Writer, writer: Option<Writer>) -> Result<String> {
-        let newest = table.writers().iter().rfind(|w| w.family() == Family::Ghc);
-        let writer = writer.or(newest.copied()).unwrap_or(since);
+        let writer = writer.or(table.newest(Family::Ghc)).unwrap_or(since);
         let mut changes = changes::between(table, since, writer);
         if self.event.is_some() {
             let events = self.events(table, None)?;
@@ -136,7 +136,7 @@ impl ShowTable {
         }
         Ok(match self.format {
             Format::Human => text::changes(&changes, since, writer),
-            Format::Json => format!("{}\n", json::changes(&changes, since, writer)),
+            Format::Json => json_line(json::changes(&changes, since, writer)),
         })
     }
 
@@ -151,8 +151,7 @@ impl ShowTable {
             names.retain(|name| rows(name).next().is_some());
             return Ok(names);
         };
-        let wanted = query.to_ascii_uppercase().replace('-', "_");
-        let wanted = wanted.strip_prefix("EVENT_").unwrap_or(&wanted);
+        let wanted = &*event_name(query);
         let matches = |name: &&'t str| {
             rows(name)
                 .any(|row| row.name.eq_ignore_ascii_case(wanted) || query.parse() == Ok(row.tag))

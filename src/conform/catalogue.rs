@@ -13,6 +13,7 @@ use super::vector::written::{FORMAT, Written};
 use super::vector::{Role, Vector};
 use crate::limits;
 use crate::system::process::{self, Bounds, Ending};
+use crate::system::scratch::Scratch;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/reported.rs"));
 
@@ -179,7 +180,7 @@ impl Files {
 
     /// Runs this program on the files, and returns what it prints if that is as it should be.
     pub(crate) fn hold(&self) -> Result<String> {
-        let folder = tempfile::tempdir()?;
+        let folder = Scratch::new()?;
         for (name, bytes) in self.contents()? {
             fs::write(folder.path().join(name), bytes)?;
         }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::vector::{Validity, Vector};
 use crate::system::input::display_name;
-use crate::system::interrupt;
+use crate::system::scratch::Scratch;
 
 /// What `index.jsonl` and `--list` say of a vector.
 pub(crate) fn entry(vector: &Vector) -> Value {
@@ -40,9 +40,7 @@ pub(crate) fn export(vectors: &[&Vector], folder: &Path) -> Result<()> {
         let folder = std::path::absolute(folder)?;
         let parent = folder.parent().unwrap_or(&folder);
         fs::create_dir_all(parent)?;
-        let scratch = tempfile::tempdir_in(parent)?;
-        let doomed = scratch.path().to_owned();
-        let _cleanup = interrupt::on_interrupt(move || drop(fs::remove_dir_all(doomed)));
+        let scratch = Scratch::within(parent)?;
         let draft = scratch.path().join("vectors");
         fill(vectors, &draft)?;
         fs::rename(draft, &folder)

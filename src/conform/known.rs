@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::judge::{Failure, Way};
 use super::pattern;
 use super::report::{Trial, Verdict};
 use super::vector::{Role, Vector};
+use crate::table::parse_versioned;
 
 const FORMAT: i64 = 1;
 
@@ -62,20 +63,8 @@ impl Entry {
 
 impl KnownFailures {
     pub(crate) fn parse(text: &str) -> Result<KnownFailures> {
-        // A later format may have keys that this one refuses: its version is the better message.
-        match text
-            .parse::<toml::Table>()?
-            .get("format")
-            .and_then(toml::Value::as_integer)
-        {
-            Some(FORMAT) => Ok(KnownFailures(toml::from_str::<File>(text)?.failure)),
-            Some(format) => {
-                bail!("the file is in format {format}, and this evlog reads format {FORMAT}")
-            }
-            None => {
-                bail!("this is no list of known failures, which starts with `format = {FORMAT}`")
-            }
-        }
+        let file = parse_versioned(text, FORMAT, |file: &File| file.format);
+        Ok(KnownFailures(file.map_err(Error::msg)?.failure))
     }
 
     /// Fails at an entry that names no vector, as a typing error would.

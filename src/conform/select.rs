@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::catalogue::{self, Case};
 use super::pattern;
 use super::vector::{self, Expected, Vector, deep};
-use crate::table::{Table, Writer, WriterSet};
+use crate::table::{Table, Writer, WriterSet, event_name};
 
 /// Every vector, those of the reported faults last.
 pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
@@ -42,8 +42,7 @@ impl Selection<'_> {
                 && (!vector.is_deep() || name.starts_with(deep::PREFIX))
         };
         let has_event = |vector: &Vector, event: &String| {
-            let name = event.to_ascii_uppercase();
-            let name = name.strip_prefix("EVENT_").unwrap_or(&name);
+            let name = event_name(event);
             let Some(subject) = vector.event.as_deref() else {
                 return false;
             };

@@ -63,11 +63,14 @@ impl Code {
         self.0.help
     }
 
-    pub(crate) fn named(name: &str) -> Option<Code> {
-        let mut all = super::TOPICS
+    pub(crate) fn all() -> impl Iterator<Item = Code> {
+        super::TOPICS
             .iter()
-            .flat_map(|(_, codes)| codes.iter().copied());
-        all.find(|code| code.as_str() == name)
+            .flat_map(|(_, codes)| codes.iter().copied())
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Code> {
+        Code::all().find(|code| code.as_str() == name)
     }
 }
 

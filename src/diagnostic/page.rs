@@ -8,19 +8,22 @@ const INTRODUCTION: &str = "\
 <!-- Generated from src/diagnostic/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
 
 `evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. Formats are told by content. \
-In a folder it passes over hidden files and files of other kinds, but an empty file is a fault.
+In a folder it passes over hidden files and files of other kinds, but not over an empty file, or one named `*.eventlog` with or without a compressor's suffix.
 
 An **error** means that bytes are missing or cannot be trusted, and gives exit status 1. A **warning** means that \
 everything was decoded but something deviates; it gives exit status 1 only with `--deny-warnings`, and `--allow CODE` \
 silences it. A **note** never fails a run. Occurrences of one code are grouped, and the first is shown in full.
 
-`--format junit` makes a test case of each file. `--format json` prints one object for each, on one line:
+`--format junit` makes a test case of each file. `--format json` prints one object for each that can be read, on one line:
 
 | Key | Value |
 |---|---|
+| `version` | 1, as in every JSON report |
 | `file` | The path as it was given |
 | `format` | `eventlog`, `mercury-deep`, or null for any other file |
-| `writer` | The runtime's name for itself, or else the releases that have this header, or null |
+| `passed` | Whether the file alone would give exit status 0 |
+| `writer` | The runtime's name for itself, or the version of a deep profile, or null |
+| `writers` | The writers that have exactly this eventlog's header, as `--writer` names them |
 | `events` | The number of events without block markers, or of a deep profile's nodes |
 | `diagnostics` | For each code: `code`, `severity`, `count` and the first ten `offsets`; for the first occurrence: \
 `offset`, `message`, `event`, `field`, `notes`, `fault` and `help` |

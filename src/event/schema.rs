@@ -163,7 +163,7 @@ impl Layout {
         }
     }
 
-    /// Every layout but [`Layout::UNKNOWN`]. Those of one tag come newest first.
+    /// Every layout but [`Layout::UNKNOWN`]. Those of one tag come largest first.
     pub(crate) fn all() -> impl Iterator<Item = &'static Layout> + Clone {
         KNOWN_LAYOUTS
             .iter()

@@ -11,15 +11,13 @@ use anyhow::{Result, bail};
 
 use self::source::Sources;
 use crate::diagnostic::{Diagnostic, Finding, counted};
-use crate::frame::{Framing, Header, Record};
+use crate::frame::{Event, Framing, Record};
+use crate::recover::{Repeat, Repeats};
 use crate::render::dump::Section;
 use crate::render::finding;
 use crate::stream::Reader;
-use crate::system::input::fault_of;
+use crate::system::fault::fault_of;
 use crate::table::Writer;
-
-/// No event is longer, so one that starts earlier than this before an offset does not reach it.
-const LONGEST_EVENT: u64 = 12 + 65_535;
 
 /// The part of a log to explain.
 #[derive(Clone, Copy, Debug)]
@@ -62,43 +60,58 @@ pub(crate) fn explain(
         after: 0,
     };
     let mut sources = Sources::new(writer);
-    let mut framing = Framing::new(&Header::default());
-    let mut fault = None;
+    let mut framing = Framing::default();
+    let mut repeats = Repeats::default();
+    let mut passed = Passed::default();
+    let mut faults = Vec::new();
     while !window.is_full() {
         let offset = reader.offset();
         let record = match reader.next_record() {
             Ok(Some(record)) => record,
             Ok(None) => break,
             Err(error) => {
-                window.extend(fault.replace(fault_of(error)?).map(|fault| Entry {
-                    fault: Some(fault),
-                    section: None,
-                }));
+                faults.push(fault_of(error)?);
                 continue;
             }
         };
+        match &record {
+            Record::Event(event) => {
+                if let Repeat::Starts(fault) = repeats.event(event) {
+                    faults.push(*fault);
+                }
+            }
+            other => repeats.structure(other),
+        }
+        match (focus, &record) {
+            (_, Record::BlockEnd(_)) => continue,
+            (
+                Focus::Around {
+                    offset: at,
+                    context,
+                },
+                Record::Event(event),
+            ) if faults.is_empty() && offset + event.as_bytes().len() as u64 <= at => {
+                sources.observe(&record);
+                passed.push(event, context.max(1));
+                continue;
+            }
+            _ => window.show_passed(&mut passed, &framing, &sources),
+        }
         sources.observe(&record);
         if let Record::Header(header) = record {
             framing = Framing::new(header);
         }
-        let sections = match record {
-            Record::BlockEnd(_) => continue,
-            _ if !window.wants(&record, offset) => Vec::new(),
-            _ => sections::of(&record, offset, &framing, fault.is_some(), &sources),
+        let sections = match (focus, record) {
+            (Focus::Records, Record::Header(_)) => Vec::new(),
+            _ => sections::of(&record, offset, &framing, !faults.is_empty(), &sources),
         };
-        let mut fault = fault.take();
-        window.extend(sections.into_iter().map(|section| Entry {
-            fault: fault.take(),
-            section: Some(section),
-        }));
+        window.show(&mut faults, sections);
         if matches!(focus, Focus::Header) && !matches!(record, Record::BlockStart(_)) {
             break;
         }
     }
-    window.extend(fault.map(|fault| Entry {
-        fault: Some(fault),
-        section: None,
-    }));
+    window.show_passed(&mut passed, &framing, &sources);
+    window.show(&mut faults, Vec::new());
     if let Focus::Around { offset, .. } = focus
         && offset > reader.offset()
     {
@@ -108,6 +121,36 @@ pub(crate) fn explain(
         );
     }
     Ok(window.render(file))
+}
+
+/// The last events before the focus, with their bytes. Sections are slow to make, and few of these
+/// end up being shown.
+#[derive(Default)]
+struct Passed(VecDeque<(Event<'static>, Vec<u8>)>);
+
+impl Passed {
+    fn push(&mut self, event: &Event<'_>, most: usize) {
+        let oldest = (self.0.len() >= most).then(|| self.0.pop_front()).flatten();
+        let mut bytes = oldest.map(|(_, bytes)| bytes).unwrap_or_default();
+        event.as_bytes().clone_into(&mut bytes);
+        let Event {
+            frame,
+            offset,
+            block_cap,
+            dialect,
+            ..
+        } = *event;
+        self.0.push_back((
+            Event {
+                bytes: &[],
+                frame,
+                offset,
+                block_cap,
+                dialect,
+            },
+            bytes,
+        ));
+    }
 }
 
 struct Window {
@@ -122,19 +165,30 @@ impl Window {
         matches!(self.focus, Focus::Around { context, .. } if self.after > context)
     }
 
-    /// Whether a record that starts at `start` may end up being shown.
-    fn wants(&self, record: &Record<'_>, start: u64) -> bool {
-        match (self.focus, record) {
-            (Focus::Records, Record::Header(_)) => false,
-            (Focus::Around { offset, context }, Record::Event(event)) => {
-                // Sections are slow to make, and most events are as short as their neighbours.
-                let reach = (context as u64)
-                    .saturating_mul(1024)
-                    .saturating_add(LONGEST_EVENT);
-                start.saturating_add(reach) + event.as_bytes().len() as u64 > offset
-            }
-            _ => true,
+    fn show_passed(&mut self, passed: &mut Passed, framing: &Framing, sources: &Sources) {
+        for (event, bytes) in passed.0.drain(..) {
+            let record = Record::Event(Event {
+                bytes: &bytes,
+                ..event
+            });
+            self.show(
+                &mut Vec::new(),
+                sections::of(&record, event.offset(), framing, false, sources),
+            );
         }
+    }
+
+    /// Adds the `faults` and the `sections` of the record after them, which go with the last.
+    fn show(&mut self, faults: &mut Vec<Diagnostic>, sections: Vec<Section>) {
+        let mut last = faults.pop_if(|_| !sections.is_empty());
+        self.extend(faults.drain(..).map(|fault| Entry {
+            fault: Some(fault),
+            section: None,
+        }));
+        self.extend(sections.into_iter().map(|section| Entry {
+            fault: last.take(),
+            section: Some(section),
+        }));
     }
 
     fn extend(&mut self, entries: impl IntoIterator<Item = Entry>) {

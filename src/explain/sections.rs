@@ -203,12 +203,7 @@ fn undecodable_section(undecodable: &Undecodable<'_>, framing: Option<&Framing>)
         offset,
         rows: Vec::new(),
     };
-    let claim = framing.and_then(|framing| {
-        Some((
-            framing,
-            framing.slot(u16::from_be_bytes(*bytes.first_chunk()?))?,
-        ))
-    });
+    let claim = framing.and_then(|framing| Some((framing, framing.slot_at(bytes)?)));
     if let Some((start, end)) = undecodable.guests {
         section.rows = vec![
             Row::raw(&bytes[..start], "one event"),

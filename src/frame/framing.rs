@@ -124,6 +124,12 @@ pub(crate) struct Framing {
     tags: Box<[Option<u16>]>,
 }
 
+impl Default for Framing {
+    fn default() -> Framing {
+        Framing::new(&Header::default())
+    }
+}
+
 impl Framing {
     pub(crate) fn new(header: &Header) -> Framing {
         let mut framing = Framing {
@@ -173,6 +179,11 @@ impl Framing {
             Some(slot) => slot.as_ref(),
             None => self.rare_slot(tag),
         }
+    }
+
+    /// The slot of the tag that `bytes` start with.
+    pub(crate) fn slot_at(&self, bytes: &[u8]) -> Option<&Slot> {
+        self.slot(Cursor::new(bytes).u16()?)
     }
 
     /// As [`Framing::slot`], for a tag below 256.
@@ -308,8 +319,9 @@ impl Marker {
 
     /// Reads the marker that `frame` found at the start of `bytes`.
     pub(crate) fn read(frame: &Frame, bytes: &[u8]) -> Marker {
-        let mut fields = frame.layout.read(&bytes[frame.payload_start..frame.len]);
-        let mut next = || match fields.next()?.value {
+        let mut cursor = Cursor::new(&bytes[frame.payload_start..frame.len]);
+        let mut fields = frame.layout.fields.iter();
+        let mut next = || match fields.next()?.wire.read(&mut cursor)? {
             Value::Integer(number) => Some(number),
             _ => None,
         };

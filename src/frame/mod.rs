@@ -4,6 +4,8 @@ mod framing;
 mod header;
 mod header_parser;
 mod record;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub(crate) use framing::{
     END, END_TAG, Frame, Framing, GLOBAL_CAP, HEAD, Head, Marker, Miss, Slot,

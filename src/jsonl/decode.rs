@@ -11,7 +11,7 @@ use crate::event::{CapNo, Kind, Value};
 use crate::frame::{BlockStart, Event, Header, Record};
 use crate::recover::Repeats;
 use crate::stream::Reader;
-use crate::system::input::fault_of;
+use crate::system::fault::fault_of;
 use crate::system::printer::Printer;
 use crate::wire::Cursor;
 
@@ -34,10 +34,7 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
         })?;
         match reader.next_record_live(|| printer.flush_quietly()) {
             Ok(Some(record)) => {
-                match &record {
-                    Record::Event(event) => repeats.report(event, &mut findings),
-                    other => repeats.structure(other),
-                }
+                repeats.observe(&record, &mut findings);
                 lines.write(&mut printer.text, &record);
             }
             Ok(None) => break,

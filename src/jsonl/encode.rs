@@ -10,7 +10,7 @@ use super::spelling::Spellings;
 use crate::dialect::{Dialect, VARIABLE};
 use crate::event::{CapNo, Field, Kind, Layout, Misfit, Stack, Text, Texts, Value, Wire};
 use crate::frame::{Declaration, Head, Header, Marker};
-use crate::stream::{RawEvent, Writer, encode_fields};
+use crate::stream::{RawEvent, WriteFault, Writer, encode_fields};
 
 /// What a user should know about a log that was written.
 #[derive(Debug, Default)]
@@ -30,6 +30,7 @@ pub(crate) fn encode(
         header,
         has_header: false,
         is_unended: false,
+        added_end: false,
         payload: Vec::new(),
         spellings: Spellings::default(),
     };
@@ -39,11 +40,11 @@ pub(crate) fn encode(
         }
         for_each_object(line, EVENTLOG, |object| encoder.line(object))
     })?;
-    let added_end = encoder.is_unended && encoder.has_header;
     if encoder.writer.offset() == 0 {
         encoder.supply_header()?;
     }
     encoder.end_log()?;
+    let added_end = encoder.added_end;
     encoder.writer.finish()?;
     Ok(Encoded { added_end })
 }
@@ -54,6 +55,7 @@ struct Encoder<'a, W> {
     has_header: bool,
     /// Whether the log has had neither an end marker nor a line that says it was cut.
     is_unended: bool,
+    added_end: bool,
     payload: Vec<u8>,
     spellings: Spellings,
 }
@@ -139,12 +141,14 @@ impl<W: Write> Encoder<'_, W> {
                 if !before_header {
                     self.supply_header()?;
                 }
-                self.end_block(0)?;
+                // A filter may have dropped either of a block's lines.
+                self.writer.end_any_block(0)?;
                 self.writer.start_block(marker, &surplus, before_header)?;
             }
             "block_end" => {
                 line.optional("cap", Ok)?;
-                self.end_block(line.optional("size_error", Json::signed)?.unwrap_or(0))?;
+                self.writer
+                    .end_any_block(line.optional("size_error", Json::signed)?.unwrap_or(0))?;
             }
             "end" => {
                 self.supply_header()?;
@@ -198,8 +202,17 @@ impl<W: Write> Encoder<'_, W> {
         let mut cap = line.optional("cap", Json::unsigned)?.map(CapNo);
         let mut fields = line.optional("fields", Json::object)?.unwrap_or_default();
         let dialect = self.writer.framing()?.dialect();
+        let surplus = line.optional("surplus", Json::hex)?.unwrap_or_default();
+        // An earlier release may have printed as surplus what this one knows as the last fields.
+        let mut named = layout.fields;
+        while let [earlier @ .., last] = named
+            && !(surplus.is_empty() || self.header.is_some() || fields.has(last.name))
+            && earlier.len() >= usize::from(layout.leading_cap)
+        {
+            named = earlier;
+        }
         self.payload.clear();
-        encode_fields(layout, |field| {
+        encode_fields(named, |field| {
             let write = |json| write_field(field, json, dialect, &mut self.payload);
             if layout.leading_cap && field.name == "cap" && !fields.has("cap") {
                 let json = cap.take().map(|cap| Json::Unsigned(cap.0.into()));
@@ -220,8 +233,12 @@ impl<W: Write> Encoder<'_, W> {
         if let Some(key) = fields.leftover() {
             return Err(no_such_field(layout, &key));
         }
-        self.payload
-            .extend(line.optional("surplus", Json::hex)?.unwrap_or_default());
+        self.payload.extend(surplus);
+        if let Some(absent) = layout.fields.get(named.len())
+            && layout.measure(&self.payload).is_err()
+        {
+            WriteFault::MissingField(absent.name).error()?
+        }
 
         let length_error = line.optional("length_error", Json::signed)?.unwrap_or(0);
         self.write_event(head, cap, length_error)
@@ -236,17 +253,10 @@ impl<W: Write> Encoder<'_, W> {
         Ok(())
     }
 
-    /// Ends a block, if one is open: a filter may have dropped either of a block's lines.
-    fn end_block(&mut self, size_error: i64) -> Result<(), EncodeError> {
-        if self.writer.in_block() {
-            self.writer.end_block(size_error)?;
-        }
-        Ok(())
-    }
-
     fn end_log(&mut self) -> Result<(), EncodeError> {
         if std::mem::take(&mut self.is_unended) {
-            self.end_block(0)?;
+            self.added_end |= self.has_header;
+            self.writer.end_any_block(0)?;
             self.writer.write_end()?;
         }
         Ok(())

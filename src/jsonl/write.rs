@@ -5,7 +5,7 @@ use crate::digits::decimal;
 use crate::escape;
 
 /// The largest integer that a double, and so jq and JavaScript, holds for certain.
-pub(super) const MAX_SAFE: u64 = (1 << 53) - 1;
+pub(crate) const MAX_SAFE: u64 = (1 << 53) - 1;
 
 /// Appends the first line of the text form of a file of this format.
 pub(crate) fn version_line(out: &mut Vec<u8>, format: &str) {

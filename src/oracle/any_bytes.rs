@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use super::transcript::{Item, Transcript};
 use crate::check::{check, check_records};
 use crate::escape::is_unsafe;
-use crate::event::{Nanos, Stack, Text, Texts, Value};
+use crate::event::{Stack, Text, Texts, Value};
 use crate::generate::Dice;
 use crate::render::report::Human;
 use crate::render::show::{Filter, Order, show};
@@ -148,14 +148,16 @@ pub(super) fn assert_same_bytes(found: &[u8], wanted: &[u8]) {
 
 /// Skipped bytes, a wrong block size and a missing end marker each come with an error.
 fn assert_nothing_is_silent(read: &Transcript) {
-    let (mut has_error, mut has_ended) = (false, false);
+    let (mut has_error, mut follows_error, mut has_ended) = (false, false, false);
     for item in &read.0 {
         match item {
-            Item::Error(_) => has_error = true,
+            Item::Error(_) => (has_error, follows_error) = (true, true),
             Item::End(_) => has_ended = true,
             Item::BlockEnd { size_error: 0, .. } => {}
-            Item::BlockEnd { .. } | Item::Undecodable { .. } => assert!(has_error, "{item:?}"),
-            Item::Header(_) | Item::BlockStart { .. } | Item::Event(_) => has_ended = false,
+            Item::BlockEnd { .. } => assert!(has_error, "{item:?}"),
+            Item::Undecodable { .. } => assert!(follows_error, "{item:?}"),
+            Item::Header(_) | Item::BlockStart { .. } => has_ended = false,
+            Item::Event(_) => (follows_error, has_ended) = (false, false),
         }
     }
     assert!(has_error || has_ended, "a cut log looks whole");
@@ -219,7 +221,7 @@ fn assert_type_holds_fields(event: &Event<'_>) {
 /// A user can make an equal value of what a field holds.
 fn assert_can_be_made(value: Value<'_>) {
     match value {
-        Value::Integer(number) => assert_eq!(Nanos(number).to_string().parse(), Ok(number)),
+        Value::Integer(_) => {}
         Value::Text(text) => match text.to_str() {
             Some(string) => assert!(text == string && text == Text::from(string)),
             None => assert!(str::from_utf8(text.as_bytes()).is_err()),

@@ -37,7 +37,7 @@ pub(super) fn check(input: &[u8]) {
 }
 
 /// The fault is reported, and events before it and in untouched blocks come out exactly.
-pub(super) fn one_fault(log: &Log, faulty: &FaultyLog) {
+fn one_fault(log: &Log, faulty: &FaultyLog) {
     let read = Transcript::of(&faulty.bytes);
     super::any_bytes::assert_lossless(&faulty.bytes);
     // A wrong declared size can be the very one that tells another writer's header.

@@ -28,7 +28,11 @@ pub(super) fn check(input: &[u8]) {
     match to_log(input, None).or_else(|_| to_log(input, Some(&HEADER))) {
         Ok(log) => comes_back(&log),
         Err(EncodeError::Invalid { line, .. }) => {
-            assert!(line.is_none_or(|line| line <= 1 + input.len() as u64));
+            let breaks = input
+                .iter()
+                .filter(|byte| matches!(byte, b'\n' | b'\r'))
+                .count();
+            assert!(line.is_none_or(|line| line <= 1 + breaks as u64));
         }
         Err(EncodeError::Newer(version)) => assert!(version > crate::jsonl::VERSION),
         Err(error) => panic!("{error:?}"),

@@ -6,7 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::event::Value;
 use crate::frame::{Head, Marker};
 use crate::generate::{Log, Posted};
-use crate::system::input::fault_of;
+use crate::system::fault::fault_of;
 use crate::table::{Family, encode};
 use crate::{Error, Event, Header, Parser, Reader, Record};
 

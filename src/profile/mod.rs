@@ -3,9 +3,11 @@
 mod compare;
 mod comparison;
 mod log;
+mod prof;
 mod read;
 pub(crate) mod render;
 mod run;
+mod stacks;
 mod tree;
 
 use std::io;
@@ -16,17 +18,18 @@ use self::compare::heap::Heap;
 use self::compare::{profiles, ticks, time};
 use self::comparison::{Cases, Comparison, Section};
 use self::log::Log;
+use self::prof::Profile;
 use self::read::Text;
 use self::read::stats::Reports;
 use self::run::Run;
-use self::tree::{Profile, Tree};
+use self::tree::Tree;
 use crate::system::input::Input;
 
 /// What the comparisons found.
 #[derive(Default)]
 pub(crate) struct Report {
     /// The name and kind of each file.
-    files: Vec<(String, &'static str)>,
+    files: Vec<(String, Option<&'static str>)>,
     sections: Vec<Section>,
     /// The call tree of the log's ticks.
     tree: Option<Tree>,
@@ -56,7 +59,7 @@ pub(crate) fn crosscheck(inputs: Vec<Input>) -> Result<Report> {
     let mut files = Files::default();
     for input in inputs {
         let name = input.name().to_owned();
-        let kind = report.sort(input, &mut files)?;
+        let kind = report.take_in(input, &mut files)?;
         report.files.push((name, kind));
     }
     let log = files.log.take().map(|input| {
@@ -99,8 +102,8 @@ impl Report {
         });
     }
 
-    /// Puts a file with its kind, and names that.
-    fn sort(&mut self, input: Input, files: &mut Files) -> Result<&'static str> {
+    /// Puts a file with its kind, and names that, if it is of any.
+    fn take_in(&mut self, input: Input, files: &mut Files) -> Result<Option<&'static str>> {
         let name = input.name().to_owned();
         // Up to GHC 9.0, a restarted log has a block marker before this.
         if memchr::memmem::find(input.head(), b"hdrbhetb").is_some() {
@@ -110,19 +113,19 @@ impl Report {
                     other.name()
                 );
             }
-            return Ok(crate::jsonl::EVENTLOG);
+            return Ok(Some(crate::jsonl::EVENTLOG));
         }
         match read::read(input) {
             Ok((Text::Stats(content), run)) => {
                 files.reports.push(File { name, run, content });
-                Ok("stats")
+                Ok(Some("stats"))
             }
             Ok((Text::Profile(_), _)) if files.profiles.len() == 2 => {
                 bail!("{name} is a third profile; give at most two")
             }
             Ok((Text::Profile(content), run)) => {
                 files.profiles.push(File { name, run, content });
-                Ok("prof")
+                Ok(Some("prof"))
             }
             Ok((Text::Heap(file), run)) => {
                 if let Some(other) = &files.heap {
@@ -133,15 +136,15 @@ impl Report {
                 }
                 let content = Heap::new(file);
                 files.heap = Some(File { name, run, content });
-                Ok("hp")
+                Ok(Some("hp"))
             }
             Ok((Text::Retainers, _)) => {
                 let ticks = Comparison::of("ticks", "ticks")
                     .note("the file lists retainer sets, and has no time profile");
                 self.add("cost centres", &[&name], ["", ""], vec![ticks]);
-                Ok("retainers")
+                Ok(Some("retainers"))
             }
-            Err(error) => self.refuse(&name, error).map(|()| "unknown"),
+            Err(error) => self.refuse(&name, error).map(|()| None),
         }
     }
 

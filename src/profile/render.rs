@@ -223,7 +223,7 @@ fn write_folded(out: &mut impl Write, tree: &Tree, ticks: impl Fn(usize) -> u64)
 fn comparison_json(section: &Section, comparison: &Comparison) -> Value {
     let number = |figure| match figure {
         // Larger integers are strings everywhere, so that jq and JavaScript keep them.
-        Figure::Count(count) if count >> 53 != 0 => json!(count.to_string()),
+        Figure::Count(count) if count > crate::jsonl::write::MAX_SAFE => json!(count.to_string()),
         Figure::Count(count) => json!(count),
         Figure::Seconds(seconds) => json!((seconds * 1e9).round() / 1e9),
     };

@@ -14,10 +14,7 @@ const LENGTH: std::ops::Range<usize> = HEAD..HEAD + 2;
 impl Scene<'_> {
     pub(crate) fn describe(&self, Damage { cause, resume }: &Damage) -> Diagnostic {
         let skipped = resume.skipped();
-        let slot = self
-            .bytes
-            .first_chunk()
-            .and_then(|&tag| self.framing.slot(u16::from_be_bytes(tag)));
+        let slot = self.framing.slot_at(self.bytes);
         let name = slot.map_or("an event", |slot| slot.layout.kind.name());
         let has_length = slot.is_some_and(|slot| slot.size == VARIABLE);
         // What gives the event its extent.

@@ -177,7 +177,7 @@ impl Scene<'_> {
         if !frame.has_slack() {
             return None;
         }
-        let next = Head::read(self.from(frame.fields_end));
+        let next = Head::read(self.bytes_from(frame.fields_end));
         let next_follows = next.is_some_and(|next| self.clock.reaches(next.time));
         if next_follows && self.resumes_at(frame.fields_end).is_some() {
             return Some(Cause::Swallows { len: frame.len });
@@ -202,7 +202,7 @@ impl Scene<'_> {
         // A fitting time after it bears this event's length out, whatever is wrong with that event.
         let time = frame.head.time;
         let fits = |next: Head| in_step(time, next.time) || Clock::at(time).is_close(next.time);
-        if Head::read(self.from(frame.len)).is_some_and(fits) {
+        if Head::read(self.bytes_from(frame.len)).is_some_and(fits) {
             return None;
         }
         if self.hides_event(frame.len) {
@@ -264,8 +264,9 @@ impl Scene<'_> {
                 Link::Event(frame) if !self.clock.expects(&frame) => frame,
                 _ => break,
             };
-            let is_close =
-                |at| Head::read(self.from(at)).is_some_and(|head| self.clock.is_close(head.time));
+            let is_close = |at| {
+                Head::read(self.bytes_from(at)).is_some_and(|head| self.clock.is_close(head.time))
+            };
             if (start + 1..start + frame.len)
                 .any(|at| is_close(at) && self.resumes_at(at).is_some())
             {
@@ -344,12 +345,14 @@ impl Scene<'_> {
 /// Whether a payload starts with nearly its event's time and then the length of a tick or a band,
 /// as when such a sample was written over it.
 fn holds_own_time(frame: &Frame, bytes: &[u8]) -> bool {
+    const BAND_BEFORE_STACK: u16 = 10;
+    const TICK_BEFORE_STACK: u16 = 13;
     let time = frame.head.time;
     let margin = (time / 256).min(SAME_MOMENT);
     let is_sample = |length: u16| {
         let frames = |fixed| length.checked_sub(fixed).filter(|bytes| bytes % 4 == 0);
-        frames(10)
-            .or(frames(13))
+        frames(BAND_BEFORE_STACK)
+            .or(frames(TICK_BEFORE_STACK))
             .is_some_and(|bytes| bytes <= 4 * 255)
     };
     let starts_sample = |window| {

@@ -20,7 +20,7 @@ pub(crate) use clock::{Clock, in_step, plainly_in_step, rises_in_step};
 pub(crate) use describe::wrong_block_size;
 pub(crate) use judge::{Cause, Damage, Verdict};
 pub(crate) use opening::{
-    describe_header_fault, describe_opening, find_header, header_prefix, skip_header,
+    OPENING, describe_header_fault, describe_opening, find_header, header_prefix, skip_header,
 };
 pub(crate) use repeats::{Repeat, Repeats};
 pub(crate) use scene::{Resume, Scene};

@@ -3,8 +3,13 @@
 use super::text::Conversion;
 use crate::diagnostic::{Code, Diagnostic, counted, grouped};
 use crate::escape::Quoted;
-use crate::frame::{END, Frame, HEADER_END, HeaderFault, HeaderParser, MAGIC, Marker};
+use crate::frame::{
+    DECLARATION_BEGIN, END, Frame, HEADER_END, HeaderFault, HeaderParser, MAGIC, Marker,
+};
 use crate::limits;
+
+/// Enough to see a header behind a stray block marker.
+pub(crate) const OPENING: usize = Marker::STANDARD_LEN + MAGIC.len();
 
 /// Files that get mistaken for logs or lie beside them, by their first bytes.
 const FOREIGN: &[(&[u8], &str)] = &[
@@ -127,7 +132,7 @@ pub(crate) fn describe_opening(bytes: &[u8], is_last: bool) -> Diagnostic {
         return new(Code::ZERO_FILLED, "zeros stand where a header should be")
             .helping("get the file again, or run the program again");
     }
-    if bytes.get(4..8) == Some(&MAGIC[4..]) || bytes.get(8..12) == Some(b"etb\0") {
+    if bytes.get(4..8) == Some(&MAGIC[4..]) || bytes.get(8..12) == Some(DECLARATION_BEGIN) {
         return new(
             Code::MALFORMED_HEADER,
             "the first bytes of the header are damaged",

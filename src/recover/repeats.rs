@@ -126,6 +126,14 @@ impl Repeats {
         Repeat::Starts(Box::new(diagnostic))
     }
 
+    /// Takes note of any record, and reports a copy as [`Repeats::report`] does.
+    pub(crate) fn observe(&mut self, record: &Record<'_>, findings: &mut Findings) {
+        match record {
+            Record::Event(event) => self.report(event, findings),
+            other => self.structure(other),
+        }
+    }
+
     /// Reports a copy, for a command that hands its events on all the same.
     #[inline(always)]
     pub(crate) fn report(&mut self, event: &Event<'_>, findings: &mut Findings) {

@@ -79,12 +79,12 @@ impl Scene<'_> {
         self
     }
 
-    pub(super) fn from(&self, at: usize) -> &[u8] {
+    pub(super) fn bytes_from(&self, at: usize) -> &[u8] {
         self.bytes.get(at..).unwrap_or_default()
     }
 
     pub(crate) fn frame(&self, at: usize) -> Result<Frame, Miss> {
-        self.framing.frame(self.from(at), self.ipe)
+        self.framing.frame(self.bytes_from(at), self.ipe)
     }
 
     pub(super) fn crosses_fence(&self, end: usize) -> bool {
@@ -92,7 +92,7 @@ impl Scene<'_> {
     }
 
     pub(super) fn is_zero_run(&self, at: usize) -> bool {
-        self.from(at).starts_with(&[0; ZERO_RUN])
+        self.bytes_from(at).starts_with(&[0; ZERO_RUN])
     }
 
     fn is_input_end(&self, at: usize) -> bool {
@@ -101,7 +101,7 @@ impl Scene<'_> {
 
     /// Whether a header starts here. Its first bytes alone could be those of a message.
     pub(crate) fn is_header(&self, at: usize) -> bool {
-        let start = header_prefix(self.from(at)).map(|prefix| self.from(at + prefix));
+        let start = header_prefix(self.bytes_from(at)).map(|prefix| self.bytes_from(at + prefix));
         let Some(start) = start.filter(|start| start.starts_with(MAGIC)) else {
             return false;
         };
@@ -116,20 +116,21 @@ impl Scene<'_> {
     /// Whether an end marker stands here with nothing after it but another log.
     pub(super) fn is_log_end(&self, at: usize) -> bool {
         let after = at + END.len();
-        self.from(at).starts_with(&END) && (self.is_input_end(after) || self.is_header(after))
+        self.bytes_from(at).starts_with(&END) && (self.is_input_end(after) || self.is_header(after))
     }
 
     /// Whether a block could end here. That is little evidence unless a marker says that one does.
     fn is_boundary(&self, at: usize) -> bool {
         let opens_block = self.frame(at).is_ok_and(|frame| {
-            frame.is_marker() && Marker::read(&frame, self.from(at)).size as usize >= frame.len
+            frame.is_marker()
+                && Marker::read(&frame, self.bytes_from(at)).size as usize >= frame.len
         });
         opens_block || self.is_input_end(at) || self.is_log_end(at) || self.is_header(at)
     }
 
     /// Whether a marker is borne out by where its size leads, or by the times of its events.
     pub(super) fn is_sound_marker(&self, at: usize, frame: &Frame) -> bool {
-        let marker = Marker::read(frame, self.from(at));
+        let marker = Marker::read(frame, self.bytes_from(at));
         let size = marker.size as usize;
         if size >= frame.len && self.is_boundary(at.saturating_add(size)) {
             return true;
@@ -249,7 +250,8 @@ impl Scene<'_> {
                 }
                 Link::Anchor => return true,
                 Link::Cut => {
-                    return Head::read(self.from(at)).is_none_or(|head| clock.reaches(head.time));
+                    return Head::read(self.bytes_from(at))
+                        .is_none_or(|head| clock.reaches(head.time));
                 }
                 Link::Event(_) | Link::Broken => return false,
             }
@@ -263,7 +265,7 @@ impl Scene<'_> {
         let Link::Event(frame) = self.link(0) else {
             return false;
         };
-        let next = Head::read(self.from(frame.len));
+        let next = Head::read(self.bytes_from(frame.len));
         self.clock.expects(&frame)
             && next.is_some_and(|next| {
                 self.framing.slot(next.tag).is_some() && in_step(frame.head.time, next.time)
@@ -346,7 +348,7 @@ impl Scene<'_> {
     #[inline]
     fn is_hopeless(&self, at: usize) -> bool {
         Some(at) != self.fence
-            && Head::read(self.from(at)).is_some_and(|head| match head.tag.to_be_bytes() {
+            && Head::read(self.bytes_from(at)).is_some_and(|head| match head.tag.to_be_bytes() {
                 [0, 0] => head.time == 0,
                 [0, _] | END | [b'h', b'd'] => false,
                 _ => self.framing.slot(head.tag).is_none(),
@@ -363,7 +365,7 @@ impl Scene<'_> {
         };
         let distance = |time: u64| time.abs_diff(self.clock.last());
         let is_closer = |&at: &usize| {
-            Head::read(self.from(at))
+            Head::read(self.bytes_from(at))
                 .is_some_and(|head| distance(head.time) < distance(frame.head.time) / 16)
         };
         let mut overlapping = (start + 1..start + frame.len).filter(is_closer);

@@ -10,7 +10,7 @@ use super::scene::{Link, Scene};
 use crate::event::Kind;
 use crate::frame::{Frame, HEAD, Miss};
 
-/// The most places inside one host at which they are tried.
+/// The most places inside one host at which guests are tried.
 const TRIES: usize = 4;
 
 /// A host event, which starts at 0, with its guests.

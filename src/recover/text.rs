@@ -1,6 +1,6 @@
 //! Recognises a log that something has treated as text.
 
-use crate::frame::{HeaderParser, MAGIC};
+use crate::frame::{DECLARATION_END, HeaderParser, MAGIC};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
@@ -131,7 +131,7 @@ fn has_merged_line_ends(bytes: &[u8]) -> bool {
     let ends_there = |length: u8| {
         bytes
             .get(at + 5 + usize::from(length)..)
-            .is_some_and(|rest| rest.starts_with(b"ete\0"))
+            .is_some_and(|rest| rest.starts_with(DECLARATION_END))
     };
     !bytes.contains(&other) && ends_there(other) && !ends_there(found)
 }

@@ -8,12 +8,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use regex::bytes::Regex;
-use tempfile::TempDir;
 
 use crate::escape::Escaped;
 use crate::limits;
-use crate::system::interrupt::{self, Cleanup};
 use crate::system::process::{self, Bounds, Ending, Finished};
+use crate::system::scratch::Scratch;
 
 /// Stands for the log's path among the arguments.
 const PLACEHOLDER: &str = "{}";
@@ -22,8 +21,7 @@ pub(crate) struct Subject {
     words: Vec<OsString>,
     pattern: Option<Regex>,
     bounds: Bounds,
-    folder: TempDir,
-    _cleanup: Cleanup,
+    folder: Scratch,
 }
 
 impl Subject {
@@ -33,12 +31,7 @@ impl Subject {
         pattern: Option<Regex>,
         time: Duration,
     ) -> Result<Subject> {
-        let folder = tempfile::Builder::new()
-            .prefix("evlog-")
-            .tempdir()
-            .context("cannot make a temporary folder")?;
-        let path = folder.path().to_owned();
-        let _cleanup = interrupt::on_interrupt(move || drop(fs::remove_dir_all(path)));
+        let folder = Scratch::new().context("cannot make a temporary folder")?;
         Ok(Subject {
             words,
             pattern,
@@ -47,7 +40,6 @@ impl Subject {
                 output: limits::SHRINK_OUTPUT,
             },
             folder,
-            _cleanup,
         })
     }
 

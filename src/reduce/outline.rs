@@ -48,7 +48,7 @@ struct Filling {
 /// Splits `log` into parts. Events are gathered in runs of about `run_size` bytes, unless that is 0.
 pub(super) fn outline(log: &[u8], run_size: usize) -> Vec<Part> {
     let mut reader = Reader::new(log);
-    let mut framing = Framing::new(&Header::default());
+    let mut framing = Framing::default();
     let mut parts = Vec::new();
     while let Some(record) = reader.next_record().transpose() {
         let part = match record {

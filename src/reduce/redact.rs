@@ -9,9 +9,10 @@ use super::mask::Mask;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::dialect::IpeLength;
 use crate::event::{Field, Kind, Layout, Meaning, Wire};
-use crate::frame::{END, Framing, HEAD, Header, MAGIC, Miss, Record, Undecodable};
+use crate::frame::{END, Framing, HEAD, MAGIC, Miss, Record, Undecodable};
+use crate::recover::Repeats;
 use crate::stream::Reader;
-use crate::system::input::{fault_of, faults_of};
+use crate::system::fault::{fault_of, faults_of};
 use crate::system::printer::Printer;
 
 /// Shorter runs of printable bytes are mostly parts of numbers.
@@ -46,6 +47,7 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
     // The last event waits, because its tail may turn out to be some other event's text.
     let (mut held, mut held_integers) = (Vec::new(), 0..0);
     let mut follows_error = false;
+    let mut repeats = Repeats::default();
     loop {
         let record = match reader.next_record() {
             Ok(Some(record)) => record,
@@ -62,6 +64,7 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
                 continue;
             }
         };
+        repeats.observe(&record, &mut redactor.report.faults);
         if follows_error && matches!(record, Record::Undecodable(_)) {
             redactor.spilled_text(&mut held[held_integers.clone()], SHORTEST_TEXT + 1);
         }
@@ -175,7 +178,7 @@ impl Redactor {
         }
         Redactor {
             mask: Mask::default(),
-            framing: Framing::new(&Header::default()),
+            framing: Framing::default(),
             is_harmless,
             report: Report::default(),
         }
@@ -253,9 +256,7 @@ impl Redactor {
         };
         // Bytes may be missing, so that text stands in the time or in other numbers. Not the length,
         // which is often printable and is what the fault is about.
-        let slot = bytes
-            .first_chunk()
-            .and_then(|&tag| self.framing.slot(u16::from_be_bytes(tag)));
+        let slot = self.framing.slot_at(bytes);
         let payload_start = slot.map_or(HEAD, |slot| slot.payload_start());
         for numbers in [2..HEAD, payload_start..at] {
             self.spilled_text(
@@ -274,10 +275,7 @@ impl Redactor {
 
     /// Masks the start of `bytes` as the event that they claim to be, and returns how far that got.
     fn claimed_event(&mut self, bytes: &mut [u8]) -> usize {
-        let Some(&slot) = bytes
-            .first_chunk()
-            .and_then(|&tag| self.framing.slot(u16::from_be_bytes(tag)))
-        else {
+        let Some(&slot) = self.framing.slot_at(bytes) else {
             return 0;
         };
         // A real time starts with zeros. Anything else may be text that follows a stray tag.

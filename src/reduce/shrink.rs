@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::outline::{Part, assemble, outline};
 use crate::diagnostic::Code;
-use crate::system::input::faults_of;
+use crate::system::fault::faults_of;
 
 /// A large log's events are left out in this many runs at a time, to keep the outline small.
 const RUNS: usize = 4096;

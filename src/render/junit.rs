@@ -1,7 +1,6 @@
 //! JUnit XML, which CI systems show as test results.
 
-use std::io::{self, Write};
-
+use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::escape::Escaped;
@@ -23,13 +22,10 @@ pub(crate) enum Verdict {
     Skipped(String),
 }
 
-/// Writes one suite, named after the command that ran it.
-pub(crate) fn write(
-    mut out: impl Write,
-    suite_name: &str,
-    cases: impl IntoIterator<Item = Case>,
-) -> io::Result<()> {
-    let mut suite = TestSuite::new(plain(suite_name));
+/// One suite, named after the `command` that ran it.
+pub(crate) fn suite(command: &str, cases: impl IntoIterator<Item = Case>) -> Result<String> {
+    let suite_name = format!("evlog {command}");
+    let mut suite = TestSuite::new(&*suite_name);
     for Case {
         name,
         verdict,
@@ -54,7 +50,7 @@ pub(crate) fn write(
                 .set_description(plain(&details));
         }
         let mut case = TestCase::new(plain(&name), status);
-        case.set_classname(plain(suite_name));
+        case.set_classname(&*suite_name);
         if reason.is_none() && !details.is_empty() {
             case.set_system_out(plain(&details));
         }
@@ -62,7 +58,7 @@ pub(crate) fn write(
     }
     let mut report = Report::new("evlog");
     report.add_test_suite(suite);
-    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
+    Ok(report.to_string()?)
 }
 
 /// Text without colours, and without the characters that XML forbids.

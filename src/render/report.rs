@@ -8,6 +8,7 @@ use super::finding;
 use crate::check::Report;
 use crate::diagnostic::{Findings, Severity, counted};
 use crate::style::{ERROR, GOOD, WARNING};
+use crate::table::Table;
 
 /// Displays each finding in full.
 pub(crate) struct AllFindings<'a> {
@@ -58,7 +59,13 @@ impl fmt::Display for Human<'_> {
             write!(f, ", {}", counted(count, severity.as_str()))?;
         }
         if report.format.is_some() {
-            let writer = report.writer.as_deref().unwrap_or("an unknown writer");
+            let writer = report
+                .writer
+                .clone()
+                .unwrap_or_else(|| match &report.writers()[..] {
+                    [] => "an unknown writer".into(),
+                    writers => Table::builtin().describe(writers),
+                });
             write!(
                 f,
                 "; {} from {writer}",
@@ -69,11 +76,13 @@ impl fmt::Display for Human<'_> {
     }
 }
 
-pub(crate) fn json(file: &str, report: &Report) -> Value {
+pub(crate) fn json(file: &str, report: &Report, passed: bool) -> Value {
     json!({
         "file": file,
         "format": report.format,
+        "passed": passed,
         "writer": report.writer,
+        "writers": report.writers().iter().map(ToString::to_string).collect::<Value>(),
         "events": report.events,
         "diagnostics": report.findings.iter().map(finding::json).collect::<Value>(),
     })

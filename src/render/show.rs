@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::line::{Line, Pen};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind, Layout};
-use crate::frame::{Event, Framing, Header, Record};
+use crate::frame::{Event, Framing, Record};
 use crate::recover::Repeats;
 use crate::stream::Reader;
-use crate::system::input::fault_of;
+use crate::system::fault::fault_of;
 use crate::system::printer::Printer;
 use crate::system::sort::Sorter;
 use crate::wire::Cursor;
@@ -66,7 +66,7 @@ pub(crate) fn show(
         repeats: Repeats::default(),
         findings: Findings::default(),
         sorter: Sorter::new(),
-        framing: Framing::new(&Header::default()),
+        framing: Framing::default(),
     };
     loop {
         reader

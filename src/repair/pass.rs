@@ -11,7 +11,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::frame::{Event, Framing, Header, Record};
 use crate::recover::{Repeat, Repeats};
 use crate::stream::{RawEvent, Reader, WriteError, Writer};
-use crate::system::input::fault_of;
+use crate::system::fault::fault_of;
 
 pub(super) fn run(
     log: impl Read,
@@ -91,13 +91,11 @@ enum End {
 impl<W: Write> Pass<W> {
     fn fault(&mut self, fault: &Diagnostic) {
         let remedy = match fault.code {
-            code if code == Code::SPLICED_EVENT => {
-                Remedy::Mended("lifted it out, and restored both")
-            }
-            code if code == Code::WRONG_BLOCK_SIZE => Remedy::Mended(
+            Code::SPLICED_EVENT => Remedy::Mended("lifted it out, and restored both"),
+            Code::WRONG_BLOCK_SIZE => Remedy::Mended(
                 "wrote the true size; if bytes went missing from the block, so did events",
             ),
-            code if code == Code::MISSING_END || code == Code::HEADER_ONLY => {
+            Code::MISSING_END | Code::HEADER_ONLY => {
                 self.end = End::Reported;
                 Remedy::Mended("added an end marker")
             }
@@ -206,7 +204,7 @@ impl<W: Write> Pass<W> {
                 self.writer.write_record(record)?;
             }
             Record::BlockEnd(_) if self.end == End::Held => {}
-            Record::BlockEnd(_) => self.end_block()?,
+            Record::BlockEnd(_) => self.writer.end_any_block(0)?,
             Record::End(_) => self.end = End::Held,
             Record::Undecodable(undecodable) => self.report.lose(undecodable.bytes.len()),
             Record::Header(_) | Record::Event(_) => {}
@@ -217,15 +215,7 @@ impl<W: Write> Pass<W> {
     /// Drops an end marker that turns out not to be the end.
     fn forget_end(&mut self) -> Result<(), WriteError> {
         if std::mem::replace(&mut self.end, End::Unseen) == End::Held {
-            self.end_block()
-        } else {
-            Ok(())
-        }
-    }
-
-    fn end_block(&mut self) -> Result<(), WriteError> {
-        if self.writer.in_block() {
-            self.writer.end_block(0)
+            self.writer.end_any_block(0)
         } else {
             Ok(())
         }
@@ -244,6 +234,6 @@ impl<W: Write> Pass<W> {
             ));
         }
         self.writer.write_end()?;
-        self.end_block()
+        self.writer.end_any_block(0)
     }
 }

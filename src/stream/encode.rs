@@ -48,15 +48,15 @@ impl RawEvent<'_> {
     }
 }
 
-/// Calls `write` on the fields of `layout` in order. It says whether it had a value to write, and
+/// Calls `write` on the `fields` in order. It says whether it had a value to write, and
 /// only the last fields, if they are optional, may have none.
 #[inline]
 pub(crate) fn encode_fields<E: From<WriteError>>(
-    layout: &Layout,
+    fields: &'static [Field],
     mut write: impl FnMut(&'static Field) -> Result<bool, E>,
 ) -> Result<(), E> {
     let mut first_absent: Option<&Field> = None;
-    for field in layout.fields {
+    for field in fields {
         match (write(field)?, first_absent) {
             (true, None) => {}
             (true, Some(absent)) => WriteFault::MissingField(absent.name).error()?,
@@ -73,7 +73,7 @@ pub(crate) fn encode_values<'a>(
     out: &mut Vec<u8>,
     mut value_of: impl FnMut(&'static Field) -> Option<Value<'a>>,
 ) -> Result<(), WriteError> {
-    encode_fields(layout, |field| {
+    encode_fields(layout.fields, |field| {
         match value_of(field).map(|value| field.wire.write(value, out)) {
             Some(Err(misfit)) => WriteFault::Misfit(field.name, misfit).error(),
             written => Ok(written.is_some()),

@@ -7,6 +7,8 @@ mod parser;
 mod plain;
 mod reader;
 mod sink;
+#[cfg(test)]
+mod tests;
 mod write_error;
 mod writer;
 

@@ -58,19 +58,17 @@ impl<W: Write> Sink<W> {
         self.pending.len() >= CHUNK
     }
 
-    pub(super) fn drain(&mut self) -> io::Result<()> {
-        self.output.write_all(&self.pending)?;
-        self.written += self.pending.len() as u64;
-        self.pending.clear();
-        Ok(())
-    }
-
-    /// Writes and flushes the bytes before `offset`.
-    pub(super) fn flush_to(&mut self, offset: u64) -> io::Result<()> {
+    /// Writes the bytes before `offset`.
+    pub(super) fn drain_to(&mut self, offset: u64) -> io::Result<()> {
         let count = offset.saturating_sub(self.written) as usize;
         self.output.write_all(&self.pending[..count])?;
         self.written += count as u64;
         self.pending.drain(..count);
+        Ok(())
+    }
+
+    pub(super) fn flush_to(&mut self, offset: u64) -> io::Result<()> {
+        self.drain_to(offset)?;
         self.output.flush()
     }
 

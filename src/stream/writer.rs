@@ -6,7 +6,9 @@ use super::encode::{RawEvent, encode_values};
 use super::sink::Sink;
 use super::write_error::{WriteError, WriteFault};
 use crate::event::{CapNo, Kind, Layout, Misfit, Nanos, Payload, Value};
-use crate::frame::{END, Framing, GLOBAL_CAP, Head, Header, Marker, Record, Slot};
+use crate::frame::{
+    DECLARATION_END, END, Framing, GLOBAL_CAP, HEAD, HEADER_END, Head, Header, Marker, Record, Slot,
+};
 use crate::limits;
 
 /// The size of GHC's own buffers.
@@ -98,10 +100,9 @@ impl<W: Write> Writer<W> {
 
     /// Starts a log. Its declarations choose the layout of each event that follows.
     pub fn write_header(&mut self, header: &Header) -> Result<(), WriteError> {
-        let Some(bytes) = header
-            .to_bytes()
-            .filter(|bytes| bytes.len() <= limits::HEADER_SIZE + 16)
-        else {
+        let Some(bytes) = header.to_bytes().filter(|bytes| {
+            bytes.len() <= limits::HEADER_SIZE + DECLARATION_END.len() + HEADER_END.len()
+        }) else {
             return WriteFault::HeaderTooLarge.error();
         };
         self.end_automatic_block()?;
@@ -127,7 +128,11 @@ impl<W: Write> Writer<W> {
             Payload::Unknown(unknown) => unknown.tag,
             known => self.tag_of(known.kind())?,
         };
-        let layout = self.slot(tag)?.layout;
+        // What is unknown to the caller may have become known to this crate.
+        let layout = match (payload, self.slot(tag)?.layout) {
+            (Payload::Unknown(_), layout) if layout.kind != Kind::BlockMarker => Layout::UNKNOWN,
+            (_, layout) => layout,
+        };
         let mut values = [None; 12];
         let mut slots = values.iter_mut();
         let mut offer = |name, value| {
@@ -253,6 +258,9 @@ impl<W: Write> Writer<W> {
                     }
                     .error();
                 }
+                self.ensure_room(
+                    HEAD + length.map_or(0, |length| length.len()) + event.payload.len(),
+                )?;
             }
             _ => self.choose_block(cap, event.head.time, needs_block)?,
         }
@@ -334,6 +342,14 @@ impl<W: Write> Writer<W> {
         }
     }
 
+    /// As [`Writer::end_block`], if such a block is open.
+    pub(crate) fn end_any_block(&mut self, size_error: i64) -> Result<(), WriteError> {
+        if self.in_block() {
+            self.close_block(size_error)?;
+        }
+        Ok(())
+    }
+
     fn end_automatic_block(&mut self) -> Result<(), WriteError> {
         if self.block.as_ref().is_some_and(|block| block.is_automatic) {
             self.close_block(0)
@@ -356,24 +372,33 @@ impl<W: Write> Writer<W> {
 
     /// Writes bytes as they are.
     pub(crate) fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), WriteError> {
+        self.ensure_room(bytes.len())?;
         self.sink.pending.extend(bytes);
         self.drain_if_full()
     }
 
+    /// The open block, if it has to be held back until its size is known.
+    #[inline]
+    fn held_block(&self) -> Option<&OpenBlock> {
+        self.block.as_ref().filter(|_| !self.sink.can_seek())
+    }
+
+    #[inline]
+    fn ensure_room(&self, len: usize) -> Result<(), WriteError> {
+        match self.held_block().map(|block| self.offset() - block.offset) {
+            Some(held) if held + len as u64 > limits::BUFFERED_BLOCK as u64 => {
+                WriteFault::BlockTooLargeToHold.error()
+            }
+            _ => Ok(()),
+        }
+    }
+
     #[inline]
     fn drain_if_full(&mut self) -> Result<(), WriteError> {
-        match &self.block {
-            _ if !self.sink.is_full() => Ok(()),
-            Some(block) if !self.sink.can_seek() => {
-                let fits = self.sink.offset() - block.offset <= limits::BUFFERED_BLOCK as u64;
-                if fits {
-                    Ok(())
-                } else {
-                    WriteFault::BlockTooLargeToHold.error()
-                }
-            }
-            _ => Ok(self.sink.drain()?),
+        if self.sink.is_full() && self.held_block().is_none() {
+            self.sink.drain_to(self.offset())?;
         }
+        Ok(())
     }
 }
 

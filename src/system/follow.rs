@@ -8,13 +8,11 @@ use std::time::Duration;
 
 use same_file::Handle;
 
-use crate::frame::{MAGIC, Marker, Record};
-use crate::recover::header_prefix;
+use crate::frame::Record;
+use crate::recover::{OPENING, header_prefix};
 use crate::stream::Parser;
 
 const POLL: Duration = Duration::from_millis(50);
-/// Enough to see a header behind a stray block marker.
-const HEAD: usize = Marker::STANDARD_LEN + MAGIC.len();
 /// Enough to hold a time stamp, which another run will not repeat.
 const TAIL: usize = 256;
 
@@ -53,7 +51,7 @@ impl Follower {
         let count = file.read(buffer)?;
         let new = &buffer[..count];
         self.offset += count as u64;
-        self.head.extend(new.iter().take(HEAD - self.head.len()));
+        self.head.extend(new.iter().take(OPENING - self.head.len()));
         self.tail.extend(&new[count.saturating_sub(TAIL)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL));
         self.watch.feed(new);
@@ -62,7 +60,7 @@ impl Follower {
 
     /// Whether an end marker can be expected. Any other file is read as it stands.
     fn may_be_a_log(&self) -> bool {
-        let may_be_a_marker = self.head.len() < HEAD && matches!(self.head[..], [] | [0, ..]);
+        let may_be_a_marker = self.head.len() < OPENING && matches!(self.head[..], [] | [0, ..]);
         may_be_a_marker || header_prefix(&self.head).is_some()
     }
 

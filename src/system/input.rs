@@ -4,20 +4,18 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
+use super::fault::BadCompression;
 use super::follow::Follower;
 use super::gzip::Gzip;
 use super::progress::Progress;
 use super::relay::ReadAhead;
-use crate::diagnostic::{Code, Diagnostic, Findings};
-use crate::error::{Cause, Error};
 use crate::escape::Escaped;
 use crate::limits;
-use crate::stream::Reader;
 
 /// Enough to tell an eventlog from a deep profile, and little enough for a live stream.
-const HEAD: usize = 32;
+const SNIFFED: usize = 32;
 
 /// A smaller file does not repay a thread.
 const READ_AHEAD_FROM: u64 = 1 << 20;
@@ -93,7 +91,7 @@ impl Input {
     }
 
     pub(crate) fn new(name: String, source: Source) -> Result<Input> {
-        let (head, bytes) = peek(source, HEAD);
+        let (head, bytes) = peek(source, SNIFFED);
         let unpacked: Source = match head.as_slice() {
             [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", Gzip::new(bytes))),
             // A frame, or the skippable frame that `pzstd` starts with.
@@ -116,7 +114,7 @@ impl Input {
                 });
             }
         };
-        let (head, bytes) = peek(unpacked, HEAD);
+        let (head, bytes) = peek(unpacked, SNIFFED);
         Ok(Input {
             name,
             head,
@@ -155,36 +153,21 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Refuses `paths` that name standard input more than once.
+pub(crate) fn ensure_stdin_once(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    let mut streams = paths
+        .into_iter()
+        .filter(|path| is_standard_stream(path.as_ref()));
+    ensure!(
+        streams.nth(1).is_none(),
+        "standard input can be read only once"
+    );
+    Ok(())
+}
+
 /// A path as messages show it.
 pub(crate) fn display_name(path: &Path) -> String {
     Escaped(path.as_os_str().as_encoded_bytes()).to_string()
-}
-
-/// The fault in a log that an error stands for, or the error if the log could not be read.
-pub(crate) fn fault_of(error: Error) -> Result<Diagnostic> {
-    match error.into_cause() {
-        Cause::Damage(diagnostic) => Ok(diagnostic),
-        Cause::Io { offset, source } => compression_fault(source, offset)
-            .with_context(|| format!("reading failed at offset {offset}")),
-    }
-}
-
-/// The errors of a log.
-pub(crate) fn faults_of(log: impl Read) -> Result<Findings> {
-    let mut reader = Reader::new(log);
-    let mut faults = Findings::default();
-    while let Some(record) = reader.next_record().transpose() {
-        if let Err(error) = record {
-            faults.add(fault_of(error)?);
-        }
-    }
-    Ok(faults)
-}
-
-/// Sorts a failed read: bad compression is a fault in the file, and the rest are not.
-pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Diagnostic> {
-    let fault = error.downcast::<BadCompression>()?;
-    Ok(Diagnostic::new(Code::BAD_COMPRESSION, offset, fault.0))
 }
 
 /// Returns the first `count` bytes, and a reader that yields them again. A failure to read them
@@ -232,14 +215,3 @@ impl<R: Read> Read for Unpack<R> {
         })
     }
 }
-
-#[derive(Debug)]
-struct BadCompression(String);
-
-impl std::fmt::Display for BadCompression {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadCompression {}

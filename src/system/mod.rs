@@ -1,5 +1,6 @@
 //! The operating system as the commands need it: input, output, interrupts and temporary files.
 
+pub(crate) mod fault;
 mod follow;
 mod gzip;
 pub(crate) mod input;
@@ -10,4 +11,5 @@ pub(crate) mod printer;
 pub(crate) mod process;
 pub(crate) mod progress;
 pub(crate) mod relay;
+pub(crate) mod scratch;
 pub(crate) mod sort;

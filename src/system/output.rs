@@ -33,15 +33,19 @@ enum Draft {
 impl Output {
     /// Starts to write `path`, or standard output for `-`. Refuses a path that is one of `inputs`.
     pub(crate) fn create(path: &Path, inputs: &[&Path]) -> Result<Output> {
-        let name = if is_standard_stream(path) {
+        let is_standard = is_standard_output(path);
+        let name = if is_standard {
             "standard output".into()
         } else {
             display_name(path)
         };
-        if inputs.iter().any(|input| is_same_file(input, path)) {
+        if inputs
+            .iter()
+            .any(|input| identity::is_same_file(input, path))
+        {
             bail!("{name} is also the input; choose another name for the output");
         }
-        if is_standard_stream(path) && io::stdout().is_terminal() {
+        if is_standard && io::stdout().is_terminal() {
             bail!(
                 "{name} is a terminal, which these bytes could upset; redirect it, or name a file"
             );
@@ -86,7 +90,7 @@ impl Output {
 
 impl Draft {
     fn new(path: &Path) -> io::Result<Draft> {
-        if is_standard_stream(path) {
+        if is_standard_output(path) {
             return Ok(Draft::Spooled {
                 file: tempfile::tempfile()?,
                 destination: None,
@@ -105,7 +109,7 @@ impl Draft {
             _ => {}
         }
         // Replace the file that a symbolic link leads to, not the link.
-        let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let destination = std::path::absolute(through_links(path)?)?;
         let folder = destination.parent().unwrap_or(Path::new("."));
         let (file, _cleanup) = interrupt::make_undoable(|| {
             // Opened by hand, so that the permissions are those of an ordinary new file.
@@ -142,38 +146,92 @@ impl Draft {
                 destination,
             } => {
                 file.rewind()?;
-                let mut sink: Box<dyn Write> = match destination {
-                    Some(path) => Box::new(OpenOptions::new().write(true).open(path)?),
-                    None => Box::new(io::stdout().lock()),
+                let Some(path) = destination else {
+                    let mut out = io::stdout().lock();
+                    return io::copy(&mut file, &mut out).and_then(|_| out.flush());
                 };
-                io::copy(&mut file, &mut sink)?;
-                sink.flush()
+                match io::copy(&mut file, &mut OpenOptions::new().write(true).open(path)?) {
+                    // Only the reader of standard output may stop early.
+                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                        Err(io::Error::other("its reader stopped before the end"))
+                    }
+                    copied => copied.map(drop),
+                }
             }
         }
     }
 }
 
-/// Compares identities, so that links and redirected standard streams are seen through.
-#[cfg(unix)]
-fn is_same_file(input: &Path, output: &Path) -> bool {
-    use std::os::fd::{AsFd, BorrowedFd};
-    use std::os::unix::fs::MetadataExt;
+/// Where a chain of symbolic links ends, whether or not a file is there.
+fn through_links(path: &Path) -> io::Result<PathBuf> {
+    const LONGEST_CHAIN: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..LONGEST_CHAIN {
+        match fs::read_link(&path) {
+            Ok(target) => path = path.parent().unwrap_or(Path::new("")).join(target),
+            Err(_) => return Ok(path),
+        }
+    }
+    Err(io::Error::other("its symbolic links go round in a circle"))
+}
 
-    let identity = |path: &Path, stream: BorrowedFd<'_>| {
-        let metadata = if is_standard_stream(path) {
-            File::from(stream.try_clone_to_owned().ok()?)
+/// Whether `path` is `-`, or another name of standard output, such as `/dev/stdout`.
+pub(crate) fn is_standard_output(path: &Path) -> bool {
+    is_standard_stream(path) || identity::is_stdout(path)
+}
+
+/// Compares files by identity, so that links and redirected standard streams are seen through.
+#[cfg(unix)]
+mod identity {
+    use std::fs::{self, File, Metadata};
+    use std::io::{self, IsTerminal};
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+    use std::path::Path;
+
+    use super::is_standard_stream;
+
+    pub(super) fn is_same_file(input: &Path, output: &Path) -> bool {
+        let input = metadata(input, io::stdin()).filter(Metadata::is_file);
+        are_one(input, metadata(output, io::stdout()))
+    }
+
+    pub(super) fn is_stdout(path: &Path) -> bool {
+        // Any number of things may be sent to /dev/null.
+        let can_clash =
+            |named: &Metadata| !named.file_type().is_char_device() || io::stdout().is_terminal();
+        are_one(
+            fs::metadata(path).ok().filter(can_clash),
+            metadata(Path::new("-"), io::stdout()),
+        )
+    }
+
+    fn metadata(path: &Path, stream: impl AsFd) -> Option<Metadata> {
+        if is_standard_stream(path) {
+            File::from(stream.as_fd().try_clone_to_owned().ok()?)
                 .metadata()
-                .ok()?
+                .ok()
         } else {
-            fs::metadata(path).ok()?
-        };
-        metadata.is_file().then(|| (metadata.dev(), metadata.ino()))
-    };
-    let input = identity(input, io::stdin().as_fd());
-    input.is_some() && input == identity(output, io::stdout().as_fd())
+            fs::metadata(path).ok()
+        }
+    }
+
+    fn are_one(a: Option<Metadata>, b: Option<Metadata>) -> bool {
+        a.zip(b)
+            .is_some_and(|(a, b)| (a.dev(), a.ino()) == (b.dev(), b.ino()))
+    }
 }
 
 #[cfg(not(unix))]
-fn is_same_file(input: &Path, output: &Path) -> bool {
-    matches!((fs::canonicalize(input), fs::canonicalize(output)), (Ok(a), Ok(b)) if a == b)
+mod identity {
+    use std::fs::canonicalize;
+    use std::path::Path;
+
+    pub(super) fn is_same_file(input: &Path, output: &Path) -> bool {
+        matches!((canonicalize(input), canonicalize(output)), (Ok(a), Ok(b)) if a == b)
+    }
+
+    pub(super) fn is_stdout(_: &Path) -> bool {
+        false
+    }
 }

@@ -4,7 +4,6 @@ use std::fmt;
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -140,21 +139,12 @@ impl Group {
     fn spawn(command: &mut Command) -> io::Result<Group> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
-        let id = Arc::new(Mutex::new(None));
-        let seen = Arc::clone(&id);
-        let cleanup = interrupt::on_interrupt(move || {
-            let id = seen.lock().unwrap_or_else(PoisonError::into_inner);
-            id.iter().for_each(|&id| kill_group(id));
-            // The lock stays shut, so that nothing starts between now and the exit.
-            std::mem::forget(id);
-        });
-        let mut id = id.lock().unwrap_or_else(PoisonError::into_inner);
-        let leader = command.spawn()?;
-        *id = Some(leader.id());
-        Ok(Group {
-            leader,
-            _cleanup: cleanup,
-        })
+        let (leader, _cleanup) = interrupt::make_undoable(|| {
+            let leader = command.spawn()?;
+            let id = leader.id();
+            Ok((leader, move || kill_group(id)))
+        })?;
+        Ok(Group { leader, _cleanup })
     }
 }
 

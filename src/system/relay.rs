@@ -1,8 +1,9 @@
 //! Puts the second core to work: buffers go round between this thread and another.
 
 use std::io::{self, Read, Write};
+use std::panic::resume_unwind;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread::{Builder, JoinHandle};
+use std::thread::{Builder, JoinHandle, scope};
 
 use crate::stream::to_cache_line;
 
@@ -96,9 +97,7 @@ impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
     pub(super) fn finish(self) -> io::Result<S> {
         drop(self.given);
         let state = match self.worker {
-            Ok(thread) => thread
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
             Err(job) => Some(job.complete()),
         };
         self.done.iter().try_for_each(|result| result.map(drop))?;
@@ -106,18 +105,19 @@ impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
     }
 }
 
-/// Does two jobs at once.
-pub(crate) fn both<T: Send + 'static>(
-    here: impl FnOnce() -> T,
-    there: impl FnOnce() -> T + Send + 'static,
-) -> [T; 2] {
-    let relay = Relay::start((Some(there), None), [()], |(job, result), ()| {
-        *result = job.take().map(|job| job());
-        Ok(())
+/// Does the `work` on two items at once, or in turn where no thread can be started.
+pub(crate) fn on_both<T: Send, R: Send>(
+    [first, second]: &mut [T; 2],
+    work: impl Fn(&mut T) -> R + Sync,
+) -> [R; 2] {
+    let (here, there) = scope(|scope| {
+        let there = Builder::new().spawn_scoped(scope, || work(second));
+        (work(first), there.map(|thread| thread.join()))
     });
-    let first = here();
-    let second = relay.finish().ok().and_then(|(_, result)| result);
-    [first, second.expect("the job is run once, and cannot fail")]
+    match there {
+        Ok(joined) => [here, joined.unwrap_or_else(|panic| resume_unwind(panic))],
+        Err(_) => [here, work(second)],
+    }
 }
 
 /// Reads, and so unpacks, on another thread. It waits for whole chunks, so it is not for live input.

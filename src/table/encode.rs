@@ -115,16 +115,18 @@ pub(crate) struct Block {
 impl Block {
     /// The marker, in the layout `marker`, that goes before `length` bytes of events.
     pub(crate) fn marker(self, marker: &Layout<'_>, length: usize) -> Result<Vec<u8>, Error> {
-        let with_size = |size: usize| {
-            let values = marker.fields.iter().map(|field| match field.name {
-                "size" => Value::Number(size as u64),
-                "end_time" => Value::Number(self.end),
-                _ => Value::Number(self.cap.into()),
-            });
-            event(marker, self.start, &values.collect::<Vec<_>>())
-        };
         // The size counts the marker itself.
-        with_size(with_size(0)?.len() + length)
+        self.marker_of_size(marker, self.marker_of_size(marker, 0)?.len() + length)
+    }
+
+    /// The marker that gives its block this size, right or wrong.
+    pub(crate) fn marker_of_size(self, marker: &Layout<'_>, size: usize) -> Result<Vec<u8>, Error> {
+        let values = marker.fields.iter().map(|field| match field.name {
+            "size" => Value::Number(size as u64),
+            "end_time" => Value::Number(self.end),
+            _ => Value::Number(self.cap.into()),
+        });
+        event(marker, self.start, &values.collect::<Vec<_>>())
     }
 }
 

@@ -96,9 +96,8 @@ impl<'t> Layout<'t> {
 
     /// The row as the newest of the sorted `writers`, in the first of their families, has it.
     pub(super) fn of_newest(table: &'t Table, row: &'t Row, writers: &[Writer]) -> Option<Self> {
-        let family = writers.first()?.family();
-        let newest = writers.iter().rfind(|writer| writer.family() == family)?;
-        Some(Layout::resolve(table, row, *newest))
+        let newest = Writer::newest_of_first_family(writers)?;
+        Some(Layout::resolve(table, row, newest))
     }
 
     /// Whether the two give the same bytes for the same values, under the same declaration.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use std::{fmt, fs};
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::{Deviation, Enumeration, Row, Table, Writer};
 use crate::limits::TABLE_FILE;
@@ -46,25 +47,29 @@ struct File {
     deviation: Vec<Deviation>,
 }
 
-impl File {
-    fn parse(text: &str) -> Result<File, String> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: i64,
-        }
+/// Reads a file of TOML whose key `format` must give the `known` version.
+pub(crate) fn parse_versioned<T: DeserializeOwned>(
+    text: &str,
+    known: i64,
+    format_of: fn(&T) -> i64,
+) -> Result<T, String> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: Option<i64>,
+    }
 
-        // A later format may have keys that this one refuses: its version is the better message.
-        let file = toml::from_str::<File>(text);
-        let format = match &file {
-            Ok(file) => file.format,
-            Err(_) => toml::from_str::<Version>(text).map_or(FORMAT, |version| version.format),
-        };
-        if format != FORMAT {
-            return Err(format!(
-                "the file is in format {format}, and this evlog reads format {FORMAT}"
-            ));
-        }
-        file.map_err(|error| error.to_string().trim_end().to_owned())
+    // A later format may have keys that this one refuses: its version is the better message.
+    let file = toml::from_str::<T>(text);
+    let format = match &file {
+        Ok(file) => Ok(Some(format_of(file))),
+        Err(_) => toml::from_str::<Version>(text).map(|version| version.format),
+    };
+    match format {
+        Ok(Some(format)) if format != known => Err(format!(
+            "the file is in format {format}, and this evlog reads format {known}"
+        )),
+        Ok(None) => Err(format!("the file does not start with `format = {known}`")),
+        _ => file.map_err(|error| error.to_string().trim_end().to_owned()),
     }
 }
 
@@ -134,7 +139,7 @@ impl Table {
     /// Makes a validated table of files given by name and text.
     ///
     /// Files that name no writers amend the built-in table: their events, enumerations and
-    /// deviations replace those of the same name.
+    /// deviations replace those of the same name, and their events also those with the same tag.
     pub(crate) fn from_files<'a>(
         files: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<Table, TableError> {
@@ -153,7 +158,8 @@ impl Table {
     ) -> Result<Table, TableError> {
         let mut table = Table::default();
         for (name, text) in files {
-            let file = File::parse(text).map_err(|cause| TableError(format!("{name}: {cause}")))?;
+            let file = parse_versioned(text, FORMAT, |file: &File| file.format)
+                .map_err(|cause| TableError(format!("{name}: {cause}")))?;
             table.writers.extend(file.writers);
             table.rows.extend(file.event);
             table.enumerations.extend(file.enumeration);
@@ -175,7 +181,14 @@ impl Table {
             old.retain(|item| !new.iter().any(|other| same(item, other)));
             old.extend(new);
         }
-        replace(&mut self.rows, changes.rows, |a, b| a.name == b.name);
+        // A tag that was free when the files were written may have been taken since.
+        replace(&mut self.rows, changes.rows, |a, b| {
+            a.name == b.name || (a.tag == b.tag && a.writers.overlaps(&b.writers))
+        });
+        self.deviations.retain(|deviation| {
+            let has_row = |event: &String| self.rows.iter().any(|row| row.name == *event);
+            deviation.events.iter().all(has_row)
+        });
         replace(&mut self.enumerations, changes.enumerations, |a, b| {
             a.meaning == b.meaning
         });

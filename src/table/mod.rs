@@ -17,11 +17,17 @@ mod writer;
 
 pub(crate) use self::{
     layout::{BLOCK_MARKER, Field, Framing, Layout},
-    load::TableError,
+    load::{TableError, parse_versioned},
     rows::{ByWriter, Deviation, Enumeration, FieldRow, Row, Variant},
     vocabulary::{Buffer, DeviationKind, Meaning, Size, Status, WireType},
     writer::{Family, Writer, WriterSet},
 };
+
+/// The table's spelling of an event that a user names, perhaps as `gc-start` or `EVENT_GC_START`.
+pub(crate) fn event_name(given: &str) -> String {
+    let name = given.to_ascii_uppercase().replace('-', "_");
+    name.strip_prefix("EVENT_").unwrap_or(&name).to_owned()
+}
 
 /// Every layout, enumeration and known deviation of every writer.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +43,10 @@ impl Table {
     /// The writers that the table names, in order. Other versions have layouts too.
     pub(crate) fn writers(&self) -> &[Writer] {
         &self.writers
+    }
+
+    pub(crate) fn newest(&self, family: Family) -> Option<Writer> {
+        Writer::newest(family, &self.writers)
     }
 
     /// For each different format, the last named writer that has it.

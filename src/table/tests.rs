@@ -133,6 +133,33 @@ fn a_folder_without_writers_amends_the_built_in_table() {
 }
 
 #[test]
+fn an_amendment_takes_a_tag_from_the_built_in_table_but_not_from_itself() {
+    let taken = NEW_EVENT.replace("tag = 300", "tag = 169");
+    let amended = Table::from_files([("new.toml", &taken[..])]).unwrap();
+    let names = amended.layouts_of(writer("ghc-9.16.1")).into_iter();
+    let names: Vec<_> = names
+        .filter(|row| row.tag == 169)
+        .map(|row| row.name)
+        .collect();
+    assert_eq!(names, ["NEW"]);
+
+    let twin = taken.replace("\"NEW\"", "\"TWIN\"");
+    let error = Table::from_files([("a", &taken[..]), ("b", &twin[..])]).unwrap_err();
+    assert!(
+        error.0.contains("NEW and TWIN both have tag 169"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_deviation_is_held_against_writers_that_only_it_names() {
+    let text = "format = 1\n[[deviation]]\nname = 'late'\nsummary = ''\nkind = 'posted-length'\n\
+                writers = 'ghc-9.16..'\nevents = ['RUN_THREAD']\nexcess = 1";
+    let error = Table::from_files([("late.toml", text)]).unwrap_err();
+    assert!(error.0.contains("RUN_THREAD has a fixed size"), "{error}");
+}
+
+#[test]
 fn a_faulty_table_is_refused_with_its_cause() {
     for (from, to, message) in [
         (
@@ -145,7 +172,6 @@ fn a_faulty_table_is_refused_with_its_cause() {
             "size = 2",
             "its size is 2, but its fields (n u32) take 4 bytes",
         ),
-        ("tag = 300", "tag = 169", "IPE and NEW both have tag 169"),
         ("\"number\"", "\"numbre\"", "line 9"),
         ("ghc-9.15..", "ghc-9.15..9.2", "is no range of writers"),
         (

@@ -25,6 +25,16 @@ impl Table {
         // Two ranges that overlap do so at the start of one of them.
         let mut writers = self.writers.clone();
         writers.extend(self.rows.iter().flat_map(|row| row.writers.starts()));
+        writers.extend(
+            self.deviations
+                .iter()
+                .flat_map(|each| each.writers.starts()),
+        );
+        writers.extend(
+            self.enumerations
+                .iter()
+                .flat_map(|each| each.writers.starts()),
+        );
         writers.sort();
         writers.dedup();
         for writer in writers {

@@ -99,6 +99,19 @@ impl Writer {
         self.family
     }
 
+    /// The newest of the sorted `writers` in a family.
+    pub(super) fn newest(family: Family, writers: &[Writer]) -> Option<Writer> {
+        writers
+            .iter()
+            .copied()
+            .rfind(|writer| writer.family == family)
+    }
+
+    /// The newest of the sorted `writers` in the first of their families.
+    pub(crate) fn newest_of_first_family(writers: &[Writer]) -> Option<Writer> {
+        Writer::newest(writers.first()?.family, writers)
+    }
+
     /// Whether this is a dated development build.
     pub(crate) fn is_snapshot(self) -> bool {
         self.version.0.iter().any(|&part| part >= FIRST_DATE)
@@ -199,6 +212,11 @@ impl WriterSet {
     /// The first writer of each range.
     pub(crate) fn starts(&self) -> impl Iterator<Item = Writer> {
         self.ranges.iter().map(|range| range.first)
+    }
+
+    pub(super) fn overlaps(&self, other: &WriterSet) -> bool {
+        self.starts().any(|start| other.contains(start))
+            || other.starts().any(|start| self.contains(start))
     }
 }
 

@@ -110,6 +110,19 @@ fn the_table_and_its_witnesses_know_nothing_of_the_codec() {
         ["table", "pin", "generate"].contains(&&**module) && is_codec(imported)
     });
     assert_eq!(leak, None);
+
+    // These lie within modules that do use a codec.
+    let import = Regex::new(
+        r"crate::(dialect|event|frame|recover|stream|jsonl|mercury::[^t]|[A-Z])|super::super",
+    )
+    .unwrap();
+    for folder in ["src/conform/vector", "src/mercury/table"] {
+        for entry in fs::read_dir(root().join(folder)).unwrap() {
+            let file = entry.unwrap().path();
+            let text = fs::read_to_string(&file).unwrap();
+            assert_eq!(import.find(&text), None, "in {}", file.display());
+        }
+    }
 }
 
 #[test]

@@ -228,9 +228,12 @@ fn the_runtimes_own_accidents_are_named() {
     );
 
     let twice = block(0, &threads(1..=3));
-    for command in ["decode -", "show -"] {
+    let explain = format!("explain - --at {}", first() + 3 * 14);
+    for command in ["decode -", "show -", &explain] {
         assert_eq!(run(command, log(&[&twice, &twice])).status, 1);
     }
+    let redacted = run("redact - -o - --format json", log(&[&twice, &twice])).stderr;
+    assert!(redacted.contains(r#""errors":["repeated-block"],"errors_changed":false"#));
     assert_error(
         &log(&[&twice, &twice]),
         3,
@@ -436,11 +439,16 @@ fn a_folder_walk_passes_over_other_files_but_not_over_bad_logs() {
             .status
             .code()
     };
-    fs::write(folder.path().join("notes.eventlog"), "some text").unwrap();
+    fs::write(folder.path().join("run.eventlog.html"), "some text").unwrap();
     assert_eq!(status(), Some(2));
     fs::create_dir(folder.path().join("inner")).unwrap();
     fs::write(folder.path().join("inner/any name"), log(&[])).unwrap();
     assert_eq!(status(), Some(0));
+    for name in ["notes.eventlog", "run.eventlog.xz"] {
+        fs::write(folder.path().join(name), "some text").unwrap();
+        assert_eq!(status(), Some(1), "{name}");
+        fs::remove_file(folder.path().join(name)).unwrap();
+    }
     fs::write(folder.path().join("inner/cut"), usual_header()).unwrap();
     assert_eq!(status(), Some(1));
 
@@ -462,6 +470,12 @@ fn a_log_with_no_identifier_is_named_by_its_header() {
         "{}",
         checked.text()
     );
+    let checked = run(
+        "check corpus/ghc-9.0.2/fork-child.eventlog --format json",
+        "",
+    );
+    let report = &crate::support::json_lines(&checked.stdout)[0];
+    assert!(report["writer"].is_null() && report["writers"][0] == "ghc-8.10.1");
 }
 
 #[test]

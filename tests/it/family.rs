@@ -146,6 +146,57 @@ mod linux {
     }
 
     #[test]
+    fn standard_output_is_the_same_under_another_name() {
+        let log = read(root().join(LOG));
+        let piped = command("repair LOG -o /dev/stdout").output().unwrap();
+        assert!(piped.stdout == log && piped.stderr.ends_with(b"unchanged\n"));
+
+        let folder = TempDir::new().unwrap();
+        let path = folder.path().join("appended");
+        fs::write(&path, EARLIER).unwrap();
+        let appended = File::options().append(true).open(&path).unwrap();
+        let done = command("repair LOG -o /dev/stdout")
+            .stdout(appended)
+            .output();
+        assert!(done.unwrap().status.success());
+        assert!(read(path) == [EARLIER, &log].concat());
+    }
+
+    #[test]
+    fn a_link_is_followed_even_to_a_file_that_is_not_there_yet() {
+        let folder = TempDir::new().unwrap();
+        let (link, circle) = (folder.path().join("link"), folder.path().join("circle"));
+        std::os::unix::fs::symlink("target", &link).unwrap();
+        std::os::unix::fs::symlink("circle", &circle).unwrap();
+        let repair = |output| {
+            command("repair LOG -o")
+                .arg(output)
+                .output()
+                .unwrap()
+                .status
+        };
+        assert_eq!(
+            [repair(&link).code(), repair(&circle).code()],
+            [Some(0), Some(2)]
+        );
+        assert!(link.is_symlink() && read(folder.path().join("target")) == read(root().join(LOG)));
+    }
+
+    #[test]
+    fn a_named_pipe_that_is_closed_early_is_an_error() {
+        let script = "mkfifo pipe; head -c 1 pipe & exec \"$0\" generate --writer ghc-9.6.6 --events 20000 -o pipe";
+        let folder = TempDir::new().unwrap();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_evlog")]);
+        let done = shell.current_dir(folder.path()).output().unwrap();
+        let errors = String::from_utf8_lossy(&done.stderr);
+        assert!(
+            done.status.code() == Some(2) && errors.contains("stopped before the end"),
+            "{errors}"
+        );
+    }
+
+    #[test]
     fn a_full_standard_output_is_an_error() {
         for arguments in PRINTING {
             let full = File::options().write(true).open("/dev/full").unwrap();
@@ -172,6 +223,17 @@ fn what_cannot_be_done_as_asked_exits_with_2() {
             r#"{"version":2}"#,
             "version 2 of the text form",
         ),
+        ("repair - --header-from - -o -", "", "only once"),
+        (
+            "conform --decoder cat --known-failures - --update-known-failures",
+            "",
+            "name a file",
+        ),
+        (
+            "crosscheck corpus/mercury/tiny-v9.data",
+            "",
+            "is a Mercury deep profile",
+        ),
         ("conform --export -", "", "name a folder"),
         (
             "crosscheck corpus/ghc-9.6.6/caps.eventlog",
@@ -196,6 +258,11 @@ fn events_and_writers_are_chosen_alike_everywhere() {
         done.stdout
     };
     assert!(listed("--event 19 --writers ghc-9.6") == listed("--event USER_MSG --writers ghc-9.6"));
+    assert!(listed("--event event-gc-start") == listed("--event GC_START"));
+    for command in ["table".into(), format!("show {LOG} --event")] {
+        let shown = |event| run(&format!("{command} {event}"), "").stdout;
+        assert!(!shown("gc-start").is_empty() && shown("gc-start") == shown("GC_START"));
+    }
     // A release that the table does not name has the rows of the last before it.
     assert!(listed("--writers ghc-9.6.99") == listed("--writers ghc-9.6.7"));
     assert!(listed("--writers ghc-99.0..") == listed("--writers ghc-9.15"));

@@ -284,3 +284,32 @@ fn output_is_written_whole_and_never_over_the_input() {
     assert_eq!(read(&input), VERSION_1.as_bytes());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn what_an_earlier_release_printed_as_surplus_may_now_be_a_field() {
+    let earlier = |surplus: &str| VERSION_1.replace(r#","info":0}"#, &format!("}}{surplus}"));
+    assert_eq!(
+        encoded(&earlier(r#","surplus":"00000000""#)),
+        version_1_bytes()
+    );
+    for too_little in ["", r#","surplus":"0000""#] {
+        let done = run("encode -o -", earlier(too_little));
+        assert!(
+            done.status == 1 && done.stderr.contains("`info` is missing"),
+            "{done:?}"
+        );
+    }
+}
+
+#[test]
+fn an_end_that_is_added_to_any_log_is_warned_of() {
+    let unended = VERSION_1.replace("{\"record\":\"cut\"}\n", "");
+    for text in [unended.clone(), unended + VERSION_1] {
+        assert!(
+            run("encode -o -", text)
+                .stderr
+                .contains("an end marker was added")
+        );
+    }
+    assert_eq!(run("encode -o -", VERSION_1.repeat(2)).stderr, "");
+}

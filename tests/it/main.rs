@@ -19,6 +19,7 @@ mod real_logs;
 mod recovery;
 mod reduce;
 mod reference;
+mod released;
 mod repair;
 mod show;
 mod support;

@@ -460,3 +460,34 @@ fn a_folder_that_is_no_whole_tree_cannot_be_pinned() {
         assert!(status == 2 && printed.contains(message), "{printed}");
     }
 }
+
+#[test]
+fn constants_that_multiply_each_other_are_given_up_on() {
+    let level = |n| {
+        format!(
+            "#define M{n} ({})\n",
+            vec![format!("M{}", n - 1); 30].join(" + ")
+        )
+    };
+    let levels: String = (1..=6).map(level).collect();
+    let first = "#define BlockedOnDough 1";
+    let toy = Toy::new().edit(
+        CONSTANTS,
+        first,
+        &format!("#define M0 0\n{levels}#define BlockedOnDough (M6 + 1)"),
+    );
+    // The value is right, but would take 30 to the sixth steps to find.
+    assert_eq!(toy.run(&[]).0, 1);
+}
+
+#[test]
+fn a_very_long_note_in_the_table_is_shown() {
+    let note = format!("note = '{}', meaning = ", "x".repeat(70_000));
+    let toy = Toy::new().edit(TABLE, "meaning = \"number\"", &format!("{note}'number'"));
+    let shown = evlog()
+        .args(["table", "--table"])
+        .arg(toy.path("table"))
+        .output()
+        .unwrap();
+    assert!(shown.status.success() && shown.stdout.len() > 70_000);
+}

@@ -113,3 +113,24 @@ fn explain_works_on_headers_and_on_damage() {
         2
     );
 }
+
+#[test]
+fn explain_shows_the_nearest_events_however_long_they_are() {
+    let long = |n| variable(19, time(n), &[b'x'; 50_000]);
+    let events = [long(1), thread(2), long(3), long(4), long(5), thread(6)];
+    let log = log(&[&block(0, &events.concat())]);
+    let explained = run(
+        &format!("explain - --at {} --context 4", log.len() - 3),
+        &log,
+    );
+    let titles = explained
+        .text()
+        .lines()
+        .filter(|line| line.starts_with("offset "));
+    let is_long: Vec<_> = titles
+        .take(5)
+        .map(|title| title.contains("USER_MSG"))
+        .collect();
+    assert_eq!(is_long, [false, true, true, true, false]);
+    assert!(!explained.text().contains("BLOCK_MARKER"));
+}

@@ -1,5 +1,4 @@
 //! What the tests share: the binary, and where the logs are.
-#![allow(dead_code)]
 
 use std::collections::HashMap;
 use std::fs;

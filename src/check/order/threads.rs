@@ -9,7 +9,7 @@ use super::spool::{List, Spool, Stint, Stints};
 use crate::diagnostic::{Code, Findings, grouped};
 use crate::event::Kind;
 use crate::frame::HEAD;
-use crate::system::relay::both;
+use crate::system::relay::on_both;
 
 /// Threads share this many slots, by their ids.
 const SLOTS: usize = 2048;
@@ -59,21 +59,17 @@ fn check_halves(
     doubtful: &RangeInclusive<u64>,
     findings: &mut Findings,
 ) -> io::Result<()> {
-    let (even, odd) = (even.finish()?, odd.finish()?);
-    let capabilities = even.capabilities().max(odd.capabilities());
-    let is_large = even.is_stored() && odd.is_stored();
-    let check = |runs| {
-        let doubtful = doubtful.clone();
-        move || {
-            let mut found = Findings::default();
-            check_runs(runs, capabilities, &doubtful, &mut found).map(|()| found)
-        }
+    let mut halves = [even.finish()?, odd.finish()?];
+    let capabilities = halves[0].capabilities().max(halves[1].capabilities());
+    let check = |runs: &mut Stints| {
+        let mut found = Findings::default();
+        check_runs(runs, capabilities, doubtful, &mut found).map(|()| found)
     };
-    let halves = match is_large {
-        true => both(check(even), check(odd)),
-        false => [check(even)(), check(odd)()],
+    let found = match halves.iter().all(Stints::is_stored) {
+        true => on_both(&mut halves, check),
+        false => halves.each_mut().map(check),
     };
-    halves
+    found
         .into_iter()
         .try_for_each(|half| half.map(|found| findings.absorb(found)))
 }
@@ -101,7 +97,7 @@ fn check_creations(creations: Spool, findings: &mut Findings) -> io::Result<()> 
 }
 
 fn check_runs(
-    mut runs: Stints,
+    runs: &mut Stints,
     capabilities: usize,
     doubtful: &RangeInclusive<u64>,
     findings: &mut Findings,

@@ -16,7 +16,7 @@ pub(super) fn judge(vector: &Vector, role: Role, output: &[u8]) -> Result<(), Fa
     if output == bytes {
         return Ok(());
     }
-    let same = bytes.iter().zip(output).take_while(|(a, b)| a == b).count();
+    let same = super::first_difference(&bytes, output);
     Err(Failure::new(
         Way::WrongBytes,
         format!("writes other bytes than Mercury's runtime from offset {same} on"),
@@ -25,7 +25,7 @@ pub(super) fn judge(vector: &Vector, role: Role, output: &[u8]) -> Result<(), Fa
 
 /// The lines of the header and the nodes.
 fn records(text: &[u8]) -> Result<Vec<Json>, Failure> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let text = super::without_byte_order_mark(text);
     let lines: Result<Vec<Json>, _> = serde_json::Deserializer::from_slice(text)
         .into_iter()
         .collect();

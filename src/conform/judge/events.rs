@@ -49,7 +49,7 @@ pub(super) fn judge(expected: &[Expected], text: &[u8], order: Order) -> Result<
 }
 
 fn event_lines(text: &[u8]) -> Result<Vec<Line>, Failure> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let text = super::without_byte_order_mark(text);
     let mut lines = Vec::new();
     for line in serde_json::Deserializer::from_slice(text).into_iter::<Line>() {
         let line = line.map_err(|error| {

@@ -88,6 +88,15 @@ fn spaced_hex(bytes: &[u8]) -> String {
         .join(" ")
 }
 
+/// Where two strings of bytes start to differ.
+fn first_difference(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+fn without_byte_order_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
 impl Failure {
     pub(crate) fn new(code: Way, message: impl Into<String>) -> Failure {
         Failure {
@@ -102,6 +111,15 @@ impl Failure {
             stderr: String::new(),
             is_of_framing: false,
         }
+    }
+
+    /// Where in the writer's C the field comes from.
+    pub(super) fn origin(&self) -> Option<String> {
+        let (c, function) = (
+            self.c.as_ref()?,
+            self.function.as_deref().unwrap_or("the runtime"),
+        );
+        Some(format!("{function} writes `{c}`"))
     }
 
     /// A failure whose message is the event's name followed by `predicate`.

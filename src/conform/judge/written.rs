@@ -12,11 +12,7 @@ pub(super) fn judge(vector: &Vector, output: &[u8], bytes: Bytes) -> Result<(), 
         (Ok(()), Bytes::Equivalent) => return Ok(()),
         (Ok(()), Bytes::Identical) => {
             let expected = vector.bytes.as_deref().unwrap_or_default();
-            let same = expected
-                .iter()
-                .zip(output)
-                .take_while(|(a, b)| a == b)
-                .count();
+            let same = super::first_difference(expected, output);
             Failure::new(
                 Way::WrongBytes,
                 format!("keeps the events, but changes the bytes from offset {same} on"),

@@ -190,17 +190,6 @@ impl fmt::Display for Evidence<'_> {
     }
 }
 
-impl Failure {
-    /// Where in the writer's C the field comes from.
-    pub(super) fn origin(&self) -> Option<String> {
-        let (c, function) = (
-            self.c.as_ref()?,
-            self.function.as_deref().unwrap_or("the runtime"),
-        );
-        Some(format!("{function} writes `{c}`"))
-    }
-}
-
 fn note(f: &mut fmt::Formatter<'_>, label: &str, text: impl fmt::Display) -> fmt::Result {
     writeln!(f, "{MARGIN}{label:>8}:{MARGIN:#} {text}")
 }

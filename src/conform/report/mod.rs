@@ -24,8 +24,8 @@ pub(crate) struct Run {
     pub(crate) name: String,
     pub(crate) passed: bool,
     pub(crate) commands: BTreeMap<Role, String>,
-    /// The options that a rerun has to repeat, as words for a shell.
-    pub(crate) options: String,
+    /// The options that a rerun has to repeat.
+    pub(crate) options: Vec<String>,
     pub(crate) results: Vec<Trial>,
 }
 
@@ -89,7 +89,7 @@ impl Run {
     pub(crate) fn new(
         name: String,
         commands: BTreeMap<Role, String>,
-        options: String,
+        options: Vec<String>,
         results: Vec<Trial>,
     ) -> Run {
         let passed = results.iter().all(Trial::is_as_expected);
@@ -120,10 +120,11 @@ impl Run {
     /// The command that runs one trial again.
     fn rerun(&self, trial: &Trial) -> String {
         let command = shell_word(self.commands.get(&trial.role).map_or("", String::as_str));
+        let option = |word: &String| format!(" {}", shell_word(word));
         format!(
             "evlog conform --{} {command}{} --vector {}",
             trial.role,
-            self.options,
+            self.options.iter().map(option).collect::<String>(),
             shell_word(&trial.vector)
         )
     }

@@ -39,6 +39,8 @@ impl fmt::Display for Human<'_> {
             }
         }
         match failures(self.0) {
+            // Chosen vectors say nothing of the layouts or the witnesses.
+            0 if self.0.len() == 1 => Ok(()),
             0 => writeln!(f, "\nThe codec, the table and the real writers agree."),
             count => writeln!(f, "\n{ERROR}{}{ERROR:#}", counted(count, "disagreement")),
         }

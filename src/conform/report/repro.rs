@@ -38,11 +38,13 @@ pub(crate) fn json(report: &Report) -> Result<Value> {
     {
         own.extend(about);
     }
-    if let Case::Log(vector) = &report.case {
-        json["vector"] = vector.name.as_str().into();
-        json["validity"] = json!(vector.validity);
-        json["event"] = json!(vector.event);
-    }
+    let vector = match &report.case {
+        Case::Log(vector) => Some(vector),
+        Case::Files(_) => None,
+    };
+    json["vector"] = json!(vector.map(|vector| &vector.name));
+    json["validity"] = json!(vector.map(|vector| vector.validity));
+    json["event"] = json!(vector.map(|vector| &vector.event));
     Ok(json)
 }
 

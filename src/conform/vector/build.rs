@@ -187,13 +187,8 @@ impl<'t> Builder<'t> {
             });
         let layout = self.layout(BLOCK_MARKER)?;
         let size = (self.bytes.len() - offset).saturating_add_signed(twist.size_error as isize);
-        let values = layout.fields.iter().map(|field| match field.name {
-            "size" => Value::Number(size as u64),
-            "end_time" => Value::Number(end),
-            _ => Value::Number(cap.into()),
-        });
-        let marker =
-            encode::event(&layout, start, &values.collect::<Vec<_>>()).map_err(Error::msg)?;
+        let block = encode::Block { cap, start, end };
+        let marker = block.marker_of_size(&layout, size).map_err(Error::msg)?;
         self.bytes[offset..offset + marker.len()].copy_from_slice(&marker);
 
         let cap = (cap != GLOBAL).then_some(cap);

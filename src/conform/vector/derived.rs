@@ -116,12 +116,9 @@ fn revisions(table: &Table) -> Vec<Revision<'_>> {
 
 /// The first of the sorted writers, by preference a release.
 fn first(writers: &[Writer]) -> Writer {
-    let family = writers
+    *writers
         .iter()
-        .filter(|writer| writer.family() == writers[0].family());
-    *family
-        .clone()
-        .find(|writer| !writer.is_snapshot())
+        .find(|writer| writer.family() == writers[0].family() && !writer.is_snapshot())
         .unwrap_or(&writers[0])
 }
 
@@ -199,10 +196,8 @@ impl Revision<'_> {
                 }
             }
             for ((number, name), writers) in writers_of {
-                let last = writers
-                    .iter()
-                    .rfind(|writer| writer.family() == writers[0].family());
-                let layout = last.and_then(|&last| self.table.layout(self.layout.name, last));
+                let last = Writer::newest_of_first_family(&writers);
+                let layout = last.and_then(|last| self.table.layout(self.layout.name, last));
                 let Some(layout) = layout else { continue };
                 let case = format!("{number}-{name}");
                 let catches = format!("a reader to which {} {number} is not {name}", field.meaning);

@@ -22,7 +22,7 @@ use crate::table::{Table, Writer};
 /// The name of an event that the header declares and no table knows.
 pub(super) const UNKNOWN: &str = "UNKNOWN";
 
-/// Every vector but those of the reported faults.
+/// Every vector but those of the reported faults and of deep profiles.
 pub(super) fn suite(table: &Table) -> Result<Vec<Vector>> {
     let mut vectors = derived::all(table)?;
     vectors.extend(written::all()?);

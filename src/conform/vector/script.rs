@@ -15,7 +15,7 @@ pub(super) fn run(log: &mut Builder<'_>, script: &str) -> Result<()> {
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let is_framed = lines.clone().any(|line| line == "header")
+    let frames_itself = lines.clone().any(|line| line == "header")
         || lines
             .clone()
             .next()
@@ -23,19 +23,19 @@ pub(super) fn run(log: &mut Builder<'_>, script: &str) -> Result<()> {
     for line in lines {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         let is_declaration = matches!(word, "declare" | "undeclare" | "describe");
-        if !is_framed && !is_declaration && log.bytes.is_empty() {
+        if !frames_itself && !is_declaration && log.bytes.is_empty() {
             log.header();
         }
-        step(log, word, rest, is_framed).with_context(|| format!("in `{line}`"))?;
+        step(log, word, rest, frames_itself).with_context(|| format!("in `{line}`"))?;
     }
-    if !is_framed {
+    if !frames_itself {
         log.ordinary()?;
         log.end()?;
     }
     log.close()
 }
 
-fn step(log: &mut Builder<'_>, word: &str, rest: &str, is_framed: bool) -> Result<()> {
+fn step(log: &mut Builder<'_>, word: &str, rest: &str, frames_itself: bool) -> Result<()> {
     let (first, others) = rest.split_once(' ').unwrap_or((rest, ""));
     match word {
         "declare" => {
@@ -100,13 +100,14 @@ fn step(log: &mut Builder<'_>, word: &str, rest: &str, is_framed: bool) -> Resul
             log.close()?;
             let mut settings = Settings::parse(rest)?;
             let (old, new) = (settings.bytes("old")?, settings.bytes("new")?);
+            settings.finish()?;
             let place =
                 memchr::memmem::find(&log.bytes, &old).context("the log lacks these bytes")?;
             log.bytes.splice(place..place + old.len(), new);
         }
         event => {
             let layout = log.layout(event)?;
-            if !is_framed && !log.in_block() {
+            if !frames_itself && !log.in_block() {
                 log.place(&layout)?;
             }
             self::event(log, layout, Settings::parse(rest)?)?;

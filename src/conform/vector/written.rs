@@ -58,12 +58,10 @@ impl Written {
     pub(crate) fn build(&self, name: String, catches: &str) -> Result<Vector> {
         let table = Table::builtin();
         let writers = table.writers_in(&self.writers);
-        let last = writers
-            .iter()
-            .rfind(|writer| writer.family() == writers[0].family());
+        let last = Writer::newest_of_first_family(&writers);
         let writer = self
             .writer
-            .or(last.copied())
+            .or(last)
             .with_context(|| format!("{name} has no writer"))?;
         let mut log = Builder::new(table, writer);
         script::run(&mut log, &self.log).with_context(|| name.clone())?;

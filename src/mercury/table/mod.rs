@@ -16,8 +16,7 @@ use serde_json::Value;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Table {
-    #[serde(rename = "format")]
-    _format: u32,
+    format: i64,
     id_line: String,
     pub(crate) versions: Vec<u64>,
     pub(crate) coverage: CoverageBits,
@@ -106,7 +105,8 @@ impl Field {
 impl Table {
     pub(crate) fn builtin() -> &'static Table {
         static TABLE: LazyLock<Table> = LazyLock::new(|| {
-            toml::from_str(include_str!("../../../conformance/mercury-deep/table.toml"))
+            let text = include_str!("../../../conformance/mercury-deep/table.toml");
+            crate::table::parse_versioned(text, 1, |table: &Table| table.format)
                 .expect("the tests load this table")
         });
         &TABLE

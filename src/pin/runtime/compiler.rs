@@ -8,7 +8,7 @@ use std::{fmt, fs, io};
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::escape::Escaped;
-use crate::system::{input::display_name, interrupt};
+use crate::system::{input::display_name, scratch::Scratch};
 use crate::table::Writer;
 
 const SOURCES: [(&str, &str); 2] = [
@@ -110,10 +110,7 @@ impl Compiler {
 
     /// Builds and runs the probe. Returns `None` if the libraries of that way are not installed.
     pub(super) fn probe(&self, way: Way) -> Result<Option<Run>> {
-        let scratch = tempfile::Builder::new().prefix("evlog-probe-").tempdir();
-        let scratch = scratch.context("cannot make a temporary folder for the probe")?;
-        let folder = scratch.path().to_owned();
-        let _cleanup = interrupt::on_interrupt(move || drop(fs::remove_dir_all(folder)));
+        let scratch = Scratch::new().context("cannot make a temporary folder for the probe")?;
         let folder = scratch.path();
         for (file, text) in SOURCES {
             fs::write(folder.join(file), text).context("cannot write the probe's source")?;

@@ -65,11 +65,10 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
         report.findings.extend(comparison.framing(&found));
     }
 
-    let newest = table
-        .writers()
-        .iter()
-        .rfind(|w| w.family() == writer.family());
-    if let Some(newest) = newest.filter(|&&newest| newest < writer) {
+    if let Some(newest) = table
+        .newest(writer.family())
+        .filter(|&newest| newest < writer)
+    {
         (report.caveats).push(format!(
             "{writer} is newer than the table, which ends at {newest}"
         ));

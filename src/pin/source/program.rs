@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::expr::{Expr, Parameter};
 use super::syntax::{self, Place, Source, Statement};
 use super::tree::{Role, Span, Tree};
-use crate::limits::SOURCE_DEFINITIONS;
+use crate::limits::{SOURCE_DEFINITIONS, SOURCE_EXPRESSION};
 
 /// A function, or a macro with parameters.
 pub(super) struct Function {
@@ -246,16 +246,20 @@ impl Program {
     }
 
     pub(super) fn constant(&self, expr: &Expr) -> Option<i64> {
-        self.evaluate(expr, SOURCE_DEFINITIONS)
+        self.evaluate(expr, SOURCE_DEFINITIONS, &mut { SOURCE_EXPRESSION })
     }
 
-    fn evaluate(&self, expr: &Expr, depth: usize) -> Option<i64> {
-        let value = |operand| self.evaluate(operand, depth);
+    /// `terms` bounds the work, which definitions that use each other many times would multiply.
+    fn evaluate(&self, expr: &Expr, depth: usize, terms: &mut usize) -> Option<i64> {
+        *terms = terms.checked_sub(1)?;
+        let mut value = |operand| self.evaluate(operand, depth, terms);
         match expr {
             Expr::Number(number) => Some(*number),
             Expr::Cast(_, operand) => value(operand),
             Expr::Name(name) if self.ambiguous.contains_key(name) => None,
-            Expr::Name(name) => self.evaluate(&self.constants.get(name)?.0, depth.checked_sub(1)?),
+            Expr::Name(name) => {
+                self.evaluate(&self.constants.get(name)?.0, depth.checked_sub(1)?, terms)
+            }
             Expr::SizeOf(c_type) => self.size_of(c_type),
             _ => match expr.operation() {
                 ("-", [operand]) => value(operand)?.checked_neg(),

@@ -7,21 +7,15 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
 use super::{Method, SeenEvent, SeenField, SeenValue, Witness};
-use crate::table::{Meaning, Size, Writer};
+use crate::table::{Meaning, Size, Writer, parse_versioned};
 
 /// The version of the files' format.
-const FORMAT: u32 = 1;
-
-#[derive(Deserialize)]
-struct Versioned {
-    format: u32,
-}
+const FORMAT: i64 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    #[serde(rename = "format")]
-    _format: u32,
+    format: i64,
     method: Method,
     writers: Vec<Writer>,
     events: Vec<EventLine>,
@@ -53,14 +47,7 @@ struct ValueLine {
 
 /// Reads a file into one witness for each of its writers.
 pub(crate) fn parse(text: &str) -> Result<Vec<Witness>, String> {
-    // A later format may have keys that this one refuses: its version is the better message.
-    let Versioned { format } = toml::from_str(text).map_err(|error| error.to_string())?;
-    if format != FORMAT {
-        return Err(format!(
-            "it is in format {format}, and this evlog reads format {FORMAT}"
-        ));
-    }
-    let file: File = toml::from_str(text).map_err(|error| error.to_string())?;
+    let file = parse_versioned(text, FORMAT, |file: &File| file.format)?;
     let mut witnesses: Vec<_> = (file.writers.iter())
         .map(|&writer| Witness::new(file.method, writer))
         .collect();

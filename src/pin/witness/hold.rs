@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Method, SeenEvent, Witness};
-use crate::table::{Layout, Table, Writer};
+use crate::table::{Layout, Status, Table, Writer};
 
 /// How a table fared against the witnesses.
 #[derive(Debug)]
@@ -48,7 +48,17 @@ fn contradictions(table: &Table, witness: &Witness) -> Vec<String> {
     let mut found = Vec::new();
     for seen in &witness.events {
         match layouts.iter().find(|layout| layout.tag == seen.tag) {
-            Some(layout) => found.extend(compare(layout, seen)),
+            Some(layout) => {
+                found.extend(compare(layout, seen));
+                // The other methods also see functions that nothing calls.
+                if witness.method == Method::Log && seen.written && layout.status != Status::Emitted
+                {
+                    found.push(format!(
+                        "{} is said never to be written, but it was",
+                        layout.name
+                    ));
+                }
+            }
             None => found.push(format!("tag {} was seen, but has no row", seen.tag)),
         }
     }

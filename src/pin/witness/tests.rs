@@ -35,6 +35,11 @@ fn a_table_that_is_wrong_is_refuted() {
             "ghc-9.6.6..9.6",
             "but 1 was seen (source of GHC 9.6.5)",
         ),
+        (
+            "name = \"RUN_THREAD\"",
+            "name = \"RUN_THREAD\"\nstatus = \"declared\"",
+            "RUN_THREAD is said never to be written",
+        ),
         ("tag = 208", "tag = 209", "tag 208 was seen, but has no row"),
         (
             "number = 18,",
@@ -53,4 +58,12 @@ fn a_table_that_is_wrong_is_refuted() {
             "{found:#?}"
         );
     }
+}
+
+#[test]
+fn a_file_of_version_1_still_opens() {
+    let witnesses = parse(include_str!("../../../tests/released/v1/witness.toml")).unwrap();
+    let stop = &witnesses[0].events[0];
+    assert_eq!((stop.tag, stop.fields.as_ref().map(Vec::len)), (2, Some(3)));
+    assert_eq!(witnesses.len(), 2);
 }

@@ -6,7 +6,8 @@ use crate::diagnostic::{counted, grouped};
 use crate::limits;
 use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
-use crate::profile::tree::{Profile, digest};
+use crate::profile::prof::Profile;
+use crate::profile::tree::digest;
 
 /// The stacks of a profile by the digest of their names, in the file's order.
 struct Stacks {

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::ticks::ROUNDING;
 use crate::profile::comparison::Figure::Seconds;
 use crate::profile::comparison::{Cases, Comparison};
-use crate::profile::tree::{Centre, Profile, SummaryRow, Timing};
+use crate::profile::prof::{Profile, SummaryRow, Timing};
+use crate::profile::tree::Centre;
 
 /// The summary leaves out a cost centre that has at most this share of both costs.
 const THRESHOLD: f64 = 1.0;

@@ -6,7 +6,8 @@ use super::summary;
 use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
-use crate::profile::tree::{LOGGED_FRAMES, Node, Profile, Shares, Tree, digest};
+use crate::profile::prof::{Profile, Shares};
+use crate::profile::tree::{LOGGED_FRAMES, Node, Tree, digest};
 
 /// Shares are printed from binary fractions, so a half may round either way.
 pub(super) const ROUNDING: f64 = Shares::ROUNDING + 1e-6;

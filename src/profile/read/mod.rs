@@ -13,8 +13,8 @@ use memchr::memmem;
 
 use self::hp::HeapProfile;
 use self::stats::{Reports, StatsParser};
+use super::prof::Profile;
 use super::run::Run;
-use super::tree::Profile;
 use crate::escape::Quoted;
 use crate::limits;
 use crate::system::lines::{LineError, Lines, as_utf8};

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail};
 
 use super::json::Json;
+use crate::profile::prof::{Profile, Timing};
 use crate::profile::run::{Command, Date, Run};
-use crate::profile::tree::{Centre, Node, Profile, Timing, Tree};
+use crate::profile::tree::{Centre, Node, Tree};
 
 pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
     let mut json = Json::new(text);

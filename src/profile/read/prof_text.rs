@@ -4,8 +4,9 @@ use anyhow::{Context, Result, bail};
 
 use super::{TextLines, count, decimal};
 use crate::limits;
+use crate::profile::prof::{Profile, Shares, SummaryRow, Timing};
 use crate::profile::run::{Command, Date, Run};
-use crate::profile::tree::{Centre, Node, Profile, Shares, SummaryRow, Timing};
+use crate::profile::tree::{Centre, Node};
 
 pub(super) const TITLE: &str = "Time and Allocation Profiling Report";
 

@@ -1,10 +1,10 @@
 //! Where logs start and end.
 
-use super::{FAR, Machine, OPENING, State, Step};
+use super::{FAR, Machine, State, Step};
 use crate::diagnostic::{Code, Diagnostic, counted};
 use crate::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser, Marker};
 use crate::limits;
-use crate::recover::{self, Clock, Scene};
+use crate::recover::{self, Clock, OPENING, Scene};
 use crate::stream::buffer::{Buffer, Starved};
 
 impl Machine {

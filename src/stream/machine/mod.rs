@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::IpeLength;
 use crate::event::CapNo;
-use crate::frame::{Frame, Framing, Header, HeaderParser, MAGIC, Marker};
+use crate::frame::{Frame, Framing, Header, HeaderParser};
 use crate::limits;
 use crate::recover::{Clock, Scene};
 use crate::stream::buffer::{Buffer, Starved};
@@ -19,8 +19,6 @@ use crate::stream::buffer::{Buffer, Starved};
 const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
 /// Enough to tell most pauses from damage, and little enough to stay in the cache.
 const GLANCE: usize = 16 * 1024;
-/// Enough to see a header behind a stray block marker.
-const OPENING: usize = Marker::STANDARD_LEN + MAGIC.len();
 /// After an event that was not on time, times are no evidence for this many bytes.
 const TRUST: u64 = 128;
 

@@ -7,10 +7,18 @@ use serde_json::{Value, json};
 use super::changes::Change;
 use super::view::{Revision, numbering};
 use crate::table::load::FORMAT;
-use crate::table::{FieldRow, Table, Writer};
+use crate::table::{FieldRow, Size, Table, Writer};
 
 fn names(writers: &[Writer]) -> Value {
     writers.iter().map(Writer::to_string).collect()
+}
+
+/// A variable size is null, as in JSON Lines.
+fn size(size: Size) -> Value {
+    match size {
+        Size::Fixed(bytes) => bytes.into(),
+        Size::Variable => Value::Null,
+    }
 }
 
 /// The layouts of the named events: all of them, or those of one writer.
@@ -56,8 +64,8 @@ fn revision(table: &Table, revision: &Revision<'_>) -> Value {
         "writers": names(writers),
         "shown_for": layout.writer.to_string(),
         "tag": layout.tag,
-        "size": layout.size,
-        "declared_size": layout.declared_size,
+        "size": size(layout.size),
+        "declared_size": size(layout.declared_size),
         "description": layout.description,
         "buffer": layout.buffer.name(),
         "status": layout.status.name(),

@@ -8,6 +8,9 @@ use crate::escape::Escaped;
 use crate::style::EMPHASIS;
 use crate::table::{Table, Writer};
 
+/// A longer cell does not widen its column.
+const WIDEST: usize = 400;
+
 /// The layouts of the named events: all of them, or those of one writer.
 pub(crate) fn events(table: &Table, names: &[&str], only: Option<Writer>) -> String {
     let event = |name: &&str| {
@@ -97,7 +100,7 @@ pub(crate) fn columns<const N: usize>(rows: &[[String; N]]) -> Vec<String> {
         rows.iter()
             .map(|row| row[i].chars().count())
             .max()
-            .unwrap_or(0)
+            .map_or(0, |widest| widest.min(WIDEST))
     };
     let widths: [usize; N] = std::array::from_fn(width);
     let line = |row: &[String; N]| {

@@ -1,6 +1,6 @@
 //! Runs a function on symbols, and lists what it does to the event buffers.
 //!
-//! No function is known by name. All that counts as a write is a store through a buffer's cursor,
+//! No wrapper is known by name. All that counts as a write is a store through a buffer's cursor,
 //! so widths come from the bodies of the wrappers and not from their names or types.
 
 mod control;

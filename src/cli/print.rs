@@ -1,0 +1,97 @@
+//! How the commands print reports, findings and errors.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::Outcome;
+use crate::diagnostic::{Diagnostic, Finding, Findings};
+use crate::render::finding;
+use crate::render::report::AllFindings;
+use crate::style::ERROR;
+use crate::system::output::is_standard_output;
+
+/// Of each JSON report that does not give one of its own. New keys do not change it.
+const REPORT_VERSION: u64 = 1;
+
+/// Prints a finished report. A reader that stops early, like `head`, does not change the verdict.
+pub(super) fn print_report(report: impl AsRef<[u8]>) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(report.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::new(error).context("cannot write standard output"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print_json(value: Value) -> Result<()> {
+    print_report(json_line(value))
+}
+
+/// A report on one line, with its version, and with whatever could control a terminal escaped.
+pub(super) fn json_line(mut report: Value) -> String {
+    if let Value::Object(keys) = &mut report
+        && !keys.contains_key("version")
+    {
+        keys.shift_insert(0, "version".into(), REPORT_VERSION.into());
+    }
+    let mut line = String::new();
+    for character in report.to_string().chars() {
+        if crate::escape::is_unsafe(character) {
+            line.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            line.push(character);
+        }
+    }
+    line + "\n"
+}
+
+/// Prints a report about a file that was written to `output`, and keeps it out of that file.
+pub(super) fn print_beside(output: &Path, report: &str) -> Result<()> {
+    if is_standard_output(output) {
+        print_aside(report);
+        return Ok(());
+    }
+    print_report(report)
+}
+
+/// Ends a command that has written nothing, because of a fault in `file`.
+pub(super) fn refuse(file: &str, fault: Diagnostic) -> Outcome {
+    print_aside(finding::Human {
+        file,
+        finding: &Finding::once(fault),
+    });
+    print_aside("nothing was written\n");
+    Outcome::Fault
+}
+
+/// Ends a command that has printed all it could of `file`, with the reasons why that is not all.
+pub(super) fn conclude(file: &str, findings: &Findings) -> Outcome {
+    print_aside(AllFindings { file, findings });
+    Outcome::fault_if(findings.has_errors())
+}
+
+/// Prints a deep profile with `print`, and returns its errors.
+pub(super) fn print_profile(
+    input: impl io::Read,
+    output: impl Write,
+    print: impl FnOnce(&[u8], &mut dyn Write) -> io::Result<()>,
+) -> Result<Findings> {
+    let profile = crate::mercury::Loaded::read(input)?;
+    let mut out = io::BufWriter::new(output);
+    print(&profile.bytes, &mut out)?;
+    out.flush()?;
+    Ok(profile.errors())
+}
+
+/// Prints to standard error. If that fails there is nowhere left to say so.
+pub(super) fn print_aside(text: impl std::fmt::Display) {
+    drop(write!(anstream::stderr().lock(), "{text}"));
+}
+
+pub(super) fn print_error(error: &anyhow::Error) {
+    print_aside(format_args!("{ERROR}error{ERROR:#}: {error:#}\n"));
+}

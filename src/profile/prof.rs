@@ -1,0 +1,72 @@
+//! What a `.prof` file says, in text or in JSON.
+
+use super::tree::{Centre, Tree};
+
+/// The time and allocation of a stack in percent, as a text report rounds them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shares {
+    pub(super) individual: [f64; 2],
+    pub(super) inherited: [f64; 2],
+}
+
+impl Shares {
+    pub(super) const ROUNDING: f64 = 0.05;
+}
+
+/// A row of the summary that comes before a text report's tree.
+#[derive(Debug)]
+pub(super) struct SummaryRow {
+    pub(super) centre: Centre,
+    /// Of time and of allocation.
+    pub(super) shares: [f64; 2],
+    /// Ticks and bytes, or zeros if the report has no counts.
+    pub(super) counts: [u64; 2],
+}
+
+/// What a profile says about its clock.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timing {
+    pub(super) seconds: f64,
+    pub(super) rounding: f64,
+    /// Between two ticks, in whole microseconds.
+    pub(super) interval: u64,
+    /// Those at the end of the run. JSON has only those at its start, and more may have come.
+    pub(super) capabilities: u64,
+}
+
+/// A `.prof` file.
+#[derive(Debug, Default)]
+pub(super) struct Profile {
+    pub(super) tree: Tree,
+    pub(super) total_ticks: u64,
+    pub(super) total_bytes: u64,
+    /// By node. JSON has none.
+    pub(super) shares: Vec<Shares>,
+    /// By node, how far its row is indented. JSON has no rows.
+    pub(super) indents: Vec<usize>,
+    pub(super) summary: Option<Vec<SummaryRow>>,
+    pub(super) timing: Option<Timing>,
+    /// Whether the nodes have ticks and bytes, which `+RTS -p` leaves out.
+    pub(super) has_counts: bool,
+}
+
+impl Profile {
+    /// A node's own ticks, and how far rounding may have moved them.
+    pub(super) fn ticks(&self, node: usize) -> (f64, f64) {
+        if self.has_counts {
+            return (self.tree.nodes[node].ticks as f64, 0.0);
+        }
+        let percent = self.total_ticks as f64 / 100.0;
+        let share = self.shares[node].individual[0];
+        (share * percent, Shares::ROUNDING * percent)
+    }
+
+    pub(super) fn is_text(&self) -> bool {
+        !self.shares.is_empty()
+    }
+
+    /// Whether it lists every stack, as JSON and `+RTS -pa` do.
+    pub(super) fn shows_all(&self) -> bool {
+        (0..self.tree.nodes.len()).any(|node| self.tree.is_hidden(node))
+    }
+}

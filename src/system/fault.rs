@@ -1,0 +1,50 @@
+//! Tells a fault in a file from a failure to read it.
+
+use std::io::{self, Read};
+
+use anyhow::{Context, Result};
+
+use crate::diagnostic::{Code, Diagnostic, Findings};
+use crate::error::{Cause, Error};
+use crate::recover::Repeats;
+use crate::stream::Reader;
+
+/// The fault in a log that an error stands for, or the error if the log could not be read.
+pub(crate) fn fault_of(error: Error) -> Result<Diagnostic> {
+    match error.into_cause() {
+        Cause::Damage(diagnostic) => Ok(diagnostic),
+        Cause::Io { offset, source } => compression_fault(source, offset)
+            .with_context(|| format!("reading failed at offset {offset}")),
+    }
+}
+
+/// The errors of a log.
+pub(crate) fn faults_of(log: impl Read) -> Result<Findings> {
+    let mut reader = Reader::new(log);
+    let mut faults = Findings::default();
+    let mut repeats = Repeats::default();
+    while let Some(record) = reader.next_record().transpose() {
+        match record {
+            Ok(record) => repeats.observe(&record, &mut faults),
+            Err(error) => faults.add(fault_of(error)?),
+        }
+    }
+    Ok(faults)
+}
+
+/// Sorts a failed read: bad compression is a fault in the file, and the rest are not.
+pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Diagnostic> {
+    let fault = error.downcast::<BadCompression>()?;
+    Ok(Diagnostic::new(Code::BAD_COMPRESSION, offset, fault.0))
+}
+
+#[derive(Debug)]
+pub(super) struct BadCompression(pub(super) String);
+
+impl std::fmt::Display for BadCompression {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadCompression {}
