@@ -115,6 +115,7 @@ def our_commands(programs: dict[str, str], log: Path) -> dict[str, Command]:
         **{f"`{job}`": [evlog, job, log] for job in ["check", "show", "decode"]},
         **{f"`{job}`": [evlog, job, log, "-o", OUTPUT] for job in ["repair", "redact"]},
         "`crosscheck`": [evlog, "crosscheck", log, report],
+        "Copying alone": ["dd", f"if={log}", f"of={OUTPUT}", "bs=256K", "status=none"],
     }
 
 

@@ -19,6 +19,8 @@ mod repair;
 mod replay;
 mod reports;
 mod roundtrip;
+#[cfg(test)]
+mod short_cuts;
 mod text_form;
 mod transcript;
 

@@ -1,0 +1,100 @@
+//! The short cuts of `check`, on every small change to a log that consists of what they take.
+
+use super::any_bytes::is_checked_alike_without_short_cuts;
+use crate::check::check;
+use crate::dialect::VARIABLE;
+use crate::event::*;
+use crate::frame::tests::header_of;
+use crate::{Code, Writer};
+
+/// Runs on two capabilities and two censuses, at times that a small change puts out of order.
+fn log(thread_on_second: u64) -> Vec<u8> {
+    let sizes = [
+        (1, 4),
+        (2, 10),
+        (4, 6),
+        (8, 6),
+        (9, 0),
+        (10, 0),
+        (18, 14),
+        (25, 6),
+    ];
+    let heap = [(161, VARIABLE), (162, 8), (163, VARIABLE), (165, 8)];
+    let mut writer = Writer::new(Vec::new());
+    writer
+        .write_header(&header_of(&[&sizes[..], &heap].concat()))
+        .unwrap();
+    let mut post = |cap: Option<u32>, payloads: &[Payload<'_>]| {
+        for (time, &payload) in (1 << 24..).zip(payloads) {
+            writer
+                .write_event(Nanos(time), cap.map(CapNo), payload)
+                .unwrap();
+        }
+    };
+
+    let run = |thread| RunThread::new(ThreadId(thread)).into();
+    let stop = |thread, status| {
+        let mut stop = StopThread::new(ThreadId(thread), status);
+        stop.info = Some(0);
+        stop.into()
+    };
+    let wake = ThreadWakeup::new(ThreadId(9), CapNo(0)).into();
+    let migrate = MigrateThread::new(ThreadId(9), CapNo(1)).into();
+    let (waits, ends) = (
+        StopStatus::BLOCKED_ON_MSG_THROW_TO,
+        StopStatus::THREAD_FINISHED,
+    );
+    let (collect, collected) = (GcStart::new().into(), GcEnd::new().into());
+    for (cap, a, b) in [(0, 1, 2), (1, thread_on_second, 4)] {
+        let first = [
+            run(a),
+            stop(a, waits),
+            run(b),
+            wake,
+            stop(b, waits),
+            migrate,
+        ];
+        let second = [run(a), migrate, wake, stop(a, ends), collect, collected];
+        let third = [run(b), stop(b, waits), run(b), stop(b, waits), wake, wake];
+        post(Some(cap), &[first, second, third].concat());
+    }
+
+    let define = |id| {
+        let text = Text::from("x");
+        HeapProfCostCentre::new(CostCentreId(id), text, text, text, 0).into()
+    };
+    let frames = [1, 2].map(u32::to_be_bytes);
+    let band = HeapProfSampleCostCentre::new(0, ByteCount(8), Stack::new(&frames)).into();
+    let (begin, end) = (
+        HeapProfSampleBegin::new(0).into(),
+        HeapProfSampleEnd::new(0).into(),
+    );
+    let census = [begin, band, band, band, end];
+    let start = CapsetCreate::new(CapsetId(0), CapsetType::OS_PROCESS).into();
+    post(
+        None,
+        &[&[start, define(1), define(2)][..], &census, &census].concat(),
+    );
+    writer.write_end().unwrap();
+    writer.finish().unwrap()
+}
+
+#[test]
+fn no_changed_byte_tells_them_from_the_rules() {
+    for (thread, expected) in [(3, None), (1, Some(Code::THREAD_ON_TWO_CAPABILITIES))] {
+        let mut log = log(thread);
+        let findings = check(&log[..]).unwrap().findings;
+        assert_eq!(
+            findings.iter().next().map(|found| found.first.code),
+            expected
+        );
+        let data = memchr::memmem::find(&log, b"datb").unwrap();
+        for at in data..log.len() {
+            for change in [1, 3, 0xfc, 0xfe] {
+                log[at] = log[at].wrapping_add(change);
+                is_checked_alike_without_short_cuts(&log);
+                log[at] = log[at].wrapping_sub(change);
+            }
+        }
+    }
+}
