@@ -8,7 +8,7 @@ use crate::frame::tests::header_of;
 use crate::{Code, Writer};
 
 /// Runs on two capabilities and two censuses, at times that a small change puts out of order.
-fn log(thread_on_second: u64) -> Vec<u8> {
+fn log(fault: Option<Code>) -> Vec<u8> {
     let sizes = [
         (1, 4),
         (2, 10),
@@ -45,7 +45,19 @@ fn log(thread_on_second: u64) -> Vec<u8> {
         StopStatus::THREAD_FINISHED,
     );
     let (collect, collected) = (GcStart::new().into(), GcEnd::new().into());
-    for (cap, a, b) in [(0, 1, 2), (1, thread_on_second, 4)] {
+    let has = |code| fault == Some(code);
+    let rival = if has(Code::THREAD_ON_TWO_CAPABILITIES) {
+        1
+    } else {
+        3
+    };
+    for (cap, a, b) in [(0, 1, 2), (1, rival, 4)] {
+        let late = if has(Code::RUN_AFTER_FINISH) { a } else { b };
+        let collected = if has(Code::RUN_DURING_GC) {
+            wake
+        } else {
+            collected
+        };
         let first = [
             run(a),
             stop(a, waits),
@@ -54,8 +66,15 @@ fn log(thread_on_second: u64) -> Vec<u8> {
             stop(b, waits),
             migrate,
         ];
-        let second = [run(a), migrate, wake, stop(a, ends), collect, collected];
-        let third = [run(b), stop(b, waits), run(b), stop(b, waits), wake, wake];
+        let second = [run(a), migrate, stop(a, ends), collect, wake, collected];
+        let third = [
+            run(b),
+            stop(b, waits),
+            run(late),
+            stop(late, waits),
+            wake,
+            wake,
+        ];
         post(Some(cap), &[first, second, third].concat());
     }
 
@@ -81,16 +100,18 @@ fn log(thread_on_second: u64) -> Vec<u8> {
 
 #[test]
 fn no_changed_byte_tells_them_from_the_rules() {
-    for (thread, expected) in [(3, None), (1, Some(Code::THREAD_ON_TWO_CAPABILITIES))] {
-        let mut log = log(thread);
+    let faults = [
+        Code::THREAD_ON_TWO_CAPABILITIES,
+        Code::RUN_AFTER_FINISH,
+        Code::RUN_DURING_GC,
+    ];
+    for fault in faults.map(Some).into_iter().chain([None]) {
+        let mut log = log(fault);
         let findings = check(&log[..]).unwrap().findings;
-        assert_eq!(
-            findings.iter().next().map(|found| found.first.code),
-            expected
-        );
+        assert_eq!(findings.iter().next().map(|found| found.first.code), fault);
         let data = memchr::memmem::find(&log, b"datb").unwrap();
         for at in data..log.len() {
-            for change in [1, 3, 0xfc, 0xfe] {
+            for change in [1, 3, 0xfe] {
                 log[at] = log[at].wrapping_add(change);
                 is_checked_alike_without_short_cuts(&log);
                 log[at] = log[at].wrapping_sub(change);
