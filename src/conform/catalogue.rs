@@ -46,6 +46,9 @@ pub(crate) struct About {
     pub(crate) wrong: String,
     /// The field of the vector's event that is at issue.
     pub(crate) field: Option<String>,
+    /// Whether an implementation with the fault reads on, and gives no error.
+    #[serde(default, skip_serializing)]
+    silent: bool,
     /// Puts it before the others in the list.
     #[serde(default, skip_serializing)]
     featured: bool,
@@ -131,7 +134,17 @@ impl Report {
         let is_not_its_job = vector.exact && role == Role::Decoder;
         let is_crash =
             matches!(failure.code, Way::AbnormalEnd | Way::TimedOut) && self.about.field.is_some();
-        if is_elsewhere || is_not_its_job || is_crash || failure.is_of_framing && !vector.exact {
+        let is_too_loud = self.about.silent
+            && matches!(
+                failure.code,
+                Way::RejectsValid | Way::NotJson | Way::AbnormalEnd | Way::TimedOut
+            );
+        if is_elsewhere
+            || is_not_its_job
+            || is_crash
+            || is_too_loud
+            || failure.is_of_framing && !vector.exact
+        {
             Finding::OtherFault
         } else {
             Finding::Present

@@ -328,6 +328,7 @@ fn repro_shows_writes_and_tries_a_report() {
     );
     for (id, command) in [
         ("ghc-events-84", "kill -SEGV $$"),
+        ("ghc-events-84", "false"),
         ("ghc-events-99", "true"),
     ] {
         expect(&["repro", id, "--decoder", command], 1, &["in another way"]);
