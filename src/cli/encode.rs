@@ -8,14 +8,13 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use clap::Args;
 
 use super::Outcome;
-use super::print::{print_aside, print_error};
+use super::print::{print_error, print_warning};
 use super::writer::AnyWriter;
 use crate::diagnostic::Severity;
 use crate::frame::{Declaration, Header};
 use crate::jsonl::source::{EncodeError, Source};
 use crate::jsonl::{self, Encoded};
 use crate::mercury::{self, Version};
-use crate::style::WARNING;
 use crate::system::fault::compression_fault;
 use crate::system::input::Input;
 use crate::system::output::Output;
@@ -81,9 +80,7 @@ impl Encode {
 
         let fault = match result {
             Ok(warnings) => {
-                for warning in warnings {
-                    print_aside(format_args!("{WARNING}warning{WARNING:#}: {warning}\n"));
-                }
+                warnings.iter().for_each(print_warning);
                 return output.commit().map(|()| Outcome::Sound);
             }
             Err(EncodeError::Invalid {

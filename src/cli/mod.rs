@@ -53,7 +53,7 @@ Examples:
 
 #[derive(Subcommand)]
 enum Command {
-    Conform(conform::Conform),
+    Conform(Box<conform::Conform>),
     Repro(repro::Repro),
     Check(check::Check),
     Show(show::Show),

@@ -10,7 +10,7 @@ use super::Outcome;
 use crate::diagnostic::{Diagnostic, Finding, Findings};
 use crate::render::finding;
 use crate::render::report::AllFindings;
-use crate::style::ERROR;
+use crate::style::{ERROR, WARNING};
 use crate::system::output::is_standard_output;
 
 /// Of each JSON report that does not give one of its own. New keys do not change it.
@@ -90,6 +90,10 @@ pub(super) fn print_profile(
 /// Prints to standard error. If that fails there is nowhere left to say so.
 pub(super) fn print_aside(text: impl std::fmt::Display) {
     drop(write!(anstream::stderr().lock(), "{text}"));
+}
+
+pub(super) fn print_warning(warning: impl std::fmt::Display) {
+    print_aside(format_args!("{WARNING}warning{WARNING:#}: {warning}\n"));
 }
 
 pub(super) fn print_error(error: &anyhow::Error) {

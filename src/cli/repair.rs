@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::print::{print_beside, refuse};
+use super::print::{json_line, print_beside, refuse};
 use super::{Format, Outcome, not_deep_profile};
 use crate::diagnostic::{counted, grouped};
 use crate::frame::{Header, Record};
@@ -71,7 +71,7 @@ impl Repair {
         output.commit()?;
         let text = match self.format {
             Format::Human => human(&name, &display_name(&self.output), &report),
-            Format::Json => super::print::json_line(json(&self.file, &report)),
+            Format::Json => json_line(json(&self.file, &report)),
         };
         print_beside(&self.output, &text).map(|()| Outcome::Sound)
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Error, Result, bail, ensure};
 use clap::Args;
 
-use super::print::{json_line, print_report};
+use super::print::{json_line, print_report, print_warning};
 use super::writer::AnyWriter;
 use super::{Format, Outcome};
 use crate::mercury::table::show as deep;
@@ -35,10 +35,12 @@ impl TableOption {
     }
 
     pub(super) fn load(&self) -> Result<Cow<'static, Table>> {
-        Ok(match &self.table {
-            Some(folder) => Cow::Owned(Table::load(folder)?),
-            None => Cow::Borrowed(Table::builtin()),
-        })
+        let Some(folder) = &self.table else {
+            return Ok(Cow::Borrowed(Table::builtin()));
+        };
+        let table = Table::load(folder)?;
+        table.warnings.iter().for_each(print_warning);
+        Ok(Cow::Owned(table))
     }
 }
 

@@ -14,8 +14,10 @@ use super::value::FieldType;
 ///
 /// An `optional` field is missing from some layouts, and becomes an `Option`. A field that is
 /// added to a released event goes there, so that `Type::new` keeps its arguments. A type cannot
-/// gain a lifetime, so a string that is added to an event without one stays in its surplus. In a layout,
-/// `?` lets the payload end before a field, and `cap` puts the posting capability first.
+/// gain a lifetime, so a string that is added to an event without one stays in its surplus.
+///
+/// In a layout, `?` lets the payload end before a field, and `cap` puts the posting capability
+/// first.
 macro_rules! events {
     ($(
         $(#[$doc:meta])*

@@ -1,5 +1,6 @@
 //! Sets the bytes of a log beside what they mean, and beside the C that wrote them.
 
+mod passed;
 mod sections;
 mod source;
 
@@ -9,9 +10,10 @@ use std::io::Read;
 
 use anyhow::{Result, bail};
 
+use self::passed::Passed;
 use self::source::Sources;
 use crate::diagnostic::{Diagnostic, Finding, counted};
-use crate::frame::{Event, Framing, Record};
+use crate::frame::{Framing, Record};
 use crate::recover::{Repeat, Repeats};
 use crate::render::dump::Section;
 use crate::render::finding;
@@ -62,7 +64,7 @@ pub(crate) fn explain(
     let mut sources = Sources::new(writer);
     let mut framing = Framing::default();
     let mut repeats = Repeats::default();
-    let mut passed = Passed::default();
+    let mut passed = Passed::new(focus);
     let mut faults = Vec::new();
     while !window.is_full() {
         let offset = reader.offset();
@@ -77,27 +79,27 @@ pub(crate) fn explain(
         match &record {
             Record::Event(event) => {
                 if let Repeat::Starts(fault) = repeats.event(event) {
-                    faults.push(*fault);
+                    passed
+                        .last_marker_faults()
+                        .unwrap_or(&mut faults)
+                        .push(*fault);
                 }
+            }
+            Record::BlockEnd(_) => {
+                repeats.structure(&record);
+                continue;
             }
             other => repeats.structure(other),
         }
-        match (focus, &record) {
-            (_, Record::BlockEnd(_)) => continue,
-            (
-                Focus::Around {
-                    offset: at,
-                    context,
-                },
-                Record::Event(event),
-            ) if faults.is_empty() && offset + event.as_bytes().len() as u64 <= at => {
-                sources.observe(&record);
-                passed.push(event, context.max(1));
-                continue;
-            }
-            _ => window.show_passed(&mut passed, &framing, &sources),
+        let can_wait = faults.is_empty() && passed.can_hold(&record);
+        if !can_wait || passed.reaches_focus() {
+            window.show_passed(&mut passed, &framing, &sources);
         }
         sources.observe(&record);
+        if can_wait {
+            passed.hold(&record);
+            continue;
+        }
         if let Record::Header(header) = record {
             framing = Framing::new(header);
         }
@@ -123,36 +125,6 @@ pub(crate) fn explain(
     Ok(window.render(file))
 }
 
-/// The last events before the focus, with their bytes. Sections are slow to make, and few of these
-/// end up being shown.
-#[derive(Default)]
-struct Passed(VecDeque<(Event<'static>, Vec<u8>)>);
-
-impl Passed {
-    fn push(&mut self, event: &Event<'_>, most: usize) {
-        let oldest = (self.0.len() >= most).then(|| self.0.pop_front()).flatten();
-        let mut bytes = oldest.map(|(_, bytes)| bytes).unwrap_or_default();
-        event.as_bytes().clone_into(&mut bytes);
-        let Event {
-            frame,
-            offset,
-            block_cap,
-            dialect,
-            ..
-        } = *event;
-        self.0.push_back((
-            Event {
-                bytes: &[],
-                frame,
-                offset,
-                block_cap,
-                dialect,
-            },
-            bytes,
-        ));
-    }
-}
-
 struct Window {
     focus: Focus,
     entries: VecDeque<Entry>,
@@ -166,16 +138,12 @@ impl Window {
     }
 
     fn show_passed(&mut self, passed: &mut Passed, framing: &Framing, sources: &Sources) {
-        for (event, bytes) in passed.0.drain(..) {
-            let record = Record::Event(Event {
-                bytes: &bytes,
-                ..event
-            });
+        passed.drain(|record, offset, faults| {
             self.show(
-                &mut Vec::new(),
-                sections::of(&record, event.offset(), framing, false, sources),
+                faults,
+                sections::of(record, offset, framing, false, sources),
             );
-        }
+        });
     }
 
     /// Adds the `faults` and the `sections` of the record after them, which go with the last.

@@ -204,9 +204,11 @@ impl<W: Write> Encoder<'_, W> {
         let dialect = self.writer.framing()?.dialect();
         let surplus = line.optional("surplus", Json::hex)?.unwrap_or_default();
         // An earlier release may have printed as surplus what this one knows as the last fields.
+        let may_hold_fields = !surplus.is_empty() && self.header.is_none();
         let mut named = layout.fields;
-        while let [earlier @ .., last] = named
-            && !(surplus.is_empty() || self.header.is_some() || fields.has(last.name))
+        while may_hold_fields
+            && let [earlier @ .., last] = named
+            && !fields.has(last.name)
             && earlier.len() >= usize::from(layout.leading_cap)
         {
             named = earlier;

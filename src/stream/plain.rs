@@ -128,6 +128,9 @@ impl Expected {
 
 /// Reads ahead for a caller that knows which events to expect. The processor can then guess their
 /// sizes, where it would have to wait for each to be looked up.
+///
+/// The fast path opens only after a run's first moments, and times only rise from there, so the
+/// cheaper [`rises_in_step`] does for all but the last step.
 pub(crate) struct Scout<'a>(Place<'a>);
 
 impl<'a> Scout<'a> {

@@ -210,7 +210,7 @@ fn an_event_can_be_written_as_unknown_though_its_tag_is_known() {
     let log = |write: &dyn Fn(&mut Writer<Vec<u8>>) -> bool| {
         let mut writer = Writer::new(Vec::new());
         writer
-            .write_header(&header_of(&[(1, 4), (18, 14)]))
+            .write_header(&header_of(&[(1, 4), (18, 14), (163, VARIABLE)]))
             .unwrap();
         write(&mut writer).then(|| writer.finish().unwrap())
     };
@@ -221,5 +221,5 @@ fn an_event_can_be_written_as_unknown_though_its_tag_is_known() {
     });
     let raw = |tag, bytes| log(&|log| log.write_event(time, cap, Unknown::new(tag, bytes)).is_ok());
     assert_eq!(raw(1, &[0, 0, 0, 7]).unwrap(), typed.unwrap());
-    assert_eq!(raw(18, &[0; 14]), None);
+    assert_eq!([raw(18, &[0; 14]), raw(163, &[0])], [None, None]);
 }

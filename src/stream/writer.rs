@@ -130,7 +130,12 @@ impl<W: Write> Writer<W> {
         };
         // What is unknown to the caller may have become known to this crate.
         let layout = match (payload, self.slot(tag)?.layout) {
-            (Payload::Unknown(_), layout) if layout.kind != Kind::BlockMarker => Layout::UNKNOWN,
+            (Payload::Unknown(unknown), layout) if layout.kind != Kind::BlockMarker => {
+                if let Err(missing) = layout.measure(unknown.payload) {
+                    return WriteFault::MissingField(missing.field.name).error();
+                }
+                Layout::UNKNOWN
+            }
             (_, layout) => layout,
         };
         let mut values = [None; 12];

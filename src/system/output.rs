@@ -97,19 +97,19 @@ impl Draft {
             });
         }
         let existing = fs::metadata(path).ok();
-        match &existing {
-            Some(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Some(metadata) if !metadata.is_file() => {
-                let destination = Some(path.to_owned());
-                return Ok(Draft::Spooled {
-                    file: tempfile::tempfile()?,
-                    destination,
-                });
-            }
-            _ => {}
-        }
         // Replace the file that a symbolic link leads to, not the link.
-        let destination = std::path::absolute(through_links(path)?)?;
+        let replaceable = match &existing {
+            None => Some(std::path::absolute(through_links(path)?)?),
+            Some(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            // An open file that has lost its name has no such path.
+            Some(metadata) => fs::canonicalize(path).ok().filter(|_| metadata.is_file()),
+        };
+        let Some(destination) = replaceable else {
+            return Ok(Draft::Spooled {
+                file: tempfile::tempfile()?,
+                destination: Some(path.to_owned()),
+            });
+        };
         let folder = destination.parent().unwrap_or(Path::new("."));
         let (file, _cleanup) = interrupt::make_undoable(|| {
             // Opened by hand, so that the permissions are those of an ordinary new file.
@@ -150,7 +150,10 @@ impl Draft {
                     let mut out = io::stdout().lock();
                     return io::copy(&mut file, &mut out).and_then(|_| out.flush());
                 };
-                match io::copy(&mut file, &mut OpenOptions::new().write(true).open(path)?) {
+                match io::copy(
+                    &mut file,
+                    &mut OpenOptions::new().write(true).truncate(true).open(path)?,
+                ) {
                     // Only the reader of standard output may stop early.
                     Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                         Err(io::Error::other("its reader stopped before the end"))

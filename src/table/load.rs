@@ -12,7 +12,7 @@ use super::{Deviation, Enumeration, Row, Table, Writer};
 use crate::limits::TABLE_FILE;
 
 /// The version of the files' format.
-pub(super) const FORMAT: i64 = 1;
+const FORMAT: i64 = 1;
 
 macro_rules! embed {
     ($($name:literal),*) => {
@@ -139,7 +139,7 @@ impl Table {
     /// Makes a validated table of files given by name and text.
     ///
     /// Files that name no writers amend the built-in table: their events, enumerations and
-    /// deviations replace those of the same name, and their events also those with the same tag.
+    /// deviations replace those of the same name, and their events take their tags from any others.
     pub(crate) fn from_files<'a>(
         files: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> Result<Table, TableError> {
@@ -182,12 +182,30 @@ impl Table {
             old.extend(new);
         }
         // A tag that was free when the files were written may have been taken since.
-        replace(&mut self.rows, changes.rows, |a, b| {
-            a.name == b.name || (a.tag == b.tag && a.writers.overlaps(&b.writers))
+        for new in &changes.rows {
+            let is_rival =
+                |old: &&mut Row| old.tag == new.tag && changes.rows_named(&old.name).is_empty();
+            for old in self.rows.iter_mut().filter(is_rival) {
+                if old.writers.cede(&new.writers) {
+                    let Row {
+                        name, tag, writers, ..
+                    } = new;
+                    let warning = format!("{name} takes tag {tag} from {} for {writers}", old.name);
+                    self.warnings.push(warning);
+                }
+            }
+        }
+        replace(&mut self.rows, changes.rows, |a, b| a.name == b.name);
+        self.rows.retain(|row| {
+            let mut writers = self.writers.iter().copied().chain(row.writers.starts());
+            writers.any(|writer| row.writers.contains(writer))
         });
-        self.deviations.retain(|deviation| {
-            let has_row = |event: &String| self.rows.iter().any(|row| row.name == *event);
-            deviation.events.iter().all(has_row)
+        self.deviations.retain_mut(|deviation| {
+            let had_none = deviation.events.is_empty();
+            deviation
+                .events
+                .retain(|event| self.rows.iter().any(|row| row.name == *event));
+            had_none || !deviation.events.is_empty()
         });
         replace(&mut self.enumerations, changes.enumerations, |a, b| {
             a.meaning == b.meaning

@@ -37,6 +37,8 @@ pub(crate) struct Table {
     rows: Vec<Row>,
     enumerations: Vec<Enumeration>,
     deviations: Vec<Deviation>,
+    /// What an amendment did that its author may not have meant.
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Table {

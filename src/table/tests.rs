@@ -142,6 +142,14 @@ fn an_amendment_takes_a_tag_from_the_built_in_table_but_not_from_itself() {
         .map(|row| row.name)
         .collect();
     assert_eq!(names, ["NEW"]);
+    assert_eq!(amended.layout("IPE", writer("ghc-9.6.6")).unwrap().tag, 169);
+    assert_eq!(
+        amended.warnings,
+        ["NEW takes tag 169 from IPE for ghc-9.15.."]
+    );
+    let always = taken.replace("ghc-9.15..", "ghc-6.0..");
+    let amended = Table::from_files([("new.toml", &always[..])]).unwrap();
+    assert!(amended.rows_named("IPE").is_empty());
 
     let twin = taken.replace("\"NEW\"", "\"TWIN\"");
     let error = Table::from_files([("a", &taken[..]), ("b", &twin[..])]).unwrap_err();

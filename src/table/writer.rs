@@ -202,11 +202,14 @@ impl Range {
 pub(crate) struct WriterSet {
     text: String,
     ranges: Vec<Range>,
+    /// What an amendment has taken away.
+    ceded: Vec<Range>,
 }
 
 impl WriterSet {
     pub(crate) fn contains(&self, writer: Writer) -> bool {
-        self.ranges.iter().any(|range| range.contains(writer))
+        let holds = |range: &Range| range.contains(writer);
+        self.ranges.iter().any(holds) && !self.ceded.iter().any(holds)
     }
 
     /// The first writer of each range.
@@ -214,9 +217,12 @@ impl WriterSet {
         self.ranges.iter().map(|range| range.first)
     }
 
-    pub(super) fn overlaps(&self, other: &WriterSet) -> bool {
-        self.starts().any(|start| other.contains(start))
-            || other.starts().any(|start| self.contains(start))
+    /// Leaves out the writers of `other`, and says whether that changes anything.
+    pub(super) fn cede(&mut self, other: &WriterSet) -> bool {
+        let is_shared = |start| self.contains(start) && other.contains(start);
+        let overlaps = self.starts().chain(other.starts()).any(is_shared);
+        self.ceded.extend_from_slice(&other.ranges);
+        overlaps
     }
 }
 
@@ -230,7 +236,11 @@ impl TryFrom<String> for WriterSet {
             })
         });
         let ranges = ranges.collect::<Result<_, _>>()?;
-        Ok(WriterSet { text, ranges })
+        Ok(WriterSet {
+            ceded: Vec::new(),
+            text,
+            ranges,
+        })
     }
 }
 

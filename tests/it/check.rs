@@ -228,7 +228,7 @@ fn the_runtimes_own_accidents_are_named() {
     );
 
     let twice = block(0, &threads(1..=3));
-    let explain = format!("explain - --at {}", first() + 3 * 14);
+    let explain = format!("explain - --context 0 --at {}", first() + 3 * 14);
     for command in ["decode -", "show -", &explain] {
         assert_eq!(run(command, log(&[&twice, &twice])).status, 1);
     }

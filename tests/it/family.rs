@@ -183,6 +183,18 @@ mod linux {
     }
 
     #[test]
+    fn an_open_file_that_has_no_name_is_written_in_place() {
+        let nameless = tempfile::tempfile().unwrap();
+        let mut repair = command("repair LOG -o /dev/stderr");
+        let done = repair.stderr(nameless.try_clone().unwrap()).output();
+        assert!(done.unwrap().status.success());
+        assert_eq!(
+            nameless.metadata().unwrap().len(),
+            read(root().join(LOG)).len() as u64
+        );
+    }
+
+    #[test]
     fn a_named_pipe_that_is_closed_early_is_an_error() {
         let script = "mkfifo pipe; head -c 1 pipe & exec \"$0\" generate --writer ghc-9.6.6 --events 20000 -o pipe";
         let folder = TempDir::new().unwrap();

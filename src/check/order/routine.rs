@@ -1,7 +1,8 @@
 //! Short cuts through the rules for what most of a large log holds, with nothing amiss: threads
 //! that run, wake others and stop, and the bands of a heap profile.
 //!
-//! They must leave the same state as the rules would, which the `chunked` fuzz target checks.
+//! They must leave the same state as the rules would, which `oracle::short_cuts` and the
+//! `chunked` fuzz target check.
 
 use std::ops::RangeInclusive;
 

@@ -42,7 +42,7 @@ pub(crate) fn json(layouts: &[&Layout], version: u8) -> Value {
         fields: fields(layout, version).cloned().collect(),
         ..layout.clone()
     });
-    json!({"version": 1, "layouts": layouts.collect::<Vec<_>>()})
+    json!({"layouts": layouts.collect::<Vec<_>>()})
 }
 
 pub(crate) fn changes<'t>(layouts: &[&'t Layout], old: u8, new: u8) -> Vec<Change<'t>> {

@@ -246,7 +246,8 @@ impl Program {
     }
 
     pub(super) fn constant(&self, expr: &Expr) -> Option<i64> {
-        self.evaluate(expr, SOURCE_DEFINITIONS, &mut { SOURCE_EXPRESSION })
+        let mut terms = SOURCE_EXPRESSION;
+        self.evaluate(expr, SOURCE_DEFINITIONS, &mut terms)
     }
 
     /// `terms` bounds the work, which definitions that use each other many times would multiply.

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::changes::Change;
 use super::view::{Revision, numbering};
-use crate::table::load::FORMAT;
 use crate::table::{FieldRow, Size, Table, Writer};
 
 fn names(writers: &[Writer]) -> Value {
@@ -28,7 +27,7 @@ pub(crate) fn events(table: &Table, events: &[&str], only: Option<Writer>) -> Va
         let layouts: Value = revisions.iter().map(|r| revision(table, r)).collect();
         json!({"event": name, "summary": table.summary(name), "layouts": layouts})
     };
-    json!({"version": FORMAT, "events": Value::from_iter(events.iter().map(event))})
+    json!({"events": Value::from_iter(events.iter().map(event))})
 }
 
 fn revision(table: &Table, revision: &Revision<'_>) -> Value {
@@ -86,7 +85,6 @@ pub(crate) fn changes(changes: &[Change<'_>], old: impl Display, new: impl Displ
         })
     };
     json!({
-        "version": FORMAT,
         "since": old.to_string(),
         "writer": new.to_string(),
         "changes": Value::from_iter(changes.iter().map(change)),
