@@ -179,7 +179,12 @@ impl Scene<'_> {
         }
         let next = Head::read(self.bytes_from(frame.fields_end));
         let next_follows = next.is_some_and(|next| self.clock.reaches(next.time));
-        if next_follows && self.resumes_at(frame.fields_end).is_some() {
+        // Bytes that look like an end marker are none if another block comes next.
+        let has_false_end = self.bytes[..frame.len].ends_with(&END)
+            && self
+                .frame(frame.len)
+                .is_ok_and(|next| next.is_marker() && self.is_sound_marker(frame.len, &next));
+        if next_follows && !has_false_end && self.resumes_at(frame.fields_end).is_some() {
             return Some(Cause::Swallows { len: frame.len });
         }
         let slack = frame.len - frame.fields_end;

@@ -8,14 +8,24 @@ use anyhow::Result;
 use super::Repaired;
 use super::report::{Change, Remedy, Report};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::event::Kind;
 use crate::frame::{Event, Framing, Header, Record};
 use crate::recover::{Repeat, Repeats};
 use crate::stream::{RawEvent, Reader, WriteError, Writer};
 use crate::system::fault::fault_of;
 
+/// What becomes of events that lie outside any block.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Loose {
+    Kept,
+    /// They get blocks. Then each block ends where another starts, which bears its marker out.
+    Wrapped,
+}
+
 pub(super) fn run(
     log: impl Read,
     spare_header: Option<Header>,
+    loose: Loose,
     output: impl Write + Seek,
 ) -> Result<Repaired> {
     let mut reader = Reader::new(log)
@@ -26,6 +36,7 @@ pub(super) fn run(
         report: Report::default(),
         repeats: Repeats::default(),
         end: End::Unseen,
+        loose,
     };
     let mut first_fault = None;
     loop {
@@ -76,6 +87,7 @@ struct Pass<W> {
     report: Report,
     repeats: Repeats,
     end: End,
+    loose: Loose,
 }
 
 /// An end marker is held back, because events may yet follow it.
@@ -180,8 +192,21 @@ impl<W: Write> Pass<W> {
             payload: event.payload_bytes(),
             length_error: 0,
         };
-        self.writer
-            .write_raw(event.block_cap.filter(|_| self.writer.in_block()), raw)
+        let cap = event.block_cap.filter(|_| self.writer.in_block());
+        if self.loose == Loose::Wrapped && self.can_make_blocks() {
+            self.writer.write_in_block(cap, raw)
+        } else {
+            self.writer.write_raw(cap, raw)
+        }
+    }
+
+    /// Whether the header declares a block marker that holds only the fields that are known.
+    fn can_make_blocks(&self) -> bool {
+        let marker = self
+            .writer
+            .tag_of(Kind::BlockMarker)
+            .and_then(|tag| self.writer.slot(tag));
+        marker.is_ok_and(|slot| slot.layout.size() == Some(slot.size))
     }
 
     fn structure(&mut self, record: &Record<'_>) -> Result<(), WriteError> {
