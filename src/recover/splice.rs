@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::clock::{Clock, in_step};
-use super::scene::{Link, Scene};
+use super::scene::{Link, Scene, TIMELY_LINKS};
 use crate::event::Kind;
 use crate::frame::{Frame, HEAD, Miss};
 
@@ -83,7 +83,8 @@ impl Scene<'_> {
         );
         let are_simultaneous = in_step(early, late) || Clock::at(early).is_close(late);
         // Even then, lifting the guests must not break a chain that holds.
-        let explains_tick = has_tick && (self.chains(len) || !self.chains(0));
+        let still_chains = self.chains(len) && self.chains_in_time(len, self.clock, TIMELY_LINKS);
+        let explains_tick = has_tick && (still_chains || !self.chains(0));
         let is_needed =
             explains_tick || (are_simultaneous && !self.chains(0) && !self.leads_to_timely_head());
         let tail_is_own_event = self.chains_in_time(guests.end, self.clock, 2);
