@@ -4,7 +4,9 @@ use std::io::{Read, Write};
 
 use anyhow::Result;
 
-use super::spelling::{BEFORE_CAP, BEFORE_FIELDS, Spellings};
+use super::spelling::{
+    BEFORE_CAP, BEFORE_END_TIME, BEFORE_FIELDS, BLOCK_END, BLOCK_START, Spellings,
+};
 use super::{EVENTLOG, write};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind, Value};
@@ -68,7 +70,7 @@ impl Lines {
                 write_block_start(out, start);
             }
             Record::BlockEnd(end) => {
-                out.extend(b"{\"record\":\"block_end\",\"cap\":");
+                out.extend_from_slice(BLOCK_END);
                 write_cap(out, self.block_cap);
                 if end.size_error != 0 {
                     out.extend(b",\"size_error\":");
@@ -95,7 +97,6 @@ impl Lines {
         let spelling = self.spellings.of(event.tag(), event.layout());
         spelling.head.append_to(out);
         write::integer(out, event.time().0);
-        out.extend_from_slice(BEFORE_CAP);
         write_cap(out, event.block_cap);
         out.extend_from_slice(BEFORE_FIELDS);
         let mut cursor = Cursor::new(event.payload_bytes());
@@ -155,11 +156,10 @@ fn write_header(out: &mut Vec<u8>, header: &Header) {
 }
 
 fn write_block_start(out: &mut Vec<u8>, start: &BlockStart<'_>) {
-    out.extend(b"{\"record\":\"block_start\",\"time\":");
+    out.extend_from_slice(BLOCK_START);
     write::integer(out, start.time().0);
-    out.extend(b",\"end_time\":");
+    out.extend_from_slice(BEFORE_END_TIME);
     write::integer(out, start.end_time().0);
-    out.extend(b",\"cap\":");
     write_cap(out, start.cap());
     write_hex_if_any(out, "surplus", start.event.surplus());
     if start.before_header {
@@ -169,6 +169,7 @@ fn write_block_start(out: &mut Vec<u8>, start: &BlockStart<'_>) {
 
 #[inline(always)]
 fn write_cap(out: &mut Vec<u8>, cap: Option<CapNo>) {
+    out.extend_from_slice(BEFORE_CAP);
     write_nullable(out, cap.map(|cap| cap.0.into()));
 }
 

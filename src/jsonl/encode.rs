@@ -6,7 +6,7 @@ use super::EVENTLOG;
 use super::json::Json;
 use super::object::{Invalid, Object};
 use super::source::{EncodeError, Source, for_each_object};
-use super::spelling::Spellings;
+use super::spelling::{Spellings, Spelt};
 use crate::dialect::{Dialect, VARIABLE};
 use crate::event::{CapNo, Field, Kind, Layout, Misfit, Stack, Text, Texts, Value, Wire};
 use crate::frame::{Declaration, Head, Header, Marker};
@@ -35,7 +35,7 @@ pub(crate) fn encode(
         spellings: Spellings::default(),
     };
     source.for_each_line(|line| {
-        if encoder.event_as_decoded(line)? {
+        if encoder.line_as_decoded(line)? {
             return Ok(());
         }
         for_each_object(line, EVENTLOG, |object| encoder.line(object))
@@ -61,17 +61,20 @@ struct Encoder<'a, W> {
 }
 
 impl<W: Write> Encoder<'_, W> {
-    /// Writes the event on `line` if it is spelt as `decode` would, and says whether it was.
+    /// Writes what is on `line` if it is spelt as `decode` would, and says whether it was.
     #[inline]
-    fn event_as_decoded(&mut self, line: &[u8]) -> Result<bool, EncodeError> {
+    fn line_as_decoded(&mut self, line: &[u8]) -> Result<bool, EncodeError> {
         let Ok(framing) = self.writer.framing() else {
             return Ok(false);
         };
         self.payload.clear();
-        let Some((head, cap)) = self.spellings.read(line, framing, &mut self.payload) else {
-            return Ok(false);
+        let written = match self.spellings.read(line, framing, &mut self.payload) {
+            Some(Spelt::Event(head, cap)) => self.write_event(head, cap, 0),
+            Some(Spelt::BlockStart(marker)) => self.start_block(marker, &[], false),
+            Some(Spelt::BlockEnd) => Ok(self.writer.end_any_block(0)?),
+            None => return Ok(false),
         };
-        match self.write_event(head, cap, 0) {
+        match written {
             // What is refused leaves no trace, and the long way round has better words for it.
             Err(EncodeError::Invalid { .. }) => Ok(false),
             result => result.map(|()| true),
@@ -98,6 +101,20 @@ impl<W: Write> Encoder<'_, W> {
         } else {
             self.writer.write_in_block(cap, event)
         }?)
+    }
+
+    fn start_block(
+        &mut self,
+        marker: Marker,
+        surplus: &[u8],
+        before_header: bool,
+    ) -> Result<(), EncodeError> {
+        if !before_header {
+            self.supply_header()?;
+        }
+        // A filter may have dropped either of a block's lines.
+        self.writer.end_any_block(0)?;
+        Ok(self.writer.start_block(marker, surplus, before_header)?)
     }
 
     fn line(&mut self, mut line: Object<'_>) -> Result<(), EncodeError> {
@@ -138,12 +155,7 @@ impl<W: Write> Encoder<'_, W> {
                 let before_header = line
                     .optional("before_header", Json::boolean)?
                     .unwrap_or(false);
-                if !before_header {
-                    self.supply_header()?;
-                }
-                // A filter may have dropped either of a block's lines.
-                self.writer.end_any_block(0)?;
-                self.writer.start_block(marker, &surplus, before_header)?;
+                self.start_block(marker, &surplus, before_header)?;
             }
             "block_end" => {
                 line.optional("cap", Ok)?;

@@ -1,4 +1,4 @@
-//! The fixed parts of event lines, as `decode` prints them, and reading such lines back.
+//! The fixed parts of common lines, as `decode` prints them, and reading such lines back.
 //!
 //! Most text that `encode` gets is what `decode` printed. Matching it against these parts is
 //! several times faster than parsing JSON. Any other spelling is left to the JSON parser.
@@ -7,7 +7,7 @@ use crate::dialect::Dialect;
 use crate::digits::Snippet;
 use crate::escape;
 use crate::event::{CapNo, Field, Kind, Layout, Text, Value, Wire};
-use crate::frame::{Framing, Head};
+use crate::frame::{Framing, Head, Marker};
 
 /// The parts of the lines of one tag.
 pub(super) struct Spelling {
@@ -20,6 +20,16 @@ pub(super) struct Spelling {
 
 pub(super) const BEFORE_CAP: &[u8] = b",\"cap\":";
 pub(super) const BEFORE_FIELDS: &[u8] = b",\"fields\":{";
+pub(super) const BLOCK_START: &[u8] = b"{\"record\":\"block_start\",\"time\":";
+pub(super) const BEFORE_END_TIME: &[u8] = b",\"end_time\":";
+pub(super) const BLOCK_END: &[u8] = b"{\"record\":\"block_end\"";
+
+/// A line that is spelt just as `decode` would.
+pub(super) enum Spelt {
+    Event(Head, Option<CapNo>),
+    BlockStart(Marker),
+    BlockEnd,
+}
 
 impl Spelling {
     fn new(tag: u16, layout: &'static Layout) -> Spelling {
@@ -58,16 +68,18 @@ impl Spellings {
         slot.get_or_insert_with(|| Box::new(Spelling::new(tag, layout)))
     }
 
-    /// Reads an event line that is spelt just as `decode` would, and appends its fields to `payload`.
+    /// Reads a line, and appends an event's fields to `payload`.
     #[inline]
     pub(super) fn read(
         &mut self,
         line: &[u8],
         framing: &Framing,
         payload: &mut Vec<u8>,
-    ) -> Option<(Head, Option<CapNo>)> {
+    ) -> Option<Spelt> {
         let mut rest = Rest(line);
-        rest.expect(b"{\"event\":")?;
+        if rest.expect(b"{\"event\":").is_none() {
+            return rest.block_line();
+        }
         rest.plain_string()?;
         rest.expect(b",\"tag\":")?;
         let tag = u16::try_from(rest.number()?).ok()?;
@@ -78,17 +90,13 @@ impl Spellings {
         let spelling = self.of(tag, layout);
         rest = Rest(line.strip_prefix(spelling.head.as_bytes())?);
         let time = rest.number()?;
-        rest.expect(BEFORE_CAP)?;
-        let cap = match rest.expect(b"null") {
-            Some(()) => None,
-            None => Some(CapNo(u32::try_from(rest.number()?).ok()?)),
-        };
+        let cap = rest.cap()?;
         rest.expect(BEFORE_FIELDS)?;
         for (field, key) in layout.fields.iter().zip(&spelling.keys) {
             rest.expect(key.as_bytes())?;
             rest.field(field, framing.dialect(), payload)?;
         }
-        (rest.0 == b"}}").then_some((Head { tag, time }, cap))
+        (rest.0 == b"}}").then_some(Spelt::Event(Head { tag, time }, cap))
     }
 }
 
@@ -113,6 +121,33 @@ impl<'a> Rest<'a> {
         let is_sound = len == 1 || ((2..=19).contains(&len) && self.0[0] != b'0');
         self.0 = &self.0[len..];
         is_sound.then_some(number)
+    }
+
+    #[inline(always)]
+    fn cap(&mut self) -> Option<Option<CapNo>> {
+        self.expect(BEFORE_CAP)?;
+        Some(match self.expect(b"null") {
+            Some(()) => None,
+            None => Some(CapNo(u32::try_from(self.number()?).ok()?)),
+        })
+    }
+
+    fn block_line(mut self) -> Option<Spelt> {
+        let spelt = if self.expect(BLOCK_END).is_some() {
+            self.cap()?;
+            Spelt::BlockEnd
+        } else {
+            self.expect(BLOCK_START)?;
+            let time = self.number()?;
+            self.expect(BEFORE_END_TIME)?;
+            Spelt::BlockStart(Marker {
+                time,
+                size: 0,
+                end_time: self.number()?,
+                cap: self.cap()?,
+            })
+        };
+        (self.0 == b"}").then_some(spelt)
     }
 
     /// The bytes between two quotes. They are a string's only if they have no escape.

@@ -25,6 +25,15 @@ pub(super) static HEADER: LazyLock<Header> = LazyLock::new(|| {
 /// The input is taken for a log, and then for text.
 pub(super) fn check(input: &[u8]) {
     comes_back(input);
+    // With a NUL, it may be UTF-16.
+    if let Ok(text) = str::from_utf8(input)
+        && !text.contains('\0')
+    {
+        assert_eq!(
+            to_log(input, Some(&HEADER)).ok(),
+            to_log(&for_the_parser(text), Some(&HEADER)).ok(),
+        );
+    }
     match to_log(input, None).or_else(|_| to_log(input, Some(&HEADER))) {
         Ok(log) => comes_back(&log),
         Err(EncodeError::Invalid { line, .. }) => {
@@ -43,11 +52,18 @@ pub(super) fn check(input: &[u8]) {
 pub(super) fn comes_back(log: &[u8]) {
     let mut text = Vec::new();
     crate::jsonl::decode(log, &mut text).unwrap();
-    for line in str::from_utf8(&text).unwrap().lines() {
+    let text = String::from_utf8(text).unwrap();
+    for line in text.lines() {
         let object: serde_json::Value = serde_json::from_str(line).unwrap();
         assert!(object.is_object() && fits_doubles(&object), "{line}");
     }
-    assert_same_bytes(&to_log(&text, None).unwrap(), log);
+    assert_same_bytes(&to_log(text.as_bytes(), None).unwrap(), log);
+    assert_same_bytes(&to_log(&for_the_parser(&text), None).unwrap(), log);
+}
+
+/// The same text, with no line spelt just as `decode` would, so that `encode` takes no short cut.
+fn for_the_parser(text: &str) -> Vec<u8> {
+    text.replace("}\n", "} \n").into_bytes()
 }
 
 fn fits_doubles(json: &serde_json::Value) -> bool {
