@@ -86,18 +86,18 @@ def record(name: str, scale: int) -> Path:
     return log
 
 
-def synthesise(name: str, header: bytes, caps: int, threads_per_block: int) -> Path:
-    """A million threads that each run once, in blocks that go round the capabilities."""
+def synthesise(name: str, header: bytes, caps: int, threads_per_block: int, gap: int) -> Path:
+    """A million threads that each run once, `gap` ns apart, in blocks that go round the capabilities."""
 
     def blocks() -> Iterator[bytes]:
         for first in range(0, 1_000_000, threads_per_block):
-            start = 1_000_000 + 300 * first
+            start = 1_000_000 + gap * first
             events = b"".join(
                 struct.pack(">HQI HQI HQIHI", 0, now, thread, 1, now + 100, thread, 2, now + 200, thread, 5, 0)
-                for thread, now in zip(range(first + 1, first + 1 + threads_per_block), range(start, 1 << 63, 300))
+                for thread, now in zip(range(first + 1, first + 1 + threads_per_block), range(start, 1 << 63, gap))
             )
             cap = first // threads_per_block % caps
-            yield struct.pack(">HQIQH", 18, start, 24 + len(events), start + 300 * threads_per_block, cap) + events
+            yield struct.pack(">HQIQH", 18, start, 24 + len(events), start + gap * threads_per_block, cap) + events
 
     log = Path(f"{name}.eventlog")
     with log.open("wb") as out:
@@ -187,7 +187,12 @@ def main() -> None:
         compare(programs, log, arguments.runs)
     with logs[0].open("rb") as log_start:
         header = log_start.read(MIB).partition(b"datb")[0] + b"datb"
-    shapes = {"256-capabilities": (256, 1000), "short-threads": (2, 40_000), "tiny-blocks": (2, 1)}
+    shapes = {
+        "256-capabilities": (256, 1000, 300),
+        "short-threads": (2, 40_000, 300),
+        "tiny-blocks": (2, 1, 300),
+        "pauses": (2, 40_000, 2_000_000),
+    }
     survey(programs, [synthesise(name, header, *shape) for name, shape in shapes.items()], 3)
     if arguments.large:
         survey(programs, [record("Scheduler", 10)], 3)
