@@ -1,14 +1,15 @@
-//! The short cuts of `check`, on every small change to a log that consists of what they take.
+//! The parser's fast path and the short cuts of `check`, on every small change to a log that
+//! consists of what they take.
 
-use super::any_bytes::is_checked_alike_without_short_cuts;
+use super::any_bytes::{is_checked_alike_without_short_cuts, same_in_chunks};
 use crate::check::check;
 use crate::dialect::VARIABLE;
 use crate::event::*;
 use crate::frame::tests::header_of;
 use crate::{Code, Writer};
 
-/// Runs on two capabilities and two censuses, at times that a small change puts out of order.
-fn log(fault: Option<Code>) -> Vec<u8> {
+/// Runs on two capabilities and two censuses, with these `gaps` in time over and over.
+fn log(fault: Option<Code>, gaps: &[u64]) -> Vec<u8> {
     let sizes = [
         (1, 4),
         (2, 10),
@@ -25,10 +26,12 @@ fn log(fault: Option<Code>) -> Vec<u8> {
         .write_header(&header_of(&[&sizes[..], &heap].concat()))
         .unwrap();
     let mut post = |cap: Option<u32>, payloads: &[Payload<'_>]| {
-        for (time, &payload) in (1 << 24..).zip(payloads) {
+        let mut time = 1 << 24;
+        for (&payload, gap) in payloads.iter().zip(gaps.iter().cycle()) {
             writer
                 .write_event(Nanos(time), cap.map(CapNo), payload)
                 .unwrap();
+            time += gap;
         }
     };
 
@@ -106,16 +109,30 @@ fn no_changed_byte_tells_them_from_the_rules() {
         Code::RUN_DURING_GC,
     ];
     for fault in faults.map(Some).into_iter().chain([None]) {
-        let mut log = log(fault);
+        // A small change puts these times out of order.
+        let log = log(fault, &[1]);
         let findings = check(&log[..]).unwrap().findings;
         assert_eq!(findings.iter().next().map(|found| found.first.code), fault);
-        let data = memchr::memmem::find(&log, b"datb").unwrap();
-        for at in data..log.len() {
-            for change in [1, 3, 0xfe] {
-                log[at] = log[at].wrapping_add(change);
-                is_checked_alike_without_short_cuts(&log);
-                log[at] = log[at].wrapping_sub(change);
-            }
+        for_each_change(&log, is_checked_alike_without_short_cuts);
+    }
+}
+
+#[test]
+fn no_changed_byte_beside_a_pause_tells_the_fast_path_from_the_machine() {
+    const PAUSE: u64 = 1 << 24;
+    let log = log(None, &[1, PAUSE, PAUSE, 1, PAUSE, 1, 1, 1, 1]);
+    assert_eq!(check(&log[..]).unwrap().findings.iter().count(), 0);
+    for_each_change(&log, |log| same_in_chunks(log, &[log.len()]));
+}
+
+/// Changes each byte after the header by a little, and drops it.
+fn for_each_change(log: &[u8], oracle: impl Fn(&[u8])) {
+    let data = memchr::memmem::find(log, b"datb").unwrap();
+    for at in data..log.len() {
+        let (before, after) = (&log[..at], &log[at + 1..]);
+        for change in [1, 3, 0xfe] {
+            oracle(&[before, &[log[at].wrapping_add(change)], after].concat());
         }
+        oracle(&[before, after].concat());
     }
 }

@@ -26,7 +26,7 @@ pub(crate) fn in_step(time: u64, next: u64) -> bool {
 /// As [`in_step`] in fewer instructions, but never so in a run's first moments.
 #[inline]
 pub(crate) fn plainly_in_step(time: u64, next: u64) -> bool {
-    time as i64 > JITTER as i64 && is_one_step(time, next)
+    is_past_start(time) && is_one_step(time, next)
 }
 
 /// As [`plainly_in_step`] for a `time` that is known to be past the first moments, and without
@@ -34,6 +34,12 @@ pub(crate) fn plainly_in_step(time: u64, next: u64) -> bool {
 #[inline]
 pub(crate) fn rises_in_step(time: u64, next: u64) -> bool {
     next.wrapping_sub(time) <= STEP
+}
+
+/// Whether a step either way from `time` stays clear of zero and of overflow.
+#[inline]
+fn is_past_start(time: u64) -> bool {
+    time as i64 > JITTER as i64
 }
 
 #[inline]
@@ -99,6 +105,13 @@ impl Clock {
         let time = frame.head.time;
         let in_order = time.saturating_add(JITTER) >= self.floor() || is_backdated(frame);
         in_step(self.last, time) || (time != 0 && in_order && self.reaches(time))
+    }
+
+    /// Whether this clock, had it reached `time`, would expect any event at `next`. It is never
+    /// so in a run's first moments.
+    #[inline]
+    pub(crate) fn plainly_expects(&self, time: u64, next: u64) -> bool {
+        plainly_in_step(time, next) || (is_past_start(time) && time <= next && self.spans(next))
     }
 
     /// Whether `time` is a little after the last event's.

@@ -1,7 +1,7 @@
 //! Decides whether the next bytes are an event or damage.
 
 use super::clock::{Clock, goes_back, in_step};
-use super::scene::{Link, Resume, STRUCTURAL_LINKS, Scene};
+use super::scene::{Link, Resume, STRUCTURAL_LINKS, Scene, TIMELY_LINKS};
 use super::splice::Splice;
 use crate::event::{MissingField, Wire};
 use crate::frame::{END, END_TAG, Frame, HEAD, Head, Marker, Miss};
@@ -127,7 +127,7 @@ impl Scene<'_> {
         !frame.is_marker()
             && !frame.has_slack()
             && self.clock.expects(frame)
-            && self.chains_in_time(0, self.clock, 3)
+            && self.chains_in_time(0, self.clock, TIMELY_LINKS)
     }
 
     fn fault_in(&self, frame: &Frame) -> Option<Cause> {

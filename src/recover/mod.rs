@@ -23,5 +23,5 @@ pub(crate) use opening::{
     OPENING, describe_header_fault, describe_opening, find_header, header_prefix, skip_header,
 };
 pub(crate) use repeats::{Repeat, Repeats};
-pub(crate) use scene::{Resume, Scene};
+pub(crate) use scene::{Resume, Scene, TIMELY_LINKS};
 pub(crate) use text::Conversion;

@@ -17,7 +17,7 @@ pub(super) const STRUCTURAL_LINKS: usize = 8;
 /// Enough links when there is no block end in sight to chain to.
 const LONG_CHAIN: usize = 64;
 /// Enough links when each also has the time that the block leads one to expect.
-pub(super) const TIMELY_LINKS: usize = 3;
+pub(crate) const TIMELY_LINKS: usize = 3;
 /// Enough of a header to hold one declaration.
 const FIRST_DECLARATION: usize = 256;
 /// Two CREATE_THREAD events of thread 0 at time 0, which no runtime writes.

@@ -136,11 +136,12 @@ impl Parser {
 
     /// Opens the fast path, if the machine has nothing to say before the next event.
     fn open_fast_path(&mut self) -> Option<Frame> {
-        let Machine { framing, clock, .. } = &self.machine;
         let until = self.machine.open_until().filter(|_| self.has_fast_path)?;
-        plain::follows(framing, clock.last(), self.buffer.unread()).then_some(())?;
         self.buffer.mark_plain(until);
-        self.next_plain()
+        let Machine { framing, clock, .. } = &mut self.machine;
+        let frame = plain::first_frame(framing, clock, self.buffer.plain()?)?;
+        clock.tick(frame.head.time);
+        Some(frame)
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! The fast path, for events that hold exactly their fields and are in step with both neighbours.
+//! The fast path, for events that hold exactly their fields and whose times their neighbours confirm.
 //!
 //! It must take only what the machine would, which the `chunked` fuzz target checks.
 
@@ -7,7 +7,7 @@ use super::machine::Machine;
 use crate::dialect::Dialect;
 use crate::event::{CapNo, Kind, Layout};
 use crate::frame::{Event, Frame, Framing, HEAD, Head, Slot};
-use crate::recover::{plainly_in_step, rises_in_step};
+use crate::recover::{Clock, TIMELY_LINKS, plainly_in_step, rises_in_step};
 
 /// The events that come next and need no closer look, if any. They are handed out in a loop that
 /// the caller's code is compiled into, which is much faster than taking them as records.
@@ -158,25 +158,46 @@ impl<'a> Scout<'a> {
 
 /// Whether `bytes` start with a tag that the fast path knows, and a time in step with `time`.
 #[inline(always)]
-pub(super) fn follows(framing: &Framing, time: u64, bytes: &[u8]) -> bool {
+fn follows(framing: &Framing, time: u64, bytes: &[u8]) -> bool {
     Head::read(bytes).is_some_and(|head| {
         bytes[0] == 0 && framing.common_slot(bytes[1]).is_some() && plainly_in_step(time, head.time)
     })
 }
 
-/// Frames the first event of `bytes`, which [`follows`] the last, if the next follows it in turn.
+/// Frames the first event of `bytes`, whose time is confirmed, if the next one [`follows`] it.
 #[inline(always)]
 pub(super) fn frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
+    let frame = exact_frame(framing, bytes)?;
+    follows(framing, frame.head.time, bytes.get(frame.len..)?).then_some(frame)
+}
+
+/// Frames the first event of `bytes`, if its time and the next one's can be confirmed. Beside a
+/// pause, each takes the chain of timely events that the machine would ask for.
+#[inline]
+pub(super) fn first_frame<'a>(framing: &Framing, clock: &Clock, bytes: &'a [u8]) -> Option<Frame> {
+    if follows(framing, clock.last(), bytes)
+        && let Some(frame) = frame(framing, bytes)
+    {
+        return Some(frame);
+    }
+    let link = |(time, bytes): (u64, &'a [u8]), _| {
+        let Frame { head, len, .. } = exact_frame(framing, bytes)?;
+        let is_timely = bytes[0] == 0 && clock.plainly_expects(time, head.time);
+        is_timely.then_some((head.time, bytes.get(len..)?))
+    };
+    (0..=TIMELY_LINKS).try_fold((clock.last(), bytes), link)?;
+    exact_frame(framing, bytes)
+}
+
+/// Frames an event that holds exactly its fields. Only the low byte of its tag is looked at, and
+/// `bytes` may end before it does.
+#[inline(always)]
+fn exact_frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
     let head = Head::read(bytes)?;
     let slot = framing.common_slot(bytes[1])?;
     let (payload_start, len) = match slot.plain_len {
         0 => (HEAD + 2, slot.exact_len(bytes)?),
         len => (HEAD, usize::from(len)),
     };
-    follows(framing, head.time, bytes.get(len..)?).then_some(Frame::whole(
-        head,
-        slot.layout,
-        payload_start,
-        len,
-    ))
+    Some(Frame::whole(head, slot.layout, payload_start, len))
 }
