@@ -75,7 +75,7 @@ impl<W: Write> Encoder<'_, W> {
             None => return Ok(false),
         };
         match written {
-            // What is refused leaves no trace, and the long way round has better words for it.
+            // What is refused can be tried again, and the long way round has better words for it.
             Err(EncodeError::Invalid { .. }) => Ok(false),
             result => result.map(|()| true),
         }

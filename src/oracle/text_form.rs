@@ -63,7 +63,7 @@ pub(super) fn comes_back(log: &[u8]) {
 
 /// The same text, with no line spelt just as `decode` would, so that `encode` takes no short cut.
 fn for_the_parser(text: &str) -> Vec<u8> {
-    text.replace("}\n", "} \n").into_bytes()
+    (text.replace("}\n", "} \n").replace("}\r", "} \r") + " ").into_bytes()
 }
 
 fn fits_doubles(json: &serde_json::Value) -> bool {

@@ -122,7 +122,8 @@ impl Scene<'_> {
         (0..=STRUCTURAL_LINKS).try_fold(0, step).is_some() && self.is_beyond_doubt(frame)
     }
 
-    /// Whether the event is on time and so are the next two.
+    /// Whether the event is on time and so are the next two. The fast path counts on such an event
+    /// being sound.
     fn is_beyond_doubt(&self, frame: &Frame) -> bool {
         !frame.is_marker()
             && !frame.has_slack()

@@ -172,7 +172,7 @@ pub(super) fn frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
 }
 
 /// Frames the first event of `bytes`, if its time and the next one's can be confirmed. Beside a
-/// pause, each takes the chain of timely events that the machine would ask for.
+/// pause, each takes the chain of timely events that puts it beyond doubt for the machine.
 #[inline]
 pub(super) fn first_frame<'a>(framing: &Framing, clock: &Clock, bytes: &'a [u8]) -> Option<Frame> {
     if follows(framing, clock.last(), bytes)

@@ -95,7 +95,7 @@ impl Machine {
         })
     }
 
-    /// Whether the event's neighbours vouch for it. The fast path accepts a subset.
+    /// Whether the event's neighbours vouch for it. Away from pauses, the fast path takes a subset.
     fn is_plainly_sound(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, Starved> {
         let end = buffer.offset() + frame.len as u64;
         let next =
