@@ -366,6 +366,17 @@ fn the_table_tells_the_versions_apart() {
 }
 
 #[test]
+fn the_table_numbers_an_enumeration_as_it_does_for_events() {
+    let table = pipe("table css --writer mercury-deep-9 --format json", b"");
+    let fields = &json_lines(&table)[0]["layouts"][0]["fields"];
+    assert_eq!(fields[0]["values"], Value::Null);
+    assert_eq!(
+        fields[1]["values"],
+        json!({"normal": 0, "special": 1, "higher_order": 2, "method": 3, "callback": 4})
+    );
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn the_shared_profiles_decode_to_their_answers() {
     hold_folder(shared("mercury"));

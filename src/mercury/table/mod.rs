@@ -10,7 +10,7 @@ pub(crate) mod show;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -31,7 +31,7 @@ pub(crate) struct CoverageBits {
     pub(crate) values: Vec<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Layout {
     pub(crate) name: String,
@@ -41,7 +41,7 @@ pub(crate) struct Layout {
     pub(crate) fields: Vec<Field>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Field {
     pub(crate) name: String,

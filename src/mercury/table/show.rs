@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Field, Layout, Table};
 use crate::table::show::changes::{Change, Direction};
+use crate::table::show::json::enumeration;
 use crate::table::show::text::{columns, indented};
 
 /// The layout that has this name or token, or all of them.
@@ -38,11 +39,27 @@ pub(crate) fn text(layouts: &[&Layout], version: u8) -> String {
 }
 
 pub(crate) fn json(layouts: &[&Layout], version: u8) -> Value {
-    let layouts = layouts.iter().map(|&layout| Layout {
-        fields: fields(layout, version).cloned().collect(),
-        ..layout.clone()
-    });
-    json!({"layouts": layouts.collect::<Vec<_>>()})
+    let field = |field: &Field| {
+        json!({
+            "name": field.name,
+            "type": field.wire,
+            "of": field.of,
+            "bit": field.bit,
+            "meaning": field.meaning,
+            "c": field.c,
+            "values": enumeration(field.values.iter().map(String::as_str).zip(0..)),
+            "when": field.when,
+        })
+    };
+    let layout = |layout: &&Layout| {
+        json!({
+            "name": layout.name,
+            "token": layout.token,
+            "function": layout.function,
+            "fields": Value::from_iter(fields(layout, version).map(field)),
+        })
+    };
+    json!({"layouts": Value::from_iter(layouts.iter().map(layout))})
 }
 
 pub(crate) fn changes<'t>(layouts: &[&'t Layout], old: u8, new: u8) -> Vec<Change<'t>> {

@@ -20,6 +20,15 @@ fn size(size: Size) -> Value {
     }
 }
 
+/// The number of each name, or null for a field that is no enumeration.
+pub(crate) fn enumeration<'t>(values: impl Iterator<Item = (&'t str, u32)>) -> Value {
+    let mut values = values.peekable();
+    match values.peek() {
+        Some(_) => values.collect(),
+        None => Value::Null,
+    }
+}
+
 /// The layouts of the named events: all of them, or those of one writer.
 pub(crate) fn events(table: &Table, events: &[&str], only: Option<Writer>) -> Value {
     let event = |name: &&str| {
@@ -36,14 +45,12 @@ fn revision(table: &Table, revision: &Revision<'_>) -> Value {
     } = revision;
     let field = |field: &FieldRow| {
         let values = numbering(table, field.meaning, &[layout.writer]).into_iter();
-        let values = values.map(|((number, name), _)| (name.to_owned(), Value::from(number)));
-        let values = serde_json::Map::from_iter(values);
         json!({
             "name": field.name,
             "type": field.wire.name(),
             "meaning": field.meaning.name(),
             "c": field.c.get(layout.writer).filter(|c| !c.is_empty()),
-            "values": (!values.is_empty()).then_some(values),
+            "values": enumeration(values.map(|((number, name), _)| (name, number))),
             "note": field.note,
         })
     };
