@@ -30,6 +30,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 
 use self::print::print_error;
 use crate::system::input::Input;
+use crate::system::interrupt;
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
 #[derive(Parser)]
@@ -44,7 +45,7 @@ A file named - is standard input or output. Input may be compressed with gzip or
 for terminals only, and NO_COLOR turns it off.
 
 Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was found; \
-2 the command could not run; 130 it was interrupted.
+2 the command could not run; 128 + N it was interrupted by signal N.
 
 Examples:
   evlog check program.eventlog
@@ -132,6 +133,7 @@ enum ReportFormat {
 
 /// Runs `evlog` with the arguments of the process.
 pub fn main() -> ExitCode {
+    interrupt::survive_size_limit();
     match Arguments::parse().command.run() {
         Ok(Outcome::Sound) => ExitCode::SUCCESS,
         Ok(Outcome::Fault) => ExitCode::from(1),

@@ -1,4 +1,4 @@
-//! Work to do when the user interrupts the program, which then exits with status 130.
+//! Work to do when the user interrupts the program, which then exits with 128 plus the signal.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -43,28 +43,38 @@ impl Drop for Cleanup {
     }
 }
 
+/// Makes a write past a limit on file size fail like any other, where SIGXFSZ would kill.
+pub(crate) fn survive_size_limit() {
+    #[cfg(unix)]
+    drop(signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        Default::default(),
+    ));
+}
+
 fn actions() -> MutexGuard<'static, Actions> {
     static HANDLERS: Once = Once::new();
     // Without a handler an interrupt still ends the program, so a failure here is no reason to stop.
     HANDLERS.call_once(|| {
-        drop(ctrlc::set_handler(clean_up_and_exit));
         #[cfg(unix)]
-        drop(handle_unix_signals());
+        drop(handle_interrupts());
     });
     ACTIONS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(unix)]
-fn handle_unix_signals() -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGTERM, SIGXFSZ};
+fn handle_interrupts() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
     let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
-    let mut signals =
-        signal_hook::iterator::Signals::new([SIGTERM, SIGXFSZ].iter().chain(&hangup))?;
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].iter().chain(&hangup))?;
     let wait = move || {
-        // Once caught, the signal of a quota on file size only makes the write fail.
-        if signals.forever().any(|signal| signal != SIGXFSZ) {
-            clean_up_and_exit();
+        if let Some(signal) = signals.forever().next() {
+            let mut actions = actions();
+            while let Some((_, action)) = actions.pop_last() {
+                action();
+            }
+            std::process::exit(128 + signal);
         }
     };
     std::thread::Builder::new().spawn(wait).map(drop)
@@ -78,12 +88,4 @@ fn is_ignored(signal: i32) -> bool {
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
     mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok())
         .is_none_or(|mask| mask >> (signal - 1) & 1 == 1)
-}
-
-fn clean_up_and_exit() {
-    let mut actions = actions();
-    while let Some((_, action)) = actions.pop_last() {
-        action();
-    }
-    std::process::exit(130);
 }

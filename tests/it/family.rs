@@ -109,14 +109,23 @@ mod linux {
         kill_process(Pid::from_child(child), signal).unwrap();
     }
 
+    /// Whether the tests run under `nohup`, which `evlog` inherits.
+    fn ignores_hangups() -> bool {
+        let shell = Command::new("sh").args(["-c", "kill -HUP $$"]).status();
+        shell.unwrap().success()
+    }
+
     #[test]
     fn an_interrupt_leaves_only_the_earlier_file() {
-        let signals = [Signal::INT, Signal::TERM, Signal::INT];
-        for ((arguments, input), signal) in writers().into_iter().zip(signals) {
+        let signals = [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129)];
+        for ((arguments, input), (signal, status)) in writers().into_iter().zip(signals) {
+            if signal == Signal::HUP && ignores_hangups() {
+                continue;
+            }
             let (folder, mut child) = start_writing("true", arguments);
             signal_midway(folder.path(), &mut child, &input, signal);
             let _still_open = child.stdin.take();
-            assert_eq!(child.wait().unwrap().code(), Some(130), "{arguments}");
+            assert_eq!(child.wait().unwrap().code(), Some(status), "{arguments}");
             assert_eq!(files_in(folder.path()), [EARLIER], "{arguments}");
         }
     }
@@ -142,6 +151,22 @@ mod linux {
             assert_eq!(output.status.code(), Some(2), "{arguments}: {errors}");
             assert!(errors.contains("File too large"), "{errors}");
             assert_eq!(files_in(folder.path()), [EARLIER], "{arguments}");
+        }
+    }
+
+    #[test]
+    fn a_size_limit_on_standard_output_or_its_spool_is_an_error() {
+        for arguments in PRINTING {
+            let script = format!("ulimit -f 0; exec \"$0\" {}", arguments.replace("LOG", LOG));
+            let mut shell = Command::new("sh");
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_evlog")]);
+            shell
+                .current_dir(root())
+                .stdout(tempfile::tempfile().unwrap());
+            let output = shell.output().unwrap();
+            let errors = String::from_utf8_lossy(&output.stderr);
+            assert_eq!(output.status.code(), Some(2), "{arguments}: {errors}");
+            assert!(errors.contains("File too large"), "{arguments}: {errors}");
         }
     }
 
