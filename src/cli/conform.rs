@@ -247,14 +247,16 @@ impl Conform {
             is_patient: self.update_known_failures,
         };
         let implementations = self.implementations();
+        for &Implementation { role, .. } in &implementations {
+            ensure!(
+                vectors.iter().any(|vector| vector.input(role).is_some()),
+                "none of the chosen vectors is for the {role}; choose more, or leave out --{role}"
+            );
+        }
         let mut trials = Vec::new();
         for implementation in &implementations {
             trials.extend(runner.run(implementation, &vectors)?);
         }
-        ensure!(
-            !trials.is_empty(),
-            "none of the chosen vectors is for that role"
-        );
         if let Some(path) = self
             .known_failures
             .as_ref()

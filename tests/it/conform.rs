@@ -378,3 +378,18 @@ fn the_docs_hold_the_example_adapter_and_name_real_vectors() {
         );
     }
 }
+
+#[test]
+fn a_role_without_a_vector_does_not_pass() {
+    // No encoder is asked to write an invalid log.
+    let invalid = "short/ghc-8.2.1/HEAP_PROF_BEGIN/first-field";
+    for format in ["human", "json", "junit"] {
+        let roles = ["--decoder", DECODE, "--encoder", "false"];
+        let options = ["conform", "--vector", invalid, "--format", format];
+        let reason = "none of the chosen vectors is for the encoder";
+        let printed = expect(&[&options[..], &roles].concat(), 2, &[reason]);
+        for pass in ["ok ", "\"passed\":true", "<testcase"] {
+            assert!(!printed.contains(pass), "{printed}");
+        }
+    }
+}
