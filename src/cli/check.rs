@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, anyhow};
 use clap::Args;
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use super::print::{print_error, print_json, print_report};
+use super::print::{print_error, print_json, print_report, print_warning, with_error};
 use super::{Outcome, ReportFormat};
 use crate::check::{self, Report};
 use crate::diagnostic::{Code, Severity, counted};
@@ -16,6 +15,7 @@ use crate::render::junit::{self, Case, Verdict};
 use crate::render::report;
 use crate::system::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
 use crate::system::progress::Progress;
+use crate::system::walk::{Found, walk};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,9 +64,9 @@ struct Tally {
 impl Check {
     pub(super) fn run(self) -> Result<Outcome> {
         let mut tally = Tally::default();
-        let targets = self.targets(&mut tally)?;
-        let progress = Progress::of_bytes();
         let mut cases = Vec::new();
+        let targets = self.targets(&mut tally, &mut cases)?;
+        let progress = Progress::of_bytes();
         for batch in targets.chunks(BATCH) {
             let check = |target: &Target| self.check_file(&target.path, &progress);
             let reports: Vec<_> = match batch {
@@ -80,6 +80,12 @@ impl Check {
             })?;
         }
         drop(progress);
+        if tally.checked + tally.unreadable == 0 {
+            for path in &self.paths {
+                let error = anyhow!("no log was found in {}", display_name(path));
+                self.present_error(path, &error, &mut tally, &mut cases)?;
+            }
+        }
 
         if self.format == ReportFormat::Junit {
             print_report(junit::suite("check", cases)?)?;
@@ -89,22 +95,13 @@ impl Check {
         {
             print_report(tally.summary())?;
         }
-        match tally {
-            Tally {
-                unreadable: 0,
-                checked: 0,
-                ..
-            } => bail!("no log was found"),
-            Tally {
-                unreadable: 0,
-                failed,
-                ..
-            } => Ok(Outcome::fault_if(failed > 0)),
-            _ => Ok(Outcome::Incomplete),
-        }
+        Ok(match tally.unreadable {
+            0 => Outcome::fault_if(tally.failed > 0),
+            _ => Outcome::Incomplete,
+        })
     }
 
-    fn targets(&self, tally: &mut Tally) -> Result<Vec<Target>> {
+    fn targets(&self, tally: &mut Tally, cases: &mut Vec<Case>) -> Result<Vec<Target>> {
         ensure_stdin_once(&self.paths)?;
         let mut targets = Vec::new();
         for path in &self.paths {
@@ -115,28 +112,14 @@ impl Check {
                 });
                 continue;
             }
-            let is_hidden = |entry: &walkdir::DirEntry| {
-                entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
-            };
-            for entry in WalkDir::new(path)
-                .sort_by_file_name()
-                .into_iter()
-                .filter_entry(|entry| !is_hidden(entry))
-            {
-                match entry {
-                    Ok(entry) if entry.path().is_file() => targets.push(Target {
-                        is_incidental: !is_named_as_log(entry.path()),
-                        path: entry.into_path(),
+            for (path, found) in walk(path) {
+                match found {
+                    Found::File => targets.push(Target {
+                        is_incidental: !is_named_as_log(&path),
+                        path,
                     }),
-                    Ok(_) => {}
-                    Err(error) => {
-                        let name = display_name(error.path().unwrap_or(path));
-                        let cause = error
-                            .io_error()
-                            .map_or(error.to_string(), ToString::to_string);
-                        print_error(&anyhow::anyhow!("cannot search {name}: {cause}"));
-                        tally.unreadable += 1;
-                    }
+                    Found::Again(note) => print_warning(note),
+                    Found::Unreadable(error) => self.present_error(&path, &error, tally, cases)?,
                 }
             }
         }
@@ -172,16 +155,7 @@ impl Check {
                 return Ok(());
             }
             Ok(report) => report,
-            Err(error) => {
-                print_error(&error);
-                tally.unreadable += 1;
-                cases.push(Case {
-                    name: file,
-                    verdict: Verdict::Errored(format!("{error:#}")),
-                    details: String::new(),
-                });
-                return Ok(());
-            }
+            Err(error) => return self.present_error(&target.path, &error, tally, cases),
         };
         let least = if self.deny_warnings {
             Severity::Warning
@@ -218,6 +192,30 @@ impl Check {
                 Ok(())
             }
         }
+    }
+
+    fn present_error(
+        &self,
+        path: &Path,
+        error: &Error,
+        tally: &mut Tally,
+        cases: &mut Vec<Case>,
+    ) -> Result<()> {
+        print_error(error);
+        tally.unreadable += 1;
+        match self.format {
+            ReportFormat::Human => {}
+            ReportFormat::Json => {
+                let blank = report::unchecked_json(&path.to_string_lossy());
+                print_json(with_error(blank, error))?;
+            }
+            ReportFormat::Junit => cases.push(Case {
+                name: display_name(path),
+                verdict: Verdict::Errored(format!("{error:#}")),
+                details: String::new(),
+            }),
+        }
+        Ok(())
     }
 }
 

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
+use serde_json::json;
 
-use super::print::{json_line, print_aside, print_beside, print_json, print_report};
+use super::print::{fail_as_json, json_line, print_aside, print_beside, print_json, print_report};
 use super::table::TableOption;
 use super::{DEFAULT_TIMEOUT, Outcome, ReportFormat, parse_seconds};
 use crate::conform::judge::Bytes;
@@ -114,6 +115,15 @@ pub(super) struct Conform {
 
 impl Conform {
     pub(super) fn run(self) -> Result<Outcome> {
+        match (self.conform(), self.format) {
+            (Err(error), ReportFormat::Json) => {
+                fail_as_json(json!({"passed": false}), error, self.html.as_deref())
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn conform(&self) -> Result<Outcome> {
         ensure_stdin_once(self.compare.iter().chain(&self.known_failures))?;
         ensure!(
             !(self.update_known_failures

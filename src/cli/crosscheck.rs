@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
+use serde_json::{Value, json};
 
-use super::print::print_json;
+use super::print::{fail_as_json, print_json};
 use super::{Outcome, not_deep_profile};
 use crate::profile;
-use crate::system::input::{Input, ensure_stdin_once};
+use crate::system::input::{Input, display_name, ensure_stdin_once};
 use crate::system::progress::Progress;
 
 const EXAMPLES: &str = "\
@@ -42,7 +43,7 @@ enum Format {
 }
 
 impl Crosscheck {
-    pub(super) fn run(self) -> Result<Outcome> {
+    fn report(&self) -> Result<profile::Report> {
         ensure_stdin_once(&self.files)?;
         let progress = Progress::of_bytes();
         let inputs = self.files.iter().map(|path| {
@@ -55,6 +56,20 @@ impl Crosscheck {
             !report.is_empty(),
             "nothing to compare: add another of the run's log, .prof, .hp and `+RTS -s` report"
         );
+        Ok(report)
+    }
+
+    fn blank_json(&self) -> Value {
+        let file = |path: &PathBuf| json!({"file": display_name(path), "format": null});
+        let files: Value = self.files.iter().map(file).collect();
+        json!({"files": files, "contradictions": null, "comparisons": [], "tree": null})
+    }
+
+    pub(super) fn run(self) -> Result<Outcome> {
+        let report = match (self.report(), self.format) {
+            (Err(error), Format::Json) => return fail_as_json(self.blank_json(), error, None),
+            (report, _) => report?,
+        };
         let outcome = Outcome::fault_if(report.contradictions() > 0);
         let mut out = BufWriter::new(anstream::stdout());
         let written = match self.format {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, Args};
+use serde_json::json;
 
-use super::print::{json_line, print_report};
+use super::print::{fail_as_json, json_line, print_report};
 use super::table::TableOption;
 use super::{Outcome, ReportFormat};
 #[cfg(feature = "pin-source")]
@@ -55,6 +56,13 @@ pub(super) struct Pin {
 
 impl Pin {
     pub(super) fn run(self) -> Result<Outcome> {
+        match (self.pin(), self.format) {
+            (Err(error), ReportFormat::Json) => fail_as_json(json!({"passed": false}), error, None),
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn pin(&self) -> Result<Outcome> {
         let table = self.table.load()?;
         let read = |path: &PathBuf| recorded(path).with_context(|| display_name(path));
         let earlier = self.record.as_ref().map(read).transpose()?;

@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::Result;
-use serde_json::Value;
+use anyhow::{Error, Result};
+use serde_json::{Value, json};
 
-use super::Outcome;
+use super::{Outcome, is_closed_pipe};
 use crate::diagnostic::{Diagnostic, Finding, Findings};
 use crate::render::finding;
 use crate::render::report::AllFindings;
 use crate::style::{ERROR, WARNING};
+use crate::system::input::display_name;
 use crate::system::output::is_standard_output;
 
 /// Of each JSON report that does not give one of its own. New keys do not change it.
@@ -21,7 +22,7 @@ pub(super) fn print_report(report: impl AsRef<[u8]>) -> Result<()> {
     let mut out = anstream::stdout().lock();
     match out.write_all(report.as_ref()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(anyhow::Error::new(error).context("cannot write standard output"))
+            Err(Error::new(error).context("cannot write standard output"))
         }
         _ => Ok(()),
     }
@@ -68,6 +69,54 @@ pub(super) fn refuse(file: &str, fault: Diagnostic) -> Outcome {
     Outcome::Fault
 }
 
+/// Adds to a report why the work was not done.
+pub(super) fn with_error(mut report: Value, error: impl std::fmt::Display) -> Value {
+    report["error"] = format!("{error:#}").into();
+    report
+}
+
+/// Ends a command that could not run, with the `blank` report and the cause as JSON.
+pub(super) fn fail_as_json(blank: Value, error: Error, output: Option<&Path>) -> Result<Outcome> {
+    if is_closed_pipe(&error) {
+        return Err(error);
+    }
+    let line = json_line(with_error(blank, &error));
+    if output.is_some_and(is_standard_output) {
+        // The report goes to standard error, where a second message would spoil it.
+        print_aside(line);
+        return Ok(Outcome::Incomplete);
+    }
+    drop(print_report(line));
+    Err(error)
+}
+
+/// As [`refuse`], with the `blank` report and the fault as JSON.
+pub(super) fn refuse_as_json(
+    mut blank: Value,
+    file: &Path,
+    fault: Diagnostic,
+    output: &Path,
+) -> Result<Outcome> {
+    blank["diagnostics"] = json!([finding::json(&Finding::once(fault.clone()))]);
+    print_beside(output, &json_line(with_error(blank, &fault.message)))?;
+    Ok(match is_standard_output(output) {
+        true => Outcome::Fault,
+        false => refuse(&display_name(file), fault),
+    })
+}
+
+/// A report with null for each figure, so that work that was not done cannot pass for a clean result.
+pub(super) fn without_figures(mut report: Value) -> Value {
+    let values = report
+        .as_object_mut()
+        .into_iter()
+        .flat_map(|keys| keys.values_mut());
+    for value in values.filter(|value| value.is_number() || value.is_boolean()) {
+        value.take();
+    }
+    report
+}
+
 /// Ends a command that has printed all it could of `file`, with the reasons why that is not all.
 pub(super) fn conclude(file: &str, findings: &Findings) -> Outcome {
     print_aside(AllFindings { file, findings });
@@ -96,6 +145,6 @@ pub(super) fn print_warning(warning: impl std::fmt::Display) {
     print_aside(format_args!("{WARNING}warning{WARNING:#}: {warning}\n"));
 }
 
-pub(super) fn print_error(error: &anyhow::Error) {
+pub(super) fn print_error(error: &Error) {
     print_aside(format_args!("{ERROR}error{ERROR:#}: {error:#}\n"));
 }

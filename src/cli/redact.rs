@@ -7,7 +7,9 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::print::{json_line, print_beside, refuse};
+use super::print::{
+    fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
+};
 use super::{Format, Outcome, not_deep_profile};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::reduce::redact::{self, Redacted, Report};
@@ -41,6 +43,24 @@ pub(super) struct Redact {
 
 impl Redact {
     pub(super) fn run(self) -> Result<Outcome> {
+        let (file, output) = (&self.file, &self.output);
+        let blank = without_figures(json(file, &Report::default()));
+        let text = match (self.redact(), self.format) {
+            (Ok(Redacted::Written(report)), Format::Human) => human(&display_name(output), &report),
+            (Ok(Redacted::Written(report)), Format::Json) => json_line(json(file, &report)),
+            (Ok(Redacted::Refused(fault)), Format::Human) => {
+                return Ok(refuse(&display_name(file), *fault));
+            }
+            (Ok(Redacted::Refused(fault)), Format::Json) => {
+                return refuse_as_json(blank, file, *fault, output);
+            }
+            (Err(error), Format::Human) => return Err(error),
+            (Err(error), Format::Json) => return fail_as_json(blank, error, Some(output)),
+        };
+        print_beside(output, &text).map(|()| Outcome::Sound)
+    }
+
+    fn redact(&self) -> Result<Redacted> {
         let progress = Progress::of_bytes();
         let input = not_deep_profile(
             Input::open_with_progress(&self.file, &progress)?,
@@ -53,16 +73,10 @@ impl Redact {
             .with_context(|| format!("cannot redact {name} as {output_name}"))?;
         drop(progress);
 
-        let report = match redacted {
-            Redacted::Written(report) => report,
-            Redacted::Refused(fault) => return Ok(refuse(&name, *fault)),
-        };
-        output.commit()?;
-        let text = match self.format {
-            Format::Human => human(&output_name, &report),
-            Format::Json => json_line(json(&self.file, &report)),
-        };
-        print_beside(&self.output, &text).map(|()| Outcome::Sound)
+        if let Redacted::Written(_) = redacted {
+            output.commit()?;
+        }
+        Ok(redacted)
     }
 }
 

@@ -7,7 +7,9 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::print::{json_line, print_beside, refuse};
+use super::print::{
+    fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
+};
 use super::{Format, Outcome, not_deep_profile};
 use crate::diagnostic::{counted, grouped};
 use crate::frame::{Header, Record};
@@ -47,6 +49,26 @@ pub(super) struct Repair {
 
 impl Repair {
     pub(super) fn run(self) -> Result<Outcome> {
+        let (file, output) = (&self.file, &self.output);
+        let blank = without_figures(json(file, &Report::default()));
+        let text = match (self.repair(), self.format) {
+            (Ok(Repaired::Written(report)), Format::Human) => {
+                human(&display_name(file), &display_name(output), &report)
+            }
+            (Ok(Repaired::Written(report)), Format::Json) => json_line(json(file, &report)),
+            (Ok(Repaired::Refused(fault)), Format::Human) => {
+                return Ok(refuse(&display_name(file), *fault));
+            }
+            (Ok(Repaired::Refused(fault)), Format::Json) => {
+                return refuse_as_json(blank, file, *fault, output);
+            }
+            (Err(error), Format::Human) => return Err(error),
+            (Err(error), Format::Json) => return fail_as_json(blank, error, Some(output)),
+        };
+        print_beside(output, &text).map(|()| Outcome::Sound)
+    }
+
+    fn repair(&self) -> Result<Repaired> {
         let inputs: Vec<&Path> = [Some(&*self.file), self.header_from.as_deref()]
             .into_iter()
             .flatten()
@@ -64,16 +86,10 @@ impl Repair {
             .with_context(|| format!("cannot repair {name} as {}", display_name(&self.output)))?;
         drop(progress);
 
-        let report = match repaired {
-            Repaired::Written(report) => report,
-            Repaired::Refused(fault) => return Ok(refuse(&name, *fault)),
-        };
-        output.commit()?;
-        let text = match self.format {
-            Format::Human => human(&name, &display_name(&self.output), &report),
-            Format::Json => json_line(json(&self.file, &report)),
-        };
-        print_beside(&self.output, &text).map(|()| Outcome::Sound)
+        if let Repaired::Written(_) = repaired {
+            output.commit()?;
+        }
+        Ok(repaired)
     }
 }
 

@@ -87,3 +87,16 @@ pub(crate) fn json(file: &str, report: &Report, passed: bool) -> Value {
         "diagnostics": report.findings.iter().map(finding::json).collect::<Value>(),
     })
 }
+
+/// The usual keys, for a file that could not be checked.
+pub(crate) fn unchecked_json(file: &str) -> Value {
+    json!({
+        "file": file,
+        "format": null,
+        "passed": false,
+        "writer": null,
+        "writers": [],
+        "events": 0,
+        "diagnostics": [],
+    })
+}

@@ -13,3 +13,4 @@ pub(crate) mod progress;
 pub(crate) mod relay;
 pub(crate) mod scratch;
 pub(crate) mod sort;
+pub(crate) mod walk;

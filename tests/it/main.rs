@@ -24,3 +24,4 @@ mod repair;
 mod show;
 mod support;
 mod table;
+mod unreadable;

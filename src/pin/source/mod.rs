@@ -73,6 +73,7 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
             "{writer} is newer than the table, which ends at {newest}"
         ));
     }
+    report.caveats.extend_from_slice(&tree.passed_over);
     report.caveats.extend(CAVEATS.map(String::from));
     Ok(report)
 }

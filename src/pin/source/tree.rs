@@ -5,11 +5,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use walkdir::WalkDir;
 
 use crate::limits::SOURCE_FILE;
 use crate::pin::Site;
 use crate::system::input::display_name;
+use crate::system::walk::{Found, walk};
 use crate::table::Writer;
 
 const WRITER: &str = "rts/eventlog/EventLog.c";
@@ -52,6 +52,8 @@ pub(super) struct Tree {
     root: PathBuf,
     /// `EventLog.c` comes first.
     pub(super) files: Vec<SourceFile>,
+    /// Why some links were not followed.
+    pub(super) passed_over: Vec<String>,
 }
 
 impl Tree {
@@ -102,11 +104,20 @@ impl Tree {
         let optional = optional.map(|(path, role)| (root.join(path), role));
         paths.extend(optional.into_iter().filter(|(path, _)| path.is_file()));
 
-        for entry in WalkDir::new(root.join("rts")).sort_by_file_name() {
-            let path = entry?.into_path();
+        let mut passed_over = Vec::new();
+        for (path, found) in walk(&root.join("rts")) {
             let is_c = path.extension().is_some_and(|e| e == "c" || e == "h");
-            if is_c && path.is_file() && paths.iter().all(|(known, _)| *known != path) {
-                paths.push((path, Role::Caller));
+            match found {
+                Found::File if is_c && paths.iter().all(|(known, _)| *known != path) => {
+                    paths.push((path, Role::Caller));
+                }
+                Found::File => {}
+                Found::Again(note) => passed_over.push(note),
+                // A build may leave links to what it has since removed.
+                Found::Unreadable(error) if path.is_symlink() => {
+                    passed_over.push(format!("{error:#}"))
+                }
+                Found::Unreadable(error) => return Err(error),
             }
         }
 
@@ -124,6 +135,7 @@ impl Tree {
         Ok(Tree {
             root: root.to_owned(),
             files,
+            passed_over,
         })
     }
 
