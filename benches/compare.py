@@ -105,6 +105,30 @@ def synthesise(name: str, header: bytes, caps: int, threads_per_block: int, gap:
     return log
 
 
+def ipe_log(name: str, header: bytes, excess: int) -> Path:
+    """A million IPE events like those of GHC 9.6.6, whose lengths are too large by `excess`."""
+
+    def blocks() -> Iterator[bytes]:
+        for first in range(0, 1_000_000, 16_000):
+            events = bytearray()
+            for n in range(first, first + 16_000):
+                strings = f"sat_s{n:x}_info\0{15 + n % 7}\0Map k [Int]\0insert{n % 97}\0Data.Table{n // 900}\0"
+                payload = struct.pack(">Q", 0x400000 + 24 * n) + f"{strings}src/Data/Table.hs:{n % 900}:9-41\0".encode()
+                events += struct.pack(">HQH", 169, 1_000_000 + 150 * n, len(payload) + excess) + payload
+            start = 1_000_000 + 150 * first
+            yield struct.pack(">HQIQH", 18, start, 24 + len(events), start + 150 * 16_000, 0xFFFF) + events
+
+    log = Path(f"{name}.eventlog")
+    with log.open("wb") as out:
+        out.writelines([header, *blocks(), b"\xff\xff"])
+    return log
+
+
+def header_of(log: Path) -> bytes:
+    with log.open("rb") as start:
+        return start.read(MIB).partition(b"datb")[0] + b"datb"
+
+
 def our_commands(programs: dict[str, str], log: Path) -> dict[str, Command]:
     evlog, passes = programs["evlog"], programs["passes"]
     report = next(path for path in [log.with_suffix(".stats"), Path("Scheduler-1.stats")] if path.exists())
@@ -162,6 +186,33 @@ def compare(programs: dict[str, str], log: Path, runs: int) -> None:
     row("`encode`", measure_encode(programs["evlog"], log), "", "", "")
 
 
+def compare_ipe(evlog: str, runs: int) -> None:
+    """ghc-events cannot read the length that GHC gives an IPE event, so it gets the true one."""
+    header = header_of(ROOT / "corpus" / "ghc-9.6.6" / "heap-hi.eventlog")
+    true, real = ipe_log("ipe-true", header, 0), ipe_log("ipe-real", header, 1)
+    commands: dict[str, Command] = {
+        FOLD: [compile_haskell("Events", ["-O"]), "fold", true],
+        "`check`, true lengths": [evlog, "check", true],
+        "`check`, GHC's lengths": [evlog, "check", real],
+    }
+    costs = measure(commands, runs)
+    print(f"\nIPE events: {true.stat().st_size / 1e6:.0f} MB\n")
+    row("Work", "Time", "Ratio")
+    row(*["---"] * 3)
+    for work, cost in costs.items():
+        row(work, cost, f"{costs[FOLD].seconds / cost.seconds:.1f}×")
+
+
+def compare_builds(programs: dict[str, str], baseline: Path, log: Path, runs: int) -> None:
+    print(f"\n{title(programs, log)}\n")
+    row("Work", "This build", "Baseline", "Ratio")
+    row(*["---"] * 4)
+    for work, command in our_commands(programs, log).items():
+        if command[0] == programs["evlog"]:
+            costs = measure({"ours": command, "theirs": [baseline, *command[1:]]}, runs)
+            row(work, *costs.values(), f"{costs['theirs'].seconds / costs['ours'].seconds:.2f}×")
+
+
 def survey(programs: dict[str, str], logs: list[Path], runs: int) -> None:
     print()
     row("Work", *(title(programs, log) for log in logs))
@@ -177,16 +228,22 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=ROOT / "target" / "compare", help="where the logs are kept")
     parser.add_argument("--runs", type=int, default=12, help="runs of our commands, and of the fold")
     parser.add_argument("--large", action="store_true", help="also a scheduler log of ten times the size")
+    parser.add_argument("--baseline", type=Path, help="compare with this other build of evlog, not with ghc-events")
     arguments = parser.parse_args()
+    baseline = arguments.baseline and arguments.baseline.resolve()
     programs = build()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.folder)
 
     logs = [record(name, 1) for name in PROGRAMS]
+    if baseline:
+        for log in logs:
+            compare_builds(programs, baseline, log, arguments.runs)
+        return
     for log in logs:
         compare(programs, log, arguments.runs)
-    with logs[0].open("rb") as log_start:
-        header = log_start.read(MIB).partition(b"datb")[0] + b"datb"
+    compare_ipe(programs["evlog"], arguments.runs)
+    header = header_of(logs[0])
     shapes = {
         "256-capabilities": (256, 1000, 300),
         "short-threads": (2, 40_000, 300),
