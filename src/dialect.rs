@@ -3,6 +3,10 @@
 //! A header has no version, and its descriptions get reworded, so each rule looks only at which
 //! tags are declared and with what size. The one deviation that no header reveals, the length
 //! of an IPE event, is [`IpeLength`].
+//!
+//! Bytes that frame are events, with two exceptions: [`ZERO_RUN`] and [`is_overwritten_band`].
+
+use crate::wire::Cursor;
 
 /// The declared size of an event that carries its own length.
 pub(crate) const VARIABLE: u16 = 0xffff;
@@ -88,10 +92,38 @@ fn startup_tag(leading_cap: bool) -> u16 {
 }
 
 /// How to read an IPE event whose fields take one byte less than its length says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum IpeLength {
     /// GHC 9.6.5, 9.8.2, 9.10.1 and later: the byte is not there, and the next event starts early.
+    #[default]
     OneTooLarge,
     /// The length is right, and the byte is a field that we do not know.
     Exact,
+}
+
+/// Where an event should start, these are lost data. They would frame as two CREATE_THREAD events
+/// of thread 0 at time 0, which no runtime writes.
+pub(crate) const ZERO_RUN: [u8; 28] = [0; 28];
+
+/// Whether the profiling timer wrote its tick over the start of this payload, which is that of a
+/// HEAP_PROF_SAMPLE_COST_CENTRE whose length counts more frames than its depth.
+///
+/// Without `-threaded` nothing locks the buffer. The band's length survives, so the block frames.
+/// The signature is the tick's own length, capability 0, a count of ticks that is not 0 and fits 32
+/// bits, and a depth that agrees with that length, in a tick that covers the band's depth.
+pub(crate) fn is_overwritten_band(payload: &[u8]) -> bool {
+    // The band's depth is its tenth byte, and a tick has ten bytes before its length.
+    const LAST_START: usize = 9 + 10;
+    let is_tick = |mut tick: Cursor<'_>| {
+        let (length, cap, count, depth) = (tick.u16()?, tick.u32()?, tick.u64()?, tick.u8()?);
+        let agrees = length == 13 + 4 * u16::from(depth);
+        (agrees && cap == 0 && (1..1 << 32).contains(&count)).then_some(())
+    };
+    (0..=LAST_START).any(|at| {
+        payload
+            .get(at..)
+            .map(Cursor::new)
+            .and_then(is_tick)
+            .is_some()
+    })
 }

@@ -13,7 +13,6 @@ use self::order::{Order, starts_routine};
 use self::writer::Identity;
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::frame::{Event, Header, Record};
-use crate::recover::{Repeat, Repeats};
 use crate::stream::Reader;
 use crate::system::fault::fault_of;
 use crate::table::{Table, Writer};
@@ -61,7 +60,7 @@ pub(crate) fn check(log: impl Read) -> Result<Report> {
 
 /// As [`check`], with a reader that has read nothing yet.
 pub(crate) fn check_records(reader: Reader<impl Read>) -> Result<Report> {
-    let mut reader = reader.lifting_splices();
+    let mut reader = reader.mending();
     let mut rules = Rules::default();
     loop {
         rules.plain_events(&mut reader);
@@ -90,7 +89,6 @@ pub(crate) fn check_records(reader: Reader<impl Read>) -> Result<Report> {
 #[derive(Default)]
 struct Rules {
     identity: Identity,
-    repeats: Repeats,
     deviations: Deviations,
     order: Order,
     events: u64,
@@ -99,7 +97,6 @@ struct Rules {
 
 impl Rules {
     fn header(&mut self, header: &Header, offset: u64) {
-        self.repeats.structure(&Record::Header(header));
         self.identity.header(header);
         self.order.header(header, &mut self.findings);
         self.deviations.header(header, offset, &mut self.findings);
@@ -115,31 +112,21 @@ impl Rules {
             }
             takes
         });
-        if self.repeats.is_original()
-            && let Some(taken) = self.order.routine(reader.plain_events())
-        {
+        if let Some(taken) = self.order.routine(reader.plain_events()) {
             self.events += taken.events;
-            self.repeats.reach(taken.last.time);
             self.identity.pass(taken.last.kind(), taken.last.offset);
         }
     }
 
     #[inline(always)]
     fn event(&mut self, event: &Event<'_>) {
-        match self.repeats.event(event) {
-            Repeat::No => {
-                self.events += 1;
-                self.identity.event(event);
-                self.deviations.event(event, &mut self.findings);
-                self.order.event(event, &mut self.findings);
-            }
-            Repeat::Starts(fault) => self.damage(*fault),
-            Repeat::GoesOn => {}
-        }
+        self.events += 1;
+        self.identity.event(event);
+        self.deviations.event(event, &mut self.findings);
+        self.order.event(event, &mut self.findings);
     }
 
     fn structure(&mut self, record: &Record<'_>) {
-        self.repeats.structure(record);
         self.deviations.structure(record, &mut self.findings);
         self.order.structure(record, &mut self.findings);
     }

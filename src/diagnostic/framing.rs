@@ -107,7 +107,7 @@ super::code::codes! {
         help: "`evlog repair` writes the true size",
     }
     /// A block was written twice.
-    pub(crate) REPEATED_BLOCK = Error("repeated-block") {
+    pub REPEATED_BLOCK = Error("repeated-block") {
         blame: "the runtime: without `-threaded` the timer and the program may both flush a full buffer",
         help: "link with `-threaded`; `evlog repair` drops the copy",
     }
@@ -118,7 +118,7 @@ super::code::codes! {
     }
     /// Bytes follow the end marker, and are not another log.
     pub TRAILING_BYTES = Error("trailing-bytes") {
-        blame: "whatever appended to the file, or a forked child writing to its parent's `-ol` file",
+        blame: "whatever appended to the file, or wrote over a longer one without truncating it",
         help: REPAIR,
     }
     /// An IPE event's length is one more than its payload.

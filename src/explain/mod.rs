@@ -14,7 +14,6 @@ use self::passed::Passed;
 use self::source::Sources;
 use crate::diagnostic::{Diagnostic, Finding, counted};
 use crate::frame::{Framing, Record};
-use crate::recover::{Repeat, Repeats};
 use crate::render::dump::Section;
 use crate::render::finding;
 use crate::stream::Reader;
@@ -63,7 +62,6 @@ pub(crate) fn explain(
     };
     let mut sources = Sources::new(writer);
     let mut framing = Framing::default();
-    let mut repeats = Repeats::default();
     let mut passed = Passed::new(focus);
     let mut faults = Vec::new();
     while !window.is_full() {
@@ -76,20 +74,8 @@ pub(crate) fn explain(
                 continue;
             }
         };
-        match &record {
-            Record::Event(event) => {
-                if let Repeat::Starts(fault) = repeats.event(event) {
-                    passed
-                        .last_marker_faults()
-                        .unwrap_or(&mut faults)
-                        .push(*fault);
-                }
-            }
-            Record::BlockEnd(_) => {
-                repeats.structure(&record);
-                continue;
-            }
-            other => repeats.structure(other),
+        if matches!(record, Record::BlockEnd(_)) {
+            continue;
         }
         let can_wait = faults.is_empty() && passed.can_hold(&record);
         if !can_wait || passed.reaches_focus() {

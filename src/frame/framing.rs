@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::header::Header;
-use crate::dialect::{Dialect, IpeLength, VARIABLE};
+use crate::dialect::{Dialect, IpeLength, VARIABLE, is_overwritten_band};
 use crate::event::{CapNo, Kind, Layout, MissingField, Value};
 use crate::wire::Cursor;
 
@@ -43,6 +43,8 @@ pub(crate) struct Slot {
     pub(crate) size: u16,
     /// The length of the whole event if it holds exactly its layout's integers, else 0.
     pub(crate) plain_len: u16,
+    /// Whether this log's events of the tag are known to have [`IpeLength::OneTooLarge`].
+    pub(crate) overstated: bool,
 }
 
 impl Slot {
@@ -51,6 +53,7 @@ impl Slot {
         layout: Layout::BLOCK_MARKER,
         size: (Marker::STANDARD_LEN - HEAD) as u16,
         plain_len: 0,
+        overstated: false,
     };
 
     fn new(layout: &'static Layout, size: u16) -> Slot {
@@ -59,6 +62,7 @@ impl Slot {
             layout,
             size,
             plain_len: if is_plain { HEAD as u16 + size } else { 0 },
+            overstated: false,
         }
     }
 
@@ -78,7 +82,7 @@ impl Slot {
             return None;
         }
         let mut cursor = Cursor::new(bytes.get(HEAD..)?);
-        let size = cursor.u16()?.into();
+        let size = cursor.u16()?.checked_sub(self.overstated.into())?.into();
         (self.layout.fills)(cursor.bytes(size)?).then_some(HEAD + 2 + size)
     }
 }
@@ -166,6 +170,13 @@ impl Framing {
             framing.tags[slot.layout.kind as usize] = Some(slot.layout.tag);
         }
         framing
+    }
+
+    /// Lets the fast path take the events of `tag` whose length is one too large.
+    pub(crate) fn overstate(&mut self, tag: u16) {
+        if let Some(Some(slot)) = self.common.get_mut(usize::from(tag)) {
+            slot.overstated = true;
+        }
     }
 
     #[inline]
@@ -295,6 +306,14 @@ impl Frame {
         self.is_variable() && self.fields_end < self.len
     }
 
+    /// See [`is_overwritten_band`]. `bytes` start with the event.
+    pub(crate) fn is_overwritten_band(&self, bytes: &[u8]) -> bool {
+        self.layout.kind == Kind::HeapProfSampleCostCentre
+            && self.has_slack()
+            && (self.len - self.fields_end).is_multiple_of(4)
+            && is_overwritten_band(&bytes[self.payload_start..self.len])
+    }
+
     /// The frame of a block marker as GHC 6.12 and later write it, where no header says so.
     pub(crate) fn standard_marker(bytes: &[u8]) -> Option<Frame> {
         let (layout, len) = (Layout::BLOCK_MARKER, Marker::STANDARD_LEN);
@@ -333,9 +352,5 @@ impl Marker {
                 .filter(|&cap| cap != u64::from(GLOBAL_CAP))
                 .map(|cap| CapNo(cap as u32)),
         }
-    }
-
-    pub(crate) fn spans(&self, time: u64) -> bool {
-        (self.time..=self.end_time).contains(&time)
     }
 }

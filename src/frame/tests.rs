@@ -59,7 +59,7 @@ fn a_frame_says_where_its_fields_end_and_what_a_cut_one_needs() {
 }
 
 #[test]
-fn a_marker_spans_its_own_times() {
+fn a_marker_fits_its_own_times() {
     let (time, end_time, size, cap) = (10, 20, 24, None);
     let marker = Marker {
         time,
@@ -68,7 +68,7 @@ fn a_marker_spans_its_own_times() {
         cap,
     };
     assert_eq!(
-        [9, 10, 20, 21].map(|time| marker.spans(time)),
+        [9, 10, 20, 21].map(|time| marker.fits(time)),
         [false, true, true, false]
     );
 }

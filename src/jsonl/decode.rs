@@ -11,7 +11,6 @@ use super::{EVENTLOG, write};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind, Value};
 use crate::frame::{BlockStart, Event, Header, Record};
-use crate::recover::Repeats;
 use crate::stream::Reader;
 use crate::system::fault::fault_of;
 use crate::system::printer::Printer;
@@ -25,20 +24,15 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
     let mut reader = Reader::new(log);
     let mut printer = Printer::new(output);
     let mut findings = Findings::default();
-    let mut repeats = Repeats::default();
     let mut lines = Lines::default();
     write::version_line(&mut printer.text, EVENTLOG);
     loop {
         reader.plain_events().try_for_each(|event| {
-            repeats.report(event, &mut findings);
             lines.event(&mut printer.text, event);
             printer.end_line()
         })?;
         match reader.next_record_live(|| printer.flush_quietly()) {
-            Ok(Some(record)) => {
-                repeats.observe(&record, &mut findings);
-                lines.write(&mut printer.text, &record);
-            }
+            Ok(Some(record)) => lines.write(&mut printer.text, &record),
             Ok(None) => break,
             Err(error) => findings.add(fault_of(error)?),
         }

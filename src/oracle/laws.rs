@@ -7,7 +7,7 @@ use quickcheck::{Gen, QuickCheck, Testable};
 
 use super::decoy::took_a_decoy;
 use super::transcript::{Seen, Transcript};
-use super::{any_bytes, payload_length, roundtrip, text_form};
+use super::{any_bytes, payload_length, retimed, roundtrip, text_form};
 use crate::diagnostic::Code;
 use crate::frame::END;
 use crate::generate::{Dice, Fault, Format, Log};
@@ -99,6 +99,12 @@ fn a_grown_event_disturbs_no_neighbour() {
 #[test]
 fn an_unknown_tag_disturbs_no_neighbour() {
     let law = |choices: Choices| is_read_exactly_with(roundtrip::with_unknown_event, &choices);
+    holds(law as fn(_));
+}
+
+#[test]
+fn rewriting_the_times_never_changes_the_framing() {
+    let law = |choices: Choices| retimed::check(&choices);
     holds(law as fn(_));
 }
 

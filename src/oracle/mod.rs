@@ -18,6 +18,7 @@ mod repair;
 #[cfg(test)]
 mod replay;
 mod reports;
+mod retimed;
 mod roundtrip;
 #[cfg(test)]
 mod short_cuts;
@@ -66,6 +67,13 @@ targets! {
     roundtrip {
         check: roundtrip::check,
         describe: roundtrip::describe,
+        max_len: 1024,
+        dictionary: None,
+    }
+    /// A valid log with any times, and with payloads that look like events, has the same framing.
+    retimed {
+        check: retimed::check,
+        describe: retimed::describe,
         max_len: 1024,
         dictionary: None,
     }

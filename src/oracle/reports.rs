@@ -32,7 +32,7 @@ pub(super) fn call_tree(log: &[u8]) {
     if !log.starts_with(b"hdrbhetb") {
         return;
     }
-    let mut reader = Reader::new(log).lifting_splices();
+    let mut reader = Reader::new(log).mending();
     let (mut headers, mut ticks) = (0, 0);
     while headers < 2 {
         match reader.next_record() {

@@ -15,7 +15,7 @@ use crate::table::{
 };
 use crate::{Event, Reader, Record, Writer};
 
-fn case(input: &[u8]) -> Log {
+pub(super) fn case(input: &[u8]) -> Log {
     let mut choices = Unstructured::new(input);
     let dice = &mut Dice::Bytes(&mut choices);
     let format = Format::any(dice);
@@ -126,7 +126,10 @@ pub(super) fn with_grown_events(format: &Format, dice: &mut Dice<'_, '_>) -> Arc
         let wire = wires[dice.below(4) as usize];
         let index = dice.below(declared.len() as u64) as usize;
         let layout = &mut declared[index];
-        if can_grow(layout) {
+        // A band that grew by whole frames could spell the tick that `dialect` knows to cover one.
+        let grows_by_frames = layout.name == "HEAP_PROF_SAMPLE_COST_CENTRE"
+            && (wire.width() >= Some(4) || layout.fields.iter().any(|it| it.name == ADDED_FIELD));
+        if can_grow(layout) && !grows_by_frames {
             layout.fields.push(field(ADDED_FIELD, wire));
             let grown = layout.size.plus(wire.width().unwrap() as i16);
             layout.size = grown.unwrap_or(Size::Variable);

@@ -68,7 +68,7 @@ struct Capability {
 impl Log {
     /// Reads the first log of a stream, and hands its censuses to `heap`.
     pub(super) fn read(source: impl Read, mut heap: Option<&mut Heap<'_>>) -> Result<Log> {
-        let mut reader = Reader::new(source).lifting_splices();
+        let mut reader = Reader::new(source).mending();
         let mut log = Log::default();
         let mut stacks = Stacks::default();
         let mut has_header = false;

@@ -1,17 +1,19 @@
 //! Words for the damage that was found.
 
-use super::judge::{Cause, Damage};
-use super::scene::{Resume, Scene};
+use super::diagnose::{Cause, Damage};
+use super::lookahead::Lookahead;
+use super::resume::Resume;
 use crate::diagnostic::{Code, Diagnostic, counted, grouped};
 use crate::dialect::VARIABLE;
 use crate::event::{Kind, Wire};
 use crate::frame::{END, Frame, HEAD, MAGIC, Marker};
 
 const TAG: std::ops::Range<usize> = 0..2;
-const TIME: std::ops::Range<usize> = 2..HEAD;
 const LENGTH: std::ops::Range<usize> = HEAD..HEAD + 2;
+/// How much of what follows a log is looked at, to say what it is.
+const SAMPLE: usize = 1 << 17;
 
-impl Scene<'_> {
+impl Lookahead<'_> {
     pub(crate) fn describe(&self, Damage { cause, resume }: &Damage) -> Diagnostic {
         let skipped = resume.skipped();
         let slot = self.framing.slot_at(self.bytes);
@@ -126,7 +128,7 @@ impl Scene<'_> {
                 };
                 new(Code::WRONG_LENGTH, message).marking(self.bytes, extent, label)
             }
-            Cause::StackDepth(frame) => {
+            Cause::OverwrittenBand(frame) => {
                 let payload = &self.bytes[frame.payload_start..frame.len];
                 let stack = frame
                     .layout
@@ -143,10 +145,10 @@ impl Scene<'_> {
                     format!("depth {depth}"),
                 )
             }
-            Cause::Wrapped { frame, true_len } => {
+            Cause::Wrapped(frame) => {
                 let (posted, written) = (
                     frame.len - frame.payload_start,
-                    true_len - frame.payload_start,
+                    skipped - frame.payload_start,
                 );
                 let message = format!(
                     "{name} holds {}, but its length says {}",
@@ -159,15 +161,11 @@ impl Scene<'_> {
                     format!("the low 16 bits of {written:#x}"),
                 )
             }
-            Cause::Implausible(frame) => {
+            Cause::Implausible => {
                 let message =
                     format!("these bytes read as {name}, but do not fit the events around them");
-                let label = format!(
-                    "time {}, where the last event's is {}",
-                    frame.head.time,
-                    self.clock.last()
-                );
-                new(Code::IMPLAUSIBLE_EVENT, message).marking(self.bytes, TIME, label)
+                let label = "neither its length nor its time fits";
+                new(Code::IMPLAUSIBLE_EVENT, message).marking(self.bytes, TAG, label)
             }
             Cause::Spliced(splice) => {
                 let (host, guest) = (splice.host.layout.kind, splice.first_guest.layout.kind);
@@ -224,30 +222,27 @@ impl Scene<'_> {
     }
 
     /// Describes bytes that follow an end marker.
-    pub(crate) fn describe_trailing(&self, resume: Resume) -> Diagnostic {
-        let skipped = &self.bytes[..resume.skipped()];
-        let (code, message) = match skipped {
-            [] => (
-                Code::TRAILING_BYTES,
-                "more records follow the end marker, with no new header",
-            ),
-            _ if skipped.iter().all(|&byte| byte == 0) => {
-                (Code::ZERO_FILLED, "zeros follow the end marker")
-            }
-            _ => (
-                Code::TRAILING_BYTES,
-                "bytes follow the end marker, and are not another log",
-            ),
+    pub(crate) fn describe_trailing(&self) -> Diagnostic {
+        let new = |code, message| {
+            let label = "the log has ended before these";
+            Diagnostic::new(code, self.offset, message).marking(self.bytes, TAG, label)
         };
-        let diagnostic = Diagnostic::new(code, self.offset, message).marking(
-            self.bytes,
-            TAG,
-            "the log has ended before these",
+        if self.bytes.iter().take(SAMPLE).all(|&byte| byte == 0) {
+            return new(Code::ZERO_FILLED, "zeros follow the end marker");
+        }
+        let diagnostic = new(
+            Code::TRAILING_BYTES,
+            "bytes follow the end marker, and are not another log",
         );
-        if skipped.is_empty() {
-            diagnostic
-        } else {
-            self.with_outcome(diagnostic, resume)
+        match self.resume_within(0..self.bytes.len().min(SAMPLE)) {
+            Some(at) if !self.is_header(at) => diagnostic
+                .note("they hold events, so they are probably the rest of an older, longer log")
+                .blaming(
+                    "the runtime, which does not always truncate the file that it writes over \
+                     (GHC issue 16993); or a forked child that wrote to its parent's `-ol` file",
+                )
+                .helping("delete the old log before a run; `evlog repair` drops these bytes"),
+            _ => diagnostic,
         }
     }
 

@@ -1,27 +1,26 @@
-//! Tells events from damage, and finds the next event after it.
+//! What to do where bytes do not frame as events: name the fault, and find where to go on.
 //!
-//! The format has no checksum and nothing to resynchronise on, so the evidence is that events
-//! chain (each length leads to a declared tag) and that their times are in step. An odd time is
-//! only ever a reason to look closer: bytes that chain are events, whatever their values.
+//! The format has no checksum and no mark to search for, so the evidence here is the events'
+//! times. A well-formed log never comes here: the parser frames it by its lengths alone.
 //!
-//! Everything here is a function of a [`Scene`], whose extent the log's content decides. That is
-//! why the result does not depend on how the input was cut into chunks.
+//! Everything is a function of a [`Lookahead`], whose extent the log's content decides. That is why
+//! the result does not depend on how the input was cut into chunks.
 
 mod clock;
 mod describe;
-mod judge;
+mod diagnose;
+mod lookahead;
 mod opening;
-mod repeats;
-mod scene;
+mod resume;
 mod splice;
 mod text;
 
-pub(crate) use clock::{Clock, in_step, plainly_in_step, rises_in_step};
+pub(crate) use clock::{Clock, is_close, rises_a_little};
 pub(crate) use describe::wrong_block_size;
-pub(crate) use judge::{Cause, Damage, Verdict};
+pub(crate) use diagnose::{Cause, Damage};
+pub(crate) use lookahead::Lookahead;
 pub(crate) use opening::{
     OPENING, describe_header_fault, describe_opening, find_header, header_prefix, skip_header,
 };
-pub(crate) use repeats::{Repeat, Repeats};
-pub(crate) use scene::{Resume, Scene, TIMELY_LINKS};
+pub(crate) use resume::Resume;
 pub(crate) use text::Conversion;

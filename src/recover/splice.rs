@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
-use super::clock::{Clock, in_step};
-use super::scene::{Link, Scene, TIMELY_LINKS};
+use super::clock::is_close;
+use super::lookahead::{Link, Lookahead};
+use super::resume::EVIDENCE;
 use crate::event::Kind;
 use crate::frame::{Frame, HEAD, Miss};
 
@@ -34,7 +35,7 @@ impl Splice {
     }
 }
 
-impl Scene<'_> {
+impl Lookahead<'_> {
     pub(super) fn splice(&self) -> Option<Splice> {
         // A guest in the tag, time or length makes the length that was read meaningless.
         let reach = match self.frame(0) {
@@ -55,7 +56,7 @@ impl Scene<'_> {
     }
 
     fn is_whole_and_timely(&self, frame: &Frame) -> bool {
-        !frame.is_marker() && !frame.has_slack() && self.clock.expects(frame)
+        !frame.is_marker() && !frame.has_slack() && self.clock.expects(frame.head)
     }
 
     fn splice_at(&self, start: usize, first_guest: Frame) -> Option<Splice> {
@@ -73,23 +74,14 @@ impl Scene<'_> {
     fn splice_around(&self, guests: Range<usize>, first_guest: Frame) -> Option<Splice> {
         let host = self.rejoin(&guests)?;
         let len = host.len + guests.len();
-        let has_tick = [host, first_guest]
-            .iter()
-            .any(|frame| frame.layout.kind == Kind::ProfSampleCostCentre);
-        // Bytes that chain as they stand are left alone, unless the known cause is among them.
-        let (early, late) = (
-            host.head.time.min(first_guest.head.time),
-            host.head.time.max(first_guest.head.time),
-        );
-        let are_simultaneous = in_step(early, late) || Clock::at(early).is_close(late);
-        // Even then, lifting the guests must not break a chain that holds.
-        let still_chains = self.chains(len) && self.chains_in_time(len, self.clock, TIMELY_LINKS);
-        let explains_tick = has_tick && (still_chains || !self.chains(0));
-        let is_needed =
-            explains_tick || (are_simultaneous && !self.chains(0) && !self.leads_to_timely_head());
-        let tail_is_own_event = self.chains_in_time(guests.end, self.clock, 2);
-        let is_followed = !self.crosses_fence(len) && self.chains_in_time(len, self.clock, 1);
-        (is_needed && !tail_is_own_event && is_followed).then_some(Splice {
+        let is_tick = |frame: Frame| frame.layout.kind == Kind::ProfSampleCostCentre;
+        let have_met = is_tick(host)
+            || is_tick(first_guest)
+            || is_close(host.head.time, first_guest.head.time);
+        // A host that has only lost its end is followed by whole events, and by no rest of its own.
+        let has_rest = !self.has_evidence(guests.end, self.clock, EVIDENCE);
+        let is_followed = !self.overruns_block(len) && self.has_evidence(len, self.clock, 1);
+        (have_met && has_rest && is_followed).then_some(Splice {
             host,
             first_guest,
             guests,
@@ -119,25 +111,22 @@ impl Scene<'_> {
 
     /// Whether the block ends inside the next event, and the next block starts with its rest.
     pub(super) fn is_flush(&self) -> bool {
-        let Some(fence) = self
-            .fence
-            .filter(|&fence| fence <= HEAD + 2 + usize::from(u16::MAX))
-        else {
+        let longest_event = HEAD + 2 + usize::from(u16::MAX);
+        let Some(end) = self.confirmed_end.filter(|&end| end <= longest_event) else {
             return false;
         };
-        let Some(marker) = self.frame(fence).ok().filter(Frame::is_marker) else {
+        let Some(marker) = self.frame(end).ok().filter(Frame::is_marker) else {
             return false;
         };
-        let next_block = Scene {
+        let next_block = Lookahead {
             block_end: None,
-            fence: None,
+            confirmed_end: None,
             ..*self
         };
-        let gap = fence..fence + marker.len;
-        !next_block.chains(gap.end)
-            && self.resume_within(1..fence).is_none()
-            && self
-                .rejoin(&gap)
-                .is_some_and(|host| !matches!(next_block.link(host.len + gap.len()), Link::Broken))
+        let gap = end..end + marker.len;
+        self.rejoin(&gap)
+            .is_some_and(|host| !matches!(next_block.link(host.len + gap.len()), Link::Broken))
+            && next_block.sure_chain_end(gap.end).is_none()
+            && self.resume_within(1..end).is_none()
     }
 }

@@ -10,7 +10,6 @@ use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::dialect::IpeLength;
 use crate::event::{Field, Kind, Layout, Meaning, Wire};
 use crate::frame::{END, Framing, HEAD, MAGIC, Miss, Record, Undecodable};
-use crate::recover::Repeats;
 use crate::stream::Reader;
 use crate::system::fault::{fault_of, faults_of};
 use crate::system::printer::Printer;
@@ -47,7 +46,6 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
     // The last event waits, because its tail may turn out to be some other event's text.
     let (mut held, mut held_integers) = (Vec::new(), 0..0);
     let mut follows_error = false;
-    let mut repeats = Repeats::default();
     loop {
         let record = match reader.next_record() {
             Ok(Some(record)) => record,
@@ -64,7 +62,6 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
                 continue;
             }
         };
-        repeats.observe(&record, &mut redactor.report.faults);
         if follows_error && matches!(record, Record::Undecodable(_)) {
             redactor.spilled_text(&mut held[held_integers.clone()], SHORTEST_TEXT + 1);
         }

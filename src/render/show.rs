@@ -9,7 +9,6 @@ use super::line::{Line, Pen};
 use crate::diagnostic::Findings;
 use crate::event::{CapNo, Kind, Layout};
 use crate::frame::{Event, Framing, Record};
-use crate::recover::Repeats;
 use crate::stream::Reader;
 use crate::system::fault::fault_of;
 use crate::system::printer::Printer;
@@ -63,7 +62,6 @@ pub(crate) fn show(
         order,
         printer: Printer::new(output),
         pen: Pen::new(),
-        repeats: Repeats::default(),
         findings: Findings::default(),
         sorter: Sorter::new(),
         framing: Framing::default(),
@@ -76,10 +74,9 @@ pub(crate) fn show(
             Ok(Some(Record::Event(event))) => shown.event(&event)?,
             Ok(Some(Record::Header(header))) => {
                 shown.print_sorted()?;
-                shown.repeats.structure(&Record::Header(header));
                 shown.framing = Framing::new(header);
             }
-            Ok(Some(other)) => shown.repeats.structure(&other),
+            Ok(Some(_)) => {}
             Ok(None) => break,
             Err(error) => shown.findings.add(fault_of(error)?),
         }
@@ -94,7 +91,6 @@ struct Shown<'a, W> {
     order: Order,
     printer: Printer<W>,
     pen: Pen,
-    repeats: Repeats,
     findings: Findings,
     /// The current log's events so far, each as its tag, its capability and its payload.
     sorter: Sorter,
@@ -106,7 +102,6 @@ impl<W: Write> Shown<'_, W> {
 
     #[inline(always)]
     fn event(&mut self, event: &Event<'_>) -> Result<()> {
-        self.repeats.report(event, &mut self.findings);
         if !self.filter.admits(event) {
             return Ok(());
         }

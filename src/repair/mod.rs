@@ -9,7 +9,6 @@ use std::io::{self, Read, Seek, Write};
 
 use anyhow::{Result, bail};
 
-use self::pass::Loose;
 pub(crate) use self::report::Report;
 use crate::diagnostic::Diagnostic;
 use crate::frame::Header;
@@ -50,7 +49,7 @@ pub(crate) fn repair(
     draft: &mut impl Draft,
 ) -> Result<Repaired> {
     let (log, restoration) = restore::line_ends(log);
-    let mut report = match pass::run(log, spare_header, Loose::Kept, &mut *draft)? {
+    let mut report = match pass::run(log, spare_header, &mut *draft)? {
         Repaired::Written(report) => report,
         refused => return Ok(refused),
     };
@@ -63,11 +62,11 @@ pub(crate) fn repair(
             return Ok(Repaired::Written(report));
         }
         draft.rewind()?;
-        if matches!(pass::run(&mut *draft, None, Loose::Kept, io::empty())?, Repaired::Written(again) if again.is_unchanged())
+        if matches!(pass::run(&mut *draft, None, io::empty())?, Repaired::Written(again) if again.is_unchanged())
         {
             return Ok(Repaired::Written(report));
         }
-        match pass::run(draft.take_contents()?, None, Loose::Wrapped, &mut *draft)? {
+        match pass::run(draft.take_contents()?, None, &mut *draft)? {
             Repaired::Written(again) => report.follow_with(&again),
             refused => return Ok(refused),
         }

@@ -8,35 +8,20 @@ use anyhow::Result;
 use super::Repaired;
 use super::report::{Change, Remedy, Report};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::event::Kind;
 use crate::frame::{Event, Framing, Header, Record};
-use crate::recover::{Repeat, Repeats};
 use crate::stream::{RawEvent, Reader, WriteError, Writer};
 use crate::system::fault::fault_of;
-
-/// What becomes of events that lie outside any block.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Loose {
-    Kept,
-    /// They get blocks. Then each block ends where another starts, which bears its marker out.
-    Wrapped,
-}
 
 pub(super) fn run(
     log: impl Read,
     spare_header: Option<Header>,
-    loose: Loose,
     output: impl Write + Seek,
 ) -> Result<Repaired> {
-    let mut reader = Reader::new(log)
-        .lifting_splices()
-        .with_spare_header(spare_header);
+    let mut reader = Reader::new(log).mending().with_spare_header(spare_header);
     let mut pass = Pass {
         writer: Writer::seekable(output),
         report: Report::default(),
-        repeats: Repeats::default(),
         end: End::Unseen,
-        loose,
     };
     let mut first_fault = None;
     loop {
@@ -85,19 +70,16 @@ pub(super) fn run(
 struct Pass<W> {
     writer: Writer<W>,
     report: Report,
-    repeats: Repeats,
     end: End,
-    loose: Loose,
 }
 
-/// An end marker is held back, because events may yet follow it.
+/// What is known of the current log's end marker.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum End {
     Unseen,
     /// An error has said that it is missing.
     Reported,
-    /// It lies within the open block, if there is one.
-    Held,
+    Written,
 }
 
 impl<W: Write> Pass<W> {
@@ -123,7 +105,6 @@ impl<W: Write> Pass<W> {
 
     fn header(&mut self, header: &Header, offset: u64) -> Result<(), WriteError> {
         self.end_log(offset)?;
-        self.repeats.structure(&Record::Header(header));
         self.report.logs += 1;
 
         let dialect = Framing::new(header).dialect();
@@ -166,19 +147,6 @@ impl<W: Write> Pass<W> {
 
     #[inline]
     fn event(&mut self, event: &Event<'_>) -> Result<(), WriteError> {
-        if self.end != End::Unseen {
-            self.forget_end()?;
-        }
-        match self.repeats.event(event) {
-            Repeat::No => {}
-            repeat => {
-                if let Repeat::Starts(fault) = repeat {
-                    self.fault(&fault);
-                }
-                self.report.lose(event.as_bytes().len());
-                return Ok(());
-            }
-        }
         if event.frame.overstated {
             let remedy = Remedy::Mended("wrote the true length");
             let cause = "the length of IPE is one too large";
@@ -193,24 +161,10 @@ impl<W: Write> Pass<W> {
             length_error: 0,
         };
         let cap = event.block_cap.filter(|_| self.writer.in_block());
-        if self.loose == Loose::Wrapped && self.can_make_blocks() {
-            self.writer.write_in_block(cap, raw)
-        } else {
-            self.writer.write_raw(cap, raw)
-        }
-    }
-
-    /// Whether the header declares a block marker that holds only the fields that are known.
-    fn can_make_blocks(&self) -> bool {
-        let marker = self
-            .writer
-            .tag_of(Kind::BlockMarker)
-            .and_then(|tag| self.writer.slot(tag));
-        marker.is_ok_and(|slot| slot.layout.size() == Some(slot.size))
+        self.writer.write_raw(cap, raw)
     }
 
     fn structure(&mut self, record: &Record<'_>) -> Result<(), WriteError> {
-        self.repeats.structure(record);
         match record {
             Record::BlockStart(start) if start.before_header => {
                 let (cause, remedy) = (
@@ -224,33 +178,24 @@ impl<W: Write> Pass<W> {
                     remedy,
                 ));
             }
-            Record::BlockStart(_) => {
-                self.forget_end()?;
-                self.writer.write_record(record)?;
-            }
-            Record::BlockEnd(_) if self.end == End::Held => {}
+            Record::BlockStart(_) => self.writer.write_record(record)?,
             Record::BlockEnd(_) => self.writer.end_any_block(0)?,
-            Record::End(_) => self.end = End::Held,
+            Record::End(_) => {
+                self.end = End::Written;
+                self.writer.write_end()?;
+            }
             Record::Undecodable(undecodable) => self.report.lose(undecodable.bytes.len()),
             Record::Header(_) | Record::Event(_) => {}
         }
         Ok(())
     }
 
-    /// Drops an end marker that turns out not to be the end.
-    fn forget_end(&mut self) -> Result<(), WriteError> {
-        if std::mem::replace(&mut self.end, End::Unseen) == End::Held {
-            self.writer.end_any_block(0)
-        } else {
-            Ok(())
-        }
-    }
-
     fn end_log(&mut self, offset: u64) -> Result<(), WriteError> {
-        if self.report.logs == 0 {
+        let end = std::mem::replace(&mut self.end, End::Unseen);
+        if self.report.logs == 0 || end == End::Written {
             return Ok(());
         }
-        if std::mem::replace(&mut self.end, End::Unseen) == End::Unseen {
+        if end == End::Unseen {
             self.report.add(Change::new(
                 Code::MISSING_END,
                 offset,
@@ -258,7 +203,6 @@ impl<W: Write> Pass<W> {
                 Remedy::Mended("added one"),
             ));
         }
-        self.writer.write_end()?;
-        self.writer.end_any_block(0)
+        self.writer.write_end()
     }
 }

@@ -1,6 +1,7 @@
 //! The bytes that have arrived and have not been handed out.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 /// Reads of this size stay in the processor's cache.
 const READ: usize = 128 * 1024;
@@ -15,6 +16,8 @@ pub(super) struct Buffer {
     plain_end: usize,
     /// The offset in the stream of `bytes[0]`.
     base: u64,
+    /// The offsets of bytes that stay, though handed out, until the byte after them is.
+    kept: Range<u64>,
     is_complete: bool,
 }
 
@@ -67,6 +70,28 @@ impl Buffer {
         }
     }
 
+    /// Keeps the next `len` bytes for [`Buffer::kept`].
+    pub(super) fn keep(&mut self, len: usize) {
+        self.kept = self.offset()..self.offset() + len as u64;
+    }
+
+    /// The bytes that were last kept, if they end where the unread ones start.
+    pub(super) fn kept(&self) -> &[u8] {
+        if self.offset() == self.kept.end {
+            &self.bytes[self.first_needed()..self.start]
+        } else {
+            &[]
+        }
+    }
+
+    fn first_needed(&self) -> usize {
+        if self.offset() <= self.kept.end {
+            (self.kept.start - self.base) as usize
+        } else {
+            self.start
+        }
+    }
+
     #[inline]
     pub(super) fn consume(&mut self, len: usize) -> &[u8] {
         let bytes = &self.bytes[self.start..][..len];
@@ -99,12 +124,13 @@ impl Buffer {
 
     fn room(&mut self, len: usize) -> &mut [u8] {
         // Moving no more than was consumed keeps the cost linear.
-        if self.start >= self.end - self.start {
-            let kept = self.end - self.start;
-            let start = to_cache_line(self.bytes.as_ptr().addr() + kept).min(self.start);
-            self.bytes.copy_within(self.start..self.end, start);
-            self.base += (self.start - start) as u64;
-            (self.start, self.end, self.plain_end) = (start, start + kept, 0);
+        let first = self.first_needed();
+        if first >= self.end - first {
+            let to = to_cache_line(self.bytes.as_ptr().addr() + self.end - first).min(first);
+            self.bytes.copy_within(first..self.end, to);
+            let moved = first - to;
+            self.base += moved as u64;
+            (self.start, self.end, self.plain_end) = (self.start - moved, self.end - moved, 0);
         }
         if self.bytes.len() < self.end + len {
             self.bytes.resize(self.end + len, 0);

@@ -10,7 +10,7 @@ use crate::frame::{BlockEnd, BlockStart, END, End, Event, Frame, Header, Record,
 /// Parses a stream that arrives in chunks. Any chunking gives the same records and errors.
 ///
 /// A record can be held back until the bytes after it confirm it: usually the start of the next
-/// event, and around damage up to 4 MiB. [`Parser::finish`] releases everything.
+/// event, at most the rest of its block, and around damage up to 4 MiB. [`Parser::finish`] releases everything.
 ///
 /// ```
 /// use ghc_evlog::{Parser, Record};
@@ -100,10 +100,10 @@ impl Parser {
         }
     }
 
-    /// Makes the parser put the two events of a splice in order and go on with them, after the
-    /// error. The records then no longer give back the input's bytes.
-    pub(crate) fn lift_splices(&mut self) {
-        self.machine.lifts_splices = true;
+    /// After the error, the parser puts the two events of a splice in order, and skips the events
+    /// of a repeated block. The records then no longer give back the input's bytes.
+    pub(crate) fn mend(&mut self) {
+        self.machine.mends = true;
     }
 
     /// Leaves every event to the machine, to show that the fast path makes no difference.
@@ -122,7 +122,7 @@ impl Parser {
     #[inline(always)]
     pub(super) fn next_plain(&mut self) -> Option<Frame> {
         let frame = plain::frame(&self.machine.framing, self.buffer.plain()?)?;
-        self.machine.clock.tick(frame.head.time);
+        self.machine.clock.last = frame.head.time;
         Some(frame)
     }
 
@@ -138,10 +138,8 @@ impl Parser {
     fn open_fast_path(&mut self) -> Option<Frame> {
         let until = self.machine.open_until().filter(|_| self.has_fast_path)?;
         self.buffer.mark_plain(until);
-        let Machine { framing, clock, .. } = &mut self.machine;
-        let frame = plain::first_frame(framing, clock, self.buffer.plain()?)?;
-        clock.tick(frame.head.time);
-        Some(frame)
+        let Machine { framing, clock, .. } = &self.machine;
+        plain::follows(framing, clock.last, self.buffer.plain()?).then(|| self.next_plain())?
     }
 
     #[inline(always)]

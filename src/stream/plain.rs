@@ -7,7 +7,7 @@ use super::machine::Machine;
 use crate::dialect::Dialect;
 use crate::event::{CapNo, Kind, Layout};
 use crate::frame::{Event, Frame, Framing, HEAD, Head, Slot};
-use crate::recover::{Clock, TIMELY_LINKS, plainly_in_step, rises_in_step};
+use crate::recover::{is_close, rises_a_little};
 
 /// The events that come next and need no closer look, if any. They are handed out in a loop that
 /// the caller's code is compiled into, which is much faster than taking them as records.
@@ -44,12 +44,10 @@ impl PlainEvents<'_> {
             dialect: self.machine.framing.dialect(),
             rest,
             end_offset: self.buffer.offset() + rest.len() as u64,
-            times: self.machine.clock.recent(),
+            time: self.machine.clock.last,
         });
         let len = rest.len() - reached.rest.len();
-        let (before_last, last) = reached.times;
-        self.machine.clock.tick(before_last);
-        self.machine.clock.tick(last);
+        self.machine.clock.last = reached.time;
         self.buffer.consume(len);
     }
 
@@ -76,17 +74,11 @@ pub(crate) struct Place<'a> {
     rest: &'a [u8],
     /// The offset in the stream just past `rest`.
     end_offset: u64,
-    /// Of the last event but one, and of the last.
-    times: (u64, u64),
+    /// The time of the event before this place.
+    pub(crate) time: u64,
 }
 
 impl<'a> Place<'a> {
-    /// The time of the event before this place.
-    #[inline(always)]
-    pub(crate) fn time(&self) -> u64 {
-        self.times.1
-    }
-
     #[inline(always)]
     pub(crate) fn scout(self) -> Scout<'a> {
         Scout(self)
@@ -106,7 +98,7 @@ impl<'a> Place<'a> {
     #[inline(always)]
     fn pass(&mut self, frame: &Frame) {
         self.rest = &self.rest[frame.len..];
-        self.times = (self.times.1, frame.head.time);
+        self.time = frame.head.time;
     }
 }
 
@@ -128,9 +120,6 @@ impl Expected {
 
 /// Reads ahead for a caller that knows which events to expect. The processor can then guess their
 /// sizes, where it would have to wait for each to be looked up.
-///
-/// The fast path opens only after a run's first moments, and times only rise from there, so the
-/// cheaper [`rises_in_step`] does for all but the last step.
 pub(crate) struct Scout<'a>(Place<'a>);
 
 impl<'a> Scout<'a> {
@@ -139,7 +128,7 @@ impl<'a> Scout<'a> {
     pub(crate) fn next_if(&mut self, expected: Expected) -> Option<Event<'a>> {
         let len = HEAD + usize::from(expected.size);
         let head = Head::read(self.0.rest.get(..len)?)?;
-        if head.tag != expected.tag || !rises_in_step(self.0.time(), head.time) {
+        if head.tag != expected.tag || !rises_a_little(self.0.time, head.time) {
             return None;
         }
         let event = self.0.event(Frame::whole(head, expected.layout, HEAD, len));
@@ -152,15 +141,15 @@ impl<'a> Scout<'a> {
     #[inline(always)]
     pub(crate) fn confirm(self) -> Option<Place<'a>> {
         let Scout(place) = self;
-        follows(place.framing, place.time(), place.rest).then_some(place)
+        follows(place.framing, place.time, place.rest).then_some(place)
     }
 }
 
-/// Whether `bytes` start with a tag that the fast path knows, and a time in step with `time`.
+/// Whether `bytes` start with a tag that the fast path knows, and a time close to `time`.
 #[inline(always)]
-fn follows(framing: &Framing, time: u64, bytes: &[u8]) -> bool {
+pub(super) fn follows(framing: &Framing, time: u64, bytes: &[u8]) -> bool {
     Head::read(bytes).is_some_and(|head| {
-        bytes[0] == 0 && framing.common_slot(bytes[1]).is_some() && plainly_in_step(time, head.time)
+        bytes[0] == 0 && framing.common_slot(bytes[1]).is_some() && is_close(time, head.time)
     })
 }
 
@@ -169,24 +158,6 @@ fn follows(framing: &Framing, time: u64, bytes: &[u8]) -> bool {
 pub(super) fn frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
     let frame = exact_frame(framing, bytes)?;
     follows(framing, frame.head.time, bytes.get(frame.len..)?).then_some(frame)
-}
-
-/// Frames the first event of `bytes`, if its time and the next one's can be confirmed. Beside a
-/// pause, each takes the chain of timely events that puts it beyond doubt for the machine.
-#[inline]
-pub(super) fn first_frame<'a>(framing: &Framing, clock: &Clock, bytes: &'a [u8]) -> Option<Frame> {
-    if follows(framing, clock.last(), bytes)
-        && let Some(frame) = frame(framing, bytes)
-    {
-        return Some(frame);
-    }
-    let link = |(time, bytes): (u64, &'a [u8]), _| {
-        let Frame { head, len, .. } = exact_frame(framing, bytes)?;
-        let is_timely = bytes[0] == 0 && clock.plainly_expects(time, head.time);
-        is_timely.then_some((head.time, bytes.get(len..)?))
-    };
-    (0..=TIMELY_LINKS).try_fold((clock.last(), bytes), link)?;
-    exact_frame(framing, bytes)
 }
 
 /// Frames an event that holds exactly its fields. Only the low byte of its tag is looked at, and
@@ -199,5 +170,8 @@ fn exact_frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
         0 => (HEAD + 2, slot.exact_len(bytes)?),
         len => (HEAD, usize::from(len)),
     };
-    Some(Frame::whole(head, slot.layout, payload_start, len))
+    Some(Frame {
+        overstated: slot.plain_len == 0 && slot.overstated,
+        ..Frame::whole(head, slot.layout, payload_start, len)
+    })
 }

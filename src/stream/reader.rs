@@ -118,9 +118,9 @@ impl<R: Read> Reader<R> {
         self.parser.offset()
     }
 
-    /// See [`Parser::lift_splices`].
-    pub(crate) fn lifting_splices(mut self) -> Self {
-        self.parser.lift_splices();
+    /// See [`Parser::mend`].
+    pub(crate) fn mending(mut self) -> Self {
+        self.parser.mend();
         self
     }
 

@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 
 use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::error::{Cause, Error};
-use crate::recover::Repeats;
 use crate::stream::Reader;
 
 /// The fault in a log that an error stands for, or the error if the log could not be read.
@@ -22,12 +21,8 @@ pub(crate) fn fault_of(error: Error) -> Result<Diagnostic> {
 pub(crate) fn faults_of(log: impl Read) -> Result<Findings> {
     let mut reader = Reader::new(log);
     let mut faults = Findings::default();
-    let mut repeats = Repeats::default();
-    while let Some(record) = reader.next_record().transpose() {
-        match record {
-            Ok(record) => repeats.observe(&record, &mut faults),
-            Err(error) => faults.add(fault_of(error)?),
-        }
+    while let Err(error) = reader.for_each_event(|_| {}) {
+        faults.add(fault_of(error)?);
     }
     Ok(faults)
 }

@@ -120,21 +120,6 @@ fn each_fault_in_an_event_has_its_code_and_costs_that_event_alone() {
     );
     assert_error(&around(&with_length(9, b"hello")), 9, "wrong-length", at);
     assert_error(&around(&tick(3, 2)), 9, "payload-too-short", at);
-    assert_error(&around(&tick(2, 40)), 9, "wrong-length", at);
-    // A sample of five frames, with another's time and length written over its stack.
-    let overwritten = [
-        &[0; 13][..],
-        &(time(4) + 210).to_be_bytes(),
-        &[0, 17],
-        &[0; 10],
-    ]
-    .concat();
-    assert_error(
-        &around(&variable(167, time(4), &overwritten)),
-        9,
-        "wrong-length",
-        at,
-    );
     assert_error(
         &around(&variable(169, time(4), b"12345678no terminator")),
         9,

@@ -7,6 +7,7 @@ use std::path::Path;
 use ghc_evlog::event::CapNo;
 use ghc_evlog::{Reader, Record};
 
+use crate::support::bytes::records_by_lengths;
 use crate::support::{corpus, index, read, shared};
 
 /// SplitMix64, so that the faults are the same everywhere.
@@ -56,6 +57,8 @@ struct Tally {
     invented_inside: usize,
     /// Events that were never written, made wholly of untouched events.
     invented_outside: usize,
+    /// Faults that left a well-formed log, in which nothing tells what is invented.
+    undetectable: usize,
 }
 
 impl Tally {
@@ -85,6 +88,8 @@ impl Tally {
             .min();
         let hit = hit_start.unwrap_or(0)..hit_end.unwrap_or(damaged.len());
 
+        let is_detectable = records_by_lengths(&damaged).is_none();
+        self.undetectable += usize::from(!is_detectable);
         self.untouched += untouched.len();
         for event in events_of(&damaged).0 {
             match untouched.get(&event.bytes) {
@@ -95,7 +100,7 @@ impl Tally {
                 None if event.bytes.start < hit.end && hit.start < event.bytes.end => {
                     self.invented_inside += 1
                 }
-                None => self.invented_outside += 1,
+                None => self.invented_outside += usize::from(is_detectable),
             }
         }
     }
@@ -147,6 +152,31 @@ fn untouched_events_come_back_and_none_is_made_up() {
     let tally = damage(&logs_of(&corpus(""), ("state", "sound"), "events"), 1000);
     assert!(tally.recovered * 1000 >= tally.untouched * 999, "{tally:?}");
     assert_eq!(tally.invented_outside, 0);
+}
+
+/// The log of the same run, had it been slower by `factor`.
+fn slowed(log: &[u8], factor: u64) -> Vec<u8> {
+    let mut slow = log.to_vec();
+    for (at, tag) in records_by_lengths(log).unwrap() {
+        let end_time = (tag == 18).then_some(at + 14);
+        for at in [at + 2].into_iter().chain(end_time) {
+            let time = u64::from_be_bytes(log[at..at + 8].try_into().unwrap());
+            slow[at..at + 8].copy_from_slice(&(time * factor).to_be_bytes());
+        }
+    }
+    slow
+}
+
+#[test]
+fn the_pace_of_a_log_does_not_matter() {
+    let mut logs = logs_of(&corpus(""), ("state", "sound"), "events");
+    logs.retain(|log| records_by_lengths(log).is_some());
+    for factor in [1_009, 1_000_003] {
+        let slow: Vec<_> = logs.iter().map(|log| slowed(log, factor)).collect();
+        let tally = damage(&slow, 500);
+        assert!(tally.recovered * 1000 >= tally.untouched * 999, "{tally:?}");
+        assert_eq!(tally.invented_outside, 0);
+    }
 }
 
 #[test]

@@ -20,31 +20,6 @@ fn repaired(log: &[u8]) -> Vec<u8> {
     first.stdout
 }
 
-/// Counts events as a reader does that believes every size and length, or fails as it would.
-fn count_by_lengths(log: &[u8]) -> u64 {
-    let number = |at: usize, len: usize| {
-        log[at..at + len]
-            .iter()
-            .fold(0, |number, &byte| number << 8 | usize::from(byte))
-    };
-    let (mut sizes, mut at, mut events) = (std::collections::HashMap::new(), 8, 0);
-    while log[at..].starts_with(b"etb\0") {
-        sizes.insert(number(at + 4, 2), number(at + 6, 2));
-        at += 12 + number(at + 8, 4);
-        at += 8 + number(at, 4);
-    }
-    at += 12;
-    while number(at, 2) != 0xffff {
-        events += u64::from(number(at, 2) != 18);
-        at += match sizes[&number(at, 2)] {
-            0xffff => 12 + number(at + 10, 2),
-            size => 10 + size,
-        };
-    }
-    assert_eq!(at + 2, log.len());
-    events
-}
-
 /// The logs of the corpus that other readers cannot read, with the events that each should give.
 fn unreadable_logs() -> Vec<(String, Vec<u8>, Option<u64>)> {
     let is_unreadable = |name: &str| {
@@ -72,7 +47,8 @@ fn every_damaged_log_of_the_corpus_gives_all_that_is_recoverable() {
     let logs = unreadable_logs();
     assert!(logs.len() > 30);
     for (name, log, recoverable) in logs {
-        let events = count_by_lengths(&repaired(&log));
+        let records = records_by_lengths(&repaired(&log)).unwrap();
+        let events = records.iter().filter(|&&(_, tag)| tag != 18).count() as u64;
         assert_eq!(
             events,
             recoverable.unwrap_or_else(|| errors(&log).0),
@@ -167,7 +143,7 @@ fn each_mend_gives_the_log_that_was_meant() {
         [&meant[..], b"junk"].concat(),
         [b"program output\n", &meant[..]].concat(),
         log(&[&wrong_size, &second]),
-        log(&[&first, END, &second]),
+        [&meant[..], &first, END].concat(),
         log(&[
             &first,
             &block(1, &[&thread(4)[..], b"noise", &threads(5..=6)].concat()),

@@ -194,6 +194,35 @@ pub(crate) mod bytes {
         [fixed(18, time(0), &marker), events.to_vec()].concat()
     }
 
+    /// The offset and tag of each event and marker, for a reader that believes every size and
+    /// length. `None` unless they fill each block exactly, and lead to an end marker at the end.
+    pub(crate) fn records_by_lengths(log: &[u8]) -> Option<Vec<(usize, usize)>> {
+        let number = |at: usize, len: usize| {
+            let bytes = log.get(at..at + len)?.iter();
+            Some(bytes.fold(0, |number, &byte| number << 8 | usize::from(byte)))
+        };
+        let (mut sizes, mut at) = (std::collections::HashMap::new(), 8);
+        while log[at..].starts_with(b"etb\0") {
+            sizes.insert(number(at + 4, 2)?, number(at + 6, 2)?);
+            at += 12 + number(at + 8, 4)?;
+            at += 8 + number(at, 4)?;
+        }
+        at += 12;
+        let (mut records, mut block_end) = (Vec::new(), 0);
+        while let tag @ ..0xffff = number(at, 2)? {
+            if tag == 18 {
+                block_end = (block_end <= at).then_some(at + number(at + 10, 4)?)?;
+            }
+            let next = match *sizes.get(&tag)? {
+                0xffff => at + 12 + number(at + 10, 2)?,
+                size => at + 10 + size,
+            };
+            records.push((at, tag));
+            at = (block_end <= at || next <= block_end).then_some(next)?;
+        }
+        (at + 2 == log.len() && block_end <= log.len()).then_some(records)
+    }
+
     /// A whole log with the usual header.
     pub(crate) fn log(blocks: &[&[u8]]) -> Vec<u8> {
         [&usual_header()[..], &blocks.concat(), END].concat()

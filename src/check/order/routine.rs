@@ -64,7 +64,7 @@ impl Runs {
         let floor = capability.last.time.max(*times.start());
         let (mut events, mut last) = (0, Stint::default());
         plain.take_up_to(|mut place| {
-            if place.time() < floor {
+            if place.time < floor {
                 return place;
             }
             loop {

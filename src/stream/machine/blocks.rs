@@ -1,13 +1,39 @@
 //! The open block, and what to do when its size proves wrong.
 
-use std::sync::OnceLock;
-
 use super::{Block, Machine, State, Step};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::frame::{Frame, Marker};
+use crate::limits;
 use crate::recover::{self, Clock};
 use crate::stream::buffer::{Buffer, Starved};
 
 impl Machine {
+    /// Opens a block, and reports it if its bytes are those of the block just before it.
+    pub(super) fn read_marker(&mut self, buffer: &mut Buffer, frame: Frame) -> Result<(), Starved> {
+        let (offset, before) = (buffer.offset(), buffer.kept());
+        let marker = Marker::read(&frame, buffer.unread());
+        let size = marker.size as usize;
+        let is_repeat =
+            before.starts_with(&buffer.unread()[..frame.len]) && buffer.window(size)?.0 == before;
+
+        self.close_block_early(offset, "the next block starts");
+        if is_repeat {
+            let original = offset - size as u64;
+            let message = format!("this block repeats the one at offset {original}");
+            let diagnostic = Diagnostic::new(Code::REPEATED_BLOCK, offset, message);
+            self.report(diagnostic.in_event(frame.layout.kind.name()));
+        }
+        self.start_block(buffer, frame, false);
+        if is_repeat && self.mends {
+            self.push_skip(size - frame.len);
+        }
+        // A block that is empty, or takes no time, can rightly be the same as the one before.
+        if (frame.len + 1..=limits::LOOK_AHEAD).contains(&size) && marker.time < marker.end_time {
+            buffer.keep(size);
+        }
+        Ok(())
+    }
+
     pub(super) fn start_block(&mut self, buffer: &Buffer, frame: Frame, before_header: bool) {
         let (offset, bytes) = (buffer.offset(), buffer.unread());
         let marker = Marker::read(&frame, bytes);
@@ -21,7 +47,6 @@ impl Machine {
             size: marker.size,
             end: Some(offset + u64::from(marker.size)),
             is_damaged: false,
-            wholeness: OnceLock::new(),
         });
         self.clock = Clock::of_block(&marker);
         self.cap = marker.cap;
@@ -43,11 +68,8 @@ impl Machine {
         if self.block.as_ref().is_some_and(|block| block.is_damaged)
             && matches!(self.state, State::Events)
         {
-            let scene = self.far_scene(buffer)?;
-            let goes_on = scene
-                .frame(0)
-                .is_ok_and(|next| !next.is_marker() && self.clock.expects(&next));
-            if goes_on {
+            let next = self.look_ahead(buffer)?.frame(0);
+            if next.is_ok_and(|next| !next.is_marker() && self.clock.expects(next.head)) {
                 self.distrust_block_size("its events go on");
                 return Ok(());
             }
@@ -78,7 +100,7 @@ impl Machine {
         if let Some(block) = self.block.take() {
             let size_error = i64::from(block.size).wrapping_sub_unsigned(offset - block.offset);
             self.steps.push_back(Step::BlockEnd { size_error });
-            self.clock.leave_block();
+            self.clock.end = None;
             self.cap = None;
         }
     }

@@ -1,147 +1,153 @@
-//! Events: taking those that are plainly sound, judging the rest, and skipping damage.
+//! Events: accepting those that frame, and skipping damage.
 
-use super::{GLANCE, Machine, State, Step, TRUST};
+use super::walk::{Pause, Walk};
+use super::{FAR, Machine, State, Step, TRUST};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::IpeLength;
 use crate::frame::{END, END_TAG, Frame, HEAD, Head, MAGIC, Marker, Miss};
 use crate::limits;
-use crate::recover::{Cause, Damage, Resume, Scene, Verdict, in_step};
+use crate::recover::{Cause, Damage, Resume};
 use crate::stream::buffer::{Buffer, Starved};
 
 impl Machine {
     pub(super) fn read_event(&mut self, buffer: &mut Buffer) -> Result<(), Starved> {
-        let attempt = self.frame(buffer)?;
         let offset = buffer.offset();
-        match attempt {
+        let mut attempt = self.frame(buffer);
+        let frames = match attempt {
+            Ok(frame) => self.is_confirmed(buffer, &frame)? || self.walk(buffer, &frame)?,
+            Err(Miss::Cut { needed }) if !buffer.is_complete() => return Err(Starved(needed)),
             Err(Miss::Cut { .. }) if buffer.unread().is_empty() => {
                 self.stop_without_end(offset, "the input ends");
                 self.state = State::Done;
                 return Ok(());
             }
             Err(Miss::Undeclared { tag: END_TAG })
-                if self.block.is_none() || self.block_end() == Some(offset + END.len() as u64) =>
+                if self.block.is_none()
+                    || self.block_end() == Some(offset + END.len() as u64)
+                    || self.look_ahead(buffer)?.is_log_end(0) =>
             {
                 self.end(offset);
                 return Ok(());
             }
             Err(Miss::Undeclared { .. })
                 if buffer.window(MAGIC.len())?.0 == MAGIC
-                    && (self.block.is_none() || self.far_scene(buffer)?.is_header(0)) =>
+                    && (self.block.is_none() || self.look_ahead(buffer)?.is_header(0)) =>
             {
                 self.stop_without_end(offset, "another log starts");
                 self.state = State::Opening;
                 return Ok(());
             }
-            Ok(frame) if self.is_plainly_sound(buffer, &frame)? => {
-                self.accept(buffer, frame);
-                return Ok(());
-            }
-            _ => {}
+            Err(_) => false,
+        };
+        // The walk may have found how to read this event's length.
+        if attempt.is_ok_and(|frame| frame.overstated) {
+            attempt = self.frame(buffer);
         }
-
-        if let Ok(frame) = attempt
-            && let Some(scene) = self.near_scene(buffer, GLANCE)?
-            && scene.settles(&frame)
-        {
-            self.accept_judged(buffer, frame);
-            return Ok(());
+        if let (true, Ok(frame)) = (frames, attempt) {
+            return self.accept(buffer, frame);
         }
-        // Blocks arrive whole, so a live stream need not stall for what its block can settle.
-        if let Some(scene) = self.near_scene(buffer, usize::MAX)?
-            && attempt.is_ok_and(|frame| !frame.is_marker() && frame.len <= scene.bytes.len())
-            && let Verdict::Sound(frame) = scene.judge()
-            && scene.chains(frame.len)
-        {
-            self.accept_judged(buffer, frame);
-            return Ok(());
-        }
-        let scene = self.far_scene(buffer)?;
-        match scene.judge() {
-            Verdict::Sound(frame) => self.accept_judged(buffer, frame),
-            Verdict::End => self.end(offset),
-            Verdict::Damaged(damage) => {
-                let diagnostic = scene.describe(&damage);
-                self.pass_damage(buffer, &damage, diagnostic);
-            }
+        let ahead = self.look_ahead(buffer)?;
+        match ahead.diagnose() {
+            Ok(frame) => return self.accept(buffer, frame),
+            Err(damage) => self.pass_damage(buffer, &damage, ahead.describe(&damage)),
         }
         Ok(())
     }
 
-    /// Frames the next event with all the bytes that it needs, unless the input ends first.
-    fn frame(&mut self, buffer: &Buffer) -> Result<Result<Frame, Miss>, Starved> {
-        let attempt = self.framing.frame(buffer.unread(), self.ipe_length());
-        match attempt {
-            Err(Miss::Cut { needed }) if !buffer.is_complete() => Err(Starved(needed)),
-            Ok(frame) if frame.overstated && self.ipe.is_none() => {
-                self.ipe = Some(self.choose_ipe_length(buffer)?);
-                self.frame(buffer)
-            }
-            _ => Ok(attempt),
-        }
+    fn frame(&self, buffer: &Buffer) -> Result<Frame, Miss> {
+        (self.framing).frame(buffer.unread(), self.ipe.unwrap_or_default())
     }
 
-    /// Takes the reading of the first ambiguous IPE event from which more events follow.
-    fn choose_ipe_length(&self, buffer: &Buffer) -> Result<IpeLength, Starved> {
-        let scene = match self.near_scene(buffer, usize::MAX)? {
-            Some(scene) => scene,
-            None => self.far_scene(buffer)?,
+    /// A short cut: whether the next time bears out the record's length, so that there is no need
+    /// to wait for its block and read that twice. It accepts nothing that a block which frames
+    /// does not hold. The fast path takes a subset.
+    fn is_confirmed(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, Starved> {
+        let marker = frame
+            .is_marker()
+            .then(|| Marker::read(frame, buffer.unread()));
+        let room = match marker {
+            Some(marker) if marker.size as usize > limits::LOOK_AHEAD => 0,
+            Some(marker) => marker.size.into(),
+            None => self
+                .block_end()
+                .map_or(u64::MAX, |end| end - buffer.offset()),
         };
-        let links = |ipe| Scene { ipe, ..scene }.chain_length(0);
-        let exact_is_better = links(IpeLength::Exact) > links(IpeLength::OneTooLarge);
-        Ok(if exact_is_better {
-            IpeLength::Exact
-        } else {
-            IpeLength::OneTooLarge
-        })
-    }
-
-    /// Whether the event's neighbours vouch for it. Away from pauses, the fast path takes a subset.
-    fn is_plainly_sound(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, Starved> {
-        let end = buffer.offset() + frame.len as u64;
-        let next =
-            || {
-                let (bytes, _) = buffer.window(frame.len + HEAD)?;
-                Ok(Head::read(&bytes[frame.len..])
-                    .filter(|next| self.framing.slot(next.tag).is_some()))
-            };
-        if frame.is_marker() {
-            let marker = Marker::read(frame, buffer.unread());
-            let is_empty = marker.size as usize == frame.len;
-            return Ok(self.block.is_none()
-                && self.clock.admits(&marker)
-                && (is_empty || next()?.is_some_and(|next| marker.spans(next.time))));
-        }
-        if frame.has_slack() || !in_step(self.clock.last(), frame.head.time) {
+        let len = frame.len + HEAD;
+        if len as u64 > room || frame.has_slack() || (frame.overstated && self.ipe.is_none()) {
             return Ok(false);
         }
-        Ok(match self.block_end() {
-            Some(block_end) if end + HEAD as u64 > block_end => end == block_end,
-            _ => next()?.is_some_and(|next| in_step(frame.head.time, next.time)),
-        })
+        let next = Head::read(&buffer.window(len)?.0[frame.len..]);
+        let next = next.filter(|next| self.framing.slot(next.tag).is_some());
+        Ok(next.is_some_and(|next| match marker {
+            Some(marker) => marker.fits(next.time),
+            None => self.clock.confirms(frame.head, next),
+        }))
     }
 
-    fn accept_judged(&mut self, buffer: &Buffer, frame: Frame) {
-        let end = buffer.offset() + frame.len as u64;
-        if !frame.is_marker() {
-            if !self.clock.expects(&frame) {
-                self.trusted_from = end + TRUST;
-            }
-            if self.block_end().is_some_and(|block_end| block_end < end) {
-                self.distrust_block_size("that is in the middle of an event");
+    /// Whether the record that `frame` starts, and those after it, frame to where they should.
+    fn walk(&mut self, buffer: &Buffer, frame: &Frame) -> Result<bool, Starved> {
+        let offset = buffer.offset();
+        if self.walk.at <= offset {
+            let size = || Marker::read(frame, buffer.unread()).size;
+            let (at, in_block, block_end) = if frame.is_marker() && self.block.is_none() {
+                let end = offset + u64::from(size());
+                (offset + frame.len as u64, true, Some(end))
+            } else {
+                (offset, self.block.is_some(), self.block_end())
+            };
+            self.walk = Walk {
+                at,
+                in_block,
+                block_end,
+                frames: None,
+            };
+        }
+        loop {
+            match self.walk.run(buffer, &self.framing, self.ipe) {
+                Ok(frames) => return Ok(frames),
+                Err(Pause::Starved(starved)) => return Err(starved),
+                Err(Pause::Ipe(tag)) => self.choose_ipe_length(buffer, tag)?,
             }
         }
-        self.accept(buffer, frame);
     }
 
-    fn accept(&mut self, buffer: &Buffer, frame: Frame) {
+    /// Takes, for the whole log, the reading of IPE lengths with which the walk gets further.
+    fn choose_ipe_length(&mut self, buffer: &Buffer, tag: u16) -> Result<(), Starved> {
+        let left = self.walk.block_end.map(|end| end - buffer.offset());
+        buffer.window(left.map_or(FAR, |left| left.min(FAR as u64) as usize))?;
+        let reach = |ipe| {
+            let mut walk = self.walk;
+            match walk.run(buffer, &self.framing, Some(ipe)) {
+                Err(Pause::Starved(starved)) => Err(starved),
+                Ok(true) => Ok(u64::MAX),
+                _ => Ok(walk.at),
+            }
+        };
+        // The byte in question does not count.
+        if reach(IpeLength::Exact)? > reach(IpeLength::OneTooLarge)?.saturating_add(1) {
+            self.ipe = Some(IpeLength::Exact);
+        } else {
+            self.ipe = Some(IpeLength::OneTooLarge);
+            self.framing.overstate(tag);
+        }
+        Ok(())
+    }
+
+    fn accept(&mut self, buffer: &mut Buffer, frame: Frame) -> Result<(), Starved> {
         self.owes_end = true;
         if frame.is_marker() {
-            self.close_block_early(buffer.offset(), "the next block starts");
-            self.start_block(buffer, frame, false);
-        } else {
-            self.clock.tick(frame.head.time);
-            self.steps.push_back(Step::Event(frame));
+            return self.read_marker(buffer, frame);
         }
+        let end = buffer.offset() + frame.len as u64;
+        if !self.clock.expects(frame.head) {
+            self.trusted_from = end + TRUST;
+        }
+        if self.block_end().is_some_and(|block_end| block_end < end) {
+            self.distrust_block_size("that is in the middle of an event");
+        }
+        self.clock.last = frame.head.time;
+        self.steps.push_back(Step::Event(frame));
+        Ok(())
     }
 
     fn pass_damage(&mut self, buffer: &mut Buffer, damage: &Damage, diagnostic: Diagnostic) {
@@ -149,10 +155,9 @@ impl Machine {
             self.report(diagnostic);
         }
         match &damage.cause {
-            Cause::Spliced(splice)
-                if self.lifts_splices && buffer.offset() >= self.lifted_until =>
-            {
-                self.lifted_until = buffer.offset() + splice.len as u64;
+            Cause::Spliced(splice) if self.mends => {
+                self.walk.at = buffer.offset() + splice.len as u64;
+                self.walk.frames = Some(true);
                 return splice.lift(buffer.unread_mut());
             }
             Cause::Spliced(splice) => {

@@ -1,10 +1,11 @@
 //! Where logs start and end.
 
+use super::walk::Walk;
 use super::{FAR, Machine, State, Step};
 use crate::diagnostic::{Code, Diagnostic, counted};
-use crate::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser, Marker};
+use crate::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser};
 use crate::limits;
-use crate::recover::{self, Clock, OPENING, Scene};
+use crate::recover::{self, Clock, Lookahead, OPENING};
 use crate::stream::buffer::{Buffer, Starved};
 
 impl Machine {
@@ -57,7 +58,7 @@ impl Machine {
         self.framing = Framing::new(&header);
         self.header = header;
         self.data_start = offset + len as u64;
-        self.trusted_from = self.data_start + Marker::STANDARD_LEN as u64 + 1;
+        self.walk = Walk::default();
         (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
         self.steps.push_back(Step::Header { len });
         self.state = State::Events;
@@ -68,14 +69,14 @@ impl Machine {
         if let Some(spare) = self.spare_header.clone() {
             self.close_block(buffer.offset());
             let framing = Framing::new(&spare);
-            let scene = Scene {
+            let ahead = Lookahead {
                 framing: &framing,
-                ..self.far_scene(buffer)?
+                ..self.look_ahead(buffer)?
             };
-            let resume = scene.resume_from(recover::skip_header(scene.bytes));
-            if scene.frame(resume.skipped()).is_ok() {
+            let resume = ahead.resume_from(recover::skip_header(ahead.bytes));
+            if ahead.frame(resume.skipped()).is_ok() {
                 if resume.skipped() > 0 {
-                    self.report(scene.describe_lost_start(fault));
+                    self.report(ahead.describe_lost_start(fault));
                 }
                 self.start_log(spare, buffer.offset(), 0);
                 self.skip(buffer, resume);
@@ -89,7 +90,7 @@ impl Machine {
 
     pub(super) fn seek_header(&mut self, buffer: &Buffer, from: usize) -> Result<(), Starved> {
         let (bytes, is_last) = buffer.window(FAR)?;
-        let (skipped, state) = match recover::find_header(bytes, from) {
+        let (skipped, state) = match find_sound_header(bytes, from, is_last) {
             Some(at) => (at, State::Header(HeaderParser::default())),
             None if is_last && bytes.len() <= limits::LOOK_AHEAD => (bytes.len(), State::Done),
             None => (limits::LOOK_AHEAD, State::SeekingHeader),
@@ -141,11 +142,23 @@ impl Machine {
         } else if recover::header_prefix(bytes).is_some() {
             self.state = State::Opening;
         } else {
-            let scene = self.far_scene(buffer)?;
-            let resume = scene.resume_from(0);
-            self.report(scene.describe_trailing(resume));
-            self.skip(buffer, resume);
+            self.report(self.look_ahead(buffer)?.describe_trailing());
+            self.close_block(buffer.offset());
+            self.seek_header(buffer, 0)?;
         }
         Ok(())
+    }
+}
+
+/// The first header from `from` on that has no fault as far as `bytes` go.
+fn find_sound_header(bytes: &[u8], mut from: usize, is_last: bool) -> Option<usize> {
+    loop {
+        let at = recover::find_header(bytes, from)?;
+        let mut parser = HeaderParser::default();
+        match parser.parse(&bytes[at..]) {
+            Ok(_) => return Some(at),
+            Err(HeaderFault::Cut { .. }) if !is_last => return Some(at),
+            Err(_) => from = at + parser.parsed().max(1),
+        }
     }
 }

@@ -3,22 +3,21 @@
 mod blocks;
 mod events;
 mod headers;
+mod walk;
 
 use std::collections::VecDeque;
-use std::sync::OnceLock;
 
+use self::walk::Walk;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::IpeLength;
 use crate::event::CapNo;
 use crate::frame::{Frame, Framing, Header, HeaderParser};
 use crate::limits;
-use crate::recover::{Clock, Scene};
+use crate::recover::{Clock, Lookahead};
 use crate::stream::buffer::{Buffer, Starved};
 
 /// The look-ahead, and room for the events that confirm one found at its very end.
 const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
-/// Enough to tell most pauses from damage, and little enough to stay in the cache.
-const GLANCE: usize = 16 * 1024;
 /// After an event that was not on time, times are no evidence for this many bytes.
 const TRUST: u64 = 128;
 
@@ -56,7 +55,7 @@ enum State {
     Ended,
     /// In undecodable bytes that are longer than the look-ahead, with a header that is sound.
     SeekingEvent,
-    /// In undecodable bytes, with no header to decode by.
+    /// In bytes that belong to no log.
     SeekingHeader,
     Done,
 }
@@ -72,7 +71,6 @@ struct Block {
     end: Option<u64>,
     /// Whether an error already accounts for a size that turns out wrong.
     is_damaged: bool,
-    wholeness: OnceLock<bool>,
 }
 
 /// Decides only when every earlier step has been taken, so the buffer is always at its position.
@@ -84,10 +82,12 @@ pub(super) struct Machine {
     pub(super) framing: Framing,
     pub(super) clock: Clock,
     pub(super) cap: Option<CapNo>,
-    pub(super) lifts_splices: bool,
+    /// See [`super::Parser::mend`].
+    pub(super) mends: bool,
     /// To read by, where a log has no header of its own that can be read.
     pub(super) spare_header: Option<Header>,
     block: Option<Block>,
+    walk: Walk,
     ipe: Option<IpeLength>,
     /// Where the header ends.
     data_start: u64,
@@ -97,8 +97,6 @@ pub(super) struct Machine {
     owes_end: bool,
     /// Where the rest of an event that a flush cut in two is expected.
     flushed_rest: Option<u64>,
-    /// No bytes are rearranged twice, which might go on for ever.
-    lifted_until: u64,
 }
 
 impl Machine {
@@ -111,15 +109,15 @@ impl Machine {
             header,
             clock: Clock::default(),
             cap: None,
-            lifts_splices: false,
+            mends: false,
             spare_header: None,
             block: None,
+            walk: Walk::default(),
             ipe: None,
             data_start: 0,
             trusted_from: 0,
             owes_end: false,
             flushed_rest: None,
-            lifted_until: 0,
         }
     }
 
@@ -144,17 +142,13 @@ impl Machine {
             State::Events => self.read_event(buffer),
             State::Ended => self.read_past_end(buffer),
             State::SeekingEvent => {
-                let resume = self.far_scene(buffer)?.resume_from(0);
+                let resume = self.look_ahead(buffer)?.resume_from(0);
                 self.skip(buffer, resume);
                 Ok(())
             }
             State::SeekingHeader => self.seek_header(buffer, 0),
             State::Done => Ok(()),
         }
-    }
-
-    fn ipe_length(&self) -> IpeLength {
-        self.ipe.unwrap_or(IpeLength::OneTooLarge)
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
@@ -164,44 +158,21 @@ impl Machine {
         self.steps.push_back(Step::Error(diagnostic));
     }
 
-    /// At most `most` bytes of the open block, taking its marker's word for where it ends.
-    fn near_scene<'a>(
-        &'a self,
-        buffer: &'a Buffer,
-        most: usize,
-    ) -> Result<Option<Scene<'a>>, Starved> {
-        let left = self.block_end().map(|end| end - buffer.offset());
-        let Some(left) = left.filter(|&left| left <= limits::LOOK_AHEAD as u64) else {
-            return Ok(None);
-        };
-        let scene = self.scene(buffer, most.min(left as usize))?;
-        Ok(Some(Scene {
-            fence: scene.block_end,
-            ..scene
-        }))
-    }
-
-    fn far_scene<'a>(&'a self, buffer: &'a Buffer) -> Result<Scene<'a>, Starved> {
-        Ok(self.scene(buffer, FAR)?.confirm_block_end())
-    }
-
-    fn scene<'a>(&'a self, buffer: &'a Buffer, len: usize) -> Result<Scene<'a>, Starved> {
-        let (bytes, is_last) = buffer.window(len)?;
+    fn look_ahead<'a>(&'a self, buffer: &'a Buffer) -> Result<Lookahead<'a>, Starved> {
+        let (bytes, is_last) = buffer.window(FAR)?;
         let offset = buffer.offset();
-        Ok(Scene {
+        let ahead = Lookahead {
             bytes,
             is_last,
             offset,
             framing: &self.framing,
-            ipe: self.ipe_length(),
+            ipe: self.ipe.unwrap_or_default(),
             clock: self.clock,
             trusts_clock: offset >= self.trusted_from,
             in_block: self.block.is_some(),
-            block_end: self
-                .block_end()
-                .and_then(|end| usize::try_from(end - offset).ok()),
-            fence: None,
-            wholeness: self.block.as_ref().map(|block| &block.wholeness),
-        })
+            block_end: (self.block_end()).and_then(|end| usize::try_from(end - offset).ok()),
+            confirmed_end: None,
+        };
+        Ok(ahead.confirm_block_end())
     }
 }
