@@ -7,13 +7,15 @@ mod source;
 use std::collections::VecDeque;
 use std::fmt::Write;
 use std::io::Read;
+use std::mem::take;
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
 
 use self::passed::Passed;
 use self::source::Sources;
 use crate::diagnostic::{Diagnostic, Finding, counted};
-use crate::frame::{Framing, Record};
+use crate::frame::{Framing, Header, Record};
 use crate::render::dump::Section;
 use crate::render::finding;
 use crate::stream::Reader;
@@ -60,7 +62,7 @@ pub(crate) fn explain(
         entries: VecDeque::new(),
         after: 0,
     };
-    let mut sources = Sources::new(writer);
+    let mut sources = Rc::new(Sources::new(writer, &Header::default()));
     let mut framing = Framing::default();
     let mut passed = Passed::new(focus);
     let mut faults = Vec::new();
@@ -77,17 +79,18 @@ pub(crate) fn explain(
         if matches!(record, Record::BlockEnd(_)) {
             continue;
         }
-        let can_wait = faults.is_empty() && passed.can_hold(&record);
+        let can_wait = passed.can_hold(&record, offset, !faults.is_empty());
         if !can_wait || passed.reaches_focus() {
-            window.show_passed(&mut passed, &framing, &sources);
-        }
-        sources.observe(&record);
-        if can_wait {
-            passed.hold(&record);
-            continue;
+            passed.drain(|faults, sections| window.show(faults, sections));
         }
         if let Record::Header(header) = record {
             framing = Framing::new(header);
+            sources = Rc::new(Sources::new(writer, header));
+        }
+        sources.observe(&record);
+        if can_wait {
+            passed.hold(&record, offset, take(&mut faults), &framing, &sources);
+            continue;
         }
         let sections = match (focus, record) {
             (Focus::Records, Record::Header(_)) => Vec::new(),
@@ -98,7 +101,7 @@ pub(crate) fn explain(
             break;
         }
     }
-    window.show_passed(&mut passed, &framing, &sources);
+    passed.drain(|faults, sections| window.show(faults, sections));
     window.show(&mut faults, Vec::new());
     if let Focus::Around { offset, .. } = focus
         && offset > reader.offset()
@@ -121,15 +124,6 @@ struct Window {
 impl Window {
     fn is_full(&self) -> bool {
         matches!(self.focus, Focus::Around { context, .. } if self.after > context)
-    }
-
-    fn show_passed(&mut self, passed: &mut Passed, framing: &Framing, sources: &Sources) {
-        passed.drain(|record, offset, faults| {
-            self.show(
-                faults,
-                sections::of(record, offset, framing, false, sources),
-            );
-        });
     }
 
     /// Adds the `faults` and the `sections` of the record after them, which go with the last.

@@ -1,21 +1,39 @@
 //! The last records before the focus. Sections are slow to make, and few of these are shown.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
-use super::Focus;
+use super::source::Sources;
+use super::{Focus, sections};
 use crate::diagnostic::Diagnostic;
-use crate::frame::{BlockStart, Event, Record};
+use crate::frame::{BlockStart, END, Event, Framing, Header, Record};
+use crate::render::dump::Section;
 
 pub(super) struct Passed {
     focus: Focus,
-    held: VecDeque<Held>,
+    held: VecDeque<(Held, Vec<Diagnostic>)>,
+    /// How many sections they will make.
+    sections: usize,
+    /// The buffer of an event that is no longer held.
+    spare: Vec<u8>,
 }
 
-/// An event or a block marker, with a copy of its bytes.
-struct Held {
-    event: Event<'static>,
-    bytes: Vec<u8>,
-    faults: Vec<Diagnostic>,
+enum Held {
+    /// An event or a block marker, with a copy of its bytes.
+    Event(Event<'static>, Vec<u8>, Rc<Sources>),
+    /// A header and its offset.
+    Header(Header, u64),
+    /// What is quick to make.
+    Made(Vec<Section>),
+}
+
+impl Held {
+    fn sections(&self) -> usize {
+        match self {
+            Held::Header(header, _) => header.declarations.len() + 2,
+            _ => 1,
+        }
+    }
 }
 
 impl Passed {
@@ -23,75 +41,101 @@ impl Passed {
         Passed {
             focus,
             held: VecDeque::new(),
+            sections: 0,
+            spare: Vec::new(),
         }
     }
 
-    /// A marker waits wherever it is, since only its first event shows that a block is a copy.
-    pub(super) fn can_hold(&self, record: &Record<'_>) -> bool {
-        match (self.focus, record) {
-            (Focus::Around { offset, .. }, Record::Event(event)) => end_of(event) <= offset,
-            (Focus::Around { .. }, Record::BlockStart(start)) => !start.before_header,
-            _ => false,
-        }
+    /// A sound marker waits wherever it is, since only its first event shows that a block is a copy.
+    pub(super) fn can_hold(&self, record: &Record<'_>, start: u64, follows_error: bool) -> bool {
+        let Focus::Around { offset, .. } = self.focus else {
+            return false;
+        };
+        let end = match record {
+            Record::BlockStart(marker) if !marker.before_header && !follows_error => return true,
+            Record::Event(event) | Record::BlockStart(BlockStart { event, .. }) => end_of(event),
+            Record::Header(header) => start + header.len() as u64,
+            Record::End(_) => start + END.len() as u64,
+            Record::Undecodable(piece) => piece.offset + piece.bytes.len() as u64,
+            Record::BlockEnd(_) => return false,
+        };
+        end <= offset
     }
 
-    pub(super) fn hold(&mut self, record: &Record<'_>) {
-        let (
-            Focus::Around { context, .. },
-            Record::Event(event) | Record::BlockStart(BlockStart { event, .. }),
-        ) = (self.focus, *record)
-        else {
+    pub(super) fn hold(
+        &mut self,
+        record: &Record<'_>,
+        start: u64,
+        faults: Vec<Diagnostic>,
+        framing: &Framing,
+        sources: &Rc<Sources>,
+    ) {
+        let Focus::Around { context, .. } = self.focus else {
             return;
         };
-        let oldest = (self.held.len() > context).then(|| self.held.pop_front());
-        let mut bytes = oldest.flatten().map(|held| held.bytes).unwrap_or_default();
-        event.bytes.clone_into(&mut bytes);
-        let Event {
-            frame,
-            offset,
-            block_cap,
-            dialect,
-            ..
-        } = event;
-        self.held.push_back(Held {
-            event: Event {
-                bytes: &[],
-                frame,
-                offset,
-                block_cap,
-                dialect,
-            },
-            bytes,
-            faults: Vec::new(),
-        });
+        let held = match *record {
+            Record::Event(event) | Record::BlockStart(BlockStart { event, .. }) => {
+                let mut bytes = std::mem::take(&mut self.spare);
+                event.bytes.clone_into(&mut bytes);
+                let bare = Event {
+                    bytes: &[],
+                    frame: event.frame,
+                    offset: event.offset,
+                    block_cap: event.block_cap,
+                    dialect: event.dialect,
+                };
+                Held::Event(bare, bytes, Rc::clone(sources))
+            }
+            Record::Header(header) => Held::Header(header.clone(), start),
+            _ => Held::Made(sections::of(
+                record,
+                start,
+                framing,
+                !faults.is_empty(),
+                sources,
+            )),
+        };
+        self.sections += held.sections();
+        self.held.push_back((held, faults));
+        while self.sections - self.held[0].0.sections() > context {
+            self.sections -= self.held[0].0.sections();
+            if let Some((Held::Event(_, bytes, _), _)) = self.held.pop_front() {
+                self.spare = bytes;
+            }
+        }
     }
 
     pub(super) fn reaches_focus(&self) -> bool {
         matches!((self.focus, self.held.back()),
-            (Focus::Around { offset, .. }, Some(last)) if end_of(&last.event) > offset)
+            (Focus::Around { offset, .. }, Some((Held::Event(last, ..), _))) if end_of(last) > offset)
     }
 
     /// The errors to show with the last record, if that is a block marker.
     pub(super) fn last_marker_faults(&mut self) -> Option<&mut Vec<Diagnostic>> {
-        let last = self.held.back_mut()?;
-        last.event.frame.is_marker().then_some(&mut last.faults)
+        let (last, faults) = self.held.back_mut()?;
+        matches!(last, Held::Event(event, ..) if event.frame.is_marker()).then_some(faults)
     }
 
-    /// Hands out each record with its offset and its errors.
-    pub(super) fn drain(&mut self, mut show: impl FnMut(&Record<'_>, u64, &mut Vec<Diagnostic>)) {
-        for mut held in self.held.drain(..) {
-            let event = Event {
-                bytes: &held.bytes,
-                ..held.event
+    /// Hands out the errors and the sections of each record.
+    pub(super) fn drain(&mut self, mut show: impl FnMut(&mut Vec<Diagnostic>, Vec<Section>)) {
+        self.sections = 0;
+        for (held, mut faults) in self.held.drain(..) {
+            let sections = match held {
+                Held::Event(event, bytes, sources) => {
+                    vec![sections::event_section(
+                        &Event {
+                            bytes: &bytes,
+                            ..event
+                        },
+                        &sources,
+                    )]
+                }
+                Held::Header(header, start) => {
+                    sections::header_sections(&header, start, &Framing::new(&header))
+                }
+                Held::Made(sections) => sections,
             };
-            let record = match event.frame.is_marker() {
-                true => Record::BlockStart(BlockStart {
-                    event,
-                    before_header: false,
-                }),
-                false => Record::Event(event),
-            };
-            show(&record, event.offset, &mut held.faults);
+            show(&mut faults, sections);
         }
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn of(
     }
 }
 
-fn header_sections(header: &Header, start: u64, framing: &Framing) -> Vec<Section> {
+pub(super) fn header_sections(header: &Header, start: u64, framing: &Framing) -> Vec<Section> {
     let markers = |title: &str, offset, bytes: &[u8]| {
         let rows = bytes
             .chunks(4)
@@ -111,7 +111,7 @@ fn declaration_section(declaration: &Declaration, offset: u64, framing: &Framing
     }
 }
 
-fn event_section(event: &Event<'_>, sources: &Sources) -> Section {
+pub(super) fn event_section(event: &Event<'_>, sources: &Sources) -> Section {
     let row = sources.row(event.layout());
     let mut title = event.name().to_owned();
     if let Some(cap) = event

@@ -5,6 +5,7 @@ mod check;
 mod conform;
 mod crosscheck;
 mod examples;
+mod explain;
 mod family;
 mod generate;
 mod jsonl;
