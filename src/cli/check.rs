@@ -30,7 +30,7 @@ const BATCH: usize = 64;
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Check {
-    /// Files, folders to search for logs, or - for standard input
+    /// Files, folders to search for logs (through links), or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -119,6 +119,12 @@ impl Check {
                         path,
                     }),
                     Found::Again(note) => print_warning(note),
+                    // Builds leave links to what they have removed.
+                    Found::Unreadable(error)
+                        if path.is_symlink() && !path.exists() && !is_named_as_log(&path) =>
+                    {
+                        print_warning(format_args!("{error:#}"));
+                    }
                     Found::Unreadable(error) => self.present_error(&path, &error, tally, cases)?,
                 }
             }

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::bytes::threads;
-use crate::support::{json_lines, run};
+use crate::support::{json_lines, read, root, run};
 
 const LOG: &str = "corpus/ghc-9.6.6/sched.eventlog";
 const DEEP: &str = "corpus/mercury/tiny-v9.data";
@@ -47,6 +46,8 @@ fn check_gives_a_line_to_what_it_cannot_check() {
 fn repair_and_redact_give_a_line_when_they_write_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out");
+    let log = read(root().join(LOG));
+    let events = log.windows(4).position(|word| word == b"datb").unwrap() + 4;
     for (command, figure) in [("repair", "bytes_lost"), ("redact", "errors_changed")] {
         for output in ["-", path.to_str().unwrap()] {
             for (file, cause) in [
@@ -60,7 +61,7 @@ fn repair_and_redact_give_a_line_when_they_write_nothing() {
             }
             let line = failure(
                 &format!("{command} - -o {output}"),
-                &threads(1..=50),
+                &log[events..],
                 1,
                 "header",
             );
@@ -149,20 +150,17 @@ mod links {
 
         symlink("gone", at("logs/broken")).unwrap();
         symlink("circle", at("logs/circle")).unwrap();
-        let (status, lines, errors) = check(folder.path(), "logs");
-        assert_eq!(status, 2);
-        assert_eq!(
-            lines,
-            [
-                "logs/broken false",
-                "logs/circle false",
-                "logs/linked/run true"
-            ]
-        );
+        let (status, _, errors) = check(folder.path(), "logs");
+        assert_eq!((status, errors.lines().count()), (0, 3));
         assert!(
-            errors.contains("cannot follow logs/broken: No such file"),
+            errors.starts_with("warning: cannot follow logs/broken: No such file"),
             "{errors}"
         );
+
+        symlink("gone", at("logs/a.eventlog")).unwrap();
+        let (status, lines, _) = check(folder.path(), "logs");
+        assert_eq!(status, 2);
+        assert_eq!(lines, ["logs/a.eventlog false", "logs/linked/run true"]);
     }
 
     #[test]
