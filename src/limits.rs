@@ -115,6 +115,14 @@ pub(crate) const SHRINK_OUTPUT: usize = 1024 * MIB;
 /// Past it: The file is refused.
 pub(crate) const PROFILE_STACKS: usize = 4_000_000;
 
+/// The memory for the distinct stacks of a log's ticks, at 4 bytes a frame.
+/// Past it: The file is refused.
+pub(crate) const LOGGED_STACKS: usize = 512 * MIB;
+
+/// The rows of the call tree that is printed for a person.
+/// Past it: Those with the fewest ticks are counted. JSON and folded stacks have them all.
+pub(crate) const TREE_ROWS: usize = 100_000;
+
 /// A JSON profile, which is held in memory.
 /// Past it: The file is refused.
 pub(crate) const JSON_PROFILE: usize = 512 * MIB;

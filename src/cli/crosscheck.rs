@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::print::{fail_as_json, print_json};
+use super::print::{REPORT_VERSION, fail_as_json, write_json};
 use super::{Outcome, not_deep_profile};
 use crate::profile;
 use crate::system::input::{Input, display_name, ensure_stdin_once};
@@ -42,6 +43,14 @@ enum Format {
     Folded,
 }
 
+#[derive(Serialize)]
+struct Json<T> {
+    version: u64,
+    #[serde(flatten)]
+    comparisons: Value,
+    tree: T,
+}
+
 impl Crosscheck {
     fn report(&self) -> Result<profile::Report> {
         ensure_stdin_once(&self.files)?;
@@ -71,10 +80,21 @@ impl Crosscheck {
             (report, _) => report?,
         };
         let outcome = Outcome::fault_if(report.contradictions() > 0);
-        let mut out = BufWriter::new(anstream::stdout());
+        // The other formats have no colours to strip.
+        let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match self.format {
+            Format::Human => Box::new(anstream::stdout()),
+            _ => Box::new(io::stdout()),
+        });
         let written = match self.format {
             Format::Human => report.write_human(&mut out),
-            Format::Json => return print_json(report.json()).map(|()| outcome),
+            Format::Json => {
+                let json = Json {
+                    version: REPORT_VERSION,
+                    comparisons: report.json(),
+                    tree: report.tree_json(),
+                };
+                write_json(&mut out, &json)
+            }
             Format::Folded if outcome == Outcome::Sound && !report.has_stacks() => {
                 bail!(
                     "there are no ticks to fold: give one .prof, or the log of a run with `+RTS -l -p` from GHC 8.10 on"

@@ -4,10 +4,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Error, Result};
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
 use serde_json::{Value, json};
 
 use super::{Outcome, is_closed_pipe};
 use crate::diagnostic::{Diagnostic, Finding, Findings};
+use crate::escape::{is_plain, is_unsafe};
 use crate::render::finding;
 use crate::render::report::AllFindings;
 use crate::style::{ERROR, WARNING};
@@ -15,7 +18,7 @@ use crate::system::input::display_name;
 use crate::system::output::is_standard_output;
 
 /// Of each JSON report that does not give one of its own. New keys do not change it.
-const REPORT_VERSION: u64 = 1;
+pub(super) const REPORT_VERSION: u64 = 1;
 
 /// Prints a finished report. A reader that stops early, like `head`, does not change the verdict.
 pub(super) fn print_report(report: impl AsRef<[u8]>) -> Result<()> {
@@ -32,22 +35,40 @@ pub(super) fn print_json(value: Value) -> Result<()> {
     print_report(json_line(value))
 }
 
-/// A report on one line, with its version, and with whatever could control a terminal escaped.
+/// A report on one line, with its version.
 pub(super) fn json_line(mut report: Value) -> String {
     if let Value::Object(keys) = &mut report
         && !keys.contains_key("version")
     {
         keys.shift_insert(0, "version".into(), REPORT_VERSION.into());
     }
-    let mut line = String::new();
-    for character in report.to_string().chars() {
-        if crate::escape::is_unsafe(character) {
-            line.push_str(&format!("\\u{:04x}", u32::from(character)));
-        } else {
-            line.push(character);
+    let mut line = Vec::new();
+    write_json(&mut line, &report).expect("a `Value` can be written to memory");
+    String::from_utf8_lossy(&line).into()
+}
+
+/// Writes one line, with whatever could control a terminal escaped.
+pub(super) fn write_json(out: &mut impl Write, report: &impl Serialize) -> io::Result<()> {
+    report.serialize(&mut Serializer::with_formatter(&mut *out, Harmless))?;
+    writeln!(out)
+}
+
+struct Harmless;
+
+impl Formatter for Harmless {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        if is_plain(text.as_bytes()) {
+            return out.write_all(text.as_bytes());
         }
+        text.chars().try_for_each(|next| match is_unsafe(next) {
+            true => write!(out, "\\u{:04x}", u32::from(next)),
+            false => write!(out, "{next}"),
+        })
     }
-    line + "\n"
 }
 
 /// Prints a report about a file that was written to `output`, and keeps it out of that file.

@@ -8,7 +8,7 @@ use super::compare::heap::Heap;
 use super::read::hp::Band;
 use super::run::{Command, Date, Run};
 use super::stacks::Stacks;
-use super::tree::{Centre, Tree};
+use super::tree::Centre;
 use crate::diagnostic::{Code, Findings};
 use crate::event::{Breakdown, CapNo, Kind, Payload};
 use crate::frame::{Event, Framing, Record};
@@ -38,8 +38,7 @@ pub(super) struct Log {
     pub(super) breakdown: Option<Breakdown>,
     pub(super) collector: Collector,
     pub(super) last_time: u64,
-    /// The call tree of the ticks, if there are any.
-    pub(super) tree: Option<Tree>,
+    pub(super) stacks: Stacks,
     /// Whether logging began with the run, so that no profile can have begun unseen.
     pub(super) has_start: bool,
     has_deleted_capset: bool,
@@ -70,13 +69,10 @@ impl Log {
     pub(super) fn read(source: impl Read, mut heap: Option<&mut Heap<'_>>) -> Result<Log> {
         let mut reader = Reader::new(source).mending();
         let mut log = Log::default();
-        let mut stacks = Stacks::default();
         let mut has_header = false;
         loop {
             match reader.next_record() {
-                Ok(Some(Record::Event(event))) => {
-                    log.event(&event, &mut stacks, heap.as_deref_mut())?
-                }
+                Ok(Some(Record::Event(event))) => log.event(&event, heap.as_deref_mut())?,
                 Ok(Some(Record::Header(_))) if has_header => break,
                 Ok(Some(Record::Header(header))) => {
                     has_header = true;
@@ -94,7 +90,6 @@ impl Log {
         if let Some(Date::Span(_, minutes)) = &mut log.run.date {
             *minutes = (log.last_time / 60_000_000_000) as i64;
         }
-        log.tree = stacks.into_tree();
         Ok(log)
     }
 
@@ -127,12 +122,7 @@ impl Log {
     }
 
     #[inline]
-    fn event(
-        &mut self,
-        event: &Event<'_>,
-        stacks: &mut Stacks,
-        heap: Option<&mut Heap<'_>>,
-    ) -> Result<()> {
+    fn event(&mut self, event: &Event<'_>, heap: Option<&mut Heap<'_>>) -> Result<()> {
         let time = event.time().0;
         self.last_time = self.last_time.max(time);
         if matches!(
@@ -163,9 +153,10 @@ impl Log {
             (Payload::HeapProfCostCentre(new), _) => {
                 let [label, module, source] =
                     [new.label, new.module, new.location].map(|text| text.as_bytes());
-                stacks.define(new.cost_centre.0, Centre::new(label, module, source))?;
+                self.stacks
+                    .define(new.cost_centre.0, Centre::new(label, module, source))?;
             }
-            (Payload::ProfSampleCostCentre(sample), _) => stacks.tick(sample.stack)?,
+            (Payload::ProfSampleCostCentre(sample), _) => self.stacks.tick(sample.stack)?,
             (Payload::HeapProfSampleBegin(_) | Payload::HeapBioProfSampleBegin(_), Some(heap)) => {
                 heap.begin_census(event.offset());
             }
@@ -175,7 +166,7 @@ impl Log {
                 heap.band(Band { name, bytes }, event.offset())?;
             }
             (Payload::HeapProfSampleCostCentre(band), Some(heap)) => {
-                let (name, bytes) = (stacks.band_name(band.stack), band.residency.0);
+                let (name, bytes) = (self.stacks.band_name(band.stack), band.residency.0);
                 heap.band(Band { name, bytes }, event.offset())?;
             }
             (payload, _) => {

@@ -22,7 +22,7 @@ use self::prof::Profile;
 use self::read::Text;
 use self::read::stats::Reports;
 use self::run::Run;
-use self::tree::Tree;
+use self::stacks::Stacks;
 use crate::system::input::Input;
 
 /// What the comparisons found.
@@ -31,8 +31,8 @@ pub(crate) struct Report {
     /// The name and kind of each file.
     files: Vec<(String, Option<&'static str>)>,
     sections: Vec<Section>,
-    /// The call tree of the log's ticks.
-    tree: Option<Tree>,
+    /// The log's ticks, if it has any.
+    stacks: Option<Stacks>,
     /// The profile, if there is just one.
     profile: Option<Profile>,
 }
@@ -270,7 +270,7 @@ impl Report {
                 Err(error) => self.refuse(&heap.name, error)?,
             }
         }
-        self.tree = log.and_then(|log| log.content.tree);
+        self.stacks = log.map(|log| log.content.stacks).filter(Stacks::has_ticks);
         self.profile = profiles
             .pop()
             .filter(|_| profiles.is_empty())

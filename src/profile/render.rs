@@ -1,21 +1,25 @@
 //! The result for a person, as JSON, and as folded stacks.
 
+use std::collections::BTreeMap;
+use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::Report;
 use super::comparison::{Comparison, Figure, Section, Verdict};
-use super::tree::Tree;
+use super::stacks::{self, Frame, Row, Stacks};
 use crate::diagnostic::{counted, grouped};
 use crate::escape::Escaped;
+use crate::limits;
 use crate::style::{EMPHASIS, ERROR, GOOD, WARNING};
 
 impl Report {
     /// The call tree, every comparison, and a line that sums them up.
     pub(crate) fn write_human(&self, out: &mut impl Write) -> io::Result<()> {
-        if let Some(tree) = &self.tree {
-            write_tree(out, tree)?;
+        if let Some(stacks) = &self.stacks {
+            stacks.write_tree(out)?;
         }
         self.write_sections(out, |_| true)?;
         let count = |verdict| {
@@ -53,20 +57,38 @@ impl Report {
 
     /// Whether there are ticks to fold: the log's, or else those of the one profile.
     pub(crate) fn has_stacks(&self) -> bool {
-        self.tree.is_some() || self.profile.is_some()
+        self.stacks.is_some() || self.profile.is_some()
     }
 
     /// One line for each stack that has ticks, as flame-graph tools take them.
     pub(crate) fn write_folded(&self, out: &mut impl Write) -> io::Result<()> {
-        match (&self.tree, &self.profile) {
-            (Some(tree), _) => write_folded(out, tree, |node| tree.nodes[node].ticks),
-            (None, Some(profile)) => write_folded(out, &profile.tree, |node| {
-                profile.ticks(node).0.round() as u64
-            }),
+        match (&self.stacks, &self.profile) {
+            (Some(log), _) => {
+                let mut sampled = log.sampled();
+                let rows = stacks::outline(&mut sampled);
+                write_folded(
+                    out,
+                    rows.map(|row| (row.depth, log.named(row.frame), row.ticks)),
+                )
+            }
+            (None, Some(profile)) => {
+                let (tree, ticks) = (&profile.tree, |node| profile.ticks(node).0.round() as u64);
+                let rows = tree.outline(&tree.inherited(ticks)).into_iter();
+                write_folded(
+                    out,
+                    rows.map(|(node, depth)| (depth, tree.centre(node), ticks(node))),
+                )
+            }
             (None, None) => Ok(()),
         }
     }
 
+    /// The value of the key `tree`, which can be too large to make in memory.
+    pub(crate) fn tree_json(&self) -> impl Serialize {
+        &self.stacks
+    }
+
+    /// All the other keys.
     pub(crate) fn json(&self) -> Value {
         let files = self
             .files
@@ -82,7 +104,6 @@ impl Report {
             "files": files.collect::<Value>(),
             "contradictions": self.contradictions(),
             "comparisons": comparisons.collect::<Value>(),
-            "tree": self.tree.as_ref().map(tree_json),
         })
     }
 }
@@ -94,15 +115,14 @@ fn write_section(out: &mut impl Write, section: &Section) -> io::Result<()> {
         section.topic,
         section.files.join(" against ")
     )?;
-    let mut row = |verdict: &dyn std::fmt::Display,
-                   [what, one, two, tolerance]: [&str; 4],
-                   notes: &[String]| {
-        let line = format!("  {verdict} {what:<24} {one:>15} {two:>15}  {tolerance}");
-        writeln!(out, "{}", line.trim_end())?;
-        notes
-            .iter()
-            .try_for_each(|note| writeln!(out, "      {note}"))
-    };
+    let mut row =
+        |verdict: &dyn Display, [what, one, two, tolerance]: [&str; 4], notes: &[String]| {
+            let line = format!("  {verdict} {what:<24} {one:>15} {two:>15}  {tolerance}");
+            writeln!(out, "{}", line.trim_end())?;
+            notes
+                .iter()
+                .try_for_each(|note| writeln!(out, "      {note}"))
+        };
     if section
         .comparisons
         .iter()
@@ -137,84 +157,116 @@ fn write_section(out: &mut impl Write, section: &Section) -> io::Result<()> {
     writeln!(out)
 }
 
-/// Prints the tree as `+RTS -P` does, which leaves the runtime's own cost centres out.
-fn write_tree(out: &mut impl Write, tree: &Tree) -> io::Result<()> {
-    let shown = |node| {
-        if tree.is_hidden(node) {
-            0
-        } else {
-            tree.nodes[node].ticks
+impl Stacks {
+    /// Prints the tree as `+RTS -P` does, which leaves the runtime's own cost centres out.
+    fn write_tree(&self, out: &mut impl Write) -> io::Result<()> {
+        let sampled = self.sampled().into_iter();
+        let (hidden, mut shown): (Vec<_>, Vec<_>) =
+            sampled.partition(|stack| self.is_hidden(stack));
+        let total = stacks::total(&shown);
+        let rows = stacks::outline(&mut shown);
+        let (few, left_out) = least_rows(rows.clone());
+        let rows: Vec<_> = rows
+            .filter(|row| row.depth == 0 || row.inherited > few)
+            .collect();
+        let cells = |&Row { depth, frame, .. }: &Row| {
+            let centre = self.named(frame);
+            let [label, module, source] =
+                [&centre.label, &centre.module, &centre.source].map(|text| Escaped(text));
+            [
+                format!("{:depth$}{label}", ""),
+                module.to_string(),
+                source.to_string(),
+            ]
+        };
+        let titles = ["COST CENTRE", "MODULE", "SRC"].map(String::from);
+        let mut widths = [0; 3];
+        for row in rows.iter().map(cells).chain([titles.clone()]) {
+            widths =
+                [0, 1, 2].map(|column| widths[column].max(row[column].chars().count()).min(400));
         }
-    };
-    let inherited = tree.inherited(shown);
-    let mut outline = tree.outline(&inherited);
-    outline.retain(|&(node, _)| node == 0 || inherited[node] > 0);
-    let cells = |&(node, depth): &(usize, usize)| {
-        let centre = tree.centre(node);
-        let [label, module, source] =
-            [&centre.label, &centre.module, &centre.source].map(|text| Escaped(text));
-        [
-            format!("{:depth$}{label}", ""),
-            module.to_string(),
-            source.to_string(),
-        ]
-    };
-    let titles = ["COST CENTRE", "MODULE", "SRC"].map(String::from);
-    let mut widths = [0; 3];
-    for row in outline.iter().map(cells).chain([titles.clone()]) {
-        widths = [0, 1, 2].map(|column| widths[column].max(row[column].chars().count()).min(400));
-    }
-    let names = |[label, module, source]: [String; 3]| {
-        let [first, second, third] = widths;
-        format!("{label:first$} {module:second$} {source:third$}")
-    };
+        let names = |[label, module, source]: [String; 3]| {
+            let [first, second, third] = widths;
+            format!("{label:first$} {module:second$} {source:third$}")
+        };
 
-    writeln!(
-        out,
-        "{EMPHASIS}call tree: {} in the log{EMPHASIS:#}",
-        counted(inherited[0], "tick")
-    )?;
-    writeln!(
-        out,
-        "{} {:>9} {:>10} {:>9}",
-        names(titles),
-        "ticks",
-        "individual",
-        "inherited"
-    )?;
-    let share = |ticks: u64| 100.0 * ticks as f64 / inherited[0].max(1) as f64;
-    for row in &outline {
-        let (own, all) = (shown(row.0), inherited[row.0]);
+        let ticks = counted(total, "tick");
+        writeln!(out, "{EMPHASIS}call tree: {ticks} in the log{EMPHASIS:#}")?;
         writeln!(
             out,
-            "{} {own:>9} {:>9.1}% {:>8.1}%",
-            names(cells(row)),
-            share(own),
-            share(all)
+            "{} {:>9} {:>10} {:>9}",
+            names(titles),
+            "ticks",
+            "individual",
+            "inherited"
         )?;
+        let share = |ticks: u64| 100.0 * ticks as f64 / total.max(1) as f64;
+        for row in &rows {
+            let (own, all) = (share(row.ticks), share(row.inherited));
+            writeln!(
+                out,
+                "{} {:>9} {own:>9.1}% {all:>8.1}%",
+                names(cells(row)),
+                row.ticks
+            )?;
+        }
+        if left_out > 0 {
+            let (rows, few) = (counted(left_out, "row"), counted(few, "tick"));
+            writeln!(
+                out,
+                "left out: {rows} of at most {few}, which `--format json` and `folded` have"
+            )?;
+        }
+        let hidden = hidden.iter().map(|stack| {
+            format!(
+                "{} {}",
+                self.named(Frame::Id(stack.ids[0])),
+                grouped(stack.ticks)
+            )
+        });
+        let hidden: Vec<_> = hidden.collect();
+        if !hidden.is_empty() {
+            writeln!(out, "left out, as in a .prof: {}", hidden.join(", "))?;
+        }
+        writeln!(out)
     }
-    let hidden = (0..tree.nodes.len()).filter(|&node| tree.is_hidden(node));
-    let hidden: Vec<_> = hidden
-        .map(|node| format!("{} {}", tree.centre(node), grouped(tree.nodes[node].ticks)))
-        .collect();
-    if !hidden.is_empty() {
-        writeln!(out, "left out, as in a .prof: {}", hidden.join(", "))?;
-    }
-    writeln!(out)
 }
 
-fn write_folded(out: &mut impl Write, tree: &Tree, ticks: impl Fn(usize) -> u64) -> io::Result<()> {
+/// The inherited ticks up to which rows must go for the rest to fit, and how many rows those are.
+fn least_rows(rows: impl Iterator<Item = Row>) -> (u64, usize) {
+    let mut by_ticks = BTreeMap::new();
+    rows.for_each(|row| *by_ticks.entry(row.inherited).or_insert(0) += 1);
+    let all: usize = by_ticks.values().sum();
+    let (mut few, mut left_out) = (0, 0);
+    while all - left_out > limits::TREE_ROWS
+        && let Some((ticks, count)) = by_ticks.pop_first()
+    {
+        (few, left_out) = (ticks, left_out + count);
+    }
+    (few, left_out)
+}
+
+/// Takes each node's depth, name and ticks, with parents before their children.
+fn write_folded(
+    out: &mut impl Write,
+    rows: impl Iterator<Item = (usize, impl Display, u64)>,
+) -> io::Result<()> {
     let mut stack = String::new();
     // The length of `stack` before each of its frames.
     let mut starts = Vec::new();
-    for (node, depth) in tree.outline(&tree.inherited(&ticks)) {
+    for (depth, name, ticks) in rows {
         stack.truncate(starts.get(depth).copied().unwrap_or(stack.len()));
         starts.truncate(depth);
         starts.push(stack.len());
         stack.extend((depth > 0).then_some(';'));
-        stack.push_str(&tree.centre(node).to_string().replace(';', "\\x3b"));
-        if ticks(node) > 0 {
-            writeln!(out, "{stack} {}", ticks(node))?;
+        let start = stack.len();
+        let _ = write!(stack, "{name}");
+        if stack[start..].contains(';') {
+            let name = stack.split_off(start);
+            stack += &name.replace(';', "\\x3b");
+        }
+        if ticks > 0 {
+            writeln!(out, "{stack} {ticks}")?;
         }
     }
     Ok(())
@@ -242,18 +294,27 @@ fn comparison_json(section: &Section, comparison: &Comparison) -> Value {
 }
 
 /// A flat list, since parsers refuse deep nesting.
-fn tree_json(tree: &Tree) -> Value {
-    let inherited = tree.inherited(|node| tree.nodes[node].ticks);
-    let nodes = tree.outline(&inherited).into_iter().map(|(node, depth)| {
-        let centre = tree.centre(node);
-        json!({
-            "depth": depth,
-            "label": String::from_utf8_lossy(&centre.label),
-            "module": String::from_utf8_lossy(&centre.module),
-            "location": String::from_utf8_lossy(&centre.source),
-            "ticks": tree.nodes[node].ticks,
-            "inherited_ticks": inherited[node],
-        })
-    });
-    nodes.collect()
+impl Serialize for Stacks {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Node {
+            depth: usize,
+            label: String,
+            module: String,
+            location: String,
+            ticks: u64,
+            inherited_ticks: u64,
+        }
+        serializer.collect_seq(stacks::outline(&mut self.sampled()).map(|row| {
+            let centre = self.named(row.frame);
+            Node {
+                depth: row.depth,
+                label: String::from_utf8_lossy(&centre.label).into(),
+                module: String::from_utf8_lossy(&centre.module).into(),
+                location: String::from_utf8_lossy(&centre.source).into(),
+                ticks: row.ticks,
+                inherited_ticks: row.inherited,
+            }
+        }))
+    }
 }

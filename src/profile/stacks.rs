@@ -1,26 +1,62 @@
-//! Builds the call tree of a log's ticks, and names its stacks.
+//! Counts a log's ticks by stack, and names its stacks.
+//!
+//! Stacks are kept as the log has them. Their call tree can have a node for every frame, so it
+//! is walked and never built.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
 
-use super::tree::{Centre, LOGGED_FRAMES, Node, Tree};
+use super::tree::{self, Centre, LOGGED_FRAMES};
 use crate::event::Stack;
 use crate::limits;
 
-/// Stands for the outer frames of a stack that the log has cut. It is no 32-bit id.
-const CUT: u64 = 1 << 32;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Frame {
+    Main,
+    /// Stands for the outer frames of a stack that the log has cut.
+    Cut,
+    Id(u32),
+}
+
+impl Frame {
+    fn unnamed(self) -> Centre {
+        match self {
+            Frame::Main => Centre::new(b"MAIN", b"MAIN", b"<built-in>"),
+            Frame::Cut => Centre::new(b"...", b"", b"<outer frames, which the log cuts>"),
+            Frame::Id(id) => Centre::new(format!("<cost centre {id}>").as_bytes(), b"", b""),
+        }
+    }
+}
 
 /// The cost centres, and the ticks of each stack.
 #[derive(Default)]
 pub(super) struct Stacks {
     centres: HashMap<u32, Centre>,
-    tree: Tree,
-    /// By node, the id of its cost centre, which may not be defined yet.
-    ids: Vec<u64>,
-    children: HashMap<(usize, u64), usize>,
-    /// The nodes of the last stack, outermost first. The next tends to start the same way.
-    last: Vec<usize>,
+    /// By stack, when it was first seen and its ticks.
+    ticks: HashMap<Box<[u32]>, (usize, u64)>,
+    memory: usize,
+    /// The last stack, kept for its buffer.
+    ids: Vec<u32>,
+}
+
+/// A stack that has ticks.
+#[derive(Clone, Copy)]
+pub(super) struct Sampled<'a> {
+    /// Outermost first.
+    pub(super) ids: &'a [u32],
+    pub(super) ticks: u64,
+    first_seen: usize,
+}
+
+/// A node of the call tree.
+pub(super) struct Row {
+    pub(super) depth: usize,
+    pub(super) frame: Frame,
+    pub(super) ticks: u64,
+    pub(super) inherited: u64,
 }
 
 impl Stacks {
@@ -33,36 +69,59 @@ impl Stacks {
     }
 
     pub(super) fn tick(&mut self, stack: Stack<'_>) -> Result<()> {
-        if self.ids.is_empty() {
-            self.tree.add(Node::default())?;
-            self.ids.push(CUT);
+        self.ids.clear();
+        self.ids.extend(stack.iter().rev().map(|id| id.0));
+        if let Some((_, ticks)) = self.ticks.get_mut(&self.ids[..]) {
+            *ticks += 1;
+            return Ok(());
         }
-        let cut = (stack.len() == LOGGED_FRAMES).then_some(CUT);
-        let frames = cut
-            .into_iter()
-            .chain(stack.iter().rev().map(|id| id.0.into()));
-        let mut parent = 0;
-        for (depth, id) in frames.enumerate() {
-            if self
-                .last
-                .get(depth)
-                .is_none_or(|&node| self.ids[node] != id)
-            {
-                let node = *self.children.entry((parent, id)).or_insert(self.ids.len());
-                if node == self.ids.len() {
-                    self.tree.add(Node {
-                        parent,
-                        ..Node::default()
-                    })?;
-                    self.ids.push(id);
-                }
-                self.last.truncate(depth);
-                self.last.push(node);
-            }
-            parent = self.last[depth];
+        self.memory += size_of_val(&self.ids[..]) + 2 * size_of::<Sampled<'_>>();
+        if self.memory > limits::LOGGED_STACKS {
+            bail!(
+                "its stacks take more than {} MiB",
+                limits::LOGGED_STACKS >> 20
+            );
         }
-        self.tree.nodes[parent].ticks += 1;
+        self.ticks
+            .insert(self.ids[..].into(), (self.ticks.len(), 1));
         Ok(())
+    }
+
+    pub(super) fn has_ticks(&self) -> bool {
+        !self.ticks.is_empty()
+    }
+
+    /// Every stack, in the order in which they were first seen.
+    pub(super) fn sampled(&self) -> Vec<Sampled<'_>> {
+        let all = self.ticks.iter();
+        let mut all: Vec<_> = all
+            .map(|(ids, &(first_seen, ticks))| Sampled {
+                ids,
+                ticks,
+                first_seen,
+            })
+            .collect();
+        all.sort_unstable_by_key(|stack| stack.first_seen);
+        all
+    }
+
+    /// Whether `+RTS -p` neither shows nor counts these ticks.
+    pub(super) fn is_hidden(&self, stack: &Sampled<'_>) -> bool {
+        matches!(stack.ids, [id] if self.centres.get(id).is_some_and(Centre::is_hidden))
+    }
+
+    /// A frame in the log's own words.
+    pub(super) fn named(&self, frame: Frame) -> Cow<'_, Centre> {
+        match frame {
+            Frame::Id(id) if self.centres.contains_key(&id) => Cow::Borrowed(&self.centres[&id]),
+            _ => Cow::Owned(frame.unnamed()),
+        }
+    }
+
+    /// A stack as messages show it.
+    pub(super) fn path(&self, stack: &Sampled<'_>) -> String {
+        let frames = (0..).map_while(|depth| stack.frame(depth));
+        tree::path(frames.map(|frame| self.named(frame)))
     }
 
     /// The name that a `.hp` gives a stack, before it shortens it.
@@ -88,22 +147,53 @@ impl Stacks {
         }
         name
     }
+}
 
-    pub(super) fn into_tree(mut self) -> Option<Tree> {
-        let Tree { centres, nodes } = &mut self.tree;
-        centres.push(Centre::new(b"MAIN", b"MAIN", b"<built-in>"));
-        let mut places = HashMap::new();
-        for (node, &id) in nodes.iter_mut().zip(&self.ids).skip(1) {
-            node.centre = *places.entry(id).or_insert_with(|| {
-                centres.push(match u32::try_from(id) {
-                    Ok(id) => self.centres.remove(&id).unwrap_or_else(|| {
-                        Centre::new(format!("<cost centre {id}>").as_bytes(), b"", b"")
-                    }),
-                    Err(_) => Centre::new(b"...", b"", b"<outer frames, which the log cuts>"),
-                });
-                centres.len() - 1
-            });
-        }
-        (!nodes.is_empty()).then_some(self.tree)
+impl Sampled<'_> {
+    fn is_cut(&self) -> bool {
+        self.ids.len() == LOGGED_FRAMES
     }
+
+    fn frame(&self, depth: usize) -> Option<Frame> {
+        match (depth, self.is_cut()) {
+            (0, _) => Some(Frame::Main),
+            (1, true) => Some(Frame::Cut),
+            (_, is_cut) => self
+                .ids
+                .get(depth - 1 - usize::from(is_cut))
+                .map(|&id| Frame::Id(id)),
+        }
+    }
+}
+
+pub(super) fn total(stacks: &[Sampled<'_>]) -> u64 {
+    stacks.iter().map(|stack| stack.ticks).sum()
+}
+
+/// The call tree of `stacks`: each node before its children, and the costliest child first.
+pub(super) fn outline(stacks: &mut [Sampled<'_>]) -> impl Iterator<Item = Row> + Clone {
+    // Now the stacks under any node are neighbours, and the node's own comes first.
+    stacks.sort_unstable_by_key(|stack| (stack.is_cut(), stack.ids));
+    let mut pending = vec![(0, &*stacks)];
+    std::iter::from_fn(move || {
+        let (depth, group) = pending.pop()?;
+        let next = |stack: &Sampled<'_>| stack.frame(depth + 1);
+        let (own, deeper) = group.split_at(group.partition_point(|stack| next(stack).is_none()));
+        let start = pending.len();
+        let children = deeper.chunk_by(|one, two| next(one) == next(two));
+        pending.extend(children.map(|child| (depth + 1, child)));
+        pending[start..].sort_by_cached_key(|(_, child)| {
+            let first_seen = child.iter().map(|stack| stack.first_seen).min();
+            (total(child), Reverse(first_seen))
+        });
+        Some(Row {
+            depth,
+            frame: group
+                .first()
+                .and_then(|stack| stack.frame(depth))
+                .unwrap_or(Frame::Main),
+            ticks: total(own),
+            inherited: total(group),
+        })
+    })
 }

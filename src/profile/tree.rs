@@ -1,4 +1,4 @@
-//! A tree of cost-centre stacks, from a log's ticks or from a `.prof`.
+//! A tree of cost-centre stacks, from a `.prof`.
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,8 +11,14 @@ use crate::limits;
 /// The log keeps this many of a stack's innermost frames.
 pub(super) const LOGGED_FRAMES: usize = 255;
 
-/// The runtime's own cost centres that `+RTS -p` neither shows nor counts.
-const HIDDEN: [&[u8]; 5] = [b"IDLE", b"GC", b"SYSTEM", b"OVERHEAD_of", b"DONT_CARE"];
+/// The label and module of the runtime's own cost centres that `+RTS -p` neither shows nor counts.
+const HIDDEN: [(&[u8], &[u8]); 5] = [
+    (b"IDLE", b"IDLE"),
+    (b"GC", b"GC"),
+    (b"SYSTEM", b"SYSTEM"),
+    (b"OVERHEAD_of", b"PROFILING"),
+    (b"DONT_CARE", b"MAIN"),
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Centre {
@@ -32,6 +38,15 @@ impl Centre {
 
     pub(super) fn is_built_in(&self) -> bool {
         self.source == b"<built-in>"
+    }
+
+    pub(super) fn is_hidden(&self) -> bool {
+        self.is_built_in() && HIDDEN.contains(&(&self.label, &self.module))
+    }
+
+    /// A digest of its module and label. Ids and source lines change between builds.
+    pub(super) fn name(&self) -> u64 {
+        digest((&self.module, &self.label))
     }
 }
 
@@ -75,8 +90,7 @@ impl Tree {
     }
 
     pub(super) fn is_hidden(&self, node: usize) -> bool {
-        let centre = self.centre(node);
-        self.nodes[node].parent == 0 && centre.is_built_in() && HIDDEN.contains(&&centre.label[..])
+        self.nodes[node].parent == 0 && self.centre(node).is_hidden()
     }
 
     /// The node and its ancestors, innermost first and without the root.
@@ -85,30 +99,14 @@ impl Tree {
             .take_while(|&node| node != 0)
     }
 
-    /// A stack as messages show it, outermost first. A long one loses its middle.
     pub(super) fn path(&self, node: usize) -> String {
-        let mut frames: Vec<_> = self.frames(node).chain([0]).collect();
-        frames.reverse();
-        let join = |frames: &[usize]| {
-            let names: Vec<_> = frames
-                .iter()
-                .map(|&at| self.centre(at).to_string())
-                .collect();
-            names.join(" > ")
-        };
-        match frames.len().checked_sub(12) {
-            Some(skipped @ 2..) => {
-                let (outer, inner) = (join(&frames[..4]), join(&frames[4 + skipped..]));
-                format!("{outer} > ({skipped} more) > {inner}")
-            }
-            _ => join(&frames),
-        }
+        let frames: Vec<_> = self.frames(node).chain([0]).collect();
+        path(frames.into_iter().rev().map(|frame| self.centre(frame)))
     }
 
-    /// For each centre, a digest of its module and label. Ids and source lines change between builds.
+    /// For each centre, its [`Centre::name`].
     pub(super) fn names(&self) -> Vec<u64> {
-        let name = |centre: &Centre| digest((&centre.module, &centre.label));
-        self.centres.iter().map(name).collect()
+        self.centres.iter().map(Centre::name).collect()
     }
 
     /// For each node, the sum of `cost` over it and its descendants.
@@ -134,6 +132,19 @@ impl Tree {
             pending.extend(own.map(|&child| (child, depth + 1)));
         }
         outline
+    }
+}
+
+/// A stack as messages show it, outermost first. A long one loses its middle.
+pub(super) fn path(frames: impl Iterator<Item = impl fmt::Display>) -> String {
+    let frames: Vec<_> = frames.collect();
+    let join = |frames: &[_]| Vec::from_iter(frames.iter().map(ToString::to_string)).join(" > ");
+    match frames.len().checked_sub(12) {
+        Some(skipped @ 2..) => {
+            let (outer, inner) = (join(&frames[..4]), join(&frames[4 + skipped..]));
+            format!("{outer} > ({skipped} more) > {inner}")
+        }
+        _ => join(&frames),
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{corpus, evlog, index, json_lines, read, run, shared};
+use crate::support::{bytes, corpus, evlog, index, json_lines, read, run, shared};
 
 const COMPANIONS: [&str; 4] = ["stats", "mr", "prof", "hp"];
 
@@ -514,4 +514,67 @@ fn different_runs_are_said_to_be_so() {
         .arg("crosscheck")
         .args([real("sched.eventlog"), real("caps.eventlog")]);
     command.assert().code(2);
+}
+
+/// A log with a tick on each stack, given outermost first.
+fn ticks_on(stacks: &[Vec<u32>]) -> Vec<u8> {
+    let tick = |(stack, number): (&Vec<u32>, u32)| {
+        let mut payload = vec![0; 12];
+        payload.push(stack.len() as u8);
+        payload.extend(stack.iter().rev().flat_map(|id| id.to_be_bytes()));
+        bytes::variable(167, bytes::time(number), &payload)
+    };
+    let ticks: Vec<_> = stacks.iter().zip(1..).flat_map(tick).collect();
+    bytes::log(&[&bytes::block(0xffff, &ticks)])
+}
+
+#[test]
+fn the_call_tree_has_the_costliest_child_first_and_then_the_earliest() {
+    let stacks = [&[7][..], &[5, 2], &[], &[5], &[5, 1], &[3], &[5, 1]].map(<[u32]>::to_vec);
+    let done = run("crosscheck - --format json", ticks_on(&stacks));
+    let brief = |node: &Value| {
+        json!([
+            node["depth"],
+            node["label"],
+            node["ticks"],
+            node["inherited_ticks"]
+        ])
+    };
+    let tree = json_lines(&done.stdout)[0]["tree"].take();
+    assert_eq!(
+        tree.as_array()
+            .unwrap()
+            .iter()
+            .map(brief)
+            .collect::<Value>(),
+        json!([
+            [0, "MAIN", 1, 7],
+            [1, "<cost centre 5>", 1, 4],
+            [2, "<cost centre 1>", 2, 2],
+            [2, "<cost centre 2>", 1, 1],
+            [1, "<cost centre 7>", 1, 1],
+            [1, "<cost centre 3>", 1, 1],
+        ])
+    );
+}
+
+#[test]
+fn a_vast_call_tree_keeps_its_costliest_rows() {
+    let mut stacks: Vec<_> = (0..400).map(|id| vec![id; 255]).collect();
+    stacks.extend([vec![9], vec![9]]);
+    let log = ticks_on(&stacks);
+    let done = run("crosscheck -", &log);
+    let rows = done.text().lines().skip(2).take(4);
+    let rows: Vec<_> = rows.map(|row| row.split("  ").next().unwrap()).collect();
+    assert!(
+        rows[0].starts_with("MAIN") && rows[1].starts_with(" ..."),
+        "{rows:?}"
+    );
+    assert!(rows[2].starts_with(" <cost centre 9>"), "{rows:?}");
+    assert!(
+        rows[3].starts_with("left out: 102,000 rows of at most 1 tick,"),
+        "{rows:?}"
+    );
+    let folded = run("crosscheck - --format folded", &log);
+    assert_eq!(folded.text().lines().count(), 401);
 }

@@ -7,7 +7,8 @@ use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
 use crate::profile::prof::{Profile, Shares};
-use crate::profile::tree::{LOGGED_FRAMES, Node, Tree, digest};
+use crate::profile::stacks::{self, Frame, Sampled, Stacks};
+use crate::profile::tree::{LOGGED_FRAMES, Node, digest};
 
 /// Shares are printed from binary fractions, so a half may round either way.
 pub(super) const ROUNDING: f64 = Shares::ROUNDING + 1e-6;
@@ -145,23 +146,16 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
 }
 
 fn ticks(log: &Log, profile: &Profile, total: Comparison) -> [Comparison; 2] {
-    let empty = Tree::default();
-    let tree = log.tree.as_ref().unwrap_or(&empty);
     let shows_all = profile.shows_all();
-    let nodes = 0..tree.nodes.len();
-    let (counted, hidden): (Vec<_>, Vec<_>) =
-        nodes.partition(|&node| shows_all || !tree.is_hidden(node));
-    let sum = |nodes: &[usize]| {
-        nodes
-            .iter()
-            .map(|&node| tree.nodes[node].ticks)
-            .sum::<u64>()
-    };
-    let (logged, hidden) = (sum(&counted), sum(&hidden));
+    let mut counted = log.stacks.sampled();
+    let all = stacks::total(&counted);
+    let own = counted.iter().filter(|stack| !log.stacks.is_hidden(stack));
+    let own: u64 = own.map(|stack| stack.ticks).sum();
+    counted.retain(|stack| shows_all || !log.stacks.is_hidden(stack));
+    let (logged, hidden) = (stacks::total(&counted), all - own);
 
     // The timer reads the running stack once for each file, and it may change in between.
-    let own = counted.iter().filter(|&&node| !tree.is_hidden(node));
-    let strays = Count(10 + own.map(|&node| tree.nodes[node].ticks).sum::<u64>() / 10);
+    let strays = Count(10 + own / 10);
     let total = match shows_all {
         true => total.exact(logged, profile.total_ticks),
         false => total
@@ -170,7 +164,7 @@ fn ticks(log: &Log, profile: &Profile, total: Comparison) -> [Comparison; 2] {
                 "without {hidden} on the runtime's own cost centres, which a text report hides"
             )),
     };
-    let (moved, stacks) = moved_ticks(tree, &counted, profile);
+    let (moved, stacks) = moved_ticks(&log.stacks, &counted, profile);
     let by_stack = Comparison::of("ticks-by-stack", "ticks on other stacks");
     let mut by_stack = by_stack.within(Count(moved), Count(0), [Count(0), strays]);
     by_stack.figures[1] = None;
@@ -189,36 +183,33 @@ struct Stack<'a> {
     logged: f64,
     reported: f64,
     rounding: f64,
-    place: Option<(&'a Tree, usize)>,
+    /// Its node in the profile.
+    node: Option<usize>,
+    sampled: Option<&'a Sampled<'a>>,
 }
 
 /// How many ticks would have to move for the trees to agree, and the stacks that differ most.
-fn moved_ticks(log: &Tree, counted: &[usize], profile: &Profile) -> (u64, Cases) {
+fn moved_ticks(log: &Stacks, counted: &[Sampled<'_>], profile: &Profile) -> (u64, Cases) {
     let mut stacks: HashMap<u64, Stack<'_>> = HashMap::new();
-    // Stacks that agree in the frames that the log keeps count as one.
-    let key = |tree: &Tree, names: &[u64], node| {
-        let frames = tree.frames(node).take(LOGGED_FRAMES);
-        digest(
-            frames
-                .map(|frame| names[tree.nodes[frame].centre])
-                .collect::<Vec<_>>(),
-        )
-    };
-    let names = profile.tree.names();
-    for node in 0..profile.tree.nodes.len() {
+    let (tree, names) = (&profile.tree, profile.tree.names());
+    for node in 0..tree.nodes.len() {
         let (ticks, rounding) = profile.ticks(node);
         if ticks > 0.0 || rounding > 0.0 {
-            let stack = stacks.entry(key(&profile.tree, &names, node)).or_default();
+            // Stacks that agree in the frames that the log keeps count as one.
+            let frames = tree.frames(node).take(LOGGED_FRAMES);
+            let key = Vec::from_iter(frames.map(|frame| names[tree.nodes[frame].centre]));
+            let stack = stacks.entry(digest(key)).or_default();
             stack.reported += ticks;
             stack.rounding += rounding;
-            stack.place.get_or_insert((&profile.tree, node));
+            stack.node.get_or_insert(node);
         }
     }
-    let names = log.names();
-    for &node in counted.iter().filter(|&&node| log.nodes[node].ticks > 0) {
-        let stack = stacks.entry(key(log, &names, node)).or_default();
-        stack.logged += log.nodes[node].ticks as f64;
-        stack.place.get_or_insert((log, node));
+    for sampled in counted {
+        let ids = sampled.ids.iter().rev();
+        let key = Vec::from_iter(ids.map(|&id| log.named(Frame::Id(id)).name()));
+        let stack = stacks.entry(digest(key)).or_default();
+        stack.logged += sampled.ticks as f64;
+        stack.sampled.get_or_insert(sampled);
     }
 
     let gap = |stack: &Stack<'_>| {
@@ -234,9 +225,9 @@ fn moved_ticks(log: &Tree, counted: &[usize], profile: &Profile) -> (u64, Cases)
         let side = &mut sides[usize::from(stack.logged > stack.reported)];
         *side = side.saturating_add(gap(&stack));
         cases.add(|| {
-            let path = stack
-                .place
-                .map(|(tree, node)| tree.path(node))
+            let path = stack.node.map(|node| tree.path(node));
+            let path = path
+                .or_else(|| Some(log.path(stack.sampled?)))
                 .unwrap_or_default();
             format!(
                 "{path}: {} in the log, {:.0} in the profile",
