@@ -1,4 +1,6 @@
 //! Holds a run's log, `.prof`, `.hp` and statistics against themselves and each other.
+//!
+//! People paste comparisons into tickets, so none has a command line, or text that only the log has.
 
 mod compare;
 mod comparison;
@@ -69,7 +71,13 @@ pub(crate) fn crosscheck(inputs: Vec<Input>) -> Result<Report> {
         let run = content.run.clone();
         anyhow::Ok(File { name, run, content })
     });
-    let log = log.transpose()?;
+    let mut log = log.transpose()?;
+    // To give a log alone is to ask for its call tree, names and all.
+    if let Some(log) = log.as_mut().filter(|_| report.files.len() > 1) {
+        let profiles = files.profiles.iter();
+        let known = profiles.flat_map(|file| &file.content.tree.centres);
+        log.content.stacks.withhold_all_but(&known.collect());
+    }
     report.compare(log, files)?;
     Ok(report)
 }

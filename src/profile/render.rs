@@ -170,7 +170,7 @@ impl Stacks {
             .filter(|row| row.depth == 0 || row.inherited > few)
             .collect();
         let cells = |&Row { depth, frame, .. }: &Row| {
-            let centre = self.named(frame);
+            let centre = self.shown(frame);
             let [label, module, source] =
                 [&centre.label, &centre.module, &centre.source].map(|text| Escaped(text));
             [
@@ -220,13 +220,19 @@ impl Stacks {
         let hidden = hidden.iter().map(|stack| {
             format!(
                 "{} {}",
-                self.named(Frame::Id(stack.ids[0])),
+                self.shown(Frame::Id(stack.ids[0])),
                 grouped(stack.ticks)
             )
         });
         let hidden: Vec<_> = hidden.collect();
         if !hidden.is_empty() {
             writeln!(out, "left out, as in a .prof: {}", hidden.join(", "))?;
+        }
+        if rows.iter().any(|row| self.is_withheld(row.frame)) {
+            writeln!(
+                out,
+                "names that only the log has are withheld; `evlog crosscheck` on the log alone prints them"
+            )?;
         }
         writeln!(out)
     }
@@ -306,7 +312,7 @@ impl Serialize for Stacks {
             inherited_ticks: u64,
         }
         serializer.collect_seq(stacks::outline(&mut self.sampled()).map(|row| {
-            let centre = self.named(row.frame);
+            let centre = self.shown(row.frame);
             Node {
                 depth: row.depth,
                 label: String::from_utf8_lossy(&centre.label).into(),

@@ -1,9 +1,5 @@
 //! What a file tells about the run that wrote it, and whether two files can be of one run.
 
-use std::fmt;
-
-use crate::escape::Escaped;
-
 const MONTHS: [&str; 12] = [
     "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
 ];
@@ -119,6 +115,21 @@ impl Command {
         }
     }
 
+    /// Which part of the two differs. What it holds is private.
+    fn difference(&self, other: &Command) -> Option<&'static str> {
+        if self.fits_in(other) || other.fits_in(self) {
+            let differ = self.lacks_a_flag_of(other) || other.lacks_a_flag_of(self);
+            return differ.then_some("RTS flags");
+        }
+        let (own, others) = (self.words(), other.words());
+        let is_one_program = own.contains(&others[0]) || others.contains(&own[0]);
+        Some(if is_one_program {
+            "arguments"
+        } else {
+            "programs"
+        })
+    }
+
     fn lacks_a_flag_of(&self, other: &Command) -> bool {
         let own: std::collections::HashSet<_> = self.flags.iter().collect();
         self.has_all_flags && other.flags.iter().any(|flag| !own.contains(flag))
@@ -137,25 +148,13 @@ fn split(line: &str) -> Vec<String> {
         .collect()
 }
 
-impl fmt::Display for Command {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut words = self.words();
-        words.extend((!self.flags.is_empty()).then_some("+RTS"));
-        words.extend(self.flags.iter().map(String::as_str));
-        let line: String = words.join(" ").chars().take(200).collect();
-        write!(f, "`{}`", Escaped(line.as_bytes()))
-    }
-}
-
 impl Run {
     /// Why the two cannot be one run, if the files tell.
     pub(super) fn differs_from(&self, other: &Run) -> Option<String> {
         if let (Some(one), Some(two)) = (&self.command, &other.command)
-            && (!one.fits_in(two) && !two.fits_in(one)
-                || one.lacks_a_flag_of(two)
-                || two.lacks_a_flag_of(one))
+            && let Some(part) = one.difference(two)
         {
-            return Some(format!("{one} against {two}"));
+            return Some(format!("their {part} differ"));
         }
         let (one, two) = (self.date?, other.date?);
         let minutes = one.conflict(two).or(two.conflict(one))?;

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
 
@@ -35,6 +35,8 @@ impl Frame {
 #[derive(Default)]
 pub(super) struct Stacks {
     centres: HashMap<u32, Centre>,
+    /// The ids whose names a report may not print.
+    withheld: HashSet<u32>,
     /// By stack, when it was first seen and its ticks.
     ticks: HashMap<Box<[u32]>, (usize, u64)>,
     memory: usize,
@@ -110,6 +112,17 @@ impl Stacks {
         matches!(stack.ids, [id] if self.centres.get(id).is_some_and(Centre::is_hidden))
     }
 
+    /// Keeps out of the report each name that only the log has, but for the runtime's own.
+    pub(super) fn withhold_all_but(&mut self, known: &HashSet<&Centre>) {
+        let all = self.centres.iter();
+        let private = all.filter(|(_, centre)| !centre.is_hidden() && !known.contains(centre));
+        self.withheld = private.map(|(&id, _)| id).collect();
+    }
+
+    pub(super) fn is_withheld(&self, frame: Frame) -> bool {
+        matches!(frame, Frame::Id(id) if self.withheld.contains(&id))
+    }
+
     /// A frame in the log's own words.
     pub(super) fn named(&self, frame: Frame) -> Cow<'_, Centre> {
         match frame {
@@ -118,10 +131,18 @@ impl Stacks {
         }
     }
 
+    /// A frame as a report shows it.
+    pub(super) fn shown(&self, frame: Frame) -> Cow<'_, Centre> {
+        match self.is_withheld(frame) {
+            true => Cow::Owned(frame.unnamed()),
+            false => self.named(frame),
+        }
+    }
+
     /// A stack as messages show it.
     pub(super) fn path(&self, stack: &Sampled<'_>) -> String {
         let frames = (0..).map_while(|depth| stack.frame(depth));
-        tree::path(frames.map(|frame| self.named(frame)))
+        tree::path(frames.map(|frame| self.shown(frame)))
     }
 
     /// The name that a `.hp` gives a stack, before it shortens it.

@@ -516,6 +516,92 @@ fn different_runs_are_said_to_be_so() {
     command.assert().code(2);
 }
 
+#[test]
+fn a_report_has_no_private_text() {
+    let folder = TempDir::new().unwrap();
+    let file = |name: &str, content: &[u8]| {
+        fs::write(folder.path().join(name), content).unwrap();
+        folder.path().join(name)
+    };
+    let marked = |name: &str, words: &[&str]| {
+        let lines = run("decode -", read(real(name))).text().to_owned();
+        let mark = |lines: String, word: &&str| lines.replace(word, &format!("{word}hunter2"));
+        file(
+            name,
+            &run("encode -o -", words.iter().fold(lines, mark)).stdout,
+        )
+    };
+    let command = |line: &str, name: &str| {
+        file(
+            name,
+            edited("time-text.stats", "+RTS", |_| format!("{line} -sfile")).as_bytes(),
+        )
+    };
+    let first = command("app hunter2 +RTS -pohunter2", "first");
+    let malformed = text("time-text.stats").replace("0.442s", "hunter2s");
+    for (files, note) in [
+        (
+            [
+                marked(
+                    "time-json.eventlog",
+                    &["collatz", "GHC-9.6.6", "Create thread"],
+                ),
+                real("time-json.prof"),
+            ],
+            " > <cost centre ",
+        ),
+        (
+            [marked("heap-hc.eventlog", &["\"main"]), real("heap-hc.hp")],
+            " of the log, of ",
+        ),
+        (
+            [
+                marked("time-text.eventlog", &["./Time"]),
+                real("time-text.stats"),
+            ],
+            "their programs differ",
+        ),
+        (
+            [first.clone(), command("app other +RTS", "arguments")],
+            "their arguments differ",
+        ),
+        (
+            [first, command("app hunter2 +RTS", "flags")],
+            "their RTS flags differ",
+        ),
+        (
+            [
+                file("malformed", malformed.as_bytes()),
+                real("time-text.prof"),
+            ],
+            "has a malformed number",
+        ),
+    ] {
+        for format in ["human", "json", "folded"] {
+            let mut command = evlog();
+            command
+                .args(["crosscheck", "--format", format])
+                .args(&files);
+            let output = command.output().unwrap();
+            let report = if format == "folded" {
+                output.stderr
+            } else {
+                output.stdout
+            };
+            let report = String::from_utf8(report).unwrap();
+            assert!(
+                report.contains(note) && !report.contains("hunter2"),
+                "{report}"
+            );
+        }
+    }
+    let tree = |files: &[PathBuf]| Report::of(files).0["tree"].to_string();
+    let alone = tree(&[folder.path().join("time-json.eventlog")]);
+    assert!(alone.contains(r#""label":"collatzhunter2""#), "{alone}");
+    let both = tree(&["time-json.eventlog", "time-json.prof"].map(real));
+    assert!(both.contains(r#""label":"collatz""#), "{both}");
+}
+
 /// A log with a tick on each stack, given outermost first.
 fn ticks_on(stacks: &[Vec<u32>]) -> Vec<u8> {
     let tick = |(stack, number): (&Vec<u32>, u32)| {

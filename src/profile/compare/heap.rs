@@ -92,7 +92,7 @@ impl<'a> Heap<'a> {
             .common_start(&logged.bands, &filed.bands)
             .filter(|_| !self.lacks_bands)
         {
-            self.list_differences(offset, &logged.bands[start..], &filed.bands[start..]);
+            self.list_differences(offset, start, &logged.bands, &filed.bands);
         }
     }
 
@@ -157,18 +157,20 @@ impl<'a> Heap<'a> {
         name == logged.name || shortens(name, &logged.name) || shortens(&logged.name, name)
     }
 
-    fn list_differences(&mut self, offset: u64, logged: &[Band], filed: &[Band]) {
+    /// Describes the bands from `start` on. Only the file's are named, and the log's numbered.
+    fn list_differences(&mut self, offset: u64, start: usize, logged: &[Band], filed: &[Band]) {
+        let (logged, filed) = (&logged[start..], &filed[start..]);
         let mut by_size: HashMap<u64, VecDeque<usize>> = HashMap::new();
         for (index, band) in filed.iter().enumerate() {
             by_size.entry(band.bytes).or_default().push_back(index);
         }
         let mut extra = Vec::new();
-        for band in logged {
+        for (index, band) in logged.iter().enumerate() {
             let same_size = by_size.entry(band.bytes).or_default();
             let mut candidates = same_size.iter().take(CANDIDATES);
             match candidates.position(|&index| self.names_agree(band, &filed[index])) {
                 Some(place) => drop(same_size.remove(place)),
-                None => extra.push(band),
+                None => extra.push((start + index + 1, band)),
             }
         }
         let mut missing: Vec<_> = by_size.into_values().flatten().collect();
@@ -185,11 +187,11 @@ impl<'a> Heap<'a> {
             let namesake = extra
                 .iter()
                 .take(CANDIDATES)
-                .position(|other| self.names_agree(other, band));
+                .position(|(_, other)| self.names_agree(other, band));
             let namesake = namesake.and_then(|place| extra.remove(place));
             self.differences.add(|| {
                 let (name, size) = (name(band), counted(band.bytes, "byte"));
-                match namesake.map(|other| grouped(other.bytes)) {
+                match namesake.map(|(_, other)| grouped(other.bytes)) {
                     Some(logged) => format!(
                         "{census}: band {name} has {size} in the .hp, but {logged} in the log"
                     ),
@@ -197,11 +199,10 @@ impl<'a> Heap<'a> {
                 }
             });
         }
-        for band in extra {
+        for (number, band) in extra {
             self.differences.add(|| {
                 format!(
-                    "{census}: band {} of {} is missing from the .hp",
-                    name(band),
+                    "{census}: band {number} of the log, of {}, is missing from the .hp",
                     counted(band.bytes, "byte")
                 )
             });

@@ -15,7 +15,6 @@ use self::hp::HeapProfile;
 use self::stats::{Reports, StatsParser};
 use super::prof::Profile;
 use super::run::Run;
-use crate::escape::Quoted;
 use crate::limits;
 use crate::system::lines::{LineError, Lines, as_utf8};
 
@@ -74,11 +73,7 @@ pub(super) fn read<'a>(source: impl Read + Send + 'a) -> Result<(Text<'a>, Run)>
         has_retainers |=
             line.starts_with("Retainer Profiling:") || line.starts_with("Retainer sets");
         if stats.line(&line).is_none() {
-            bail!(
-                "line {} has a malformed number: {}",
-                lines.number,
-                Quoted(line.trim().chars().take(100).collect::<String>().as_bytes())
-            );
+            bail!("line {} has a malformed number", lines.number);
         }
     }
     match stats.finish() {
