@@ -135,6 +135,8 @@ pub mod generate;
 #[cfg(all(test, feature = "cli"))]
 mod generated;
 #[cfg(feature = "cli")]
+mod harmless;
+#[cfg(feature = "cli")]
 mod jsonl;
 #[cfg(feature = "cli")]
 mod mercury;

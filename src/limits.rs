@@ -59,9 +59,9 @@ pub(crate) const SORT_MEMORY: usize = 16 * MIB;
 /// Past it: The rest are counted.
 pub(crate) const OFFSETS_PER_CODE: usize = 10;
 
-/// The bytes in a diagnostic's hex window.
-/// Past it: `explain --at` shows the rest.
-pub(crate) const EXCERPT: usize = 96;
+/// The bytes that a diagnostic shows of those that it points at.
+/// Past it: None is shown, since they may be text. `explain --at` shows them.
+pub(crate) const EXCERPT: usize = 4;
 
 /// The capabilities that the ordering rules follow.
 /// Past it: The note `ordering-incomplete`.

@@ -3,16 +3,13 @@
 use std::collections::BTreeSet;
 
 use crate::diagnostic::{Code, Diagnostic, Findings, counted};
-use crate::escape::Quoted;
 use crate::event::{Kind, Layout, Meaning, Value, Wire};
-use crate::frame::{Declaration, Event, Framing, HEAD, Header, Record};
+use crate::frame::{Event, Framing, HEAD, Header, Record};
 use crate::wire::Cursor;
 
 pub(super) struct Deviations {
     /// By [`Kind`]: the enumeration among its fields, if it has one.
     enumerations: Vec<Option<Meaning>>,
-    /// The declarations of the current log that have no layout.
-    unknown: Vec<Declaration>,
     is_mercury: bool,
     in_block: bool,
     has_blocks: bool,
@@ -33,7 +30,6 @@ impl Default for Deviations {
         }
         Deviations {
             enumerations,
-            unknown: Vec::new(),
             is_mercury: false,
             in_block: false,
             has_blocks: false,
@@ -55,7 +51,6 @@ impl Deviations {
             ));
         }
         self.is_mercury = framing.tag_of(Kind::MerStartParConj).is_some();
-        self.unknown.clear();
 
         let mut seen = BTreeSet::new();
         for (at, declaration) in header.located() {
@@ -84,9 +79,6 @@ impl Deviations {
                     ))
                     .marking(&bytes, 6..8, format!("should be {size}"))
                 });
-            }
-            if slot.layout.kind == Kind::Unknown {
-                self.unknown.push(declaration.clone());
             }
         }
     }
@@ -148,19 +140,9 @@ impl Deviations {
         }
         if event.kind() == Kind::Unknown {
             findings.add_with(Code::UNKNOWN_EVENT, offset, |new| {
-                let declaration = self
-                    .unknown
-                    .iter()
-                    .rfind(|declaration| declaration.tag == event.tag());
-                let description =
-                    declaration.map_or(&[][..], |declaration| &declaration.description);
-                let description = Quoted(&description[..description.len().min(80)]);
-                new(format!(
-                    "tag {} is not known; the header calls it {description}",
-                    event.tag()
-                ))
-                .in_event(event.name())
-                .marking(bytes, 0..2, format!("tag {}", event.tag()))
+                new(format!("tag {} is declared, but not known", event.tag()))
+                    .in_event(event.name())
+                    .marking(bytes, 0..2, format!("tag {}", event.tag()))
             });
         }
         report_surplus(event, findings);

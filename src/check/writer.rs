@@ -3,6 +3,7 @@
 use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Kind, Payload};
 use crate::frame::{Event, Header};
+use crate::harmless::runtime_name;
 
 /// The damage that two events written over each other can look like.
 const OVERWRITTEN: [Code; 5] = [
@@ -43,7 +44,7 @@ impl Identity {
             Kind::HeapProfBegin => self.has_heap_profile = true,
             Kind::RtsIdentifier if self.identifier.is_none() => {
                 if let Payload::RtsIdentifier(named) = event.payload() {
-                    self.identifier = Some(format!("{:.100}", named.identifier));
+                    self.identifier = runtime_name(named.identifier.as_bytes()).map(String::from);
                 }
             }
             _ => {}

@@ -20,7 +20,8 @@ use crate::system::progress::Progress;
 
 const EXAMPLES: &str = "\
 Every string becomes random letters of the same length, and equal strings stay equal. Times, \
-sizes, counts, addresses and the runtime's name are kept.
+sizes, counts, addresses and the runtime's name are kept. Of damaged bytes, only the tags, times \
+and lengths that make the fault are kept.
 
 Example:
   evlog redact program.eventlog -o shareable.eventlog";
@@ -108,7 +109,7 @@ fn human(output: &str, report: &Report) -> String {
         let amount = counted(report.masked_in_damage, "more byte");
         let _ = writeln!(
             text,
-            "and {amount} of text in damaged or misread events, whose numbers cannot always be recognised"
+            "and {amount} in damaged stretches, or in numbers that may be text"
         );
     }
     if let Some(finding) = report.faults.iter().next() {

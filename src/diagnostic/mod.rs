@@ -24,7 +24,7 @@ pub(crate) const TOPICS: &[(&str, &[Code])] = &[
     ("Mercury's deep profiles", mercury::ALL),
 ];
 
-/// One fault at one place. Text from a log must be escaped before it goes in.
+/// One fault at one place. People paste these into tickets, so no text from a log may go in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Diagnostic {
     pub(crate) code: Code,
@@ -39,11 +39,10 @@ pub(crate) struct Diagnostic {
     pub(crate) help: Cow<'static, str>,
 }
 
-/// The bytes around a fault, copied because a pipe cannot be read again.
+/// The bytes at fault, copied because a pipe cannot be read again.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Excerpt {
-    /// The offset of the first of `bytes`.
-    pub(crate) start: u64,
+    /// The marked bytes, or none if they are more than [`limits::EXCERPT`].
     pub(crate) bytes: Vec<u8>,
     /// The offsets of the bytes to point at. An empty range points at where bytes are missing.
     pub(crate) marked: Range<u64>,
@@ -94,17 +93,11 @@ impl Diagnostic {
         marked: Range<usize>,
         label: impl Into<String>,
     ) -> Self {
-        let from = marked
-            .start
-            .saturating_sub(limits::EXCERPT / 2)
-            .min(bytes.len());
-        let to = (from + limits::EXCERPT)
-            .min(marked.end + limits::EXCERPT / 4)
-            .min(bytes.len());
+        let marked = marked.start.min(bytes.len())..marked.end.min(bytes.len());
+        let shown = (bytes.get(marked.clone())).filter(|shown| shown.len() <= limits::EXCERPT);
         self.excerpt = Some(Excerpt {
-            start: start + from as u64,
-            bytes: bytes[from..to].to_vec(),
-            marked: start + marked.start.min(to) as u64..start + marked.end.min(to) as u64,
+            bytes: shown.unwrap_or_default().to_vec(),
+            marked: start + marked.start as u64..start + marked.end as u64,
             label: label.into(),
         });
         self

@@ -45,6 +45,15 @@ pub(crate) use self::{
 /// The format's name in reports and in JSON Lines.
 pub(crate) const FORMAT: &str = "mercury-deep";
 
+/// A number from a profile, for a message. The runtime counts in 32 bits, and what needs over five
+/// bytes may be text that damage has made read as a number.
+fn figure(number: u64, show: impl FnOnce(u64) -> String) -> String {
+    match number >> 35 {
+        0 => show(number),
+        _ => crate::harmless::HIDDEN.into(),
+    }
+}
+
 fn too_large() -> String {
     format!(
         "the deep profile is larger than the limit of {} MiB",

@@ -9,7 +9,6 @@ use super::record::{
 };
 use super::scan::{Field, Scanned, Scanner, Value};
 use crate::diagnostic::{Code, Diagnostic, counted};
-use crate::escape::Quoted;
 use crate::limits;
 
 /// A record with its place in the file.
@@ -194,13 +193,12 @@ fn version(scanner: &mut Scanner<'_>) -> Scanned<Version> {
         }
     }
     let line = file.split(|&byte| byte == b'\n').next().unwrap_or(file);
-    let line = &line[..line.len().min(limits::EXCERPT / 2)];
     let (from, message) = match line.strip_prefix(ID_PREFIX.as_bytes()) {
-        Some(number) => (
+        Some(number @ ([b'0'..=b'9'] | [b'0'..=b'9', b'0'..=b'9'])) => (
             ID_PREFIX.len(),
-            format!("version {} is unknown", Quoted(number)),
+            format!("version {} is unknown", number.escape_ascii()),
         ),
-        None => (0, format!("{} names no version", Quoted(line))),
+        _ => (0, "the first line names no version".into()),
     };
     let label = "versions 8 and 9 can be read";
     Err(scanner.fault(

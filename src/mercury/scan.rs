@@ -158,10 +158,10 @@ impl<'a> Scanner<'a> {
                 from..self.offset(),
                 format!(
                     "`{name}` claims {}, but the file ends after {}",
-                    counted(claimed, noun),
+                    super::figure(claimed, |claimed| counted(claimed, noun)),
                     counted(left, "more byte")
                 ),
-                &format!("a length of {}", grouped(claimed)),
+                &format!("a length of {}", super::figure(claimed, grouped)),
             )),
         }
     }

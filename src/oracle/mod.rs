@@ -20,6 +20,8 @@ mod replay;
 mod reports;
 mod retimed;
 mod roundtrip;
+mod secret;
+mod secret_log;
 #[cfg(test)]
 mod short_cuts;
 mod text_form;
@@ -111,6 +113,13 @@ targets! {
         describe: hex_dump,
         max_len: 4096,
         dictionary: Some("eventlog.dict"),
+    }
+    /// A log with a marked secret is damaged, and then redacted, checked and repaired.
+    secret {
+        check: secret::check,
+        describe: secret::describe,
+        max_len: 64,
+        dictionary: None,
     }
     /// A valid deep profile with one wrong number, length or table size, or a cut.
     deep_length {

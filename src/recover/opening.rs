@@ -160,18 +160,11 @@ pub(crate) fn describe_header_fault(
 ) -> Diagnostic {
     let (code, message, at, label) = match fault {
         HeaderFault::Unexpected { expected, at } => {
-            let found = &bytes[at.start..bytes.len().min(at.start + expected.len())];
-            let message = format!(
-                "the header has {} where {} should be",
-                Quoted(found),
-                Quoted(expected)
-            );
-            (
-                Code::MALFORMED_HEADER,
-                message,
-                at.start..at.start + found.len(),
-                format!("expected {}", Quoted(expected)),
-            )
+            // What follows the first wrong byte may be text.
+            let wrong = at.end - 1..at.end;
+            let message = format!("the header lacks a marker {}", Quoted(expected));
+            let label = format!("expected {:02x}", expected[at.len() - 1]);
+            (Code::MALFORMED_HEADER, message, wrong, label)
         }
         HeaderFault::Oversized { length, at } => {
             let limit = limits::HEADER_SIZE >> 20;
@@ -209,7 +202,10 @@ pub(crate) fn describe_header_fault(
             )
         }
     };
-    let place = offset + at.start as u64;
+    let place = match fault {
+        HeaderFault::Unexpected { at: marker, .. } => offset + marker.start as u64,
+        _ => offset + at.start as u64,
+    };
     // A conversion would have spoilt the first header, and looking for one is slow.
     let is_first = offset <= Marker::STANDARD_LEN as u64;
     let diagnostic = match is_first.then(|| Conversion::detect(bytes)).flatten() {

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::finding::printable;
 use crate::escape::shortened;
 use crate::style::{EMPHASIS, MARGIN, WARNING};
 
@@ -158,5 +157,14 @@ impl Focused<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// A byte as the text column shows it.
+fn printable(byte: u8) -> char {
+    if byte.is_ascii_graphic() || byte == b' ' {
+        char::from(byte)
+    } else {
+        '.'
     }
 }

@@ -1,13 +1,11 @@
-//! A finding in the manner of rustc, with a hex window for source, and as JSON.
+//! A finding in the manner of rustc, with the bytes at fault for source, and as JSON.
 
 use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::diagnostic::{Excerpt, Finding, grouped};
+use crate::diagnostic::{Excerpt, Finding, counted, grouped};
 use crate::style::{self, EMPHASIS, MARGIN};
-
-const ROW: u64 = 16;
 
 /// Displays a finding about `file`, in colour, with a blank line after it.
 pub(crate) struct Human<'a> {
@@ -27,7 +25,7 @@ impl fmt::Display for Human<'_> {
         let last = first
             .excerpt
             .as_ref()
-            .map_or(0, |excerpt| excerpt.marked.end + 4 * ROW);
+            .map_or(0, |excerpt| excerpt.marked.start);
         let width = format!("{last:x}").len().max(4);
         let margin = " ".repeat(width);
 
@@ -47,7 +45,7 @@ impl fmt::Display for Human<'_> {
         writeln!(f)?;
         if let Some(excerpt) = &first.excerpt {
             writeln!(f, "{margin} {MARGIN}|{MARGIN:#}")?;
-            write_window(f, excerpt, width, colour)?;
+            write_excerpt(f, excerpt, width, colour)?;
             writeln!(f, "{margin} {MARGIN}|{MARGIN:#}")?;
         }
 
@@ -82,56 +80,33 @@ impl fmt::Display for Human<'_> {
     }
 }
 
-fn write_window(
+fn write_excerpt(
     f: &mut fmt::Formatter<'_>,
     excerpt: &Excerpt,
     width: usize,
     colour: impl fmt::Display,
 ) -> fmt::Result {
-    let byte_at = |offset: u64| {
-        let index = usize::try_from(offset.checked_sub(excerpt.start)?).ok()?;
-        excerpt.bytes.get(index).copied()
-    };
-    // Missing bytes get one mark, where the first of them would be.
-    let marked = excerpt.marked.start..excerpt.marked.end.max(excerpt.marked.start + 1);
-    let end = marked.end.max(excerpt.start + excerpt.bytes.len() as u64);
-    for row in (excerpt.start / ROW * ROW..end).step_by(ROW as usize) {
-        write!(f, "{MARGIN}{row:0width$x} |{MARGIN:#}")?;
-        let mut text = String::new();
-        for byte in (row..row + ROW).map(byte_at) {
-            match byte {
-                Some(byte) => write!(f, " {byte:02x}")?,
-                None => f.write_str("   ")?,
-            }
-            text.push(byte.map_or(' ', printable));
-        }
-        writeln!(f, "  {}", text.trim_end())?;
-
-        let (from, to) = (marked.start.max(row), marked.end.min(row + ROW));
-        if from < to {
-            let indent = " ".repeat(3 * (from - row) as usize);
-            let carets = "^".repeat(3 * (to - from) as usize - 1);
-            write!(
-                f,
-                "{:width$} {MARGIN}|{MARGIN:#} {indent}{colour}{carets}",
-                ""
-            )?;
-            if to == marked.end {
-                write!(f, " {}", excerpt.label)?;
-            }
-            writeln!(f, "{colour:#}")?;
-        }
-    }
-    Ok(())
-}
-
-/// A byte as the text column of a hex dump shows it.
-pub(crate) fn printable(byte: u8) -> char {
-    if byte.is_ascii_graphic() || byte == b' ' {
-        char::from(byte)
+    let Excerpt {
+        bytes,
+        marked,
+        label,
+    } = excerpt;
+    let start = marked.start;
+    let (shown, carets) = if bytes.is_empty() && !marked.is_empty() {
+        let amount = counted(marked.end - start, "byte");
+        let words = format!(" ({amount}, which `evlog explain --at {start}` shows)");
+        (format!(" .. ..{words}"), 5)
     } else {
-        '.'
-    }
+        let hex = bytes.iter().map(|byte| format!(" {byte:02x}"));
+        // Missing bytes get one mark, where the first of them would be.
+        (hex.collect(), 3 * bytes.len().max(1) - 1)
+    };
+    writeln!(f, "{MARGIN}{start:0width$x} |{MARGIN:#}{shown}")?;
+    writeln!(
+        f,
+        "{:width$} {MARGIN}|{MARGIN:#} {colour}{:^<carets$} {label}{colour:#}",
+        "", ""
+    )
 }
 
 /// A finding as an element of `diagnostics` in a JSON report.

@@ -470,12 +470,8 @@ fn a_diagnostic_marks_its_bytes() {
 error[payload-too-short]: PROF_SAMPLE_COST_CENTRE has no room for `stack` in the 21 bytes that its length gives it
     --> -, offset 230 (0xe6), in PROF_SAMPLE_COST_CENTRE, field `stack`
      |
-00e0 |                   00 a7 00 00 00 00 3b 9a d9 a0        ......;...
-00f0 | 00 15 00 00 00 00 00 00 00 00 00 00 00 00 03 07  ................
-     |                                           ^^^^^
-0100 | 07 07 07 07 07 07 07 00 00 00 00 00 00 3b 9a dd  .............;..
-     | ^^^^^^^^^^^^^^^^^^^^ a depth of 3 needs 12 more bytes
-0110 | 88 00 00 00 05 00 00 00 00 00 00 3b 9a e1 70     ...........;..p
+00fe | .. .. (9 bytes, which `evlog explain --at 254` shows)
+     | ^^^^^ a depth of 3 needs 12 more bytes
      |
      = note: the last whole event before it is CREATE_THREAD at offset 216
      = note: skipped 33 bytes, and went on at offset 263
@@ -501,7 +497,8 @@ fn text_from_a_log_stays_text() {
     ] {
         let done = run(command, &hostile);
         assert!(
-            done.text().contains("[31m") && !done.text().contains(['\x1b', '\u{9b}']),
+            done.text().contains("[31m") != command.starts_with("check")
+                && !done.text().contains(['\x1b', '\u{9b}']),
             "{command}: {}",
             done.text()
         );

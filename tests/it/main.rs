@@ -15,6 +15,7 @@ mod mercury;
 mod order;
 mod pin_ghc;
 mod pin_source;
+mod private;
 mod probe;
 mod real_logs;
 mod recovery;

@@ -5,9 +5,10 @@ use std::fmt;
 use super::mark::Mark;
 use super::spool::Stint;
 use super::threads::Threads;
-use crate::diagnostic::{Code, Findings, grouped};
+use crate::diagnostic::{Code, Findings};
 use crate::event::{Kind, Payload, StopStatus};
 use crate::frame::Event;
+use crate::harmless::figure;
 use crate::wire::Cursor;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -148,7 +149,7 @@ impl Capability {
         if let Some((before, earlier)) = self.allocated.replace((bytes, mark))
             && bytes < before
         {
-            let (number, [before, bytes]) = (self.number, [before, bytes].map(grouped));
+            let (number, [before, bytes]) = (self.number, [before, bytes].map(figure));
             let message = format_args!(
                 "capability {number}'s allocation falls from {before} to {bytes} bytes"
             );

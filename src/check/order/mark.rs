@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use crate::diagnostic::{Code, Diagnostic, Findings, grouped};
+use crate::diagnostic::{Code, Diagnostic, Findings};
 use crate::event::Kind;
 use crate::frame::Event;
+use crate::harmless::figure;
 
 /// Enough of an event to point at it later.
 #[derive(Clone, Copy)]
@@ -56,7 +57,7 @@ impl Mark {
 
 impl fmt::Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, time) = (self.kind().name(), grouped(self.time));
+        let (name, time) = (self.kind().name(), figure(self.time));
         write!(f, "{name} at offset {}, time {time} ns", self.offset)
     }
 }

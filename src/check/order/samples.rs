@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use super::ids::Ids;
 use super::mark::{Mark, stopped};
-use crate::diagnostic::{Code, Findings, counted};
+use crate::diagnostic::{Code, Findings};
 use crate::event::{Payload, Stack};
 use crate::frame::Event;
+use crate::harmless::figure;
 use crate::limits;
 
 /// A block marker has 16 bits for a capability, and this stands for none.
@@ -168,8 +169,7 @@ impl Ticks {
         if cap >= NO_CAPABILITY || (knows_all && !self.capabilities.contains(cap)) {
             self.reported = Some((number, number));
             if !matches!(self.capabilities.insert(cap), Ok(false)) {
-                let message =
-                    format_args!("tick {number} is on capability {cap}, which does not exist");
+                let message = format_args!("a tick is on capability {cap}, which does not exist");
                 mark.breaks(
                     Code::UNKNOWN_CAPABILITY,
                     message,
@@ -204,13 +204,13 @@ impl Ticks {
     ) {
         let before = last.number;
         let (ticks, problem) = if number > before {
-            let lost = counted(number - before - 1, "tick");
-            ((before + 1, number - 1), format!("a gap of {lost}"))
+            ((before + 1, number - 1), "ticks are missing")
         } else {
-            ((number, number), "the number does not rise".into())
+            ((number, number), "the number does not rise")
         };
         if self.reported.replace(ticks) != Some(ticks) {
             findings.add_with(Code::TICK_GAP, mark.offset, |new| {
+                let [number, before] = [number, before].map(figure);
                 let message = format!("tick {number} follows tick {before} on capability {cap}: {problem}");
                 let gap = mark.against(Some(last.mark), new(message));
                 if !self.is_threaded {

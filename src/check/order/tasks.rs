@@ -32,7 +32,7 @@ impl Tasks {
             _ => None,
         };
         if let (Some(verb), Some(problem)) = (verb, problem) {
-            let message = format_args!("task {:#x} {verb}, but {problem}", task.0);
+            let message = format_args!("a task {verb}, but {problem}");
             mark.breaks(Code::UNKNOWN_TASK, message, earlier, findings);
         }
         if self.last.len() >= 2 * limits::ORDERED_NAMES {

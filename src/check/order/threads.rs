@@ -6,9 +6,10 @@ use std::ops::RangeInclusive;
 use super::ids::{Full, Ids};
 use super::mark::{Mark, stopped};
 use super::spool::{List, Spool, Stint, Stints};
-use crate::diagnostic::{Code, Findings, grouped};
+use crate::diagnostic::{Code, Findings};
 use crate::event::Kind;
 use crate::frame::HEAD;
+use crate::harmless::figure;
 use crate::system::relay::on_both;
 
 /// Threads share this many slots, by their ids.
@@ -166,7 +167,7 @@ fn overlaps(cap: usize, stint: Stint, latest: &mut [Stint], findings: &mut Findi
         return false;
     };
     let rival = std::mem::take(&mut latest[other]);
-    let (thread, [start, end]) = (stint.thread, [stint.start, rival.end].map(grouped));
+    let (thread, [start, end]) = (stint.thread, [stint.start, rival.end].map(figure));
     start_of(stint, Kind::RunThread).breaks(
         Code::THREAD_ON_TWO_CAPABILITIES,
         format_args!(

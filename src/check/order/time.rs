@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use super::capability::Capability;
 use super::mark::Mark;
-use crate::diagnostic::{Code, Findings, grouped};
+use crate::diagnostic::{Code, Findings};
 use crate::event::Kind;
 use crate::frame::{BlockStart, Event};
+use crate::harmless::figure;
 
 pub(super) struct Times {
     /// The marker of the open block.
@@ -147,7 +148,7 @@ impl Times {
         if std::mem::replace(&mut self.is_reported, true) {
             return;
         }
-        let [time, start, end] = [mark.time, self.start, self.end].map(grouped);
+        let [time, start, end] = [mark.time, self.start, self.end].map(figure);
         let message = format_args!("time {time} ns lies outside its block, {start} to {end} ns");
         mark.breaks(Code::TIME_OUTSIDE_BLOCK, message, self.marker, findings);
     }
@@ -160,7 +161,7 @@ fn is_backdated(kind: Kind) -> bool {
 }
 
 fn report_fall(mark: Mark, last: Mark, findings: &mut Findings) {
-    let [fall, time] = [last.time - mark.time, mark.time].map(grouped);
-    let message = format_args!("time goes back by {fall} ns, to {time} ns");
+    let [from, to] = [last.time, mark.time].map(figure);
+    let message = format_args!("time goes back from {from} to {to} ns");
     mark.breaks(Code::TIME_GOES_BACK, message, Some(last), findings);
 }

@@ -6,6 +6,7 @@ mod whole;
 
 use std::ops::Range;
 
+use super::figure;
 use super::profile::Profile;
 use super::read::Reader;
 use super::record::{Counter, NodeKind, Numbered, Record, Version};
@@ -160,5 +161,5 @@ impl Checker<'_> {
 
 /// A node as messages name it: `csd115`.
 fn node(kind: NodeKind, id: u64) -> String {
-    format!("{}{id}", kind.name())
+    format!("{}{}", kind.name(), figure(id, |id| id.to_string()))
 }

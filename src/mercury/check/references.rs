@@ -1,9 +1,10 @@
 //! The rules for ids, and for what a node says about another.
 
+use super::super::figure;
 use super::super::profile::Row;
 use super::super::record::{CallKind, Coverage, NodeKind, Numbered, Pd, Record, Slot};
 use super::{At, Checker, node};
-use crate::diagnostic::{Code, counted};
+use crate::diagnostic::{Code, counted, grouped};
 
 impl Checker<'_> {
     pub(super) fn references(&mut self, record: &Record<'_>) {
@@ -41,7 +42,7 @@ impl Checker<'_> {
     /// Returns whether this is the node that the id stands for.
     fn define(&mut self, kind: NodeKind, id: u64) -> bool {
         let exceeded = self.out_of_range(kind, id);
-        if let Some(max) = exceeded {
+        if let Some(max) = &exceeded {
             self.report(Code::DEEP_BAD_ID, At::Field("id"), || {
                 format!(
                     "{} is defined, but its table runs from 1 to {max}",
@@ -60,9 +61,9 @@ impl Checker<'_> {
     }
 
     /// The size of the table, if `id` lies outside it. An unfinished header has no sizes.
-    fn out_of_range(&self, kind: NodeKind, id: u64) -> Option<u64> {
+    fn out_of_range(&self, kind: NodeKind, id: u64) -> Option<String> {
         let max = self.profile.header.size(kind);
-        (!self.is_unfinished() && !(1..=max).contains(&id)).then_some(max)
+        (!self.is_unfinished() && !(1..=max).contains(&id)).then(|| figure(max, grouped))
     }
 
     fn refer(&mut self, fields: &[&str], kind: NodeKind, id: u64) {
@@ -102,8 +103,9 @@ impl Checker<'_> {
         let profile = self.profile;
         let disagree = |found: String, expected: String| {
             format!(
-                "pd{} has {found}, but its procedure ps{} has {expected}",
-                pd.id, pd.ps
+                "{} has {found}, but its procedure {} has {expected}",
+                node(NodeKind::Pd, pd.id),
+                node(NodeKind::Ps, pd.ps)
             )
         };
         let (counts, points) = (
@@ -141,7 +143,7 @@ impl Checker<'_> {
                     let call = |kind: CallKind| format!("a {} call", kind.name());
                     disagree(
                         format!("{} in slot {index}", call(slot.kind())),
-                        format!("{} there, css{css}", call(site.kind)),
+                        format!("{} there, {}", call(site.kind), node(NodeKind::Css, css)),
                     )
                 });
             } else if let (Some(expected), &[csd]) = (site.callee_ps, slot.csds()) {
@@ -157,8 +159,10 @@ impl Checker<'_> {
             && profile.ps.find(expected).is_some_and(|row| row != found)
         {
             self.report(Code::DEEP_WRONG_CALLEE, At::Number(&["csd"], csd), || {
-                let found = profile.ps[found].id;
-                format!("csd{csd} calls ps{found}, but its call site css{css} names ps{expected}")
+                let [found, expected] =
+                    [profile.ps[found].id, expected].map(|id| node(NodeKind::Ps, id));
+                let (csd, css) = (node(NodeKind::Csd, csd), node(NodeKind::Css, css));
+                format!("{csd} calls {found}, but its call site {css} names {expected}")
             });
         }
     }

@@ -1,11 +1,10 @@
 //! The rules that need only one record.
 
+use super::super::figure;
 use super::super::read::Item;
 use super::super::record::{Counter, Csd, Header, Numbered, PointType, Record, Version};
 use super::{At, Checker};
 use crate::diagnostic::{Code, Diagnostic, grouped};
-use crate::escape::Quoted;
-use crate::limits;
 
 impl Checker<'_> {
     pub(super) fn values(&mut self, item: &Item<'_>) {
@@ -23,7 +22,10 @@ impl Checker<'_> {
                     self.goal_path(&point.goal_path, index);
                     if PointType::from_number(point.point_type).is_none() {
                         self.report(Code::DEEP_UNUSUAL_VALUE, At::Nth("type", index), || {
-                            format!("{} is no type of coverage point", point.point_type)
+                            format!(
+                                "{} is no type of coverage point",
+                                figure(point.point_type, grouped)
+                            )
                         });
                     }
                 }
@@ -43,10 +45,7 @@ impl Checker<'_> {
         let flags = header.flags;
         if flags.canonical() > 1 || flags.unused() != 0 {
             self.report(Code::DEEP_UNUSUAL_VALUE, At::Field("flags"), || {
-                format!(
-                    "the flags {:#x} have bits that Mercury's reader refuses",
-                    flags.0
-                )
+                "the flags have bits that Mercury's reader refuses".into()
             });
         }
         self.counter("instrument_quanta", header.instrument_quanta);
@@ -62,10 +61,8 @@ impl Checker<'_> {
         }
         if csd.own.unknown_bits() != 0 {
             self.report(Code::DEEP_UNUSUAL_VALUE, At::Field("own"), || {
-                format!(
-                    "the mask's bits {:#x} stand for no counter",
-                    csd.own.unknown_bits()
-                )
+                let bits = figure(csd.own.unknown_bits(), |bits| format!("{bits:#x}"));
+                format!("the mask's bits {bits} stand for no counter")
             });
         }
         for (counter, value) in csd.own.stored() {
@@ -83,7 +80,7 @@ impl Checker<'_> {
             self.report(Code::DEEP_UNUSUAL_VALUE, At::Field(name), || {
                 format!(
                     "`{name}` is {}, but the runtime counts in 32 bits",
-                    grouped(value)
+                    figure(value, grouped)
                 )
             });
         }
@@ -91,14 +88,11 @@ impl Checker<'_> {
 
     fn goal_path(&mut self, path: &[u8], index: usize) {
         let mut steps = path.split_inclusive(|&byte| byte == b';');
-        if let Some(step) = steps.find(|step| !is_step(step)) {
+        if let Some(step) = steps.position(|step| !is_step(step)) {
             self.report(
                 Code::DEEP_UNUSUAL_VALUE,
                 At::Nth("goal_path", index),
-                || {
-                    let step = Quoted(&step[..step.len().min(limits::EXCERPT)]);
-                    format!("{step} is no step of a goal path")
-                },
+                || format!("step {} of a goal path is malformed", step + 1),
             );
         }
     }

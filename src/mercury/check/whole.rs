@@ -1,5 +1,6 @@
 //! The rules for the profile as a whole.
 
+use super::super::figure;
 use super::super::graph::{Cliques, Graph};
 use super::super::profile::Table;
 use super::super::record::{CallKind, NodeKind, Numbered};
@@ -49,7 +50,7 @@ impl Checker<'_> {
         for ((kind, field), size) in NodeKind::SIZES.into_iter().zip(sizes) {
             if size > MAX_ID {
                 self.report(Code::DEEP_TABLE_SIZE, At::Field(field), || {
-                    let (size, most) = (grouped(size), grouped(MAX_ID));
+                    let (size, most) = (figure(size, grouped), grouped(MAX_ID));
                     format!(
                         "the header claims {size} {} nodes; ids end at {most}",
                         kind.name()
@@ -114,7 +115,7 @@ impl Checker<'_> {
         ] {
             if claimed as u32 != sum {
                 self.report(Code::DEEP_WRONG_TOTAL, At::Field(field), || {
-                    let (claimed, sum) = (grouped(claimed), grouped(sum.into()));
+                    let (claimed, sum) = (figure(claimed, grouped), grouped(sum.into()));
                     format!("`{field}` is {claimed}, but the calls' `{counter}` add up to {sum}")
                 });
             }
@@ -131,7 +132,8 @@ impl Checker<'_> {
         });
         if !usual {
             self.report(Code::DEEP_UNUSUAL_ROOT, At::Field("root_pd"), || {
-                format!("the root is pd{id}, where the runtime writes pd1 of ps1 with one callback")
+                let root = node(NodeKind::Pd, id);
+                format!("the root is {root}, where the runtime writes pd1 of ps1 with one callback")
             });
         }
     }
@@ -145,8 +147,8 @@ impl Checker<'_> {
                 self.offset = profile.pd[pd].offset();
                 self.report(Code::DEEP_UNREACHABLE, At::Field("id"), || {
                     format!(
-                        "no chain of calls leads from the root to pd{}",
-                        profile.pd[pd].id
+                        "no chain of calls leads from the root to {}",
+                        node(NodeKind::Pd, profile.pd[pd].id)
                     )
                 });
             }
@@ -158,8 +160,9 @@ impl Checker<'_> {
             {
                 self.offset = profile.csd[csd].offset();
                 self.report(Code::DEEP_SEVERAL_ENTRIES, At::Field("callee_pd"), || {
-                    let (id, other) = (profile.csd[csd].id, profile.csd[parent].id);
-                    format!("csd{id} enters the clique that csd{other} enters too")
+                    let [id, other] =
+                        [csd, parent].map(|row| node(NodeKind::Csd, profile.csd[row].id));
+                    format!("{id} enters the clique that {other} enters too")
                 });
             }
         }
