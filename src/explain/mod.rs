@@ -79,8 +79,8 @@ pub(crate) fn explain(
         if matches!(record, Record::BlockEnd(_)) {
             continue;
         }
-        let can_wait = passed.can_hold(&record, offset, !faults.is_empty());
-        if !can_wait || passed.reaches_focus() {
+        let can_wait = passed.can_hold(&record, offset);
+        if !can_wait {
             passed.drain(|faults, sections| window.show(faults, sections));
         }
         if let Record::Header(header) = record {

@@ -46,14 +46,14 @@ impl Passed {
         }
     }
 
-    /// A sound marker waits wherever it is, since only its first event shows that a block is a copy.
-    pub(super) fn can_hold(&self, record: &Record<'_>, start: u64, follows_error: bool) -> bool {
+    pub(super) fn can_hold(&self, record: &Record<'_>, start: u64) -> bool {
         let Focus::Around { offset, .. } = self.focus else {
             return false;
         };
         let end = match record {
-            Record::BlockStart(marker) if !marker.before_header && !follows_error => return true,
-            Record::Event(event) | Record::BlockStart(BlockStart { event, .. }) => end_of(event),
+            Record::Event(event) | Record::BlockStart(BlockStart { event, .. }) => {
+                event.offset + event.frame.len as u64
+            }
             Record::Header(header) => start + header.len() as u64,
             Record::End(_) => start + END.len() as u64,
             Record::Undecodable(piece) => piece.offset + piece.bytes.len() as u64,
@@ -105,17 +105,6 @@ impl Passed {
         }
     }
 
-    pub(super) fn reaches_focus(&self) -> bool {
-        matches!((self.focus, self.held.back()),
-            (Focus::Around { offset, .. }, Some((Held::Event(last, ..), _))) if end_of(last) > offset)
-    }
-
-    /// The errors to show with the last record, if that is a block marker.
-    pub(super) fn last_marker_faults(&mut self) -> Option<&mut Vec<Diagnostic>> {
-        let (last, faults) = self.held.back_mut()?;
-        matches!(last, Held::Event(event, ..) if event.frame.is_marker()).then_some(faults)
-    }
-
     /// Hands out the errors and the sections of each record.
     pub(super) fn drain(&mut self, mut show: impl FnMut(&mut Vec<Diagnostic>, Vec<Section>)) {
         self.sections = 0;
@@ -138,8 +127,4 @@ impl Passed {
             show(&mut faults, sections);
         }
     }
-}
-
-fn end_of(event: &Event<'_>) -> u64 {
-    event.offset + event.frame.len as u64
 }
