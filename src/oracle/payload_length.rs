@@ -77,15 +77,20 @@ fn one_fault(log: &Log, faulty: &FaultyLog) {
     let cut_event = log.events.iter().map(|event| &event.place).find(straddles);
     assert_intact(&(0..cut_event.map_or(first_victim, |cut| cut.start)), 0);
 
-    // A false length can lead exactly to a later record. What it covers is then a payload like any other.
+    // A false length can lead, at once or by more lengths, exactly to a later record. What it
+    // covers then frames as events.
     let starts = record_starts(log, moved);
     let is_victim =
         |start: usize| (faulty.victims.iter()).any(|victim| moved(victim.start) == start);
-    let places = read.events().map(|event| &event.place);
-    let covering: Vec<_> = places
-        .filter(|place| is_victim(place.start))
-        .filter(|place| starts.contains(&place.end) || is_amid_marker(log, moved, place.end))
-        .collect();
+    let (mut covering, mut chain) = (Vec::new(), None::<Range<usize>>);
+    for Seen { place, .. } in read.events() {
+        chain = match chain {
+            Some(chain) if chain.end == place.start => Some(chain.start..place.end),
+            _ => is_victim(place.start).then(|| place.clone()),
+        };
+        let has_arrived = starts.contains(&place.end) || is_amid_marker(log, moved, place.end);
+        covering.extend(chain.take_if(|_| has_arrived));
+    }
 
     let is_untouched = |block: &&Range<usize>| {
         (faulty.victims.iter()).all(|victim| victim.end <= block.start || block.end <= victim.start)

@@ -65,6 +65,12 @@ impl Clock {
         (1..LONGEST_RUN.max(self.last.saturating_mul(128))).contains(&time)
     }
 
+    /// Whether this is how an event reads from two bytes into it: the top of its time as tag 0, and
+    /// a time 65,536 times as large.
+    pub(crate) fn is_read_late(&self, head: Head) -> bool {
+        head.tag == 0 && (1..head.time >> 15).contains(&self.last)
+    }
+
     /// Whether an event and the one that its length leads to are both as expected. That bears the
     /// length out.
     pub(crate) fn confirms(&self, event: Head, next: Head) -> bool {

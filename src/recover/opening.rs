@@ -77,11 +77,13 @@ pub(crate) fn find_header(bytes: &[u8], from: usize) -> Option<usize> {
         .map(|position| from + position)
 }
 
-/// How many of `bytes` are a header, however damaged, as far as its first or last marker tells.
+/// How many of `bytes` are a header, however damaged, as far as its markers tell.
 pub(crate) fn skip_header(bytes: &[u8]) -> usize {
     let starts_as_header = bytes.starts_with(&MAGIC[..4]) || bytes.get(4..8) == Some(&MAGIC[4..]);
     if starts_as_header {
-        find_header_end(bytes).unwrap_or(1)
+        let sample = &bytes[..bytes.len().min(Conversion::SAMPLE)];
+        let last_declaration = || sample.windows(4).rposition(|word| word == b"ete\0");
+        (find_header_end(bytes).or_else(last_declaration)).unwrap_or(1)
     } else {
         0
     }

@@ -52,7 +52,7 @@ impl Lookahead<'_> {
             _ => return Some(first),
         };
         let distance = |head: Head| head.time.abs_diff(self.clock.last);
-        let expects = |head| self.clock.expects(head);
+        let expects = |head| self.clock.last > 0 && self.clock.expects(head);
         for at in first + 1..first + NEARBY {
             let is_better = match self.link(at) {
                 Link::Event(Frame { head: other, .. }) => {
@@ -65,7 +65,7 @@ impl Lookahead<'_> {
                 _ => true,
             };
             if is_better {
-                return Some(at);
+                return self.resume_within(at..at + 1);
             }
         }
         Some(first)
@@ -84,6 +84,7 @@ impl Lookahead<'_> {
                 let own = Clock::default().at(head.time);
                 let mut later = self.chain(at + len).take(EVIDENCE);
                 self.clock.can_reach(head.time)
+                    && !self.clock.is_read_late(head)
                     && self.has_evidence(at + len, own, 2 * EVIDENCE)
                     && later.any(|(_, later)| later.head.time != head.time)
             }
@@ -106,7 +107,8 @@ impl Lookahead<'_> {
 
     /// Whether the events that chain from `at` earn `needed` points before one is not as `clock`
     /// expects. Each earns one, and one more if its time is close to the last, and another if its
-    /// fields end by themselves just where its length says. A boundary earns two.
+    /// fields end by themselves just where its length says. A boundary earns two, or one if it
+    /// is an end marker that other bytes follow.
     pub(super) fn has_evidence(&self, mut at: usize, mut clock: Clock, needed: usize) -> bool {
         let mut points = 0;
         while points < needed {
@@ -119,6 +121,7 @@ impl Lookahead<'_> {
                 Link::Cut if self.head(at).is_some_and(|head| !clock.expects(head)) => {
                     return false;
                 }
+                Link::Boundary if !self.is_boundary(at) => return points + 1 >= needed,
                 Link::Boundary | Link::Cut => return points + 2 >= needed,
                 Link::Event(_) | Link::Broken => return false,
             }

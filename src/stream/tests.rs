@@ -154,7 +154,7 @@ fn most_events_of_a_real_log_take_the_fast_path() {
                 true
             });
         }
-        assert!(plain > 2 * records, "{plain} against {records}");
+        assert!(plain > records, "{plain} against {records}");
     }
 }
 

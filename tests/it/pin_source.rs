@@ -497,16 +497,16 @@ fn a_very_long_note_in_the_table_is_shown() {
 fn linked_folders_are_read_and_bad_links_named() {
     use std::os::unix::fs::symlink;
 
-    let toy = Toy::new();
-    let usual = toy.report();
+    let toy = Toy::new().edit("rts/Bakery.c", "+ 6", "+ 7");
+    let usual = toy.findings();
     fs::create_dir(toy.path("elsewhere")).unwrap();
     fs::rename(toy.path("rts/Bakery.c"), toy.path("elsewhere/Bakery.c")).unwrap();
-    assert_ne!(toy.report()["checked"], usual["checked"]);
+    assert_ne!(toy.findings(), usual);
     for (target, link) in [("../elsewhere", "linked"), (".", "loop"), ("gone", "stale")] {
         symlink(target, toy.path("rts").join(link)).unwrap();
     }
+    assert_eq!(toy.findings(), usual);
     let report = toy.report();
-    assert_eq!(report["checked"], usual["checked"]);
     let caveat = |index: usize| report["caveats"][index].as_str().unwrap();
     assert!(caveat(0).starts_with("./rts/loop is the same folder as ./rts"));
     assert!(caveat(1).starts_with("cannot follow ./rts/stale"));

@@ -160,7 +160,8 @@ fn each_mend_gives_the_log_that_was_meant() {
     let holed = block(0, &[&thread(1)[..], &[0xee; 14], &thread(3)].concat());
     assert_eq!(
         errors(&repaired(&log(&[&holed, &block(0, &threads(1..=4))]))).0,
-        3
+        6,
+        "blocks that only start alike are both kept"
     );
 
     let with_size = |size| [&header(&[(0, size)])[..], &thread(1), END].concat();

@@ -145,7 +145,9 @@ impl Machine {
         if self.block_end().is_some_and(|block_end| block_end < end) {
             self.distrust_block_size("that is in the middle of an event");
         }
-        self.clock.last = frame.head.time;
+        if self.clock.can_reach(frame.head.time) {
+            self.clock.last = frame.head.time;
+        }
         self.steps.push_back(Step::Event(frame));
         Ok(())
     }
