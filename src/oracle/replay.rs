@@ -32,12 +32,13 @@ fn saved_inputs_pass() {
         assert!(!inputs.is_empty(), "{} has no seeds", target.name);
         cases.extend(inputs.into_iter().map(|path| (target, path)));
     }
-    let failure = cases.par_iter().find_map_any(|(target, path)| {
+    let failures = cases.par_iter().filter_map(|(target, path)| {
         let input = fs::read(path).unwrap();
         let failed = panic::catch_unwind(|| (target.check)(&input)).is_err();
         failed.then(|| format!("{}\n{}", path.display(), (target.describe)(&input)))
     });
-    assert!(failure.is_none(), "{}", failure.unwrap_or_default());
+    let failures: Vec<_> = failures.collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

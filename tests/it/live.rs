@@ -8,6 +8,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use ghc_evlog::{Reader, Record};
 use tempfile::TempDir;
 
+use crate::support::bytes::{END, fixed, usual_header};
 use crate::support::{corpus, evlog, read};
 
 const LOG: &str = "ghc-9.6.6/sched.eventlog";
@@ -134,6 +135,23 @@ fn a_file_is_followed_from_empty_to_its_end_marker() {
         let running = Running::start(&[command, "--follow"], &path);
         (running, Box::new(file))
     });
+}
+
+#[test]
+fn events_come_out_after_an_idle_day() {
+    let mut running = Running::start(&["show"], "-".as_ref());
+    let mut input = running.child.stdin.take().unwrap();
+    input.write_all(&usual_header()).unwrap();
+    for time in [1_000_000, 1_500_000_000_000, 86_400_000_000_000] {
+        // A marker's time is that of the flush before it.
+        let marker = [&[0, 0, 0, 38][..], &u64::to_be_bytes(time), &[0, 0]].concat();
+        let block = [fixed(18, 1000, &marker), fixed(0, time, &[0, 0, 0, 1])];
+        input.write_all(&block.concat()).unwrap();
+        running.await_events(1);
+    }
+    input.write_all(END).unwrap();
+    drop(input);
+    assert_eq!(running.finish().0, 0);
 }
 
 #[test]

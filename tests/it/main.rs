@@ -24,6 +24,7 @@ mod reference;
 mod released;
 mod repair;
 mod show;
+mod structure;
 mod support;
 mod table;
 mod unreadable;

@@ -47,7 +47,7 @@ fn a_secret_stays_out_and_the_fault_stays_in() {
         "trailing-bytes.eventlog",
         "wrapped-length.eventlog.gz",
     ] {
-        let log = read(root().join("tests/private").join(name));
+        let log = read(root().join(format!("tests/defaults/private-{name}")));
         let holds = |secret: &&[u8]| log.windows(secret.len()).any(|bytes| bytes == *secret);
         assert!(secrets.iter().any(holds), "{name}");
         assert_eq!(

@@ -90,7 +90,7 @@ impl Walk {
                 return Err(Starved(at + needed).into());
             }
             // A log that was cut short frames as far as it goes.
-            Err(Miss::Cut { needed }) => needed as u64 <= room && !bytes.ends_with(&END),
+            Err(Miss::Cut { needed }) => needed as u64 <= room && !buffer.unread().ends_with(&END),
             Err(Miss::Undeclared { .. } | Miss::TooShort { .. }) => false,
         }))
     }
