@@ -39,7 +39,9 @@ impl Findings {
         offset: u64,
         describe: impl FnOnce(&dyn Fn(String) -> Diagnostic) -> Diagnostic,
     ) {
-        if let Some(finding) = self.0.iter_mut().find(|finding| finding.first.code == code) {
+        // Equal codes are slow to compare whole, and every IPE event of a log comes here.
+        let has_code = |finding: &&mut Finding| finding.first.code.as_str() == code.as_str();
+        if let Some(finding) = self.0.iter_mut().find(has_code) {
             finding.count += 1;
             if finding.offsets.len() < limits::OFFSETS_PER_CODE {
                 finding.offsets.push(offset);

@@ -179,6 +179,7 @@ impl Stints {
     }
 
     /// Visits every stint with its capability, by start and then by end.
+    #[inline(never)]
     pub(super) fn merge(&mut self, mut visit: impl FnMut(usize, Stint)) -> io::Result<()> {
         let mut readers: Vec<_> = self.lists.iter().map(ListReader::new).collect();
         let mut heads = BinaryHeap::new();
