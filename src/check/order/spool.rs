@@ -179,8 +179,7 @@ impl Stints {
     }
 
     /// Visits every stint with its capability, by start and then by end.
-    #[inline(never)]
-    pub(super) fn merge(&mut self, mut visit: impl FnMut(usize, Stint)) -> io::Result<()> {
+    pub(super) fn merge(&mut self, mut visit: impl FnMut(usize, &Stint)) -> io::Result<()> {
         let mut readers: Vec<_> = self.lists.iter().map(ListReader::new).collect();
         let mut heads = BinaryHeap::new();
         for (cap, reader) in readers.iter_mut().enumerate() {
@@ -195,7 +194,7 @@ impl Stints {
                 .peek()
                 .map_or((u128::MAX, usize::MAX), |rival| rival.0);
             least = loop {
-                visit(cap, reader.stint);
+                visit(cap, &reader.stint);
                 if !reader.advance(&mut self.store)? {
                     break heads.pop();
                 }
@@ -313,7 +312,9 @@ mod tests {
         assert!(spool.store.is_rolled());
         expected.sort_by_key(|&(cap, stint)| (stint.start, stint.end, cap));
         let mut merged = Vec::new();
-        spool.merge(|cap, stint| merged.push((cap, stint))).unwrap();
+        spool
+            .merge(|cap, &stint| merged.push((cap, stint)))
+            .unwrap();
         assert!(merged == expected);
     }
 }

@@ -79,7 +79,7 @@ fn check_creations(creations: Spool, findings: &mut Findings) -> io::Result<()> 
     let mut creations = creations.finish()?;
     let mut created = Ids::default();
     let mut repeats = Repeats::new(Code::THREAD_CREATED_TWICE);
-    creations.merge(|_, creation| match created.insert(creation.thread) {
+    creations.merge(|_, &creation| match created.insert(creation.thread) {
         Ok(true) => {}
         Ok(false) => repeats.add(creation),
         Err(Full) => too_many(creation, findings),
@@ -88,7 +88,7 @@ fn check_creations(creations: Spool, findings: &mut Findings) -> io::Result<()> 
         return Ok(());
     };
     let mut first = None;
-    creations.merge(|_, creation| {
+    creations.merge(|_, &creation| {
         if creation.thread == second.thread {
             first.get_or_insert(start_of(creation, Kind::CreateThread));
         }
@@ -106,7 +106,7 @@ fn check_runs(
     if runs.capabilities() == 0 {
         return Ok(());
     }
-    let mut latest = vec![Stint::default(); capabilities];
+    let mut latest = vec![None; capabilities];
     // Until when some thread of a slot runs. Only before that need the capabilities be searched.
     let mut busy_until = Box::new([0; SLOTS]);
     let mut finished = Ids::default();
@@ -121,16 +121,20 @@ fn check_runs(
             return finished.remove(stint.thread);
         }
         *busy_until = stint.end.max(*busy_until);
-        latest[cap] = stint;
+        latest[cap] = Some(Running {
+            thread: stint.thread,
+            start: start_of(*stint, Kind::RunThread),
+            end: stint.end,
+        });
         // On a coarse clock, runs that take no time at the same instant have no known order.
         let is_excused = || stint.end == last_finish || (latest.len() == 1 && is_requeued(stint));
         if finished.contains(stint.thread) && !is_excused() {
             finished.remove(stint.thread);
-            repeats.add(stint);
+            repeats.add(*stint);
         } else if stint.finishes {
             last_finish = stint.start;
             if finished.insert(stint.thread).is_err() {
-                too_many(stint, findings);
+                too_many(*stint, findings);
             }
         }
     })?;
@@ -154,27 +158,41 @@ fn check_runs(
 
 /// Whether a run does nothing but finish. The non-threaded runtime cannot return from a callback
 /// while a later one is in progress, so until then it runs the finished thread again and again.
-fn is_requeued(stint: Stint) -> bool {
+fn is_requeued(stint: &Stint) -> bool {
     let run_thread = (HEAD + size_of::<u32>()) as u64;
     stint.finishes && stint.end_offset - stint.start_offset == run_thread
 }
 
+/// The thread that last ran on a capability.
+#[derive(Clone, Copy)]
+struct Running {
+    thread: u32,
+    start: Mark,
+    end: u64,
+}
+
 /// Reports `stint` if its thread is running elsewhere, going by each capability's `latest` stint.
 #[cold]
-fn overlaps(cap: usize, stint: Stint, latest: &mut [Stint], findings: &mut Findings) -> bool {
-    let is_rival = |rival: &Stint| rival.thread == stint.thread && rival.end > stint.start;
-    let Some(other) = latest.iter().position(is_rival) else {
+fn overlaps(
+    cap: usize,
+    stint: &Stint,
+    latest: &mut [Option<Running>],
+    findings: &mut Findings,
+) -> bool {
+    let Some((other, rival)) = (0..).zip(latest).find_map(|(other, run)| {
+        let is_rival = |run: &mut Running| run.thread == stint.thread && run.end > stint.start;
+        Some((other, run.take_if(is_rival)?))
+    }) else {
         return false;
     };
-    let rival = std::mem::take(&mut latest[other]);
     let (thread, [start, end]) = (stint.thread, [stint.start, rival.end].map(figure));
-    start_of(stint, Kind::RunThread).breaks(
+    start_of(*stint, Kind::RunThread).breaks(
         Code::THREAD_ON_TWO_CAPABILITIES,
         format_args!(
             "thread {thread} runs on capability {cap} at {start} ns, \
              but on capability {other} until {end} ns"
         ),
-        Some(start_of(rival, Kind::RunThread)),
+        Some(rival.start),
         findings,
     );
     true
