@@ -74,7 +74,7 @@ pub(crate) fn chosen(vectors: &[&Vector]) -> Part {
     Part {
         name: "vectors",
         scope: format!(
-            "{} decoded, encoded and rewritten byte for byte, {real} of them real",
+            "{} in every role that each is for, {real} of them real",
             counted(vectors.len(), "log")
         ),
         failures: vectors

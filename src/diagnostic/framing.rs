@@ -86,7 +86,7 @@ super::code::codes! {
         blame: "the runtime: it writes the whole payload but only 16 bits of its length",
         help: "keep messages, labels and arguments under 64 KiB; `evlog repair` saves the other events",
     }
-    /// Bytes read as an event, but its time is impossible and no events follow on from it.
+    /// In a block whose lengths fail, bytes read as an event, but neither its time nor what follows it fits.
     pub IMPLAUSIBLE_EVENT = Error("implausible-event") {
         blame: WRITER_OR_TRANSFER,
         help: REPAIR,
@@ -106,7 +106,7 @@ super::code::codes! {
         blame: WRITER_OR_TRANSFER,
         help: "`evlog repair` writes the true size",
     }
-    /// A block was written twice.
+    /// A block has the same bytes as the one just before it.
     pub REPEATED_BLOCK = Error("repeated-block") {
         blame: "the runtime: without `-threaded` the timer and the program may both flush a full buffer",
         help: "link with `-threaded`; `evlog repair` drops the copy",

@@ -8,13 +8,14 @@ const INTRODUCTION: &str = "\
 <!-- Generated from src/diagnostic/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
 
 `evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. Formats are told by content. \
-In a folder it passes over hidden files and files of other kinds, but not over an empty file, or one named `*.eventlog` with or without a compressor's suffix.
+In a folder it passes over hidden files and files of other kinds, but not over an empty file, or one named `*.eventlog` with or without a compressor's suffix. \
+It follows links to folders, and searches each folder once.
 
 An **error** means that bytes are missing or cannot be trusted, and gives exit status 1. A **warning** means that \
 everything was decoded but something deviates; it gives exit status 1 only with `--deny-warnings`, and `--allow CODE` \
 silences it. A **note** never fails a run. Occurrences of one code are grouped, and the first is shown in full.
 
-`--format junit` makes a test case of each file. `--format json` prints one object for each that can be read, on one line:
+`--format junit` makes a test case of each file. `--format json` prints one object for each, on one line:
 
 | Key | Value |
 |---|---|
@@ -22,6 +23,7 @@ silences it. A **note** never fails a run. Occurrences of one code are grouped, 
 | `file` | The path as it was given |
 | `format` | `eventlog`, `mercury-deep`, or null for any other file |
 | `passed` | Whether the file alone would give exit status 0 |
+| `error` | Only for a file that cannot be read: why not |
 | `writer` | The runtime's name for itself, or the version of a deep profile, or null |
 | `writers` | The writers that have exactly this eventlog's header, as `--writer` names them |
 | `events` | The number of events without block markers, or of a deep profile's nodes |
