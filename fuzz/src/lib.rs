@@ -1,4 +1,4 @@
-//! Makes a libFuzzer target of an oracle in `src/oracle/`.
+//! Makes a libFuzzer target of an oracle in `src/suite/oracle/`.
 
 use ghc_evlog::oracle::Target;
 

@@ -8,14 +8,15 @@ use rayon::prelude::*;
 
 use super::print::{print_error, print_json, print_report, print_warning, with_error};
 use super::{Outcome, ReportFormat};
-use crate::check::{self, Report};
-use crate::diagnostic::{Code, Severity, counted};
+use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
+use crate::io::progress::Progress;
+use crate::io::walk::{Found, walk};
+use crate::io::words::counted;
 use crate::mercury::{self, Numbered};
-use crate::render::junit::{self, Case, Verdict};
-use crate::render::report;
-use crate::system::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
-use crate::system::progress::Progress;
-use crate::system::walk::{Found, walk};
+use crate::report::junit::{self, Case, Verdict};
+use crate::report::{Code, Severity};
+use crate::tools::check::print as report;
+use crate::tools::check::{self, Report};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -11,20 +11,20 @@ use serde_json::json;
 use super::print::{fail_as_json, json_line, print_aside, print_beside, print_json, print_report};
 use super::table::TableOption;
 use super::{DEFAULT_TIMEOUT, Outcome, ReportFormat, parse_seconds};
-use crate::conform::judge::Bytes;
-use crate::conform::known::KnownFailures;
-use crate::conform::report::{Run, html, human, parts};
-use crate::conform::run::{Implementation, Runner};
-use crate::conform::select::{self, Selection};
-use crate::conform::vector::{Role, Vector};
-use crate::conform::{builtin, export};
-use crate::diagnostic::counted;
-use crate::limits;
-use crate::render::junit;
-use crate::system::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
-use crate::system::lines::as_utf8;
-use crate::system::output::Output;
-use crate::table::{Table, WriterSet};
+use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
+use crate::io::limits;
+use crate::io::lines::as_utf8;
+use crate::io::output::Output;
+use crate::io::words::counted;
+use crate::report::junit;
+use crate::spec::table::{Table, WriterSet};
+use crate::spec::vector::{Role, Vector};
+use crate::suite::conform::judge::Bytes;
+use crate::suite::conform::known::KnownFailures;
+use crate::suite::conform::report::{Run, html, human, parts};
+use crate::suite::conform::run::{Implementation, Runner};
+use crate::suite::conform::select::{self, Selection};
+use crate::suite::conform::{builtin, export};
 
 const EXAMPLES: &str = "\
 Examples:

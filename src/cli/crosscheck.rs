@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::print::{REPORT_VERSION, fail_as_json, write_json};
 use super::{Outcome, not_deep_profile};
+use crate::io::input::{Input, display_name, ensure_stdin_once};
+use crate::io::progress::Progress;
 use crate::profile;
-use crate::system::input::{Input, display_name, ensure_stdin_once};
-use crate::system::progress::Progress;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,8 +6,9 @@ use clap::Args;
 use super::Outcome;
 use super::print::{conclude, print_profile};
 use super::source::Source;
-use crate::system::progress::Progress;
-use crate::{jsonl, mercury};
+use crate::io::progress::Progress;
+use crate::mercury;
+use crate::tools::jsonl;
 
 const EXAMPLES: &str = "\
 Examples:

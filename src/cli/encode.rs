@@ -10,16 +10,16 @@ use clap::Args;
 use super::Outcome;
 use super::print::{print_error, print_warning};
 use super::writer::AnyWriter;
-use crate::diagnostic::Severity;
-use crate::frame::{Declaration, Header};
-use crate::jsonl::source::{EncodeError, Source};
-use crate::jsonl::{self, Encoded};
+use crate::codec::frame::{Declaration, Header};
+use crate::io::input::Input;
+use crate::io::output::Output;
+use crate::io::progress::Progress;
 use crate::mercury::{self, Version};
-use crate::system::fault::compression_fault;
-use crate::system::input::Input;
-use crate::system::output::Output;
-use crate::system::progress::Progress;
-use crate::table::{Table, Writer};
+use crate::report::Severity;
+use crate::spec::table::{Table, Writer};
+use crate::tools::fault::compression_fault;
+use crate::tools::jsonl::source::{EncodeError, Source};
+use crate::tools::jsonl::{self, Encoded};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -151,7 +151,7 @@ fn header_of(writer: Writer) -> Result<Header> {
         .map(|layout| Declaration {
             tag: layout.tag,
             size: Some(layout.declared_size.to_wire())
-                .filter(|&size| size != crate::dialect::VARIABLE),
+                .filter(|&size| size != crate::codec::dialect::VARIABLE),
             description: layout.description.into(),
             extension: layout.extra_info.into(),
         });

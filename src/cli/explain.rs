@@ -7,11 +7,12 @@ use clap::Args;
 
 use super::Outcome;
 use super::print::print_report;
-use crate::explain::{self, Focus};
-use crate::system::input::Input;
-use crate::system::progress::Progress;
-use crate::table::{Table, Writer};
-use crate::{limits, mercury};
+use crate::io::input::Input;
+use crate::io::limits;
+use crate::io::progress::Progress;
+use crate::mercury;
+use crate::spec::table::{Table, Writer};
+use crate::tools::explain::{self, Focus};
 
 const EXAMPLES: &str = "\
 The first column is the offset in hex. Exits with status 1 if what is shown has an error.

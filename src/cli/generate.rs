@@ -9,9 +9,10 @@ use clap::{Args, value_parser};
 use super::Outcome;
 use super::print::print_aside;
 use super::writer::AnyWriter;
-use crate::generate::{Dice, Fault, Format, Log};
-use crate::system::output::Output;
-use crate::{limits, mercury};
+use crate::io::limits;
+use crate::io::output::Output;
+use crate::mercury;
+use crate::spec::generate::{Dice, Fault, Format, Log};
 
 const EXAMPLES: &str = "\
 A valid log has sound framing and fields. Its events are drawn at random, so `evlog check` finds \

@@ -29,8 +29,8 @@ use std::time::Duration;
 use clap::{Parser, Subcommand, ValueEnum};
 
 use self::print::print_error;
-use crate::system::input::Input;
-use crate::system::interrupt;
+use crate::io::input::Input;
+use crate::io::interrupt;
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
 #[derive(Parser)]

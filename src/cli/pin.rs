@@ -11,14 +11,14 @@ use serde_json::json;
 use super::print::{fail_as_json, json_line, print_report};
 use super::table::TableOption;
 use super::{Outcome, ReportFormat};
+use crate::io::input::display_name;
+use crate::io::output::Output;
 #[cfg(feature = "pin-source")]
 use crate::pin::source::pin as pin_source;
 use crate::pin::witness::{self, Witness};
 use crate::pin::{Report, render, runtime};
-use crate::render::junit;
-use crate::system::input::display_name;
-use crate::system::output::Output;
-use crate::table::{Table, Writer};
+use crate::report::junit;
+use crate::spec::table::{Table, Writer};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,13 +9,13 @@ use serde_json::ser::{Formatter, Serializer};
 use serde_json::{Value, json};
 
 use super::{Outcome, is_closed_pipe};
-use crate::diagnostic::{Diagnostic, Finding, Findings};
-use crate::escape::{is_plain, is_unsafe};
-use crate::render::finding;
-use crate::render::report::AllFindings;
-use crate::style::{ERROR, WARNING};
-use crate::system::input::display_name;
-use crate::system::output::is_standard_output;
+use crate::io::escape::{is_plain, is_unsafe};
+use crate::io::input::display_name;
+use crate::io::output::is_standard_output;
+use crate::report::print as finding;
+use crate::report::style::{ERROR, WARNING};
+use crate::report::{Diagnostic, Finding, Findings};
+use crate::tools::check::print::AllFindings;
 
 /// Of each JSON report that does not give one of its own. New keys do not change it.
 pub(super) const REPORT_VERSION: u64 = 1;

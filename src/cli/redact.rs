@@ -11,12 +11,13 @@ use super::print::{
     fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
 };
 use super::{Format, Outcome, not_deep_profile};
-use crate::diagnostic::{Diagnostic, counted};
-use crate::reduce::redact::{self, Redacted, Report};
-use crate::style::WARNING;
-use crate::system::input::{Input, display_name};
-use crate::system::output::Output;
-use crate::system::progress::Progress;
+use crate::io::input::{Input, display_name};
+use crate::io::output::Output;
+use crate::io::progress::Progress;
+use crate::io::words::counted;
+use crate::report::Diagnostic;
+use crate::report::style::WARNING;
+use crate::tools::redact::{self, Redacted, Report};
 
 const EXAMPLES: &str = "\
 Every string becomes random letters of the same length, and equal strings stay equal. Times, \

@@ -11,14 +11,14 @@ use super::print::{
     fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
 };
 use super::{Format, Outcome, not_deep_profile};
-use crate::diagnostic::{counted, grouped};
-use crate::frame::{Header, Record};
-use crate::repair::{self, Repaired, Report};
-use crate::stream::Reader;
-use crate::style::EMPHASIS;
-use crate::system::input::{Input, display_name, ensure_stdin_once};
-use crate::system::output::Output;
-use crate::system::progress::Progress;
+use crate::codec::frame::{Header, Record};
+use crate::codec::stream::Reader;
+use crate::io::input::{Input, display_name, ensure_stdin_once};
+use crate::io::output::Output;
+use crate::io::progress::Progress;
+use crate::io::words::{counted, grouped};
+use crate::report::style::EMPHASIS;
+use crate::tools::repair::{self, Repaired, Report};
 
 const EXAMPLES: &str = "\
 Exits with status 0 if it wrote a sound log, and with 1 if the input has no header to read it by.

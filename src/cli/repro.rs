@@ -9,14 +9,14 @@ use clap::Args;
 
 use super::print::{json_line, print_beside, print_json, print_report};
 use super::{Format, Outcome};
-use crate::conform::catalogue::{self, Case, Report};
-use crate::conform::judge::Bytes;
-use crate::conform::known::KnownFailures;
-use crate::conform::report::repro::{self, Attempt};
-use crate::conform::run::{Implementation, Runner};
-use crate::conform::vector::Role;
-use crate::system::input::{display_name, is_standard_stream};
-use crate::system::output::{Output, is_standard_output};
+use crate::io::input::{display_name, is_standard_stream};
+use crate::io::output::{Output, is_standard_output};
+use crate::spec::vector::Role;
+use crate::suite::conform::catalogue::{self, Case, Report};
+use crate::suite::conform::judge::Bytes;
+use crate::suite::conform::known::KnownFailures;
+use crate::suite::conform::report::repro::{self, Attempt};
+use crate::suite::conform::run::{Implementation, Runner};
 
 const EXAMPLES: &str = "\
 Exits with status 1 if an implementation fails on the report's log.

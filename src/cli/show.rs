@@ -8,12 +8,12 @@ use clap::Args;
 use super::Outcome;
 use super::print::{conclude, print_profile};
 use super::source::Source;
-use crate::diagnostic::Findings;
-use crate::event::{CapNo, Kind};
+use crate::codec::event::{CapNo, Kind};
+use crate::io::input::Input;
+use crate::io::progress::Progress;
 use crate::mercury::{self, Section, Selection};
-use crate::render::show::{self, Filter, Order, Selector};
-use crate::system::input::Input;
-use crate::system::progress::Progress;
+use crate::report::Findings;
+use crate::tools::show::{self, Filter, Order, Selector};
 
 const EXAMPLES: &str = "\
 Each line has the time in nanoseconds, the capability, the event and its fields.
@@ -134,7 +134,7 @@ fn parse_event(text: &str) -> Result<Selector, String> {
     if let Ok(tag) = text.parse() {
         return Ok(Selector::Tag(tag));
     }
-    let name = crate::table::event_name(text);
+    let name = crate::spec::table::event_name(text);
     match Kind::named(&name) {
         Some(Kind::BlockMarker) => {
             Err("block markers are not shown; `evlog decode` prints them".into())

@@ -11,19 +11,20 @@ use regex::bytes::Regex;
 
 use super::print::{print_aside, print_beside, refuse};
 use super::{Outcome, not_deep_profile};
-use crate::check;
-use crate::diagnostic::{Code, Diagnostic, counted, grouped};
-use crate::limits;
-use crate::recover;
-use crate::reduce::command::Subject;
-use crate::reduce::redact::{self, Redacted};
-use crate::reduce::shrink::{self, Trial};
-use crate::system::fault::compression_fault;
-use crate::system::input::{Input, display_name, peek};
-use crate::system::interrupt::{self, Cleanup};
-use crate::system::output::Output;
-use crate::system::process::Ending;
-use crate::system::progress::Progress;
+use crate::codec::recover;
+use crate::io::input::{Input, display_name, peek};
+use crate::io::interrupt::{self, Cleanup};
+use crate::io::limits;
+use crate::io::output::Output;
+use crate::io::process::Ending;
+use crate::io::progress::Progress;
+use crate::io::words::{counted, grouped};
+use crate::report::{Code, Diagnostic};
+use crate::tools::check;
+use crate::tools::fault::compression_fault;
+use crate::tools::redact::{self, Redacted};
+use crate::tools::shrink::command::Subject;
+use crate::tools::shrink::{self, Trial};
 
 const EXAMPLES: &str = "\
 OUT is rewritten each time a smaller log is found, so an interrupt loses nothing.

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use crate::system::input::Input;
-use crate::system::progress::Progress;
+use crate::io::input::Input;
+use crate::io::progress::Progress;
+use crate::tools::follow::Follower;
 
 #[derive(Args)]
 pub(super) struct Source {
@@ -25,7 +26,7 @@ pub(super) struct Source {
 impl Source {
     pub(super) fn open(&self, progress: &Progress) -> Result<Input> {
         if self.follow {
-            Input::follow(&self.file)
+            Input::follow(&self.file, Follower::new)
         } else {
             Input::open_with_progress(&self.file, progress)
         }

@@ -9,10 +9,10 @@ use clap::Args;
 use super::print::{json_line, print_report, print_warning};
 use super::writer::AnyWriter;
 use super::{Format, Outcome};
-use crate::mercury::table::show as deep;
 use crate::mercury::{Numbered, Version};
-use crate::table::show::{changes, json, text};
-use crate::table::{Family, Table, Writer, event_name};
+use crate::spec::deep::show as deep;
+use crate::spec::table::show::{changes, json, text};
+use crate::spec::table::{Family, Table, Writer, event_name};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::mercury::{Numbered, Version};
-use crate::table::{Table, Writer, WriterSet};
+use crate::spec::table::{Table, Writer, WriterSet};
 
 /// Reads the name of one writer, and refuses one like `ghc-9.6`, whose releases may differ.
 pub(super) fn one_writer(name: &str) -> Result<Writer, String> {

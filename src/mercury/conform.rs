@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::table::{Dialect, Table};
 use super::{FORMAT, decode, encode};
-use crate::jsonl::source::Source;
-use crate::jsonl::write::version_line;
+use crate::spec::deep::{Dialect, Table};
+use crate::tools::jsonl::source::Source;
+use crate::tools::jsonl::write::version_line;
 
 /// Decodes and encodes every variant of every layout, with a different sentinel in each field.
 pub(crate) fn hold(table: &Table, dialect: Dialect<'_>) -> Result<(), String> {

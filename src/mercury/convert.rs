@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::record::{Layout, Padding, Record, Version};
 use super::write::write;
-use crate::diagnostic::counted;
-use crate::escape::Quoted;
+use crate::io::escape::Quoted;
+use crate::io::words::counted;
 
 /// Writes one profile's records in the version `target`, if there is one, and keeps track of what that loses.
 pub(crate) struct Converter {

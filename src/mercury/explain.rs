@@ -8,12 +8,13 @@ use super::check::check_within;
 use super::read::{Item, Reader};
 use super::record::Record;
 use super::scan::{Field, Value};
-use super::table::{self, Table};
-use crate::diagnostic::{Severity, counted};
-use crate::escape::Quoted;
-use crate::explain::{Explanation, Focus};
-use crate::render::dump::{Row, Section};
-use crate::render::finding;
+use crate::io::escape::Quoted;
+use crate::io::words::counted;
+use crate::report::Severity;
+use crate::report::print as finding;
+use crate::spec::deep::{self as table, Table};
+use crate::tools::explain::dump::{Row, Section};
+use crate::tools::explain::{Explanation, Focus};
 
 /// Explains a part of `file`, which is named `name`, with the findings about that part.
 pub(crate) fn explain(file: &[u8], name: &str, focus: Focus) -> Result<Explanation> {

@@ -3,9 +3,9 @@
 use std::io::{self, Read};
 
 use super::check::{Verdict, check};
-use crate::diagnostic::{Diagnostic, Findings, Severity};
-use crate::limits;
-use crate::system::fault::compression_fault;
+use crate::io::limits;
+use crate::report::{Diagnostic, Findings, Severity};
+use crate::tools::fault::compression_fault;
 
 /// The bytes of a profile, as far as they could be unpacked.
 pub(crate) struct Loaded {

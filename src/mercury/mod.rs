@@ -27,7 +27,6 @@ mod read;
 mod record;
 mod scan;
 mod show;
-pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 mod write;
@@ -50,14 +49,14 @@ pub(crate) const FORMAT: &str = "mercury-deep";
 fn figure(number: u64, show: impl FnOnce(u64) -> String) -> String {
     match number >> 35 {
         0 => show(number),
-        _ => crate::harmless::HIDDEN.into(),
+        _ => crate::tools::harmless::HIDDEN.into(),
     }
 }
 
 fn too_large() -> String {
     format!(
         "the deep profile is larger than the limit of {} MiB",
-        crate::limits::DEEP_PROFILE >> 20
+        crate::io::limits::DEEP_PROFILE >> 20
     )
 }
 

@@ -10,10 +10,10 @@ use super::read::{Item, Reader};
 use super::record::{MAX_NUMBER, NodeKind, Numbered, Record, Version};
 use super::scan::{Field, Value};
 use super::show::{Selection, show};
-use crate::diagnostic::{Code, Findings};
-use crate::explain::Focus;
-use crate::generate::Dice;
-use crate::jsonl::source::Source;
+use crate::report::{Code, Findings};
+use crate::spec::generate::Dice;
+use crate::tools::explain::Focus;
+use crate::tools::jsonl::source::Source;
 
 /// Checking may take this many bytes of memory, and this many more for each byte of the input,
 /// whatever its lengths and sizes claim.

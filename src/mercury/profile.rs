@@ -8,8 +8,8 @@ use std::ops::{Index, IndexMut, Range};
 
 use super::read::{Item, Reader};
 use super::record::{CallKind, Csd, Css, Header, NodeKind, Pd, Ps, Record};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
+use crate::io::limits;
+use crate::report::Diagnostic;
 
 // Offsets, and so all counts of things in the file, are kept in 32 bits.
 const _: () = assert!(limits::DEEP_PROFILE < u32::MAX as usize);

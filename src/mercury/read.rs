@@ -8,8 +8,9 @@ use super::record::{
     Record, Slot, Text, Version,
 };
 use super::scan::{Field, Scanned, Scanner, Value};
-use crate::diagnostic::{Code, Diagnostic, counted};
-use crate::limits;
+use crate::io::limits;
+use crate::io::words::counted;
+use crate::report::{Code, Diagnostic};
 
 /// A record with its place in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]

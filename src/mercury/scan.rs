@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::record::{NUMBER_BYTES, Numbered, Padding, Text};
-use crate::diagnostic::{Code, Diagnostic, counted, grouped};
-use crate::wire::Cursor;
+use crate::io::cursor::Cursor;
+use crate::io::words::{counted, grouped};
+use crate::report::{Code, Diagnostic};
 
 pub(super) type Scanned<T> = Result<T, Box<Diagnostic>>;
 

@@ -6,10 +6,11 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde_json::{Value, json};
 
 use super::{Finding, Report, Site};
-use crate::diagnostic::{Severity, counted};
-use crate::escape::{Escaped, is_unsafe};
-use crate::render::junit::{Case, Verdict};
-use crate::style::{EMPHASIS, ERROR, GOOD};
+use crate::io::escape::{Escaped, is_unsafe};
+use crate::io::words::counted;
+use crate::report::Severity;
+use crate::report::junit::{Case, Verdict};
+use crate::report::style::{EMPHASIS, ERROR, GOOD};
 
 /// Displays a whole report, in colour.
 pub(crate) struct Human<'a>(pub(crate) &'a Report);

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::witness::Witness;
-use crate::diagnostic::Severity;
-use crate::table::{DeviationKind, Layout, Table};
+use crate::report::Severity;
+use crate::spec::table::{DeviationKind, Layout, Table};
 
 /// The kinds of finding. Their codes are stable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ impl Finding {
             _ => (Problem::DeclaredSize, "is declared with a size"),
         };
         let amount = |excess: i64| {
-            let bytes = crate::diagnostic::counted(excess.unsigned_abs(), "byte");
+            let bytes = crate::io::words::counted(excess.unsigned_abs(), "byte");
             format!("{bytes} {}", if excess > 0 { "more" } else { "less" })
         };
         let finding = match excess {

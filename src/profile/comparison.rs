@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::diagnostic::{counted, grouped};
-use crate::limits;
+use crate::io::limits;
+use crate::io::words::{counted, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {

@@ -9,11 +9,11 @@ use super::read::hp::Band;
 use super::run::{Command, Date, Run};
 use super::stacks::Stacks;
 use super::tree::Centre;
-use crate::diagnostic::{Code, Findings};
-use crate::event::{Breakdown, CapNo, Kind, Payload};
-use crate::frame::{Event, Framing, Record};
-use crate::stream::Reader;
-use crate::system::fault::fault_of;
+use crate::codec::event::{Breakdown, CapNo, Kind, Payload};
+use crate::codec::frame::{Event, Framing, Record};
+use crate::codec::stream::Reader;
+use crate::report::{Code, Findings};
+use crate::tools::fault::fault_of;
 
 /// The errors after which a log has lost nothing but its end.
 const HARMLESS: [Code; 3] = [

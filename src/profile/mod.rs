@@ -25,7 +25,7 @@ use self::read::Text;
 use self::read::stats::Reports;
 use self::run::Run;
 use self::stacks::Stacks;
-use crate::system::input::Input;
+use crate::io::input::Input;
 
 /// What the comparisons found.
 #[derive(Default)]
@@ -121,7 +121,7 @@ impl Report {
                     other.name()
                 );
             }
-            return Ok(Some(crate::jsonl::EVENTLOG));
+            return Ok(Some(crate::tools::jsonl::EVENTLOG));
         }
         match read::read(input) {
             Ok((Text::Stats(content), run)) => {

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use super::Report;
 use super::comparison::{Comparison, Figure, Section, Verdict};
 use super::stacks::{self, Frame, Row, Stacks};
-use crate::diagnostic::{counted, grouped};
-use crate::escape::Escaped;
-use crate::limits;
-use crate::style::{EMPHASIS, ERROR, GOOD, WARNING};
+use crate::io::escape::Escaped;
+use crate::io::limits;
+use crate::io::words::{counted, grouped};
+use crate::report::style::{EMPHASIS, ERROR, GOOD, WARNING};
 
 impl Report {
     /// The call tree, every comparison, and a line that sums them up.
@@ -281,7 +281,9 @@ fn write_folded(
 fn comparison_json(section: &Section, comparison: &Comparison) -> Value {
     let number = |figure| match figure {
         // Larger integers are strings everywhere, so that jq and JavaScript keep them.
-        Figure::Count(count) if count > crate::jsonl::write::MAX_SAFE => json!(count.to_string()),
+        Figure::Count(count) if count > crate::tools::jsonl::write::MAX_SAFE => {
+            json!(count.to_string())
+        }
         Figure::Count(count) => json!(count),
         Figure::Seconds(seconds) => json!((seconds * 1e9).round() / 1e9),
     };

@@ -10,8 +10,8 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, bail};
 
 use super::tree::{self, Centre, LOGGED_FRAMES};
-use crate::event::Stack;
-use crate::limits;
+use crate::codec::event::Stack;
+use crate::io::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Frame {

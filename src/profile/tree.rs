@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::{Result, bail};
 
-use crate::escape::Escaped;
-use crate::limits;
+use crate::io::escape::Escaped;
+use crate::io::limits;
 
 /// The log keeps this many of a stack's innermost frames.
 pub(super) const LOGGED_FRAMES: usize = 255;

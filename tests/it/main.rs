@@ -8,6 +8,7 @@ mod examples;
 mod explain;
 mod family;
 mod generate;
+mod imports;
 mod jsonl;
 mod limits;
 mod live;

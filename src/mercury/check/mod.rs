@@ -11,7 +11,7 @@ use super::profile::Profile;
 use super::read::Reader;
 use super::record::{Counter, NodeKind, Numbered, Record, Version};
 use super::scan::{Field, Value};
-use crate::diagnostic::{Code, Diagnostic, Findings, Severity};
+use crate::report::{Code, Diagnostic, Findings, Severity};
 
 /// What checking a file has shown.
 pub(crate) struct Verdict {

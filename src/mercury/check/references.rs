@@ -4,7 +4,8 @@ use super::super::figure;
 use super::super::profile::Row;
 use super::super::record::{CallKind, Coverage, NodeKind, Numbered, Pd, Record, Slot};
 use super::{At, Checker, node};
-use crate::diagnostic::{Code, counted, grouped};
+use crate::io::words::{counted, grouped};
+use crate::report::Code;
 
 impl Checker<'_> {
     pub(super) fn references(&mut self, record: &Record<'_>) {

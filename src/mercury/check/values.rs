@@ -4,7 +4,8 @@ use super::super::figure;
 use super::super::read::Item;
 use super::super::record::{Counter, Csd, Header, Numbered, PointType, Record, Version};
 use super::{At, Checker};
-use crate::diagnostic::{Code, Diagnostic, grouped};
+use crate::io::words::grouped;
+use crate::report::{Code, Diagnostic};
 
 impl Checker<'_> {
     pub(super) fn values(&mut self, item: &Item<'_>) {

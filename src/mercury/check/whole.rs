@@ -5,7 +5,8 @@ use super::super::graph::{Cliques, Graph};
 use super::super::profile::Table;
 use super::super::record::{CallKind, NodeKind, Numbered};
 use super::{At, Checker, node};
-use crate::diagnostic::{Code, Diagnostic, counted, grouped};
+use crate::io::words::{counted, grouped};
+use crate::report::{Code, Diagnostic};
 
 /// The runtime numbers nodes with C's `int`.
 const MAX_ID: u64 = i32::MAX as u64;

@@ -8,8 +8,8 @@ use super::super::record::{
     Coverage, CoveragePoint, Css, Header, LabelKind, Layout, NodeKind, Numbered, Pd, PointType, Ps,
     Record, Slot, Version,
 };
-use crate::jsonl::write;
-use crate::limits;
+use crate::io::limits;
+use crate::tools::jsonl::write;
 
 /// Prints a line for each record of `file`, whatever is wrong with it.
 pub(crate) fn decode(file: &[u8], out: &mut dyn Write) -> io::Result<()> {

@@ -7,10 +7,10 @@ use super::super::record::{
     LabelKind, Layout, MAX_NUMBER, NodeKind, Numbered, Padding, Pd, PointType, Ps, Record, Slot,
     Text, Version,
 };
-use crate::jsonl::json::Json;
-use crate::jsonl::object::{Invalid, Object};
-use crate::jsonl::source::{EncodeError, Source};
-use crate::limits;
+use crate::io::limits;
+use crate::tools::jsonl::json::Json;
+use crate::tools::jsonl::object::{Invalid, Object};
+use crate::tools::jsonl::source::{EncodeError, Source};
 
 type Parsed<T> = Result<T, Invalid>;
 

@@ -1,7 +1,7 @@
 //! The names by which Mercury's profiler knows a procedure.
 
 use super::super::record::{Label, LabelKind};
-use crate::escape::Escaped;
+use crate::io::escape::Escaped;
 
 /// The name without a module, as `ps_id` shows it.
 pub(super) fn short(label: &Label<'_>) -> String {

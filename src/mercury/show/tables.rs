@@ -8,7 +8,7 @@ use super::super::record::{
     CallKind, Coverage, CoveragePoint, NodeKind, Numbered, PointType, Slot,
 };
 use super::{Dump, names};
-use crate::escape::{Escaped, Quoted};
+use crate::io::escape::{Escaped, Quoted};
 
 impl Dump<'_> {
     pub(super) fn statistics(&mut self) -> io::Result<()> {

@@ -3,10 +3,10 @@
 use proptest::prelude::*;
 
 use super::super::record::Version;
-use super::super::table::Table;
 use super::super::{conform, decode, encode};
 use super::{bytes, cases, profiles, records};
-use crate::jsonl::source::Source;
+use crate::spec::deep::Table;
+use crate::tools::jsonl::source::Source;
 
 fn convert(file: &[u8], target: Version) -> Vec<u8> {
     let mut text = Vec::new();

@@ -15,7 +15,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::read::Reader;
 use super::record::{Numbered, Record, Version};
 use super::write::write;
-use crate::generate::Dice;
+use crate::spec::generate::Dice;
 
 /// A profile from Mercury's own writer.
 fn corpus(name: &str) -> Vec<u8> {

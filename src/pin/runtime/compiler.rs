@@ -7,9 +7,9 @@ use std::{fmt, fs, io};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::escape::Escaped;
-use crate::system::{input::display_name, scratch::Scratch};
-use crate::table::Writer;
+use crate::io::escape::Escaped;
+use crate::io::{input::display_name, scratch::Scratch};
+use crate::spec::table::Writer;
 
 const SOURCES: [(&str, &str); 2] = [
     ("probe.c", include_str!("probe.c")),

@@ -6,11 +6,11 @@ use std::io::Read;
 use std::path::Path;
 
 use super::observe::{Declarations, header};
-use crate::generated::assert_current;
+use crate::io::cursor::Cursor;
+use crate::io::generated::assert_current;
+use crate::io::input::Input;
 use crate::pin::witness::{self, Method, SeenEvent, Witness};
-use crate::system::input::Input;
-use crate::table::{Family, Size, Status, Table, Writer};
-use crate::wire::Cursor;
+use crate::spec::table::{Family, Size, Status, Table, Writer};
 
 const END_MARKER: u16 = 0xffff;
 

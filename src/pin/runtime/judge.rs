@@ -2,9 +2,9 @@
 
 use super::manifest::Call;
 use super::observe::{Observation, Part, Sighting};
-use crate::diagnostic::counted;
+use crate::io::words::counted;
 use crate::pin::{Finding, Problem};
-use crate::table::{Buffer, DeviationKind, Layout, Size, Table};
+use crate::spec::table::{Buffer, DeviationKind, Layout, Size, Table};
 
 /// Every disagreement, once however many ways show it. `every_way` says that none is missing.
 pub(super) fn judge(

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use crate::escape::Quoted;
+use crate::io::escape::Quoted;
 
 /// One call of a writer function, for one event.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -21,8 +21,8 @@ use self::compiler::{Compiler, Way};
 use self::observe::{Observation, Sighting};
 use super::Report;
 use super::witness::{Method, SeenEvent, SeenField, Witness};
-use crate::system::progress::Progress;
-use crate::table::{BLOCK_MARKER, Layout, Status, Table, Writer};
+use crate::io::progress::Progress;
+use crate::spec::table::{BLOCK_MARKER, Layout, Status, Table, Writer};
 
 /// Holds `table` against every way of the runtime that the compiler `program` links.
 pub(crate) fn pin(program: &Path, writer: Option<Writer>, table: &Table) -> Result<Report> {

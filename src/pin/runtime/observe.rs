@@ -8,8 +8,8 @@ use memchr::memmem;
 
 use super::compiler::{Run, Way};
 use super::manifest::{self, Argument, Call, Sentinel};
-use crate::table::{Buffer, Size, WireType};
-use crate::wire::Cursor;
+use crate::io::cursor::Cursor;
+use crate::spec::table::{Buffer, Size, WireType};
 
 /// The event that the probe puts between calls in one buffer.
 struct Fence {

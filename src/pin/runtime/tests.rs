@@ -6,10 +6,10 @@
 use super::compiler::{Run, Way};
 use super::observe::Sighting;
 use super::{report, witness};
-use crate::diagnostic::Severity;
 use crate::pin::witness::hold;
 use crate::pin::{Finding, Problem, Report};
-use crate::table::{Buffer, Row, Table, WireType, Writer};
+use crate::report::Severity;
+use crate::spec::table::{Buffer, Row, Table, WireType, Writer};
 
 fn writer() -> Writer {
     "ghc-9.6.6".parse().unwrap()

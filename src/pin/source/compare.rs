@@ -9,7 +9,7 @@ use super::tree::Tree;
 use super::{draft, expr::Expr};
 use crate::pin::witness::{SeenEvent, SeenField};
 use crate::pin::{Finding, Problem, Report};
-use crate::table::{BLOCK_MARKER, Buffer, Layout, Size, Status, Table, Writer};
+use crate::spec::table::{BLOCK_MARKER, Buffer, Layout, Size, Status, Table, Writer};
 
 pub(super) struct Comparison<'a> {
     pub(super) table: &'a Table,

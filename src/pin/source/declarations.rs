@@ -6,7 +6,7 @@ use super::program::Program;
 use super::python;
 use super::syntax::{Case, Form, Statement};
 use super::tree::{Role, Span, Tree};
-use crate::table::Size;
+use crate::spec::table::Size;
 
 pub(super) struct Declaration {
     pub(super) name: String,

@@ -4,7 +4,7 @@ use super::compare::Payload;
 use super::declarations::Declaration;
 use super::expr::Expr;
 use super::payload::{FoundField, Wire};
-use crate::table::{Buffer, Meaning, Size, WireType, Writer};
+use crate::spec::table::{Buffer, Meaning, Size, WireType, Writer};
 
 /// A file of the table, in TOML, that holds the row.
 pub(super) fn row(

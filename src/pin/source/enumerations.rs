@@ -5,7 +5,7 @@ use super::expr::Expr;
 use super::tree::Span;
 use crate::pin::witness::SeenValue;
 use crate::pin::{Finding, Problem, Report};
-use crate::table::{Enumeration, Meaning};
+use crate::spec::table::{Enumeration, Meaning};
 
 impl Comparison<'_> {
     pub(super) fn enumerations(&self, report: &mut Report) {

@@ -5,7 +5,7 @@ use super::expr::{Expr, Parameter};
 use super::payload::{FoundField, Wire};
 use super::syntax;
 use crate::pin::{Finding, Problem};
-use crate::table::{Field, Layout, Meaning};
+use crate::spec::table::{Field, Layout, Meaning};
 
 /// Decides whether a value found in the C is the one that a row's expression stands for.
 struct Matcher<'a> {

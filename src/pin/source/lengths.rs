@@ -7,9 +7,10 @@ use super::expr::Expr;
 use super::interpret::EVENT_HEAD;
 use super::linear::Linear;
 use super::payload::{self, FoundField};
-use crate::diagnostic::{Severity, counted};
+use crate::io::words::counted;
 use crate::pin::{Finding, Problem};
-use crate::table::{BLOCK_MARKER, DeviationKind, Layout, Size};
+use crate::report::Severity;
+use crate::spec::table::{BLOCK_MARKER, DeviationKind, Layout, Size};
 
 impl Comparison<'_> {
     /// Compares a fixed size in the header with the bytes written.

@@ -33,8 +33,8 @@ use self::program::Program;
 use self::tree::Tree;
 use super::witness::{Method, Witness};
 use super::{Finding, Problem, Report};
-use crate::system::input::display_name;
-use crate::table::{Table, Writer};
+use crate::io::input::display_name;
+use crate::spec::table::{Table, Writer};
 
 /// Holds `table` against the GHC source tree at `root`, as `writer` or as the version it states.
 pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<Report> {

@@ -8,7 +8,7 @@ use super::interpret::Origin;
 use super::linear::Linear;
 use super::program::Program;
 use super::tree::Span;
-use crate::table::{Meaning, WireType};
+use crate::spec::table::{Meaning, WireType};
 
 /// A field as the C writes it.
 #[derive(Clone, Debug)]

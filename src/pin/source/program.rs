@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use super::expr::{Expr, Parameter};
 use super::syntax::{self, Place, Source, Statement};
 use super::tree::{Role, Span, Tree};
-use crate::limits::{SOURCE_DEFINITIONS, SOURCE_EXPRESSION};
+use crate::io::limits::{SOURCE_DEFINITIONS, SOURCE_EXPRESSION};
 
 /// A function, or a macro with parameters.
 pub(super) struct Function {

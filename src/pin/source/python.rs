@@ -7,8 +7,8 @@ use super::events::Obstacle;
 use super::generator;
 use super::program::Program;
 use super::tree::Span;
-use crate::limits::SOURCE_NESTING;
-use crate::table::Size;
+use crate::io::limits::SOURCE_NESTING;
+use crate::spec::table::Size;
 
 /// A word, a number, a string with its quotes or one other character, and its offset.
 pub(super) type Token<'a> = (&'a str, usize);

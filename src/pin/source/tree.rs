@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::limits::SOURCE_FILE;
+use crate::io::input::display_name;
+use crate::io::limits::SOURCE_FILE;
+use crate::io::walk::{Found, walk};
 use crate::pin::Site;
-use crate::system::input::display_name;
-use crate::system::walk::{Found, walk};
-use crate::table::Writer;
+use crate::spec::table::Writer;
 
 const WRITER: &str = "rts/eventlog/EventLog.c";
 

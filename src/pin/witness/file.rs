@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
 use super::{Method, SeenEvent, SeenField, SeenValue, Witness};
-use crate::table::{Meaning, Size, Writer, parse_versioned};
+use crate::spec::table::{Meaning, Size, Writer, parse_versioned};
 
 /// The version of the files' format.
 const FORMAT: i64 = 1;

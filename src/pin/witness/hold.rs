@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Method, SeenEvent, Witness};
-use crate::table::{Layout, Status, Table, Writer};
+use crate::spec::table::{Layout, Status, Table, Writer};
 
 /// How a table fared against the witnesses.
 #[derive(Debug)]

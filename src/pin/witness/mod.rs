@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::file::{parse, render};
 pub(crate) use self::hold::hold;
-use crate::table::{Meaning, Size, WireType, Writer};
+use crate::spec::table::{Meaning, Size, WireType, Writer};
 
 /// The name and text of each file in `conformance/witnesses/`.
 const FILES: &[(&str, &str)] = &[

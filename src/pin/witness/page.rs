@@ -1,8 +1,8 @@
 //! Makes `docs/witnesses.md`, and fails when that page is out of date.
 
 use super::{Method, Witness, builtin};
-use crate::table::show::describe;
-use crate::table::{Row, Status, Table, Writer};
+use crate::spec::table::show::describe;
+use crate::spec::table::{Row, Status, Table, Writer};
 
 const METHODS: [Method; 3] = [Method::Source, Method::Probe, Method::Log];
 
@@ -85,5 +85,5 @@ fn vouching(row: &Row, method: Method, witnesses: &[Witness]) -> Vec<Writer> {
 
 #[test]
 fn the_witness_page_is_current() {
-    crate::generated::assert_current("docs/witnesses.md", &page(Table::builtin(), &builtin()));
+    crate::io::generated::assert_current("docs/witnesses.md", &page(Table::builtin(), &builtin()));
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::table::Table;
+use crate::spec::table::Table;
 
 #[test]
 fn the_table_agrees_with_every_witness() {

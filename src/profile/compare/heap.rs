@@ -4,9 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use anyhow::Result;
 
-use crate::diagnostic::{counted, grouped};
-use crate::escape::Quoted;
-use crate::event::Breakdown;
+use crate::codec::event::Breakdown;
+use crate::io::escape::Quoted;
+use crate::io::words::{counted, grouped};
 use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::diagnostic::{counted, grouped};
-use crate::limits;
+use crate::io::limits;
+use crate::io::words::{counted, grouped};
 use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::prof::Profile;

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::TextLines;
-use crate::limits;
+use crate::io::limits;
 use crate::profile::run::{Command, Date, Run};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

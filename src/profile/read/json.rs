@@ -67,7 +67,7 @@ impl<'a> Json<'a> {
         self.expect(b'[')?;
         let mut items = Vec::new();
         while !self.eat(b']') {
-            if items.len() >= crate::limits::PROFILE_STACKS {
+            if items.len() >= crate::io::limits::PROFILE_STACKS {
                 return Err(self.error("a shorter list"));
             }
             items.push(item(self)?);

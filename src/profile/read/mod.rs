@@ -15,8 +15,8 @@ use self::hp::HeapProfile;
 use self::stats::{Reports, StatsParser};
 use super::prof::Profile;
 use super::run::Run;
-use crate::limits;
-use crate::system::lines::{LineError, Lines, as_utf8};
+use crate::io::limits;
+use crate::io::lines::{LineError, Lines, as_utf8};
 
 /// A JSON profile names its keys this early, unless its command line is longer still.
 const HEAD: u64 = 256 * 1024;

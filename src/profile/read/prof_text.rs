@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::{TextLines, count, decimal};
-use crate::limits;
+use crate::io::limits;
 use crate::profile::prof::{Profile, Shares, SummaryRow, Timing};
 use crate::profile::run::{Command, Date, Run};
 use crate::profile::tree::{Centre, Node};

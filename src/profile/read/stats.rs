@@ -1,7 +1,7 @@
 //! The report of `+RTS -s` or `+RTS -t --machine-readable`, among whatever else the program printed.
 
 use super::{count, decimal};
-use crate::limits;
+use crate::io::limits;
 use crate::profile::run::{Command, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Statements: branches, switches and loops.
 
 use super::{Action, Flow, Frame, Interpreter, Step, Variable, is_format_constant, tag_parameter};
-use crate::limits::SOURCE_NESTING;
+use crate::io::limits::SOURCE_NESTING;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;
 use crate::pin::source::ranges::MINIMUM;

@@ -1,7 +1,7 @@
 //! Expressions: variables, calls, and stores through a buffer's cursor.
 
 use super::{Action, BUFFER_TYPE, Flow, Interpreter, Kind, bind};
-use crate::limits::SOURCE_EXPRESSION;
+use crate::io::limits::SOURCE_EXPRESSION;
 use crate::pin::source::declarations::flatten;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;

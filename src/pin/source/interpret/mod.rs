@@ -103,7 +103,7 @@ impl<'p> Interpreter<'p> {
             kinds: BTreeMap::new(),
             state: State::default(),
             unknowns: 0,
-            fuel: crate::limits::SOURCE_STEPS,
+            fuel: crate::io::limits::SOURCE_STEPS,
             depth: 0,
         }
     }

@@ -7,7 +7,7 @@ use tree_sitter::Node;
 pub(super) use self::statement::{Case, Form, Statement};
 use super::expr::{Expr, Parameter};
 use super::tree::Span;
-use crate::limits::SOURCE_NESTING;
+use crate::io::limits::SOURCE_NESTING;
 
 /// Attribute macros, which the grammar cannot tell from types. Each is the start of a word.
 const ATTRIBUTES: [&str; 6] = [

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::{Source, children, declares_pointer};
-use crate::limits::SOURCE_NESTING;
+use crate::io::limits::SOURCE_NESTING;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::tree::Span;
 

@@ -1,0 +1,181 @@
+//! The bytes ahead of the parser, and what stands at each position in them.
+
+use super::clock::Clock;
+use super::opening::header_prefix;
+use crate::codec::dialect::{IpeLength, ZERO_RUN};
+use crate::codec::frame::{
+    END, Frame, Framing, Head, HeaderFault, HeaderParser, MAGIC, Marker, Miss,
+};
+use crate::io::limits;
+
+/// Enough of a header to hold one declaration.
+const FIRST_DECLARATION: usize = 256;
+
+/// What the parser knows where framing has failed. Positions count from the next unread byte.
+#[derive(Clone, Copy)]
+pub(crate) struct Lookahead<'a> {
+    pub(crate) bytes: &'a [u8],
+    /// Whether the input ends where `bytes` do.
+    pub(crate) is_last: bool,
+    /// The offset of `bytes` in the stream.
+    pub(crate) offset: u64,
+    pub(crate) framing: &'a Framing,
+    pub(crate) ipe: IpeLength,
+    pub(crate) clock: Clock,
+    /// Whether recent times have been as expected, so that an odd one is a sign of damage.
+    pub(crate) trusts_clock: bool,
+    pub(crate) in_block: bool,
+    /// Where the open block's marker says that it ends, unless that has proved wrong.
+    pub(crate) block_end: Option<usize>,
+    /// The block's end, if what stands there confirms it. No event may cross it.
+    pub(crate) confirmed_end: Option<usize>,
+}
+
+/// What a chain of events, each leading to the next by its length, finds at a position.
+pub(super) enum Link {
+    Event(Frame),
+    /// The end of a block or of a log.
+    Boundary,
+    /// The bytes run out.
+    Cut,
+    Broken,
+}
+
+impl Lookahead<'_> {
+    pub(crate) fn confirm_block_end(mut self) -> Self {
+        self.confirmed_end = self.block_end.filter(|&end| self.can_end_block(end));
+        self
+    }
+
+    pub(super) fn bytes_from(&self, at: usize) -> &[u8] {
+        self.bytes.get(at..).unwrap_or_default()
+    }
+
+    pub(super) fn head(&self, at: usize) -> Option<Head> {
+        Head::read(self.bytes_from(at))
+    }
+
+    pub(crate) fn frame(&self, at: usize) -> Result<Frame, Miss> {
+        self.framing.frame(self.bytes_from(at), self.ipe)
+    }
+
+    pub(super) fn overruns_block(&self, end: usize) -> bool {
+        self.confirmed_end.is_some_and(|block_end| end > block_end)
+    }
+
+    pub(super) fn is_zero_run(&self, at: usize) -> bool {
+        self.bytes_from(at).starts_with(&ZERO_RUN)
+    }
+
+    pub(super) fn is_input_end(&self, at: usize) -> bool {
+        self.is_last && at == self.bytes.len()
+    }
+
+    /// Whether the input ends in an end marker, so that an event that runs past it is not just cut.
+    pub(super) fn ends_properly(&self) -> bool {
+        self.is_last && self.bytes.ends_with(&END)
+    }
+
+    /// Whether a header starts here. Its first bytes alone could be those of a message.
+    pub(crate) fn is_header(&self, at: usize) -> bool {
+        let start = header_prefix(self.bytes_from(at)).map(|prefix| self.bytes_from(at + prefix));
+        let Some(start) = start.filter(|start| start.starts_with(MAGIC)) else {
+            return false;
+        };
+        let mut parser = HeaderParser::default();
+        match parser.parse(&start[..start.len().min(FIRST_DECLARATION)]) {
+            Ok(_) => true,
+            Err(HeaderFault::Cut { .. }) if !self.ends_properly() => true,
+            Err(_) => !parser.declarations().is_empty(),
+        }
+    }
+
+    /// Whether an end marker stands here with nothing after it but another log.
+    pub(crate) fn is_log_end(&self, at: usize) -> bool {
+        let after = at + END.len();
+        self.bytes_from(at).starts_with(&END) && (self.is_input_end(after) || self.is_header(after))
+    }
+
+    fn marker(&self, at: usize) -> Option<(Marker, usize)> {
+        let frame = self.frame(at).ok().filter(Frame::is_marker)?;
+        let marker = Marker::read(&frame, self.bytes_from(at));
+        (marker.size as usize >= frame.len).then_some((marker, frame.len))
+    }
+
+    /// Whether a block could end here. That is little evidence unless a size says that one does.
+    pub(super) fn can_end_block(&self, at: usize) -> bool {
+        let is_end = |at| self.bytes_from(at).starts_with(&END);
+        self.marker(at).is_some()
+            || self.is_input_end(at)
+            || self.is_header(at)
+            || is_end(at)
+            || at.checked_sub(END.len()).is_some_and(is_end)
+    }
+
+    /// Whether a marker stands here that its size, or the time of its first event, bears out.
+    pub(super) fn is_sound_marker(&self, at: usize) -> bool {
+        self.marker(at).is_some_and(|(marker, len)| {
+            let size = marker.size as usize;
+            let first = self.head(at + len).filter(|_| size > len);
+            let is_declared = first.is_none_or(|first| self.framing.slot(first.tag).is_some());
+            let end = at.saturating_add(size);
+            self.marker(end).is_some()
+                || self.is_log_end(end)
+                || self.is_input_end(end)
+                || (size <= limits::LOOK_AHEAD
+                    && is_declared
+                    && marker.fits(first.map_or(marker.time, |first| first.time)))
+        })
+    }
+
+    /// Whether a block or a log is known to end here.
+    pub(super) fn is_boundary(&self, at: usize) -> bool {
+        Some(at) == self.confirmed_end
+            || self.is_sound_marker(at)
+            || self.is_log_end(at)
+            || self.is_header(at)
+    }
+
+    pub(super) fn link(&self, at: usize) -> Link {
+        let can_end_log = !self.in_block || Some(at + END.len()) == self.block_end;
+        if (can_end_log && self.bytes_from(at).starts_with(&END)) || self.is_boundary(at) {
+            return Link::Boundary;
+        }
+        match self.frame(at) {
+            Ok(frame) if frame.is_marker() || self.is_zero_run(at) => Link::Broken,
+            Ok(frame) if !self.overruns_block(at + frame.len) => Link::Event(frame),
+            Err(Miss::Cut { needed })
+                if !self.overruns_block(at + needed) && !self.ends_properly() =>
+            {
+                Link::Cut
+            }
+            _ => Link::Broken,
+        }
+    }
+
+    /// The events that chain from `at`, each with its position.
+    pub(super) fn chain(&self, mut at: usize) -> impl Iterator<Item = (usize, Frame)> {
+        std::iter::from_fn(move || {
+            let Link::Event(frame) = self.link(at) else {
+                return None;
+            };
+            at += frame.len;
+            Some((at - frame.len, frame))
+        })
+    }
+
+    /// Whether events chain from `start` exactly to `end`.
+    pub(super) fn leads_to(&self, start: usize, end: usize) -> bool {
+        let ends = self.chain(start).map(|(at, frame)| at + frame.len);
+        [start].into_iter().chain(ends).find(|&at| at >= end) == Some(end)
+    }
+
+    /// Where the chain from `at` has got to, once it is too long for chance or meets a boundary.
+    pub(super) fn sure_chain_end(&self, at: usize) -> Option<usize> {
+        const LINKS: usize = 8;
+        let (links, end) = (self.chain(at).take(LINKS)).fold((0, at), |(links, _), (at, frame)| {
+            (links + 1, at + frame.len)
+        });
+        (links == LINKS || matches!(self.link(end), Link::Boundary)).then_some(end)
+    }
+}

@@ -1,0 +1,165 @@
+//! Where logs start and end.
+
+use super::walk::Walk;
+use super::{FAR, Machine, State, Step};
+use crate::codec::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser};
+use crate::codec::recover::{self, Clock, Lookahead, OPENING};
+use crate::codec::stream::buffer::{Buffer, Starved};
+use crate::io::limits;
+use crate::io::words::counted;
+use crate::report::{Code, Diagnostic};
+
+impl Machine {
+    pub(super) fn open(&mut self, buffer: &Buffer) -> Result<(), Starved> {
+        let (bytes, _) = buffer.window(OPENING)?;
+        match (recover::header_prefix(bytes), Frame::standard_marker(bytes)) {
+            (Some(_), marker) => {
+                if let Some(frame) = marker {
+                    self.start_block(buffer, frame, true);
+                }
+                self.state = State::Header(HeaderParser::default());
+            }
+            (None, _) if bytes.is_empty() => {
+                self.report(Diagnostic::new(Code::EMPTY_FILE, 0, "the input is empty"));
+                self.state = State::Done;
+            }
+            (None, _) => {
+                let (bytes, is_last) = buffer.window(FAR)?;
+                self.do_without_header(buffer, recover::describe_opening(bytes, is_last))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_header(&mut self, buffer: &Buffer) -> Result<(), Starved> {
+        let State::Header(parser) = &mut self.state else {
+            return Ok(());
+        };
+        match parser.parse(buffer.unread()) {
+            Ok(header) => {
+                let len = header.len();
+                self.start_log(header, buffer.offset(), len);
+                if self.block_end().is_some_and(|end| end < self.data_start) {
+                    self.distrust_block_size("the header that it holds is longer");
+                }
+                Ok(())
+            }
+            Err(HeaderFault::Cut { needed }) if !buffer.is_complete() => Err(Starved(needed)),
+            Err(fault) => {
+                let (bytes, _) = buffer.window(FAR)?;
+                let diagnostic =
+                    recover::describe_header_fault(buffer.offset(), bytes, parser, &fault);
+                self.do_without_header(buffer, diagnostic)
+            }
+        }
+    }
+
+    /// Takes `header`, whose `len` bytes start at `offset`.
+    fn start_log(&mut self, header: Header, offset: u64, len: usize) {
+        self.framing = Framing::new(&header);
+        self.header = header;
+        self.data_start = offset + len as u64;
+        self.walk = Walk::default();
+        (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
+        self.steps.push_back(Step::Header { len });
+        self.state = State::Events;
+    }
+
+    /// Goes on with the spare header if that finds events, and else looks for the next header.
+    fn do_without_header(&mut self, buffer: &Buffer, fault: Diagnostic) -> Result<(), Starved> {
+        if let Some(spare) = self.spare_header.clone() {
+            self.close_block(buffer.offset());
+            let framing = Framing::new(&spare);
+            let ahead = Lookahead {
+                framing: &framing,
+                ..self.look_ahead(buffer)?
+            };
+            let resume = ahead.resume_from(recover::skip_header(ahead.bytes));
+            if ahead.frame(resume.skipped()).is_ok() {
+                if resume.skipped() > 0 {
+                    self.report(ahead.describe_lost_start(fault));
+                }
+                self.start_log(spare, buffer.offset(), 0);
+                self.skip(buffer, resume);
+                return Ok(());
+            }
+        }
+        self.report(fault);
+        self.close_block(buffer.offset());
+        self.seek_header(buffer, 1)
+    }
+
+    pub(super) fn seek_header(&mut self, buffer: &Buffer, from: usize) -> Result<(), Starved> {
+        let (bytes, is_last) = buffer.window(FAR)?;
+        let (skipped, state) = match find_sound_header(bytes, from, is_last) {
+            Some(at) => (at, State::Header(HeaderParser::default())),
+            None if is_last && bytes.len() <= limits::LOOK_AHEAD => (bytes.len(), State::Done),
+            None => (limits::LOOK_AHEAD, State::SeekingHeader),
+        };
+        self.push_skip(skipped);
+        self.state = state;
+        Ok(())
+    }
+
+    pub(super) fn end(&mut self, offset: u64) {
+        if self.block_end() != Some(offset + END.len() as u64) {
+            self.close_block_early(offset, "the log ends");
+        }
+        self.steps.push_back(Step::End);
+        self.owes_end = false;
+        self.state = State::Ended;
+    }
+
+    pub(super) fn stop_without_end(&mut self, offset: u64, what: &str) {
+        if std::mem::take(&mut self.owes_end) {
+            let missing = self.block_end().map_or(0, |end| end.saturating_sub(offset));
+            self.report(if offset == self.data_start {
+                Diagnostic::new(
+                    Code::HEADER_ONLY,
+                    offset,
+                    format!("{what} right after the header, before any event"),
+                )
+            } else if missing > 0 {
+                let message = format!(
+                    "{what} {} before the end of a block",
+                    counted(missing, "byte")
+                );
+                Diagnostic::new(Code::MISSING_END, offset, message)
+            } else {
+                Diagnostic::new(
+                    Code::MISSING_END,
+                    offset,
+                    format!("{what} before the log's end marker"),
+                )
+            });
+        }
+        self.close_block(offset);
+    }
+
+    pub(super) fn read_past_end(&mut self, buffer: &Buffer) -> Result<(), Starved> {
+        let (bytes, _) = buffer.window(OPENING)?;
+        if bytes.is_empty() {
+            self.state = State::Done;
+        } else if recover::header_prefix(bytes).is_some() {
+            self.state = State::Opening;
+        } else {
+            self.report(self.look_ahead(buffer)?.describe_trailing());
+            self.close_block(buffer.offset());
+            self.seek_header(buffer, 0)?;
+        }
+        Ok(())
+    }
+}
+
+/// The first header from `from` on that has no fault as far as `bytes` go.
+fn find_sound_header(bytes: &[u8], mut from: usize, is_last: bool) -> Option<usize> {
+    loop {
+        let at = recover::find_header(bytes, from)?;
+        let mut parser = HeaderParser::default();
+        match parser.parse(&bytes[at..]) {
+            Ok(_) => return Some(at),
+            Err(HeaderFault::Cut { .. }) if !is_last => return Some(at),
+            Err(_) => from = at + parser.parsed().max(1),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The grammar of a stream, as a state machine that decides what the next bytes are.
+
+mod blocks;
+mod events;
+mod headers;
+mod walk;
+
+use std::collections::VecDeque;
+
+use self::walk::Walk;
+use crate::codec::dialect::IpeLength;
+use crate::codec::event::CapNo;
+use crate::codec::frame::{Frame, Framing, Header, HeaderParser};
+use crate::codec::recover::{Clock, Lookahead};
+use crate::codec::stream::buffer::{Buffer, Starved};
+use crate::io::limits;
+use crate::report::Diagnostic;
+
+/// The look-ahead, and room for the events that confirm one found at its very end.
+const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
+/// After an event that was not on time, times are no evidence for this many bytes.
+const TRUST: u64 = 128;
+
+/// One decision, to be handed out as a record or an error.
+#[derive(Clone, Debug)]
+pub(super) enum Step {
+    Error(Diagnostic),
+    Header {
+        len: usize,
+    },
+    BlockStart {
+        frame: Frame,
+        before_header: bool,
+    },
+    Event(Frame),
+    BlockEnd {
+        size_error: i64,
+    },
+    End,
+    Skip(usize),
+    /// A splice that is skipped whole, with the place of its guests.
+    SkipSplice {
+        len: usize,
+        guests: (usize, usize),
+    },
+}
+
+#[derive(Clone, Debug)]
+enum State {
+    /// At the start of the input, or at what looks like a header.
+    Opening,
+    Header(HeaderParser),
+    Events,
+    /// After an end marker.
+    Ended,
+    /// In undecodable bytes that are longer than the look-ahead, with a header that is sound.
+    SeekingEvent,
+    /// In bytes that belong to no log.
+    SeekingHeader,
+    Done,
+}
+
+#[derive(Clone, Debug)]
+struct Block {
+    offset: u64,
+    frame: Frame,
+    /// The marker's first bytes, for a diagnostic about its size.
+    marker: Vec<u8>,
+    size: u32,
+    /// Where the marker says that the block ends, unless that has proved wrong.
+    end: Option<u64>,
+    /// Whether an error already accounts for a size that turns out wrong.
+    is_damaged: bool,
+}
+
+/// Decides only when every earlier step has been taken, so the buffer is always at its position.
+#[derive(Clone, Debug)]
+pub(super) struct Machine {
+    state: State,
+    pub(super) steps: VecDeque<Step>,
+    pub(super) header: Header,
+    pub(super) framing: Framing,
+    pub(super) clock: Clock,
+    pub(super) cap: Option<CapNo>,
+    /// See [`super::Parser::mend`].
+    pub(super) mends: bool,
+    /// To read by, where a log has no header of its own that can be read.
+    pub(super) spare_header: Option<Header>,
+    block: Option<Block>,
+    walk: Walk,
+    ipe: Option<IpeLength>,
+    /// Where the header ends.
+    data_start: u64,
+    /// From where on an event that is not on time is suspect.
+    trusted_from: u64,
+    /// Whether the log owes an end marker that no error has yet said it lacks.
+    owes_end: bool,
+    /// Where the rest of an event that a flush cut in two is expected.
+    flushed_rest: Option<u64>,
+}
+
+impl Machine {
+    pub(super) fn new() -> Machine {
+        let header = Header::default();
+        Machine {
+            state: State::Opening,
+            steps: VecDeque::new(),
+            framing: Framing::new(&header),
+            header,
+            clock: Clock::default(),
+            cap: None,
+            mends: false,
+            spare_header: None,
+            block: None,
+            walk: Walk::default(),
+            ipe: None,
+            data_start: 0,
+            trusted_from: 0,
+            owes_end: false,
+            flushed_rest: None,
+        }
+    }
+
+    pub(super) fn is_done(&self) -> bool {
+        matches!(self.state, State::Done) && self.steps.is_empty()
+    }
+
+    /// The offset up to which plain events may be taken without asking the machine.
+    pub(super) fn open_until(&self) -> Option<u64> {
+        (matches!(self.state, State::Events) && self.steps.is_empty())
+            .then(|| self.block_end().unwrap_or(u64::MAX))
+    }
+
+    /// Queues steps, or changes state, or says how much more input that takes.
+    pub(super) fn decide(&mut self, buffer: &mut Buffer) -> Result<(), Starved> {
+        match self.state {
+            State::Opening => self.open(buffer),
+            State::Header(_) => self.read_header(buffer),
+            State::Events | State::Ended if self.block_end() == Some(buffer.offset()) => {
+                self.reach_block_end(buffer)
+            }
+            State::Events => self.read_event(buffer),
+            State::Ended => self.read_past_end(buffer),
+            State::SeekingEvent => {
+                let resume = self.look_ahead(buffer)?.resume_from(0);
+                self.skip(buffer, resume);
+                Ok(())
+            }
+            State::SeekingHeader => self.seek_header(buffer, 0),
+            State::Done => Ok(()),
+        }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if let Some(block) = &mut self.block {
+            block.is_damaged = true;
+        }
+        self.steps.push_back(Step::Error(diagnostic));
+    }
+
+    fn look_ahead<'a>(&'a self, buffer: &'a Buffer) -> Result<Lookahead<'a>, Starved> {
+        let (bytes, is_last) = buffer.window(FAR)?;
+        let offset = buffer.offset();
+        let ahead = Lookahead {
+            bytes,
+            is_last,
+            offset,
+            framing: &self.framing,
+            ipe: self.ipe.unwrap_or_default(),
+            clock: self.clock,
+            trusts_clock: offset >= self.trusted_from,
+            in_block: self.block.is_some(),
+            block_end: (self.block_end()).and_then(|end| usize::try_from(end - offset).ok()),
+            confirmed_end: None,
+        };
+        Ok(ahead.confirm_block_end())
+    }
+}

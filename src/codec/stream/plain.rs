@@ -1,0 +1,177 @@
+//! The fast path, for events that hold exactly their fields and whose times their neighbours confirm.
+//!
+//! It must take only what the machine would, which the `chunked` fuzz target checks.
+
+use super::buffer::Buffer;
+use super::machine::Machine;
+use crate::codec::dialect::Dialect;
+use crate::codec::event::{CapNo, Kind, Layout};
+use crate::codec::frame::{Event, Frame, Framing, HEAD, Head, Slot};
+use crate::codec::recover::{is_close, rises_a_little};
+
+/// The events that come next and need no closer look, if any. They are handed out in a loop that
+/// the caller's code is compiled into, which is much faster than taking them as records.
+pub(crate) struct PlainEvents<'a> {
+    pub(super) buffer: &'a mut Buffer,
+    pub(super) machine: &'a mut Machine,
+}
+
+impl PlainEvents<'_> {
+    /// Stops at the first event that `take` declines, and leaves that one unread.
+    #[inline(always)]
+    pub(crate) fn take_while(self, mut take: impl FnMut(&Event<'_>) -> bool) {
+        self.take_up_to(
+            #[inline(always)]
+            |mut place| {
+                while let Some(frame) = frame(place.framing, place.rest) {
+                    if !take(&place.event(frame)) {
+                        break;
+                    }
+                    place.pass(&frame);
+                }
+                place
+            },
+        );
+    }
+
+    /// Takes the events up to the place that `advance` comes to.
+    #[inline(always)]
+    pub(crate) fn take_up_to(self, advance: impl FnOnce(Place<'_>) -> Place<'_>) {
+        let rest = self.buffer.plain().unwrap_or_default();
+        let reached = advance(Place {
+            framing: &self.machine.framing,
+            block_cap: self.machine.cap,
+            dialect: self.machine.framing.dialect(),
+            rest,
+            end_offset: self.buffer.offset() + rest.len() as u64,
+            time: self.machine.clock.last,
+        });
+        let len = rest.len() - reached.rest.len();
+        self.machine.clock.last = reached.time;
+        self.buffer.consume(len);
+    }
+
+    #[inline(always)]
+    pub(crate) fn try_for_each<E>(
+        self,
+        mut visit: impl FnMut(&Event<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut result = Ok(());
+        self.take_while(
+            #[inline(always)]
+            |event| visit(event).map_err(|error| result = Err(error)).is_ok(),
+        );
+        result
+    }
+}
+
+/// A place among the plain events. It is small enough to stay in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    framing: &'a Framing,
+    block_cap: Option<CapNo>,
+    dialect: Dialect,
+    rest: &'a [u8],
+    /// The offset in the stream just past `rest`.
+    end_offset: u64,
+    /// The time of the event before this place.
+    pub(crate) time: u64,
+}
+
+impl<'a> Place<'a> {
+    #[inline(always)]
+    pub(crate) fn scout(self) -> Scout<'a> {
+        Scout(self)
+    }
+
+    #[inline(always)]
+    fn event(&self, frame: Frame) -> Event<'a> {
+        Event {
+            bytes: &self.rest[..frame.len],
+            frame,
+            offset: self.end_offset - self.rest.len() as u64,
+            block_cap: self.block_cap,
+            dialect: self.dialect,
+        }
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, frame: &Frame) {
+        self.rest = &self.rest[frame.len..];
+        self.time = frame.head.time;
+    }
+}
+
+/// A kind of event that has one size in its log.
+#[derive(Clone, Copy)]
+pub(crate) struct Expected {
+    tag: u16,
+    size: u16,
+    layout: &'static Layout,
+}
+
+impl Expected {
+    pub(crate) fn of(framing: &Framing, kind: Kind) -> Option<Expected> {
+        let tag = framing.tag_of(kind)?;
+        let &Slot { layout, size, .. } = framing.slot(tag).filter(|slot| slot.plain_len != 0)?;
+        Some(Expected { tag, size, layout })
+    }
+}
+
+/// Reads ahead for a caller that knows which events to expect. The processor can then guess their
+/// sizes, where it would have to wait for each to be looked up.
+pub(crate) struct Scout<'a>(Place<'a>);
+
+impl<'a> Scout<'a> {
+    /// Moves past the next event, if it is as `expected` and time rises a little or stays.
+    #[inline(always)]
+    pub(crate) fn next_if(&mut self, expected: Expected) -> Option<Event<'a>> {
+        let len = HEAD + usize::from(expected.size);
+        let head = Head::read(self.0.rest.get(..len)?)?;
+        if head.tag != expected.tag || !rises_a_little(self.0.time, head.time) {
+            return None;
+        }
+        let event = self.0.event(Frame::whole(head, expected.layout, HEAD, len));
+        self.0.pass(&event.frame);
+        Some(event)
+    }
+
+    /// The place that was reached, if the events up to it are plain. Each but the last has been
+    /// confirmed by the next.
+    #[inline(always)]
+    pub(crate) fn confirm(self) -> Option<Place<'a>> {
+        let Scout(place) = self;
+        follows(place.framing, place.time, place.rest).then_some(place)
+    }
+}
+
+/// Whether `bytes` start with a tag that the fast path knows, and a time close to `time`.
+#[inline(always)]
+pub(super) fn follows(framing: &Framing, time: u64, bytes: &[u8]) -> bool {
+    Head::read(bytes).is_some_and(|head| {
+        bytes[0] == 0 && framing.common_slot(bytes[1]).is_some() && is_close(time, head.time)
+    })
+}
+
+/// Frames the first event of `bytes`, whose time is confirmed, if the next one [`follows`] it.
+#[inline(always)]
+pub(super) fn frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
+    let frame = exact_frame(framing, bytes)?;
+    follows(framing, frame.head.time, bytes.get(frame.len..)?).then_some(frame)
+}
+
+/// Frames an event that holds exactly its fields. Only the low byte of its tag is looked at, and
+/// `bytes` may end before it does.
+#[inline(always)]
+fn exact_frame(framing: &Framing, bytes: &[u8]) -> Option<Frame> {
+    let head = Head::read(bytes)?;
+    let slot = framing.common_slot(bytes[1])?;
+    let (payload_start, len) = match slot.plain_len {
+        0 => (HEAD + 2, slot.exact_len(bytes)?),
+        len => (HEAD, usize::from(len)),
+    };
+    Some(Frame {
+        overstated: slot.plain_len == 0 && slot.overstated,
+        ..Frame::whole(head, slot.layout, payload_start, len)
+    })
+}

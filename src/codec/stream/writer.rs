@@ -1,0 +1,445 @@
+//! Writes logs: records as they were read, or typed events in blocks of its own making.
+
+use std::io::{Seek, Write};
+
+use super::encode::{RawEvent, encode_values};
+use super::sink::Sink;
+use super::write_error::{WriteError, WriteFault};
+use crate::codec::event::{CapNo, Kind, Layout, Misfit, Nanos, Payload, Value};
+use crate::codec::frame::{
+    DECLARATION_END, END, Framing, GLOBAL_CAP, HEAD, HEADER_END, Head, Header, Marker, Record, Slot,
+};
+use crate::io::limits;
+
+/// The size of GHC's own buffers.
+const AUTOMATIC_BLOCK: u64 = 2 << 20;
+
+/// Writes a stream, and works out every length and block size in it.
+///
+/// It does its own buffering. Call [`Writer::finish`], or the last bytes are lost. For the header of
+/// a real runtime, clone the [`Record::Header`] of any log that it wrote.
+///
+/// ```
+/// use ghc_evlog::event::{CapNo, Nanos, UserMsg};
+/// use ghc_evlog::{Declaration, Header, Writer};
+///
+/// let mut writer = Writer::new(Vec::new());
+/// writer.write_header(&Header::new(vec![
+///     Declaration::new(18, Some(14), "Block marker"),
+///     Declaration::new(19, None, "User message"),
+/// ]))?;
+/// writer.write_event(Nanos(1000), Some(CapNo(0)), UserMsg::new("hello".into()))?;
+/// writer.write_end()?;
+/// assert!(writer.finish()?.ends_with(b"\0\x05hello\xff\xff"));
+/// # Ok::<(), ghc_evlog::WriteError>(())
+/// ```
+#[derive(Debug)]
+pub struct Writer<W> {
+    sink: Sink<W>,
+    framing: Option<Framing>,
+    block: Option<OpenBlock>,
+    scratch: Vec<u8>,
+}
+
+#[derive(Debug)]
+struct OpenBlock {
+    offset: u64,
+    marker: Marker,
+    slot: Slot,
+    surplus: Vec<u8>,
+    /// Whether the writer opened the block itself, and so chooses its times and its end.
+    is_automatic: bool,
+}
+
+impl<W: Write> Writer<W> {
+    /// Makes a writer that holds each block back until it ends, and refuses one of over 32 MiB.
+    pub fn new(output: W) -> Self {
+        Writer::over(Sink::new(output))
+    }
+
+    /// Makes a writer that goes back to fill in each block's size, so that blocks may be of any.
+    pub fn seekable(output: W) -> Self
+    where
+        W: Seek,
+    {
+        Writer::over(Sink::seekable(output))
+    }
+
+    fn over(sink: Sink<W>) -> Self {
+        Writer {
+            sink,
+            framing: None,
+            block: None,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// Writes a record as it was read. All of a stream's records give back its bytes, and with
+    /// some events left out they give a log whose block sizes are still right.
+    #[inline]
+    pub fn write_record(&mut self, record: &Record<'_>) -> Result<(), WriteError> {
+        match record {
+            Record::Header(header) => self.write_header(header),
+            Record::BlockStart(start) => {
+                self.start_block(start.marker(), start.event.surplus(), start.before_header)
+            }
+            Record::Event(event) => {
+                let length_error = event.frame.overstated.into();
+                let raw = RawEvent {
+                    head: event.frame.head,
+                    payload: event.payload_bytes(),
+                    length_error,
+                };
+                self.write_raw(event.block_cap, raw)
+            }
+            Record::BlockEnd(end) => self.end_block(end.size_error),
+            Record::End(_) => self.write_end(),
+            Record::Undecodable(undecodable) => self.write_bytes(undecodable.bytes),
+        }
+    }
+
+    /// Starts a log. Its declarations choose the layout of each event that follows.
+    pub fn write_header(&mut self, header: &Header) -> Result<(), WriteError> {
+        let Some(bytes) = header.to_bytes().filter(|bytes| {
+            bytes.len() <= limits::HEADER_SIZE + DECLARATION_END.len() + HEADER_END.len()
+        }) else {
+            return WriteFault::HeaderTooLarge.error();
+        };
+        self.end_automatic_block()?;
+        self.framing = Some(Framing::new(header));
+        self.write_bytes(&bytes)
+    }
+
+    /// Writes an event that `cap` posted, or with `None` the runtime as a whole.
+    ///
+    /// Unless a [`Record::BlockStart`] has opened one, the writer starts a block whenever the
+    /// capability changes. A value that does not fit the header's layout is refused, never cut.
+    ///
+    /// A payload does not hold its event's [surplus](crate::Event::surplus), which only
+    /// [`Writer::write_record`] keeps.
+    pub fn write_event<'a>(
+        &mut self,
+        time: Nanos,
+        cap: Option<CapNo>,
+        payload: impl Into<Payload<'a>>,
+    ) -> Result<(), WriteError> {
+        let payload = payload.into();
+        let tag = match payload {
+            Payload::Unknown(unknown) => unknown.tag,
+            known => self.tag_of(known.kind())?,
+        };
+        // What is unknown to the caller may have become known to this crate.
+        let layout = match (payload, self.slot(tag)?.layout) {
+            (Payload::Unknown(unknown), layout) if layout.kind != Kind::BlockMarker => {
+                if let Err(missing) = layout.measure(unknown.payload) {
+                    return WriteFault::MissingField(missing.field.name).error();
+                }
+                Layout::UNKNOWN
+            }
+            (_, layout) => layout,
+        };
+        let mut values = [None; 12];
+        let mut slots = values.iter_mut();
+        let mut offer = |name, value| {
+            if let Some(slot) = slots.next() {
+                *slot = Some((name, value));
+            }
+        };
+        payload.visit(self.framing()?.dialect(), &mut offer);
+        if let Some(cap) = cap.filter(|_| layout.leading_cap) {
+            offer("cap", Value::Integer(cap.0.into()));
+        }
+        let values = || values.iter().flatten();
+        if let Some((name, _)) =
+            values().find(|(name, _)| layout.fields.iter().all(|field| field.name != *name))
+        {
+            return WriteFault::ExtraField(name.to_string()).error();
+        }
+
+        let mut bytes = std::mem::take(&mut self.scratch);
+        bytes.clear();
+        encode_values(layout, &mut bytes, |field| {
+            values()
+                .find(|(name, _)| *name == field.name)
+                .map(|&(_, value)| value)
+        })?;
+        let raw = RawEvent {
+            head: Head { tag, time: time.0 },
+            payload: &bytes,
+            length_error: 0,
+        };
+        let result = self.write_in_block(cap.filter(|_| !layout.leading_cap), raw);
+        self.scratch = bytes;
+        result
+    }
+
+    /// Ends a log. Without this, readers take it for one that was cut short.
+    pub fn write_end(&mut self) -> Result<(), WriteError> {
+        self.end_automatic_block()?;
+        self.write_bytes(&END)
+    }
+
+    /// Writes out what is buffered, as a live filter needs. It ends a block of the writer's own
+    /// making. One that a [`Record::BlockStart`] opened is held back until it ends.
+    pub fn flush(&mut self) -> Result<(), WriteError> {
+        self.end_automatic_block()?;
+        let ready = self
+            .block
+            .as_ref()
+            .map_or(self.offset(), |block| block.offset);
+        Ok(self.sink.flush_to(ready)?)
+    }
+
+    /// Ends any open block, writes out what is buffered, and returns the output.
+    pub fn finish(mut self) -> Result<W, WriteError> {
+        if self.block.is_some() {
+            self.close_block(0)?;
+        }
+        Ok(self.sink.finish()?)
+    }
+
+    pub(crate) fn framing(&self) -> Result<&Framing, WriteError> {
+        self.framing
+            .as_ref()
+            .map_or_else(|| WriteFault::NoHeader.error(), Ok)
+    }
+
+    pub(crate) fn tag_of(&self, kind: Kind) -> Result<u16, WriteError> {
+        self.framing()?
+            .tag_of(kind)
+            .map_or_else(|| WriteFault::Undeclared(kind.name().into()).error(), Ok)
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, tag: u16) -> Result<Slot, WriteError> {
+        let slot = self.framing()?.slot(tag).copied();
+        slot.map_or_else(|| WriteFault::Undeclared(format!("tag {tag}")).error(), Ok)
+    }
+
+    /// The number of bytes written so far.
+    pub(crate) fn offset(&self) -> u64 {
+        self.sink.offset()
+    }
+
+    /// Whether a block is open that the caller has to end.
+    pub(crate) fn in_block(&self) -> bool {
+        self.block.as_ref().is_some_and(|block| !block.is_automatic)
+    }
+
+    /// Writes an event. One with no capability stays outside any block unless one is open.
+    #[inline]
+    pub(crate) fn write_raw(
+        &mut self,
+        cap: Option<CapNo>,
+        event: RawEvent<'_>,
+    ) -> Result<(), WriteError> {
+        self.write_placed(cap, event, cap.is_some())
+    }
+
+    /// As [`Writer::write_raw`], but gives an event with no capability a global block.
+    pub(crate) fn write_in_block(
+        &mut self,
+        cap: Option<CapNo>,
+        event: RawEvent<'_>,
+    ) -> Result<(), WriteError> {
+        let has_blocks = self.framing()?.tag_of(Kind::BlockMarker).is_some();
+        self.write_placed(cap, event, cap.is_some() || has_blocks)
+    }
+
+    #[inline]
+    fn write_placed(
+        &mut self,
+        cap: Option<CapNo>,
+        event: RawEvent<'_>,
+        needs_block: bool,
+    ) -> Result<(), WriteError> {
+        let length = event.length(self.slot(event.head.tag)?.size)?;
+        match &self.block {
+            Some(block) if !block.is_automatic => {
+                if block.marker.cap != cap {
+                    return WriteFault::WrongCap {
+                        event: cap,
+                        block: block.marker.cap,
+                    }
+                    .error();
+                }
+                self.ensure_room(
+                    HEAD + length.map_or(0, |length| length.len()) + event.payload.len(),
+                )?;
+            }
+            _ => self.choose_block(cap, event.head.time, needs_block)?,
+        }
+        event.append(length, &mut self.sink.pending);
+        self.drain_if_full()
+    }
+
+    fn choose_block(
+        &mut self,
+        cap: Option<CapNo>,
+        time: u64,
+        needs_block: bool,
+    ) -> Result<(), WriteError> {
+        match &mut self.block {
+            Some(OpenBlock { offset, marker, .. })
+                if needs_block
+                    && marker.cap == cap
+                    && self.sink.offset() - *offset < AUTOMATIC_BLOCK =>
+            {
+                marker.time = marker.time.min(time);
+                marker.end_time = marker.end_time.max(time);
+                Ok(())
+            }
+            _ if needs_block => {
+                self.start_block(
+                    Marker {
+                        time,
+                        size: 0,
+                        end_time: time,
+                        cap,
+                    },
+                    &[],
+                    false,
+                )?;
+                self.block
+                    .iter_mut()
+                    .for_each(|block| block.is_automatic = true);
+                Ok(())
+            }
+            _ => self.end_automatic_block(),
+        }
+    }
+
+    /// Opens a block. The marker's size is not used.
+    pub(crate) fn start_block(
+        &mut self,
+        marker: Marker,
+        surplus: &[u8],
+        before_header: bool,
+    ) -> Result<(), WriteError> {
+        if self.in_block() {
+            return WriteFault::BlockAlreadyOpen.error();
+        }
+        let slot = if before_header {
+            Slot::STANDARD_MARKER
+        } else {
+            self.slot(self.tag_of(Kind::BlockMarker)?)?
+        };
+        let mut block = OpenBlock {
+            offset: 0,
+            marker,
+            slot,
+            surplus: surplus.to_vec(),
+            is_automatic: false,
+        };
+        let bytes = block.marker_bytes()?;
+        self.end_automatic_block()?;
+        block.offset = self.sink.offset();
+        self.block = Some(block);
+        self.write_bytes(&bytes)
+    }
+
+    /// Ends the open block, with a size in its marker that is wrong by `size_error`.
+    pub(crate) fn end_block(&mut self, size_error: i64) -> Result<(), WriteError> {
+        if self.in_block() {
+            self.close_block(size_error)
+        } else {
+            WriteFault::NoOpenBlock.error()
+        }
+    }
+
+    /// As [`Writer::end_block`], if such a block is open.
+    pub(crate) fn end_any_block(&mut self, size_error: i64) -> Result<(), WriteError> {
+        if self.in_block() {
+            self.close_block(size_error)?;
+        }
+        Ok(())
+    }
+
+    fn end_automatic_block(&mut self) -> Result<(), WriteError> {
+        if self.block.as_ref().is_some_and(|block| block.is_automatic) {
+            self.close_block(0)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn close_block(&mut self, size_error: i64) -> Result<(), WriteError> {
+        let Some(block) = &mut self.block else {
+            return Ok(());
+        };
+        let size = i128::from(self.sink.offset() - block.offset) + i128::from(size_error);
+        block.marker.size =
+            u32::try_from(size).or_else(|_| WriteFault::BadBlockSize(size).error())?;
+        self.sink.overwrite(block.offset, &block.marker_bytes()?)?;
+        self.block = None;
+        self.drain_if_full()
+    }
+
+    /// Writes bytes as they are.
+    pub(crate) fn write_bytes(&mut self, bytes: &[u8]) -> Result<(), WriteError> {
+        self.ensure_room(bytes.len())?;
+        self.sink.pending.extend(bytes);
+        self.drain_if_full()
+    }
+
+    /// The open block, if it has to be held back until its size is known.
+    #[inline]
+    fn held_block(&self) -> Option<&OpenBlock> {
+        self.block.as_ref().filter(|_| !self.sink.can_seek())
+    }
+
+    #[inline]
+    fn ensure_room(&self, len: usize) -> Result<(), WriteError> {
+        match self.held_block().map(|block| self.offset() - block.offset) {
+            Some(held) if held + len as u64 > limits::BUFFERED_BLOCK as u64 => {
+                WriteFault::BlockTooLargeToHold.error()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn drain_if_full(&mut self) -> Result<(), WriteError> {
+        if self.sink.is_full() && self.held_block().is_none() {
+            self.sink.drain_to(self.offset())?;
+        }
+        Ok(())
+    }
+}
+
+impl OpenBlock {
+    fn marker_bytes(&self) -> Result<Vec<u8>, WriteError> {
+        let Marker {
+            time,
+            size,
+            end_time,
+            cap,
+        } = self.marker;
+        let layout: &Layout = self.slot.layout;
+        let number = cap.map_or(GLOBAL_CAP.into(), |cap| u64::from(cap.0));
+        if cap.is_some() && layout.fields.iter().all(|field| field.name != "cap") {
+            return WriteFault::ExtraField("cap".into()).error();
+        }
+        if cap == Some(CapNo(GLOBAL_CAP.into())) {
+            return WriteFault::Misfit("cap", Misfit::MeansGlobal).error();
+        }
+        let mut values = [size.into(), end_time, number]
+            .into_iter()
+            .map(Value::Integer);
+        let mut payload = Vec::new();
+        encode_values(layout, &mut payload, |_| values.next())?;
+        payload.extend(&self.surplus);
+
+        let marker = RawEvent {
+            head: Head {
+                tag: layout.tag,
+                time,
+            },
+            payload: &payload,
+            length_error: 0,
+        };
+        let mut bytes = Vec::new();
+        marker.append(marker.length(self.slot.size)?, &mut bytes);
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,176 @@
+//! Reads text line by line, as people really save it: UTF-8 or UTF-16, LF or CRLF.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use super::limits;
+use super::words::counted;
+
+const BUFFER: usize = 256 * 1024;
+
+/// The lines of a text, as UTF-8 if it was UTF-16, and without a byte-order mark.
+pub(crate) struct Lines<'a> {
+    source: BufReader<Box<dyn Read + Send + 'a>>,
+    limit: usize,
+    /// The bytes of the source's buffer that the last line borrowed.
+    borrowed: usize,
+    /// A line that did not lie whole in that buffer.
+    joined: Vec<u8>,
+    number: u64,
+    /// How many blank lines in a row have just been read.
+    blanks: usize,
+}
+
+#[derive(Debug)]
+pub(crate) enum LineError {
+    Io(io::Error),
+    TooLong,
+}
+
+impl<'a> Lines<'a> {
+    /// Refuses a line of more than `limit` bytes.
+    pub(crate) fn new(source: impl Read + Send + 'a, limit: usize) -> io::Result<Self> {
+        let source = BufReader::with_capacity(BUFFER, as_utf8(source)?);
+        Ok(Lines {
+            source,
+            limit,
+            borrowed: 0,
+            joined: Vec::new(),
+            number: 0,
+            blanks: 0,
+        })
+    }
+
+    /// The number, from 1, of the line that was last asked for.
+    pub(crate) fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The next line without its line end.
+    pub(crate) fn next_line(&mut self) -> Result<Option<&[u8]>, LineError> {
+        self.source.consume(std::mem::take(&mut self.borrowed));
+        self.number += 1;
+        let line = if let Some(end) = memchr::memchr(b'\n', self.source.buffer()) {
+            self.borrowed = end + 1;
+            &self.source.buffer()[..end]
+        } else {
+            self.joined.clear();
+            let mut bounded = self.source.by_ref().take(self.limit as u64 + 1);
+            if bounded
+                .read_until(b'\n', &mut self.joined)
+                .map_err(LineError::Io)?
+                == 0
+            {
+                return Ok(None);
+            }
+            self.joined.strip_suffix(b"\n").unwrap_or(&self.joined)
+        };
+        if line.len() > self.limit {
+            return Err(LineError::TooLong);
+        }
+        // Files that were joined may have a mark on any line.
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        if !line.trim_ascii_start().is_empty() {
+            self.blanks = 0;
+        } else if self.blanks < limits::BLANK_LINES {
+            self.blanks += 1;
+        } else {
+            let lines = counted(limits::BLANK_LINES, "blank line");
+            return Err(LineError::Io(io::Error::other(format!(
+                "it has more than {lines} in a row"
+            ))));
+        }
+        Ok(Some(line.strip_suffix(b"\r").unwrap_or(line)))
+    }
+}
+
+/// Converts `source` to UTF-8 if it is UTF-16. A byte-order mark is kept, as U+FEFF.
+pub(crate) fn as_utf8<'a>(
+    mut source: impl Read + Send + 'a,
+) -> io::Result<Box<dyn Read + Send + 'a>> {
+    let mut head = Vec::new();
+    source.by_ref().take(4).read_to_end(&mut head)?;
+    let unit: Option<fn([u8; 2]) -> u16> = match head[..] {
+        [0xff, 0xfe, ..] | [1..0x80, 0, 1..0x80, 0] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80] => Some(u16::from_be_bytes),
+        _ => None,
+    };
+    let source = io::Cursor::new(head).chain(source);
+    Ok(match unit {
+        Some(unit) => Box::new(Utf16 {
+            source,
+            unit,
+            undecoded: Vec::new(),
+            decoded: io::Cursor::default(),
+        }),
+        None => Box::new(source),
+    })
+}
+
+struct Utf16<R> {
+    source: R,
+    unit: fn([u8; 2]) -> u16,
+    undecoded: Vec<u8>,
+    decoded: io::Cursor<String>,
+}
+
+impl<R: Read> Read for Utf16<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.decoded.fill_buf()?.is_empty() {
+            let is_last = self
+                .source
+                .by_ref()
+                .take(BUFFER as u64)
+                .read_to_end(&mut self.undecoded)?
+                == 0;
+            let mut units: Vec<u16> = self
+                .undecoded
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(self.unit)
+                .collect();
+            // The first half of a surrogate pair waits for the second.
+            units.pop_if(|unit| !is_last && (0xd800..0xdc00).contains(unit));
+            if is_last && units.is_empty() {
+                return Ok(0);
+            }
+            self.undecoded.drain(..2 * units.len());
+            self.decoded = io::Cursor::new(String::from_utf16_lossy(&units));
+        }
+        self.decoded.read(buffer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{LineError, Lines};
+
+    fn lines_of(bytes: &[u8]) -> Vec<String> {
+        let mut lines = Lines::new(bytes, 1 << 20).unwrap();
+        std::iter::from_fn(|| {
+            Some(String::from_utf8(lines.next_line().unwrap()?.to_vec()).unwrap())
+        })
+        .collect()
+    }
+
+    #[test]
+    fn every_encoding_gives_the_same_lines() {
+        // Long enough for a surrogate pair to straddle two reads.
+        let long = "a\u{1f980}".repeat(100_000);
+        let text = format!("\u{feff}caf\u{e9}\r\n\r\n{long}\nlast");
+        let expected = ["caf\u{e9}", "", &long, "last"];
+        assert_eq!(lines_of(text.as_bytes()), expected);
+        for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<u8> = text.encode_utf16().flat_map(bytes_of).collect();
+            assert_eq!(lines_of(&bytes), expected);
+            assert_eq!(lines_of(&bytes[2..]), expected);
+        }
+    }
+
+    #[test]
+    fn an_endless_line_is_refused() {
+        let mut lines = Lines::new(std::io::repeat(b'x'), 1000).unwrap();
+        assert!(matches!(lines.next_line(), Err(LineError::TooLong)));
+    }
+}

@@ -1,0 +1,57 @@
+//! Generates `docs/diagnostics.md` from the codes' definitions.
+
+use super::TOPICS;
+
+const INTRODUCTION: &str = "\
+# Diagnostics
+
+<!-- Generated from src/report/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
+
+`evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. Formats are told by content. \
+In a folder it passes over hidden files and files of other kinds, but not over an empty file, or one named `*.eventlog` with or without a compressor's suffix. \
+It follows links to folders, and searches each folder once.
+
+An **error** means that bytes are missing or cannot be trusted, and gives exit status 1. A **warning** means that \
+everything was decoded but something deviates; it gives exit status 1 only with `--deny-warnings`, and `--allow CODE` \
+silences it. A **note** never fails a run. Occurrences of one code are grouped, and the first is shown in full.
+
+`--format junit` makes a test case of each file. `--format json` prints one object for each, on one line:
+
+| Key | Value |
+|---|---|
+| `version` | 1, as in every JSON report |
+| `file` | The path as it was given |
+| `format` | `eventlog`, `mercury-deep`, or null for any other file |
+| `passed` | Whether the file alone would give exit status 0 |
+| `error` | Only for a file that cannot be read: why not |
+| `writer` | The runtime's name for itself, or the version of a deep profile, or null |
+| `writers` | The writers that have exactly this eventlog's header, as `--writer` names them |
+| `events` | The number of events without block markers, or of a deep profile's nodes |
+| `diagnostics` | For each code: `code`, `severity`, `count` and the first ten `offsets`; for the first occurrence: \
+`offset`, `message`, `event`, `field`, `notes`, `fault` and `help` |
+
+Offsets count the bytes inside a compressed file. Codes never change, but messages may.
+";
+
+#[test]
+fn the_page_is_current() {
+    let mut page = String::from(INTRODUCTION);
+    for (topic, codes) in TOPICS {
+        page += &format!(
+            "\n## {topic}\n\n| Code | Severity | Meaning | Whose fault | What to do |\n|---|---|---|---|---|\n"
+        );
+        for code in *codes {
+            let cells = [
+                code.severity().as_str(),
+                code.meaning(),
+                code.blame(),
+                code.help(),
+            ];
+            page += &format!(
+                "| `{code}` | {} |\n",
+                cells.map(|cell| cell.replace('|', "\\|")).join(" | ")
+            );
+        }
+    }
+    crate::io::generated::assert_current("docs/diagnostics.md", &page);
+}

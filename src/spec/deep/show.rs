@@ -1,0 +1,120 @@
+//! The table as `evlog table` prints it.
+
+use serde_json::{Value, json};
+
+use super::{Field, Layout, Table};
+use crate::spec::table::show::changes::{Change, Direction};
+use crate::spec::table::show::json::enumeration;
+use crate::spec::table::show::text::{columns, indented};
+
+/// The layout that has this name or token, or all of them.
+pub(crate) fn named(query: Option<&str>) -> Result<Vec<&'static Layout>, String> {
+    let all = &Table::builtin().layouts;
+    let Some(query) = query else {
+        return Ok(all.iter().collect());
+    };
+    let found = all.iter().find(|layout| {
+        layout.name.eq_ignore_ascii_case(query)
+            || query.parse().is_ok_and(|token| layout.token == Some(token))
+    });
+    found.map(|layout| vec![layout]).ok_or_else(|| {
+        let names: Vec<_> = all.iter().map(|layout| layout.name.as_str()).collect();
+        format!("a deep profile has no {query:?}, only {}", names.join(", "))
+    })
+}
+
+pub(crate) fn text(layouts: &[&Layout], version: u8) -> String {
+    let describe = |layout: &&Layout| {
+        let token = layout
+            .token
+            .map_or(String::new(), |token| format!("token {token}, "));
+        let rows: Vec<_> = fields(layout, version).map(row).collect();
+        let rows = indented(4, &columns(&rows));
+        format!(
+            "{}  {token}written by {}\n{rows}",
+            layout.name, layout.function
+        )
+    };
+    layouts.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn json(layouts: &[&Layout], version: u8) -> Value {
+    let field = |field: &Field| {
+        json!({
+            "name": field.name,
+            "type": field.wire,
+            "of": field.of,
+            "bit": field.bit,
+            "meaning": field.meaning,
+            "c": field.c,
+            "values": enumeration(field.values.iter().map(String::as_str).zip(0..)),
+            "when": field.when,
+        })
+    };
+    let layout = |layout: &&Layout| {
+        json!({
+            "name": layout.name,
+            "token": layout.token,
+            "function": layout.function,
+            "fields": Value::from_iter(fields(layout, version).map(field)),
+        })
+    };
+    json!({"layouts": Value::from_iter(layouts.iter().map(layout))})
+}
+
+pub(crate) fn changes<'t>(layouts: &[&'t Layout], old: u8, new: u8) -> Vec<Change<'t>> {
+    let all = layouts
+        .iter()
+        .flat_map(|&layout| layout.fields.iter().map(move |field| (layout, field)));
+    let changed = all.filter(|(_, field)| is_in(field, old) != is_in(field, new));
+    let describe = |(layout, field): (&'t Layout, &Field)| {
+        let verb = if is_in(field, new) { "gains" } else { "loses" };
+        Change {
+            direction: Direction::Changed,
+            part: "node",
+            name: &layout.name,
+            detail: format!("{verb} {} {}", field.name, field.wire),
+            events: Vec::new(),
+        }
+    };
+    changed.map(describe).collect()
+}
+
+fn is_in(field: &Field, version: u8) -> bool {
+    field
+        .when
+        .get("version")
+        .is_none_or(|versions| versions.contains(&version.to_string()))
+}
+
+fn fields(layout: &Layout, version: u8) -> impl Iterator<Item = &Field> {
+    layout
+        .fields
+        .iter()
+        .filter(move |field| is_in(field, version))
+}
+
+fn row(field: &Field) -> [String; 4] {
+    let mut remarks = vec![field.c.clone()];
+    remarks.extend(field.bit.map(|bit| format!("if bit {bit:#05x} is set")));
+    for (key, allowed) in &field.when {
+        remarks.push(format!("if {key} is {}", allowed.join(" or ")));
+    }
+    if !field.values.is_empty() {
+        let values = field.values.iter().enumerate();
+        let values: Vec<_> = values
+            .map(|(number, name)| format!("{number} {name}"))
+            .collect();
+        remarks.push(values.join(", "));
+    }
+    let wire = match &field.of {
+        Some(of) => format!("{}({of})", field.wire),
+        None => field.wire.clone(),
+    };
+    [
+        field.name.clone(),
+        wire,
+        field.meaning.clone(),
+        remarks.join("; "),
+    ]
+}

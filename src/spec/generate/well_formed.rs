@@ -1,0 +1,106 @@
+//! A reader that knows the format from the table alone, and only says yes or no.
+
+use super::fault::LENGTH;
+use super::format::Format;
+use crate::spec::table::encode::END_MARKER;
+use crate::spec::table::{BLOCK_MARKER, Layout, Row, Size, Table, WireType};
+
+/// Whether some reading of `log` has every length lead to the next event, every block filled
+/// exactly, every field in its payload, and the end marker last.
+///
+/// The header must be that of `format`, but for one tag that is `redeclared`. Payloads may have
+/// surplus bytes and events may lie outside blocks, as in real logs.
+pub(crate) fn is_well_formed(format: &Format, redeclared: Option<(u16, Size)>, log: &[u8]) -> bool {
+    [false, true].into_iter().any(|ipe_excess| {
+        let reading = Reading {
+            format,
+            redeclared,
+            ipe_excess,
+        };
+        reading.walk(log).is_some()
+    })
+}
+
+struct Reading<'f> {
+    format: &'f Format,
+    redeclared: Option<(u16, Size)>,
+    /// Whether an IPE event's length may be one more than its fields. No header says.
+    ipe_excess: bool,
+}
+
+impl Reading<'_> {
+    fn walk(&self, log: &[u8]) -> Option<()> {
+        let (mut at, mut block_end) = (self.format.header_len(), None);
+        while log.get(at..)? != END_MARKER {
+            let (layout, len) = self.event(&log[at..])?;
+            if layout.name == BLOCK_MARKER {
+                let size = *log[at + LENGTH..].first_chunk()?;
+                let size = match layout.fields[0].wire {
+                    WireType::U32Le => u32::from_le_bytes(size),
+                    _ => u32::from_be_bytes(size),
+                };
+                if block_end.replace(at.checked_add(size as usize)?).is_some() {
+                    return None;
+                }
+            }
+            at += len;
+            if block_end.is_some_and(|end| end < at) {
+                return None;
+            }
+            block_end = block_end.filter(|&end| end > at);
+        }
+        block_end.is_none_or(|end| end == log.len()).then_some(())
+    }
+
+    /// The layout and length of the event that `bytes` start with.
+    fn event(&self, bytes: &[u8]) -> Option<(&Layout<'static>, usize)> {
+        let tag = u16::from_be_bytes(*bytes.first_chunk()?);
+        let layout = self.format.declared.iter().find(|known| known.tag == tag)?;
+        let redeclared = self.redeclared.filter(|&(changed, _)| changed == tag);
+        let (start, size) = match redeclared.map_or(layout.size, |(_, size)| size) {
+            // A reader corrects the false sizes of GHC 6.12, in a changed declaration too.
+            Size::Fixed(size @ 8..)
+                if redeclared.is_some() && layout.declared_size > layout.size =>
+            {
+                (
+                    LENGTH,
+                    size - (layout.declared_size.to_wire() - layout.size.to_wire()),
+                )
+            }
+            Size::Fixed(size) => (LENGTH, size),
+            Size::Variable => {
+                let length = bytes.get(LENGTH..)?.first_chunk()?;
+                (LENGTH + length.len(), u16::from_be_bytes(*length))
+            }
+        };
+        let end = start + usize::from(size);
+        if layout.name == "UNKNOWN" {
+            return (end <= bytes.len()).then_some((layout, end));
+        }
+        let surplus = |row, end: usize| surplus(row, bytes.get(start..end)?);
+        if self.ipe_excess && layout.name == "IPE" && surplus(layout.row, end - 1) == Some(0) {
+            return Some((layout, end - 1));
+        }
+        // A header does not tell apart the revisions of an event that carries its length.
+        let is_alike = |row: &&Row| (row.tag, &*row.name) == (tag, layout.name);
+        let rivals = Table::builtin().rows().iter().filter(is_alike);
+        let mut rows = [layout.row].into_iter().chain(rivals);
+        rows.find_map(|row| surplus(row, end))
+            .map(|_| (layout, end))
+    }
+}
+
+/// How many bytes of `payload` follow the fields, if those fit.
+fn surplus(row: &Row, mut payload: &[u8]) -> Option<usize> {
+    for field in &row.fields {
+        let len = match field.wire {
+            WireType::Cstr => payload.iter().position(|&byte| byte == 0)? + 1,
+            WireType::Rest | WireType::Cstrs => payload.len(),
+            WireType::RestBut4 => payload.len().checked_sub(4)?,
+            WireType::Stack => 1 + 4 * usize::from(*payload.first()?),
+            integer => integer.width()?,
+        };
+        payload = payload.get(len..)?;
+    }
+    Some(payload.len())
+}

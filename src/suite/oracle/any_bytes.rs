@@ -1,0 +1,243 @@
+//! What holds for any bytes at all.
+
+use std::fmt::Write as _;
+use std::io::{self, Read};
+
+use super::transcript::{Item, Transcript};
+use crate::codec::event::{Stack, Text, Texts, Value};
+use crate::io::escape::is_unsafe;
+use crate::spec::generate::Dice;
+use crate::tools::check::print::Human;
+use crate::tools::check::{check, check_records};
+use crate::tools::show::{Filter, Order, show};
+use crate::{Event, Reader, Record, Writer};
+
+/// Reading may take this many bytes of memory, and this many more for each byte of the input,
+/// whatever its lengths claim. A header of empty declarations comes nearest.
+const MEMORY: u64 = 32 * 1024;
+const MEMORY_PER_BYTE: u64 = 16;
+
+pub(super) fn decode(log: &[u8]) {
+    assert_bounded_memory(log);
+    assert_lossless(log);
+    let read = Transcript::of(log);
+    assert_nothing_is_silent(&read);
+    assert_shown_safely(log, &read);
+}
+
+pub(super) fn chunked(log: &[u8]) {
+    let mut dice = Dice::Seeded(log.iter().map(|&byte| u64::from(byte)).sum());
+    let uneven: Vec<_> = (0..8).map(|_| dice.below(48) as usize).collect();
+    same_in_chunks(log, &[1]);
+    same_in_chunks(log, &[&uneven[..], &[100]].concat());
+    is_checked_alike_without_short_cuts(log);
+    a_failed_read_loses_no_event(log);
+}
+
+/// A read that fails after `log` gives the events of a log that ends there, and the failure.
+fn a_failed_read_loses_no_event(log: &[u8]) {
+    struct Failing;
+
+    impl Read for Failing {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::ErrorKind::ConnectionReset.into())
+        }
+    }
+
+    let (mut reader, mut starts, mut failures) = (Reader::new(log.chain(Failing)), Vec::new(), 0);
+    while let Err(error) = reader.for_each_event(|event| starts.push(event.offset() as usize)) {
+        failures += u32::from(io::Error::from(error).kind() == io::ErrorKind::ConnectionReset);
+    }
+    assert_eq!(failures, 1);
+    assert!(
+        Transcript::of(log)
+            .events()
+            .map(|event| event.place.start)
+            .eq(starts)
+    );
+}
+
+/// With no fast path through the parser, there is no short cut through the ordering rules.
+pub(super) fn is_checked_alike_without_short_cuts(log: &[u8]) {
+    let slowly = check_records(Reader::new(log).without_fast_path()).unwrap();
+    assert_eq!(check(log).unwrap(), slowly);
+}
+
+/// The parser and the reader say the same, whether `log` comes whole and takes no fast path, or in
+/// chunks of these sizes over and over. Not all sizes are 0.
+pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
+    let chunks = || {
+        let mut rest = log;
+        sizes.iter().cycle().map_while(move |&size| {
+            (!rest.is_empty()).then(|| rest.split_off(..size.min(rest.len())).unwrap())
+        })
+    };
+    let whole = Transcript::of_reader(Reader::new(log).without_fast_path());
+    let parsed = Transcript::of_chunks(chunks());
+    let read = Transcript::of_reader(Reader::new(Trickle(chunks(), &[], false)));
+    for Transcript(items) in [parsed, read] {
+        for index in 0..items.len().max(whole.0.len()) {
+            assert_eq!(items.get(index), whole.0.get(index), "chunks of {sizes:?}");
+        }
+    }
+}
+
+/// Reads no more than one chunk at a time. An empty chunk is a read that has to be tried again.
+struct Trickle<'a, Chunks>(Chunks, &'a [u8], bool);
+
+impl<'a, Chunks: Iterator<Item = &'a [u8]>> Read for Trickle<'a, Chunks> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.1.is_empty() {
+            self.1 = match self.0.next() {
+                Some([]) => {
+                    self.2 ^= true;
+                    return Err([io::ErrorKind::WouldBlock, io::ErrorKind::Interrupted]
+                        [usize::from(self.2)]
+                    .into());
+                }
+                chunk => chunk.unwrap_or_default(),
+            };
+        }
+        self.1.read(buffer)
+    }
+}
+
+fn assert_bounded_memory(log: &[u8]) {
+    let used = allocation_counter::measure(|| {
+        let mut reader = Reader::new(log);
+        while !matches!(reader.next_record(), Ok(None)) {}
+    });
+    let (used, allowed) = (used.bytes_max, MEMORY + MEMORY_PER_BYTE * log.len() as u64);
+    assert!(used <= allowed, "{used} bytes were allocated");
+}
+
+/// The records give back the bytes, and each says truly where it is.
+pub(super) fn assert_lossless(log: &[u8]) {
+    let (mut reader, mut writer) = (Reader::new(log), Writer::new(Vec::new()));
+    while let Some(next) = reader.next_record().transpose() {
+        let record = match next {
+            Ok(record) => record,
+            Err(error) => {
+                assert!(error.code().is_some() && error.offset() <= log.len() as u64);
+                continue;
+            }
+        };
+        let offset = match record {
+            Record::Header(_) => writer.offset(),
+            Record::BlockStart(start) => start.offset(),
+            Record::Event(event) => event.offset(),
+            Record::BlockEnd(end) => end.offset,
+            Record::End(end) => end.offset,
+            Record::Undecodable(skipped) => skipped.offset,
+        };
+        assert_eq!(offset, writer.offset(), "{record:?}");
+        writer.write_record(&record).unwrap();
+        assert_eq!(reader.offset(), writer.offset());
+    }
+    assert_same_bytes(&writer.finish().unwrap(), log);
+}
+
+pub(super) fn assert_same_bytes(found: &[u8], wanted: &[u8]) {
+    if found != wanted {
+        let at = found.iter().zip(wanted).take_while(|(a, b)| a == b).count();
+        let from = |bytes: &[u8]| hex::encode(&bytes[at..bytes.len().min(at + 24)]);
+        let (found, wanted) = (from(found), from(wanted));
+        panic!("at offset {at}, {found:?} was written in place of {wanted:?}");
+    }
+}
+
+/// Skipped bytes, a wrong block size and a missing end marker each come with an error.
+fn assert_nothing_is_silent(read: &Transcript) {
+    let (mut has_error, mut follows_error, mut has_ended) = (false, false, false);
+    for item in &read.0 {
+        match item {
+            Item::Error(_) => (has_error, follows_error) = (true, true),
+            Item::End(_) => has_ended = true,
+            Item::BlockEnd { size_error: 0, .. } => {}
+            Item::BlockEnd { .. } => assert!(has_error, "{item:?}"),
+            Item::Undecodable { .. } => assert!(follows_error, "{item:?}"),
+            Item::Header(_) | Item::BlockStart { .. } => has_ended = false,
+            Item::Event(_) => (follows_error, has_ended) = (false, false),
+        }
+    }
+    assert!(has_error || has_ended, "a cut log looks whole");
+}
+
+/// Every field is visited and rendered, and no text from the log can control a terminal.
+fn assert_shown_safely(log: &[u8], read: &Transcript) {
+    let mut text = String::new();
+    let mut reader = Reader::new(log);
+    while let Some(next) = reader.next_record().transpose() {
+        if let Ok(Record::Event(event)) = next {
+            assert_type_holds_fields(&event);
+            write!(text, "{event:?}")
+        } else {
+            next.map_or_else(|error| write!(text, "{error}"), |_| Ok(()))
+        }
+        .unwrap();
+    }
+
+    let everything = Filter {
+        events: Vec::new(),
+        caps: Vec::new(),
+        times: 0..=u64::MAX,
+    };
+    let mut shown = Vec::new();
+    show(log, &everything, Order::Time, &mut shown).unwrap();
+    let shown = String::from_utf8(shown).unwrap();
+    assert_eq!(shown.lines().count(), read.events().count());
+
+    let report = &check(log).unwrap();
+    let (file, fails) = ("-", report.findings.has_errors());
+    assert!(fails || read.errors().next().is_none());
+    let report = Human {
+        file,
+        report,
+        fails,
+    }
+    .to_string();
+    let report = anstream::adapter::strip_str(&report).to_string();
+    for text in [text, shown, report] {
+        let found = text.chars().find(|&c| is_unsafe(c) && c != '\n');
+        assert_eq!(found, None, "in {text:?}");
+    }
+}
+
+/// The typed event has the values of the untyped fields, so that no bit is lost in a type.
+fn assert_type_holds_fields(event: &Event<'_>) {
+    let mut typed = Vec::new();
+    let visit = |name, value| typed.push((name, value));
+    event.payload().visit(event.dialect, visit);
+    let mut fields: Vec<_> = (event.fields().skip(event.layout().leading_cap.into())).collect();
+    for list in [&mut typed, &mut fields] {
+        list.sort_by_key(|&(name, _)| name);
+    }
+    assert_eq!(typed, fields, "{event:?}");
+    fields
+        .into_iter()
+        .for_each(|(_, value)| assert_can_be_made(value));
+}
+
+/// A user can make an equal value of what a field holds.
+fn assert_can_be_made(value: Value<'_>) {
+    match value {
+        Value::Integer(_) => {}
+        Value::Text(text) => match text.to_str() {
+            Some(string) => assert!(text == string && text == Text::from(string)),
+            None => assert!(str::from_utf8(text.as_bytes()).is_err()),
+        },
+        Value::Texts(texts) => {
+            let terminated = texts.iter().flat_map(|text| [text.as_bytes(), b"\0"]);
+            let bytes: Vec<u8> = terminated.flatten().copied().collect();
+            assert_eq!(Texts::new(&bytes), Some(texts));
+            assert_eq!(Texts::new(&[&bytes[..], b"x"].concat()), None);
+        }
+        Value::Stack(stack) => {
+            let frames: Vec<_> = stack.iter().map(|id| id.0.to_be_bytes()).collect();
+            assert_eq!(
+                (Stack::new(&frames), frames.is_empty()),
+                (stack, stack.is_empty())
+            );
+        }
+    }
+}

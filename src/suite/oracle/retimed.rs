@@ -1,0 +1,96 @@
+//! Rewriting the times of a well-formed log never changes its framing, even where its payloads
+//! look like events.
+
+use arbitrary::Unstructured;
+
+use super::transcript::{Item, Seen, Transcript};
+use crate::codec::frame::HEAD;
+use crate::report::Code;
+use crate::spec::generate::{Dice, Log};
+use crate::spec::table::{WireType, encode::Value};
+
+/// The first bytes of an input choose the times, and the rest the log.
+const TIME_CHOICES: usize = 48;
+
+fn case(input: &[u8]) -> (Log, Vec<u8>) {
+    let (times, log) = input.split_at(input.len().min(TIME_CHOICES));
+    let log = super::roundtrip::case(log);
+    let mut choices = Unstructured::new(times);
+    let mut bytes = log.bytes.clone();
+    retime(&log, &mut bytes, &mut Dice::Bytes(&mut choices));
+    (log, bytes)
+}
+
+fn retime(log: &Log, bytes: &mut [u8], dice: &mut Dice<'_, '_>) {
+    let markers = log
+        .blocks
+        .iter()
+        .flat_map(|block| [block.start + 2, block.start + 14]);
+    let events = log.events.iter().map(|event| event.place.start + 2);
+    let mut places: Vec<usize> = markers.chain(events).collect();
+    places.sort_unstable();
+
+    // A few changes of time, over and over.
+    let changes: Vec<_> = (0..=dice.below(12))
+        .map(|_| (dice.below(6), 1 << dice.below(64) | dice.below(256)))
+        .collect();
+    let mut time: u64 = 1 << dice.below(64);
+    for (&at, &(shape, amount)) in places.iter().zip(changes.iter().cycle()) {
+        time = match shape {
+            0 => time.wrapping_add(amount),
+            1 => time.wrapping_sub(amount),
+            2 => time.rotate_left(amount as u32),
+            3 => amount,
+            4 => 0,
+            _ => time,
+        };
+        bytes[at..at + 8].copy_from_slice(&time.to_be_bytes());
+    }
+
+    for (event, next) in log.events.iter().zip(log.events.iter().cycle().skip(1)) {
+        let place = event.place.clone();
+        // Two events of nothing but zeros are no well-formed log.
+        if bytes[place.clone()].iter().all(|&byte| byte == 0) {
+            bytes[place.start + HEAD - 1] = 1;
+        }
+        let is_free = (log.layout(event).fields.last()).is_some_and(|it| it.wire == WireType::Rest);
+        if let (true, Some(Value::Text(text))) = (is_free, event.values.last()) {
+            let len = text.len().min(bytes.len() - next.place.start);
+            bytes.copy_within(next.place.start..next.place.start + len, place.end - len);
+        }
+    }
+}
+
+pub(super) fn describe(input: &[u8]) -> String {
+    let (log, bytes) = case(input);
+    format!("{}\nfrom {log:?}", super::hex_dump(&bytes))
+}
+
+pub(super) fn check(input: &[u8]) {
+    let (log, bytes) = case(input);
+    let read = Transcript::of(&bytes);
+
+    let framing = |event: &Seen| (event.place.clone(), event.tag, event.cap);
+    let wanted = log
+        .events
+        .iter()
+        .map(|event| framing(&Seen::expected(&log, event)));
+    assert!(read.events().map(framing).eq(wanted), "{}", read.summary());
+    let starts = read.0.iter().filter_map(|item| match item {
+        Item::BlockStart { offset, .. } => Some(*offset as usize),
+        _ => None,
+    });
+    assert!(starts.eq(log.blocks.iter().map(|block| block.start)));
+
+    // New times can make two blocks the same.
+    for error in read.errors() {
+        let is_copy = log.blocks.windows(2).any(|pair| {
+            pair[1].start as u64 == error.offset && bytes[pair[0].clone()] == bytes[pair[1].clone()]
+        });
+        assert!(
+            error.code == Code::REPEATED_BLOCK && is_copy,
+            "{}",
+            read.summary()
+        );
+    }
+}

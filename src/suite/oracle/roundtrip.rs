@@ -1,0 +1,195 @@
+//! A valid log is read exactly, and the typed events give its bytes again.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use arbitrary::Unstructured;
+
+use super::any_bytes::assert_same_bytes;
+use super::refusals;
+use super::transcript::{ADDED_FIELD, Seen, Transcript};
+use crate::codec::event::Kind;
+use crate::spec::generate::{Dice, Format, Log, is_well_formed};
+use crate::spec::table::{
+    self, BLOCK_MARKER, Family, Field, Layout, Meaning, Size, Status, Table, WireType,
+};
+use crate::{Event, Reader, Record, Writer};
+
+pub(super) fn case(input: &[u8]) -> Log {
+    let mut choices = Unstructured::new(input);
+    let dice = &mut Dice::Bytes(&mut choices);
+    let format = Format::any(dice);
+    let format = match dice.below(4) {
+        2 => with_grown_events(&format, dice),
+        3 => with_unknown_event(&format, dice),
+        _ => format,
+    };
+    Log::of_format(format, dice)
+}
+
+pub(super) fn describe(input: &[u8]) -> String {
+    format!("{:?}", case(input))
+}
+
+pub(super) fn check(input: &[u8]) {
+    let log = case(input);
+    is_read_exactly(&log);
+    is_written_from_types(&log);
+    is_written_in_new_blocks(&log);
+    has_the_tables_types(&log);
+    refusals::leave_no_trace(&log.bytes);
+    refusals::a_full_output_is_an_error(&log.bytes);
+}
+
+/// The header, grown or not, leads the codec to fields of the table's widths and meanings.
+fn has_the_tables_types(log: &Log) {
+    let (mut posted, mut seen) = (log.events.iter(), BTreeSet::new());
+    let compare = |event: Event<'_>| {
+        let listed = log.layout(posted.next().unwrap());
+        if event.kind() != Kind::Unknown && seen.insert(listed.tag) {
+            for (coded, listed) in event.layout().fields.iter().zip(&listed.fields) {
+                let (wire, meaning) = (coded.wire.name(), coded.meaning.name());
+                let is_added = listed.name == ADDED_FIELD;
+                assert!(
+                    is_added || (wire, &*meaning) == (listed.wire.name(), listed.meaning.name()),
+                    "{event:?}"
+                );
+            }
+        }
+    };
+    Reader::new(&log.bytes[..]).for_each_event(compare).unwrap();
+    assert!(posted.next().is_none());
+}
+
+pub(super) fn is_read_exactly(log: &Log) {
+    let read = Transcript::of(&log.bytes);
+    assert!(read.errors().next().is_none(), "{}", read.summary());
+    let wanted = log.events.iter().map(|event| Seen::expected(log, event));
+    read.assert_events(0..log.bytes.len(), wanted);
+}
+
+/// The writer, given each event as a typed value, agrees with the table's encoder.
+pub(super) fn is_written_from_types(log: &Log) {
+    let (mut reader, mut writer) = (Reader::new(&log.bytes[..]), Writer::new(Vec::new()));
+    while let Some(record) = reader.next_record().unwrap() {
+        match record {
+            // Outside a block, `write_event` would open one.
+            Record::Event(event)
+                if event.surplus().is_empty()
+                    && !event.frame.overstated
+                    && (writer.in_block() || writer.tag_of(Kind::BlockMarker).is_err()) =>
+            {
+                writer.write_event(event.time(), event.cap(), event.payload())
+            }
+            _ => writer.write_record(&record),
+        }
+        .unwrap();
+    }
+    assert_same_bytes(&writer.finish().unwrap(), &log.bytes);
+}
+
+/// The writer, left to make blocks of its own, writes a well-formed log of the same events.
+pub(super) fn is_written_in_new_blocks(log: &Log) {
+    let (mut reader, mut writer) = (Reader::new(&log.bytes[..]), Writer::new(Vec::new()));
+    let (mut posted, mut wanted) = (log.events.iter(), Vec::new());
+    while let Some(record) = reader.next_record().unwrap() {
+        match record {
+            Record::Header(header) => writer.write_header(header).unwrap(),
+            Record::Event(event) => {
+                let expected = Seen::expected(log, posted.next().unwrap());
+                if event.surplus().is_empty() {
+                    let written = writer.write_event(event.time(), event.cap(), event.payload());
+                    wanted.push(written.map(|()| expected).unwrap());
+                }
+            }
+            _ => {}
+        }
+    }
+    writer.write_end().unwrap();
+    let again = writer.finish().unwrap();
+    assert!(is_well_formed(&log.format, None, &again));
+    let anywhere = |event: Seen| Seen {
+        place: 0..0,
+        ..event
+    };
+    let read = Transcript::of(&again);
+    assert!(read.errors().next().is_none(), "{}", read.summary());
+    let found: Vec<_> = read.events().cloned().map(anywhere).collect();
+    assert_eq!(found, wanted.into_iter().map(anywhere).collect::<Vec<_>>());
+}
+
+/// The format of a later writer, which has added a field to the end of some events.
+pub(super) fn with_grown_events(format: &Format, dice: &mut Dice<'_, '_>) -> Arc<Format> {
+    let mut declared = format.declared.clone();
+    for _ in 0..4 {
+        let wires = [WireType::U8, WireType::U16, WireType::U32, WireType::U64];
+        let wire = wires[dice.below(4) as usize];
+        let index = dice.below(declared.len() as u64) as usize;
+        let layout = &mut declared[index];
+        // A band that grew by whole frames could spell the tick that `dialect` knows to cover one.
+        let grows_by_frames = layout.name == "HEAP_PROF_SAMPLE_COST_CENTRE"
+            && (wire.width() >= Some(4) || layout.fields.iter().any(|it| it.name == ADDED_FIELD));
+        if can_grow(layout) && !grows_by_frames {
+            layout.fields.push(field(ADDED_FIELD, wire));
+            let grown = layout.size.plus(wire.width().unwrap() as i16);
+            layout.size = grown.unwrap_or(Size::Variable);
+            layout.declared_size = layout.size;
+        }
+    }
+    Arc::new(Format::declaring(format.writer, declared))
+}
+
+/// Whether bytes after the event's fields can be nothing but surplus.
+fn can_grow(layout: &Layout<'_>) -> bool {
+    use WireType::{Cstrs, Rest, RestBut4};
+    let takes_the_rest = |field: &Field<'_>| matches!(field.wire, Cstrs | Rest | RestBut4);
+    let mut rivals = Table::builtin().rows().iter();
+    let is_newest = !rivals.any(|row| {
+        (row.tag, &*row.name) == (layout.tag, layout.name)
+            && (row.size, row.fields.len()) > (layout.row.size, layout.row.fields.len())
+    });
+    is_newest
+        && layout.name != BLOCK_MARKER
+        && (layout.declared_size, layout.length_excess) == (layout.size, 0)
+        && !layout.fields.iter().any(takes_the_rest)
+        && !has_dialect_by_sizes(layout.writer)
+}
+
+/// Whether the writer is so old that only the exact sizes in its header give it away.
+fn has_dialect_by_sizes(writer: table::Writer) -> bool {
+    writer.family() == Family::Ghc && writer < "ghc-7.2".parse().unwrap()
+}
+
+/// The format of a later writer, which has an event that the codec has never heard of.
+pub(super) fn with_unknown_event(format: &Format, dice: &mut Dice<'_, '_>) -> Arc<Format> {
+    let size = match dice.below(64) {
+        bytes @ 0..40 => Size::Fixed(bytes as u16),
+        _ => Size::Variable,
+    };
+    let lowest = if has_dialect_by_sizes(format.writer) {
+        256
+    } else {
+        240
+    };
+    let unknown = Layout {
+        name: "UNKNOWN",
+        tag: lowest + dice.below(u64::from(u16::MAX - lowest)) as u16,
+        size,
+        declared_size: size,
+        length_excess: 0,
+        status: Status::Emitted,
+        fields: vec![field("payload", WireType::Rest)],
+        ..format.declared[0].clone()
+    };
+    let declared = format.declared.iter().cloned().chain([unknown]);
+    Arc::new(Format::declaring(format.writer, declared.collect()))
+}
+
+fn field(name: &'static str, wire: WireType) -> Field<'static> {
+    Field {
+        name,
+        wire,
+        meaning: Meaning::Number,
+        c: "",
+    }
+}

@@ -1,0 +1,128 @@
+//! A secret in a log, however that is damaged, is in no output of `redact`, `check` or `repair`.
+
+use std::collections::HashSet;
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use arbitrary::Unstructured;
+
+use super::secret_log::{self, FORMS};
+use crate::io::escape::Escaped;
+use crate::mercury;
+use crate::report::Findings;
+use crate::report::print as finding;
+use crate::spec::generate::Dice;
+use crate::tools::check;
+use crate::tools::check::print::AllFindings;
+use crate::tools::redact::{Redacted, redact};
+use crate::tools::repair::{Repaired, repair};
+
+/// Every six bytes of the secret, in each of its forms.
+static PIECES: LazyLock<HashSet<&[u8]>> =
+    LazyLock::new(|| FORMS.iter().flat_map(|form| form.windows(6)).collect());
+
+pub(super) fn check(input: &[u8]) {
+    let log = damaged_log(input);
+    let mut words = String::new();
+    if mercury::is_profile(&log) {
+        words += &printed(&mercury::check(&log).findings);
+    } else {
+        let report = check::check(&log[..]).unwrap();
+        words += &printed(&report.findings);
+        words.extend(report.writer);
+    }
+
+    let mut masked = Cursor::new(Vec::new());
+    match redact(&log[..], &mut masked).unwrap() {
+        Redacted::Written(report) => {
+            assert_eq!(leak_in(masked.get_ref()), None, "in the redacted log");
+            words += &printed(&report.faults);
+        }
+        Redacted::Refused(fault) => words += &format!("{fault:?}"),
+    }
+    match repair(&log[..], None, &mut Cursor::new(Vec::new())).unwrap() {
+        Repaired::Written(report) => words += &format!("{report:?}"),
+        Repaired::Refused(fault) => words += &format!("{fault:?}"),
+    }
+    assert!(!spells_secret(&words), "{words}");
+}
+
+pub(super) fn describe(input: &[u8]) -> String {
+    super::hex_dump(&damaged_log(input))
+}
+
+fn damaged_log(input: &[u8]) -> Vec<u8> {
+    secret_log::damaged(&mut Dice::Bytes(&mut Unstructured::new(input)))
+}
+
+/// Findings for a person, which is also what JUnit holds, and as JSON.
+fn printed(findings: &Findings) -> String {
+    let human = AllFindings {
+        file: "-",
+        findings,
+    }
+    .to_string();
+    let mut text = anstream::adapter::strip_str(&human).to_string();
+    text.extend(findings.iter().map(|one| finding::json(one).to_string()));
+    text
+}
+
+/// The offset of the first piece of the secret.
+fn leak_in(bytes: &[u8]) -> Option<usize> {
+    // Of any two bytes of the secret, one is no control character.
+    (bytes.windows(6)).position(|six| six[0] | six[1] >= b' ' && PIECES.contains(six))
+}
+
+/// Whether text has a piece as it is, escaped, in hex, or in the bytes or base-128 digits of a number.
+fn spells_secret(text: &str) -> bool {
+    let packed = text.replace([' ', ','], "");
+    let is_spelt = |piece: &&[u8]| {
+        packed.contains(&hex::encode(piece)) || text.contains(&Escaped(piece).to_string())
+    };
+    let holds_piece = |number: u64| {
+        let digits = (0..10)
+            .rev()
+            .map(|place| (number >> (7 * place)) as u8 | 0x80);
+        [
+            number.to_be_bytes().into(),
+            number.to_le_bytes().into(),
+            digits.collect(),
+        ]
+        .iter()
+        .any(|bytes: &Vec<u8>| leak_in(bytes).is_some())
+    };
+    let mut numbers = (packed.split(|letter: char| !letter.is_ascii_digit())).flat_map(str::parse);
+    PIECES.iter().any(is_spelt) || numbers.any(holds_piece)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::spells_secret;
+
+    #[test]
+    fn a_planted_leak_is_seen_in_every_spelling() {
+        let number = crate::io::words::grouped(u64::from_be_bytes(*b"\0\0sword\x66"));
+        for leak in [
+            "r23757",
+            "68 00 75 00 6e 00",
+            "0xe8f5eef4e5f2",
+            "h\\x00u\\x00n\\x00",
+            &number,
+        ] {
+            assert!(spells_secret(&format!("tag 7 has {leak} in it")), "{leak}");
+        }
+        assert!(!spells_secret("hunte 68 75 6e 74"));
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), ..Config::default() })]
+
+        #[test]
+        fn no_damage_lets_a_secret_out(choices in any::<[u64; 8]>()) {
+            super::check(choices.map(u64::to_be_bytes).as_flattened());
+        }
+    }
+}

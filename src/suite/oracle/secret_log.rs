@@ -1,0 +1,192 @@
+//! Logs with a marked secret wherever a writer can put one, and then damaged.
+
+use std::sync::LazyLock;
+
+use crate::codec::frame::{Declaration, HEAD, HeaderParser};
+use crate::spec::generate::{Dice, Format, Log};
+use crate::spec::table::encode::{self, Block, Value};
+use crate::spec::table::{Layout, Size, WireType};
+
+const SECRET: &[u8] = b"hunter23757swordfish";
+
+/// The secret as ASCII, with the high bit set, and in both orders of UTF-16.
+pub(super) static FORMS: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+    let letters = || SECRET.iter().copied();
+    [
+        letters().collect(),
+        letters().map(|letter| letter | 0x80).collect(),
+        letters().flat_map(|letter| [letter, 0]).collect(),
+        letters().flat_map(|letter| [0, letter]).collect(),
+    ]
+});
+
+/// A tag that no writer has.
+const UNKNOWN: u16 = 250;
+
+#[derive(Default)]
+struct Planted {
+    bytes: Vec<u8>,
+    /// Where the declarations and events with a secret start.
+    places: Vec<usize>,
+    tags: Vec<u16>,
+}
+
+/// A seed makes the log, so that a fuzzer cannot choose real numbers that spell the secret.
+pub(super) fn damaged(choices: &mut Dice<'_, '_>) -> Vec<u8> {
+    let dice = &mut Dice::Seeded(choices.bits(4));
+    let mut log = match dice.below(16) {
+        0 => deep_profile(dice),
+        _ => eventlog(dice),
+    };
+    for _ in 0..=choices.below(3) {
+        damage(&mut log, choices, dice);
+    }
+    log.bytes
+}
+
+/// One or two forms, often from some way in.
+fn secret(dice: &mut Dice<'_, '_>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for _ in 0..=dice.below(2) {
+        let form = &FORMS[dice.index(FORMS.len())];
+        bytes.extend(&form[dice.index(2) * dice.index(form.len() - 5)..]);
+    }
+    bytes
+}
+
+fn deep_profile(dice: &mut Dice<'_, '_>) -> Planted {
+    let mut bytes = include_bytes!("../../../corpus/mercury/tiny-v9.data").to_vec();
+    let (at, secret) = (dice.index(bytes.len()), secret(dice));
+    (bytes[at..].iter_mut().zip(secret)).for_each(|(byte, new)| *byte = new);
+    Planted {
+        bytes,
+        places: vec![at],
+        tags: vec![0],
+    }
+}
+
+fn eventlog(dice: &mut Dice<'_, '_>) -> Planted {
+    let log = Log::of_length(Format::any(dice), 40, dice);
+    let mut header = HeaderParser::default().parse(&log.bytes).unwrap();
+    header
+        .declarations
+        .push(Declaration::new(UNKNOWN, None, secret(dice)));
+    let grown = dice.index(header.declarations.len());
+    header.declarations[grown].extension = secret(dice);
+    let mut planted = Planted {
+        bytes: header.to_bytes().unwrap(),
+        places: vec![header.located().nth(grown).unwrap().0, header.len() - 32],
+        tags: header
+            .declarations
+            .iter()
+            .map(|declared| declared.tag)
+            .collect(),
+    };
+
+    for posted in log.events.chunk_by(|one, two| one.block == two.block) {
+        let (mut events, mut places) = (Vec::new(), Vec::new());
+        for posted in posted {
+            let layout = log.layout(posted);
+            if layout.size == Size::Variable {
+                places.push(events.len());
+            }
+            events.extend(event(layout, posted.time, posted.values.clone(), dice));
+        }
+        if let (Some(marker), Some(_)) = (&log.format.marker, posted[0].block) {
+            let block = Block {
+                cap: posted[0].cap.unwrap_or(encode::GLOBAL),
+                start: posted[0].time,
+                end: *log.times.end(),
+            };
+            planted
+                .bytes
+                .extend(block.marker(marker, events.len()).unwrap());
+        }
+        planted
+            .places
+            .extend(places.iter().map(|at| planted.bytes.len() + at));
+        planted.bytes.extend(events);
+    }
+    planted.bytes.extend(encode::END_MARKER);
+    planted
+}
+
+/// The event with a secret in each text, and perhaps as surplus or under an unknown tag.
+fn event(
+    layout: &Layout<'_>,
+    time: u64,
+    mut values: Vec<Value>,
+    dice: &mut Dice<'_, '_>,
+) -> Vec<u8> {
+    if layout.size != Size::Variable {
+        return encode::event(layout, time, &values).unwrap();
+    }
+    for (field, value) in layout.fields.iter().zip(&mut values) {
+        let mut text = secret(dice);
+        match value {
+            Value::Texts(texts) => *texts = text.split(|&byte| byte == 0).map(Vec::from).collect(),
+            Value::Text(old) if layout.name == "RTS_IDENTIFIER" => {
+                *old = [&b"GHC-9.6.6 rts_p"[..dice.index(16)], &text].concat()
+            }
+            Value::Text(old) => {
+                text.retain(|&byte| byte != 0 || field.wire != WireType::Cstr);
+                *old = text;
+            }
+            _ => {}
+        }
+    }
+    let mut bytes = encode::event(layout, time, &values).unwrap();
+    if let roll @ (0 | 1) = dice.below(8) {
+        bytes.extend(secret(dice));
+        let length = (bytes.len() - HEAD - 2) as u16;
+        bytes[HEAD..HEAD + 2].copy_from_slice(&length.to_be_bytes());
+        if roll == 1 {
+            bytes[..2].copy_from_slice(&UNKNOWN.to_be_bytes());
+        }
+    }
+    bytes
+}
+
+fn damage(log: &mut Planted, choices: &mut Dice<'_, '_>, dice: &mut Dice<'_, '_>) {
+    let Planted {
+        bytes,
+        places,
+        tags,
+    } = log;
+    // Most damage is near a secret, where it can make that frame as something else.
+    let start = places[choices.index(places.len())];
+    let near = match choices.below(4) {
+        0 => choices.index(bytes.len() + 1),
+        _ => (start + choices.below(64) as usize).saturating_sub(24),
+    };
+    let (kind, len) = (choices.below(11), 1 + choices.below(48) as usize);
+    let mut noise = || Vec::from_iter((0..len).map(|_| dice.bits(1) as u8));
+    let at = near.min(bytes.len());
+    let stretch = at..bytes.len().min(at + len);
+    let flip = |byte: &u8| byte ^ 1 << (len % 8);
+    let (place, new) = match kind {
+        0 => (at..at + 1, bytes.get(at).map(flip).into_iter().collect()),
+        1 => (stretch, noise()),
+        2 => (stretch, vec![0; len]),
+        3 | 4 => (stretch, Vec::new()),
+        5 => (at..at, noise()),
+        6 => {
+            let again = at + choices.below(2) as usize * choices.below(64) as usize;
+            (again..again, bytes[stretch].to_vec())
+        }
+        7 => (at..usize::MAX, Vec::new()),
+        8 => (usize::MAX..usize::MAX, secret(dice)),
+        9 => (
+            start..start + 2,
+            tags[choices.index(tags.len())].to_be_bytes().into(),
+        ),
+        _ => (
+            start + HEAD..start + HEAD + 2,
+            vec![0, choices.below(128) as u8],
+        ),
+    };
+    bytes.splice(
+        place.start.min(bytes.len())..place.end.min(bytes.len()),
+        new,
+    );
+}

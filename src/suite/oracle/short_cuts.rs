@@ -1,0 +1,138 @@
+//! The parser's fast path and the short cuts of `check`, on every small change to a log that
+//! consists of what they take.
+
+use super::any_bytes::{is_checked_alike_without_short_cuts, same_in_chunks};
+use crate::codec::dialect::VARIABLE;
+use crate::codec::event::*;
+use crate::codec::frame::tests::header_of;
+use crate::tools::check::check;
+use crate::{Code, Writer};
+
+/// Runs on two capabilities and two censuses, with these `gaps` in time over and over.
+fn log(fault: Option<Code>, gaps: &[u64]) -> Vec<u8> {
+    let sizes = [
+        (1, 4),
+        (2, 10),
+        (4, 6),
+        (8, 6),
+        (9, 0),
+        (10, 0),
+        (18, 14),
+        (25, 6),
+    ];
+    let heap = [(161, VARIABLE), (162, 8), (163, VARIABLE), (165, 8)];
+    let mut writer = Writer::new(Vec::new());
+    writer
+        .write_header(&header_of(&[&sizes[..], &heap].concat()))
+        .unwrap();
+    let mut post = |cap: Option<u32>, payloads: &[Payload<'_>]| {
+        let mut time = 1 << 24;
+        for (&payload, gap) in payloads.iter().zip(gaps.iter().cycle()) {
+            writer
+                .write_event(Nanos(time), cap.map(CapNo), payload)
+                .unwrap();
+            time += gap;
+        }
+    };
+
+    let run = |thread| RunThread::new(ThreadId(thread)).into();
+    let stop = |thread, status| {
+        let mut stop = StopThread::new(ThreadId(thread), status);
+        stop.info = Some(0);
+        stop.into()
+    };
+    let wake = ThreadWakeup::new(ThreadId(9), CapNo(0)).into();
+    let migrate = MigrateThread::new(ThreadId(9), CapNo(1)).into();
+    let (waits, ends) = (
+        StopStatus::BLOCKED_ON_MSG_THROW_TO,
+        StopStatus::THREAD_FINISHED,
+    );
+    let (collect, collected) = (GcStart::new().into(), GcEnd::new().into());
+    let has = |code| fault == Some(code);
+    let rival = if has(Code::THREAD_ON_TWO_CAPABILITIES) {
+        1
+    } else {
+        3
+    };
+    for (cap, a, b) in [(0, 1, 2), (1, rival, 4)] {
+        let late = if has(Code::RUN_AFTER_FINISH) { a } else { b };
+        let collected = if has(Code::RUN_DURING_GC) {
+            wake
+        } else {
+            collected
+        };
+        let first = [
+            run(a),
+            stop(a, waits),
+            run(b),
+            wake,
+            stop(b, waits),
+            migrate,
+        ];
+        let second = [run(a), migrate, stop(a, ends), collect, wake, collected];
+        let third = [
+            run(b),
+            stop(b, waits),
+            run(late),
+            stop(late, waits),
+            wake,
+            wake,
+        ];
+        post(Some(cap), &[first, second, third].concat());
+    }
+
+    let define = |id| {
+        let text = Text::from("x");
+        HeapProfCostCentre::new(CostCentreId(id), text, text, text, 0).into()
+    };
+    let frames = [1, 2].map(u32::to_be_bytes);
+    let band = HeapProfSampleCostCentre::new(0, ByteCount(8), Stack::new(&frames)).into();
+    let (begin, end) = (
+        HeapProfSampleBegin::new(0).into(),
+        HeapProfSampleEnd::new(0).into(),
+    );
+    let census = [begin, band, band, band, end];
+    let start = CapsetCreate::new(CapsetId(0), CapsetType::OS_PROCESS).into();
+    post(
+        None,
+        &[&[start, define(1), define(2)][..], &census, &census].concat(),
+    );
+    writer.write_end().unwrap();
+    writer.finish().unwrap()
+}
+
+#[test]
+fn no_changed_byte_tells_them_from_the_rules() {
+    let faults = [
+        Code::THREAD_ON_TWO_CAPABILITIES,
+        Code::RUN_AFTER_FINISH,
+        Code::RUN_DURING_GC,
+    ];
+    for fault in faults.map(Some).into_iter().chain([None]) {
+        // A small change puts these times out of order.
+        let log = log(fault, &[1]);
+        let findings = check(&log[..]).unwrap().findings;
+        assert_eq!(findings.iter().next().map(|found| found.first.code), fault);
+        for_each_change(&log, is_checked_alike_without_short_cuts);
+    }
+}
+
+#[test]
+fn no_changed_byte_beside_a_pause_tells_the_fast_path_from_the_machine() {
+    const PAUSE: u64 = 1 << 24;
+    let log = log(None, &[1, PAUSE, PAUSE, 1, PAUSE, 1, 1, 1, 1]);
+    assert_eq!(check(&log[..]).unwrap().findings.iter().count(), 0);
+    for_each_change(&log, |log| same_in_chunks(log, &[log.len()]));
+}
+
+/// Changes each byte after the header by a little, and drops it.
+fn for_each_change(log: &[u8], oracle: impl Fn(&[u8])) {
+    let data = memchr::memmem::find(log, b"datb").unwrap();
+    for at in data..log.len() {
+        let (before, after) = (&log[..at], &log[at + 1..]);
+        for change in [1, 3, 0xfe] {
+            oracle(&[before, &[log[at].wrapping_add(change)], after].concat());
+        }
+        oracle(&[before, after].concat());
+    }
+}

@@ -1,0 +1,83 @@
+//! JSON Lines, in both directions.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use super::any_bytes::assert_same_bytes;
+use super::transcript::{Item, Transcript};
+use crate::codec::frame::Header;
+use crate::spec::generate::Format;
+use crate::spec::table::encode;
+use crate::tools::jsonl::source::{EncodeError, Source};
+
+/// What `--writer` supplies.
+pub(super) static HEADER: LazyLock<Header> = LazyLock::new(|| {
+    let format = Format::of("ghc-9.6.6".parse().unwrap()).unwrap();
+    match Transcript::of(&encode::header(&format.declared))
+        .0
+        .remove(0)
+    {
+        Item::Header(header) => header,
+        other => panic!("{other:?}"),
+    }
+});
+
+/// The input is taken for a log, and then for text.
+pub(super) fn check(input: &[u8]) {
+    comes_back(input);
+    // With a NUL, it may be UTF-16.
+    if let Ok(text) = str::from_utf8(input)
+        && !text.contains('\0')
+    {
+        assert_eq!(
+            to_log(input, Some(&HEADER)).ok(),
+            to_log(&for_the_parser(text), Some(&HEADER)).ok(),
+        );
+    }
+    match to_log(input, None).or_else(|_| to_log(input, Some(&HEADER))) {
+        Ok(log) => comes_back(&log),
+        Err(EncodeError::Invalid { line, .. }) => {
+            let breaks = input
+                .iter()
+                .filter(|byte| matches!(byte, b'\n' | b'\r'))
+                .count();
+            assert!(line.is_none_or(|line| line <= 1 + breaks as u64));
+        }
+        Err(EncodeError::Newer(version)) => assert!(version > crate::tools::jsonl::VERSION),
+        Err(error) => panic!("{error:?}"),
+    }
+}
+
+/// Each line is a JSON object that no reader can round, and together they give back the bytes.
+pub(super) fn comes_back(log: &[u8]) {
+    let mut text = Vec::new();
+    crate::tools::jsonl::decode(log, &mut text).unwrap();
+    let text = String::from_utf8(text).unwrap();
+    for line in text.lines() {
+        let object: serde_json::Value = serde_json::from_str(line).unwrap();
+        assert!(object.is_object() && fits_doubles(&object), "{line}");
+    }
+    assert_same_bytes(&to_log(text.as_bytes(), None).unwrap(), log);
+    assert_same_bytes(&to_log(&for_the_parser(&text), None).unwrap(), log);
+}
+
+/// The same text, with no line spelt just as `decode` would, so that `encode` takes no short cut.
+fn for_the_parser(text: &str) -> Vec<u8> {
+    (text.replace("}\n", "} \n").replace("}\r", "} \r") + " ").into_bytes()
+}
+
+fn fits_doubles(json: &serde_json::Value) -> bool {
+    use serde_json::Value::{Array, Number, Object};
+    match json {
+        Number(number) => number.as_i64().is_some_and(|n| n.unsigned_abs() < 1 << 53),
+        Array(items) => items.iter().all(fits_doubles),
+        Object(members) => members.values().all(fits_doubles),
+        _ => true,
+    }
+}
+
+fn to_log(text: &[u8], header: Option<&Header>) -> Result<Vec<u8>, EncodeError> {
+    let mut log = Cursor::new(Vec::new());
+    crate::tools::jsonl::encode(Source::new(text)?, header, &mut log)?;
+    Ok(log.into_inner())
+}

@@ -1,0 +1,192 @@
+//! All that the parser says about a stream, in a form that outlives it.
+
+use std::ops::Range;
+
+use crate::codec::event::Value;
+use crate::codec::frame::{Head, Marker};
+use crate::report::Diagnostic;
+use crate::spec::generate::{Log, Posted};
+use crate::spec::table::{Family, encode};
+use crate::tools::fault::fault_of;
+use crate::{Error, Event, Header, Parser, Reader, Record};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Item {
+    Header(Header),
+    BlockStart {
+        offset: u64,
+        marker: Marker,
+    },
+    Event(Seen),
+    BlockEnd {
+        offset: u64,
+        size_error: i64,
+    },
+    End(u64),
+    Undecodable {
+        place: Range<u64>,
+        /// The first of the events that were found in the middle of another.
+        guest: Option<Head>,
+    },
+    Error(Box<Diagnostic>),
+}
+
+/// An event, in the table's terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Seen {
+    pub(super) place: Range<usize>,
+    pub(super) name: &'static str,
+    pub(super) tag: u16,
+    pub(super) time: u64,
+    pub(super) cap: Option<u32>,
+    pub(super) fields: Vec<(&'static str, encode::Value)>,
+    pub(super) surplus: Vec<u8>,
+}
+
+/// The name of a field that the codec does not know.
+pub(super) const ADDED_FIELD: &str = "added";
+
+impl Seen {
+    fn of(event: &Event<'_>) -> Seen {
+        let owned = |value| match value {
+            Value::Integer(number) => encode::Value::Number(number),
+            Value::Text(text) => encode::Value::Text(text.as_bytes().into()),
+            Value::Texts(texts) => {
+                encode::Value::Texts(texts.iter().map(|text| text.as_bytes().into()).collect())
+            }
+            Value::Stack(stack) => encode::Value::Stack(stack.iter().map(|id| id.0).collect()),
+        };
+        let start = event.offset() as usize;
+        Seen {
+            place: start..start + event.as_bytes().len(),
+            name: event.name(),
+            tag: event.tag(),
+            time: event.time().0,
+            cap: event.cap().map(|cap| cap.0),
+            fields: (event.fields().map(|(name, value)| (name, owned(value)))).collect(),
+            surplus: event.surplus().into(),
+        }
+    }
+
+    /// What the parser should make of an event that the generator posted.
+    pub(super) fn expected(log: &Log, event: &Posted) -> Seen {
+        let layout = log.layout(event);
+        let (mut fields, mut surplus) = (Vec::new(), Vec::new());
+        for (field, value) in layout.fields.iter().zip(&event.values) {
+            match field.name {
+                ADDED_FIELD => surplus.extend(encode::field(field.wire, value).unwrap()),
+                name => fields.push((name, value.clone())),
+            }
+        }
+        // Until a block marker named the capability, each event started with it.
+        let markers_name_cap = log.format.marker.iter().any(|m| m.fields.len() > 2);
+        let cap = match fields.first() {
+            _ if markers_name_cap || log.format.writer.family() != Family::Ghc => event.cap,
+            Some(&("cap", encode::Value::Number(cap))) => Some(cap as u16),
+            _ => None,
+        };
+        Seen {
+            place: event.place.clone(),
+            name: layout.name,
+            tag: layout.tag,
+            time: event.time,
+            cap: cap.map(u32::from),
+            fields,
+            surplus,
+        }
+    }
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Transcript(pub(super) Vec<Item>);
+
+impl Transcript {
+    pub(super) fn of(log: &[u8]) -> Transcript {
+        Transcript::of_chunks([log])
+    }
+
+    pub(super) fn of_chunks<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Transcript {
+        let (mut parser, mut transcript) = (Parser::default(), Transcript::default());
+        for chunk in chunks {
+            parser.feed(chunk);
+            while transcript.add(parser.next_record()) {}
+            assert!(!parser.is_done(), "the parser is done before its input is");
+        }
+        parser.finish();
+        while transcript.add(parser.next_record()) {}
+        assert!(parser.is_done(), "the parser holds something back");
+        transcript
+    }
+
+    pub(super) fn of_reader(mut reader: Reader<impl std::io::Read>) -> Transcript {
+        let mut transcript = Transcript::default();
+        loop {
+            let next = reader.next_record();
+            // The only failure is the source's "try again".
+            if !next.as_ref().is_err_and(|error| error.code().is_none()) && !transcript.add(next) {
+                return transcript;
+            }
+        }
+    }
+
+    /// Says whether there was anything to add.
+    pub(super) fn add(&mut self, next: Result<Option<Record<'_>>, Error>) -> bool {
+        self.0.push(match next {
+            Ok(None) => return false,
+            Ok(Some(Record::Header(header))) => Item::Header(header.clone()),
+            Ok(Some(Record::BlockStart(start))) => Item::BlockStart {
+                offset: start.offset(),
+                marker: Marker {
+                    time: start.time().0,
+                    size: start.size(),
+                    end_time: start.end_time().0,
+                    cap: start.cap(),
+                },
+            },
+            Ok(Some(Record::Event(event))) => Item::Event(Seen::of(&event)),
+            Ok(Some(Record::BlockEnd(end))) => Item::BlockEnd {
+                offset: end.offset,
+                size_error: end.size_error,
+            },
+            Ok(Some(Record::End(end))) => Item::End(end.offset),
+            Ok(Some(Record::Undecodable(skipped))) => Item::Undecodable {
+                place: skipped.offset..skipped.offset + skipped.bytes.len() as u64,
+                guest: (skipped.guests).and_then(|(start, _)| Head::read(&skipped.bytes[start..])),
+            },
+            Err(error) => Item::Error(fault_of(error).expect("memory can be read").into()),
+        });
+        true
+    }
+
+    pub(super) fn events(&self) -> impl Iterator<Item = &Seen> {
+        self.0.iter().filter_map(|item| match item {
+            Item::Event(event) => Some(event),
+            _ => None,
+        })
+    }
+
+    pub(super) fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.0.iter().filter_map(|item| match item {
+            Item::Error(diagnostic) => Some(&**diagnostic),
+            _ => None,
+        })
+    }
+
+    /// The errors, for the message of a failed assertion.
+    pub(super) fn summary(&self) -> String {
+        let line = |error: &Diagnostic| {
+            let (offset, notes) = (error.offset, error.notes.join("; "));
+            format!("\nerror at {offset}: {} ({notes})", error.message)
+        };
+        self.errors().map(line).collect()
+    }
+
+    /// Asserts that the events that start within `span` are exactly these.
+    pub(super) fn assert_events(&self, span: Range<usize>, wanted: impl Iterator<Item = Seen>) {
+        let mut found = self.events().filter(|e| span.contains(&e.place.start));
+        for wanted in wanted {
+            assert_eq!(found.next(), Some(&wanted), "{}", self.summary());
+        }
+        assert_eq!(found.next(), None, "{}", self.summary());
+    }
+}

@@ -1,0 +1,152 @@
+//! Says whether a log conforms, and who wrote it.
+
+mod deviations;
+mod order;
+pub(crate) mod print;
+mod writer;
+
+use std::io::Read;
+
+use anyhow::Result;
+
+use self::deviations::Deviations;
+use self::order::{Order, starts_routine};
+use self::writer::Identity;
+use crate::codec::frame::{Event, Header, Record};
+use crate::codec::stream::Reader;
+use crate::report::{Code, Diagnostic, Findings};
+use crate::spec::table::{Table, Writer};
+use crate::tools::fault::fault_of;
+
+/// What checking one file found.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Report {
+    /// `eventlog` or `mercury-deep`, or `None` for a file that is neither.
+    pub(crate) format: Option<&'static str>,
+    /// The writer's own name for itself.
+    pub(crate) writer: Option<String>,
+    /// The tags and sizes in an eventlog's first header.
+    pub(crate) sizes: Option<Vec<(u16, u16)>>,
+    /// How many events there are, without block markers.
+    pub(crate) events: u64,
+    pub(crate) findings: Findings,
+}
+
+impl Report {
+    /// Whether the file is of some other kind, and not a log gone wrong.
+    pub(crate) fn is_foreign(&self) -> bool {
+        self.findings.get(Code::NOT_AN_EVENTLOG).is_some()
+    }
+
+    /// The table's writers that have exactly this header.
+    pub(crate) fn writers(&self) -> Vec<Writer> {
+        let fitting = |sizes| Table::builtin().writers_fitting(sizes);
+        self.sizes.as_deref().map(fitting).unwrap_or_default()
+    }
+
+    /// What `events` counts.
+    pub(crate) fn unit(&self) -> &'static str {
+        if self.format == Some(crate::tools::jsonl::EVENTLOG) {
+            "event"
+        } else {
+            "node"
+        }
+    }
+}
+
+/// Checks a whole stream. It fails only if the stream cannot be read.
+pub(crate) fn check(log: impl Read) -> Result<Report> {
+    check_records(Reader::new(log))
+}
+
+/// As [`check`], with a reader that has read nothing yet.
+pub(crate) fn check_records(reader: Reader<impl Read>) -> Result<Report> {
+    let mut reader = reader.mending();
+    let mut rules = Rules::default();
+    loop {
+        rules.plain_events(&mut reader);
+        let offset = reader.offset();
+        match reader.next_record() {
+            Ok(Some(Record::Event(event))) => rules.event(&event),
+            Ok(Some(Record::Header(header))) => rules.header(header, offset),
+            Ok(Some(record)) => rules.structure(&record),
+            Ok(None) => return Ok(rules.finish()),
+            Err(error) => {
+                let diagnostic = fault_of(error)?;
+                let is_foreign =
+                    [Code::NOT_AN_EVENTLOG, Code::EMPTY_FILE].contains(&diagnostic.code);
+                rules.damage(diagnostic);
+                if is_foreign {
+                    return Ok(Report {
+                        format: None,
+                        ..rules.finish()
+                    });
+                }
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Rules {
+    identity: Identity,
+    deviations: Deviations,
+    order: Order,
+    events: u64,
+    findings: Findings,
+}
+
+impl Rules {
+    fn header(&mut self, header: &Header, offset: u64) {
+        self.identity.header(header);
+        self.order.header(header, &mut self.findings);
+        self.deviations.header(header, offset, &mut self.findings);
+    }
+
+    /// Takes the plain events up to where a short cut can start, and the routine ones from there.
+    #[inline(never)]
+    fn plain_events(&mut self, reader: &mut Reader<impl Read>) {
+        reader.plain_events().take_while(|event| {
+            let takes = !starts_routine(event.kind());
+            if takes {
+                self.event(event);
+            }
+            takes
+        });
+        if let Some(taken) = self.order.routine(reader.plain_events()) {
+            self.events += taken.events;
+            self.identity.pass(taken.last.kind(), taken.last.offset);
+        }
+    }
+
+    #[inline(always)]
+    fn event(&mut self, event: &Event<'_>) {
+        self.events += 1;
+        self.identity.event(event);
+        self.deviations.event(event, &mut self.findings);
+        self.order.event(event, &mut self.findings);
+    }
+
+    fn structure(&mut self, record: &Record<'_>) {
+        self.deviations.structure(record, &mut self.findings);
+        self.order.structure(record, &mut self.findings);
+    }
+
+    fn damage(&mut self, diagnostic: Diagnostic) {
+        self.deviations.damage();
+        self.order.damage(diagnostic.code);
+        self.findings.add(self.identity.attribute(diagnostic));
+    }
+
+    fn finish(mut self) -> Report {
+        self.deviations.finish(&mut self.findings);
+        self.order.finish(&mut self.findings);
+        Report {
+            format: Some(crate::tools::jsonl::EVENTLOG),
+            writer: self.identity.identifier,
+            sizes: self.identity.sizes,
+            events: self.events,
+            findings: self.findings,
+        }
+    }
+}

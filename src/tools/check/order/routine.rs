@@ -1,0 +1,145 @@
+//! Short cuts through the rules for what most of a large log holds, with nothing amiss: threads
+//! that run, wake others and stop, and the bands of a heap profile.
+//!
+//! They must leave the same state as the rules would, which `oracle::short_cuts` and the
+//! `chunked` fuzz target check.
+
+use std::ops::RangeInclusive;
+
+use super::capability::{Activity, Capability};
+use super::mark::Mark;
+use super::samples::Samples;
+use super::spool::{List, Stint};
+use super::threads::half_of;
+use super::time::Times;
+use crate::codec::event::{Kind, Meaning, Payload, StopStatus};
+use crate::codec::frame::{Event, Framing};
+use crate::codec::stream::{Expected, PlainEvents, Scout};
+use crate::io::cursor::Cursor;
+
+/// Whether a short cut can start at an event of this kind.
+#[inline]
+pub(in crate::tools::check) fn starts_routine(kind: Kind) -> bool {
+    matches!(kind, Kind::RunThread | Kind::HeapProfSampleCostCentre)
+}
+
+/// The events of a routine run, as one log has them.
+#[derive(Clone, Copy)]
+pub(super) struct Runs {
+    run: Expected,
+    stop: Expected,
+    wakeup: Expected,
+    migrate: Expected,
+}
+
+/// Events in a row that were taken by a short cut.
+pub(in crate::tools::check) struct Taken {
+    pub(in crate::tools::check) events: u64,
+    /// The last, which is also the latest.
+    pub(in crate::tools::check) last: Mark,
+}
+
+impl Runs {
+    pub(super) fn of(framing: &Framing) -> Option<Runs> {
+        Some(Runs {
+            run: Expected::of(framing, Kind::RunThread)?,
+            stop: Expected::of(framing, Kind::StopThread)?,
+            wakeup: Expected::of(framing, Kind::ThreadWakeup)?,
+            migrate: Expected::of(framing, Kind::MigrateThread)?,
+        })
+    }
+
+    /// Takes whole runs of threads for as long as they are routine, within a block's `times`.
+    #[inline(never)]
+    pub(super) fn take(
+        self,
+        plain: PlainEvents<'_>,
+        times: RangeInclusive<u64>,
+        capability: &mut Capability,
+        runs: [&mut List; 2],
+    ) -> Option<Taken> {
+        if capability.activity != Activity::Idle {
+            return None;
+        }
+        let floor = capability.last.time.max(*times.start());
+        let (mut events, mut last) = (0, Stint::default());
+        plain.take_up_to(|mut place| {
+            if place.time < floor {
+                return place;
+            }
+            loop {
+                let (mut scout, mut count) = (place.scout(), events);
+                if let Some(stint) = self.stint(&mut scout, &mut count)
+                    && let Some(next) = scout.confirm()
+                    && stint.end <= *times.end()
+                    && runs[half_of(stint.thread)].try_push(stint)
+                {
+                    (place, events, last) = (next, count, stint);
+                } else {
+                    return place;
+                }
+            }
+        });
+        let stop = (events > 0).then(|| Mark::new(Kind::StopThread, last.end_offset, last.end))?;
+        (capability.run_start, capability.began, capability.last) = (last.start, stop, stop);
+        Some(Taken { events, last: stop })
+    }
+
+    #[inline(always)]
+    fn stint(&self, scout: &mut Scout<'_>, count: &mut u64) -> Option<Stint> {
+        let run = self.after_asides(self.run, scout, count)?;
+        let thread = Cursor::new(run.payload_bytes()).u32()?;
+        let stop = self.after_asides(self.stop, scout, count)?;
+        // Where events start with their capability, no marker names one, so they never come here.
+        debug_assert!(!run.layout().leading_cap && !stop.layout().leading_cap);
+        let mut fields = Cursor::new(stop.payload_bytes());
+        let (stopped, status) = (fields.u32()?, fields.u16()?);
+        Meaning::StopStatus.name_of(status.into(), stop.dialect)?;
+        let finishes = status == StopStatus::THREAD_FINISHED.0;
+        (stopped == thread).then(|| Stint::new(thread, Mark::of(&run), Mark::of(&stop), finishes))
+    }
+
+    /// The `expected` event, if nothing comes before it but events that no rule is about.
+    #[inline(always)]
+    fn after_asides<'a>(
+        &self,
+        expected: Expected,
+        scout: &mut Scout<'a>,
+        count: &mut u64,
+    ) -> Option<Event<'a>> {
+        loop {
+            *count += 1;
+            if let Some(event) = scout.next_if(expected) {
+                return Some(event);
+            }
+            if scout.next_if(self.wakeup).is_none() {
+                scout.next_if(self.migrate)?;
+            }
+        }
+    }
+}
+
+/// Takes the bands of a census for as long as they are routine.
+#[inline(never)]
+pub(super) fn take_bands(
+    plain: PlainEvents<'_>,
+    times: &mut Times,
+    samples: &Samples,
+) -> Option<Taken> {
+    let (allowed, defined) = (times.allowed_globally()?, samples.defined_in_open_census()?);
+    let (mut events, mut floor, mut offset) = (0, *allowed.start(), 0);
+    plain.take_while(|event| {
+        let Payload::HeapProfSampleCostCentre(band) = event.payload() else {
+            return false;
+        };
+        let is_routine = (floor..=*allowed.end()).contains(&event.time().0)
+            && band.stack.iter().all(|id| defined.contains(id.0));
+        if is_routine {
+            (events, floor, offset) = (events + 1, event.time().0, event.offset());
+        }
+        is_routine
+    });
+    let last = (events > 0).then(|| Mark::new(Kind::HeapProfSampleCostCentre, offset, floor))?;
+    times.pass_global(last);
+    Some(Taken { events, last })
+}

@@ -1,0 +1,212 @@
+//! Masks what a log says about its program and its user, and leaves every offset as it is.
+//!
+//! A byte stays only if it is given a role: as a header's grammar, as a known number of an event
+//! that frames, or as what a fault needs.
+
+mod damage;
+mod fields;
+mod header;
+mod mask;
+mod sieve;
+
+use std::collections::BTreeMap;
+use std::io::{BufWriter, Read, Seek, Write};
+use std::ops::Range;
+
+use anyhow::Result;
+
+use self::fields::Fields;
+use self::sieve::{Piece, Role, Sieve};
+use crate::codec::frame::{END, Event, Framing, HEAD, Record, Undecodable};
+use crate::codec::stream::Reader;
+use crate::io::limits;
+use crate::report::{Code, Diagnostic, Findings};
+use crate::tools::fault::{fault_of, faults_of};
+use crate::tools::harmless::is_absurd;
+
+pub(crate) enum Redacted {
+    Written(Report),
+    /// The input is nothing whose private parts can be found, for this reason.
+    Refused(Box<Diagnostic>),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    /// By the names of the event and the field: how many values and bytes were masked.
+    pub(crate) masked: BTreeMap<(&'static str, &'static str), (u64, u64)>,
+    /// The bytes masked where no event could be read.
+    pub(crate) masked_in_damage: u64,
+    pub(crate) faults: Findings,
+    /// Whether the result has other errors, or has them elsewhere, than the input.
+    pub(crate) faults_changed: bool,
+}
+
+/// Writes `log` to `draft` with its private parts masked.
+pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> Result<Redacted> {
+    let mut reader = Reader::new(log);
+    let mut output = BufWriter::new(&mut *draft);
+    let mut redactor = Redactor::new();
+    let mut faults = Findings::default();
+    while let Some(record) = reader.next_record().transpose() {
+        match record {
+            Ok(record) => {
+                // A block waits for the next, because damage may show only at its end.
+                if let Record::BlockStart(_) = record {
+                    redactor.sieve.release(0, &mut output)?;
+                    redactor.sieve.has_doubt = redactor.fault.is_some();
+                } else if redactor.sieve.len() > limits::LOOK_AHEAD {
+                    redactor
+                        .sieve
+                        .release(limits::UNDECODABLE_PIECE, &mut output)?;
+                }
+                redactor.record(&record);
+            }
+            Err(error) => {
+                let fault = fault_of(error)?;
+                if hides_the_fields(&fault) {
+                    let note =
+                        "without a header that can be read, what is private cannot all be found";
+                    return Ok(Redacted::Refused(Box::new(fault.note(note))));
+                }
+                (redactor.fault, redactor.sieve.has_doubt) = (Some(fault.code), true);
+                faults.add(fault);
+            }
+        }
+    }
+    redactor.sieve.release(0, &mut output)?;
+    output.flush()?;
+    drop(output);
+
+    // Where the compression is at fault, the result cannot have the same errors.
+    let faults_changed = faults.has_errors() && faults.get(Code::BAD_COMPRESSION).is_none() && {
+        draft.rewind()?;
+        places(&faults_of(draft)?) != places(&faults)
+    };
+    Ok(Redacted::Written(Report {
+        masked: redactor.fields.masked,
+        masked_in_damage: redactor.filled + redactor.sieve.masked,
+        faults,
+        faults_changed,
+    }))
+}
+
+/// Whether the fault leaves the events with no header, without which their ids cannot be found.
+fn hides_the_fields(fault: &Diagnostic) -> bool {
+    [
+        Code::NOT_AN_EVENTLOG,
+        Code::EMPTY_FILE,
+        Code::MISSING_HEADER,
+        Code::MALFORMED_HEADER,
+        Code::OVERSIZED_HEADER,
+        Code::TEXT_CONVERSION,
+    ]
+    .contains(&fault.code)
+}
+
+fn places(faults: &Findings) -> Vec<(Code, u64, &[u64])> {
+    faults
+        .iter()
+        .map(|finding| (finding.first.code, finding.count, &finding.offsets[..]))
+        .collect()
+}
+
+struct Redactor {
+    sieve: Sieve,
+    fields: Fields,
+    framing: Framing,
+    /// The times of the open block. There are none outside one, or if its marker is absurd.
+    times: Range<u64>,
+    last_time: u64,
+    /// The error since the last record that has bytes.
+    fault: Option<Code>,
+    /// The start of an event whose rest follows the next marker.
+    flushed: Vec<u8>,
+    filled: u64,
+}
+
+impl Redactor {
+    fn new() -> Redactor {
+        Redactor {
+            sieve: Sieve::default(),
+            fields: Fields::new(),
+            framing: Framing::default(),
+            times: 0..0,
+            last_time: 0,
+            fault: None,
+            flushed: Vec::new(),
+            filled: 0,
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, record: &Record<'_>) {
+        match record {
+            Record::Header(header) => {
+                self.framing = Framing::new(header);
+                let bytes = header.to_bytes().unwrap_or_default();
+                let mut piece = self.sieve.push(&bytes, Role::Unknown);
+                header::header(&mut piece, &mut self.fields);
+                self.filled += damage::fill(&mut piece);
+            }
+            Record::BlockStart(start) => {
+                let (from, to) = (start.time().0, start.end_time().0);
+                self.times = if is_absurd(to) { 0..0 } else { from..to + 1 };
+                let size = start.event.frame.payload_start;
+                self.event(&start.event).mark(size..size + 4, Role::Framing);
+            }
+            Record::Event(event) => drop(self.event(event)),
+            Record::End(_) => drop(self.sieve.push(&END, Role::Safe)),
+            Record::Undecodable(undecodable) => self.damage(undecodable),
+            Record::BlockEnd(_) => return self.times = 0..0,
+        }
+        self.fault = None;
+    }
+
+    #[inline]
+    fn event(&mut self, event: &Event<'_>) -> Piece<'_> {
+        let (frame, time) = (&event.frame, event.time().0);
+        let is_timely = self.times.contains(&time);
+        // A wrong tag or length can frame exactly, and these are the traces that it leaves.
+        self.sieve.has_doubt |=
+            is_absurd(time) || frame.has_slack() || (frame.is_variable() && !is_timely);
+        let mut piece = self.sieve.push(event.as_bytes(), Role::Number);
+        self.fields.event(frame, &mut piece);
+        let last_time = std::mem::replace(&mut self.last_time, time);
+        if is_timely {
+            piece.roles[2..HEAD].fill(Role::Time);
+            // After 18 minutes a time has six bytes, of which the first is no news.
+            if time >> 40 != 0 && time >> 40 == last_time >> 40 {
+                piece.roles[2..HEAD - 5].fill(Role::Safe);
+            }
+        }
+        piece
+    }
+
+    fn damage(&mut self, undecodable: &Undecodable<'_>) {
+        self.sieve.has_doubt = true;
+        let (framing, fields) = (&self.framing, &mut self.fields);
+        let mut piece = self.sieve.push(undecodable.bytes, Role::Unknown);
+        let mut flushed = std::mem::take(&mut self.flushed);
+        match (undecodable.guests, self.fault) {
+            (Some(guests), _) => damage::splice(&mut piece, guests, framing, fields),
+            (None, Some(Code::TRUNCATED_HEADER)) => drop(header::header(&mut piece, fields)),
+            (None, Some(Code::TRAILING_BYTES)) => {}
+            (None, Some(code)) => {
+                if code == Code::FLUSH_INSIDE_EVENT {
+                    self.flushed = undecodable.bytes.to_vec();
+                }
+                damage::claimed_event(&mut piece, framing);
+            }
+            (None, None) if !flushed.is_empty() => {
+                let start = flushed.len();
+                flushed.extend(undecodable.bytes);
+                let roles = &mut vec![Role::Unknown; flushed.len()];
+                let bytes = &mut flushed;
+                damage::claimed_event(&mut Piece { bytes, roles }, framing);
+                piece.roles.copy_from_slice(&roles[start..]);
+            }
+            (None, None) => {}
+        }
+        self.filled += damage::fill(&mut piece);
+    }
+}
