@@ -6,17 +6,16 @@ use anyhow::{Context, Error, Result, anyhow};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::print::{print_error, print_json, print_report, print_warning, with_error};
-use super::{Outcome, ReportFormat};
+use super::print::{Outcome, print_error, print_json, print_report, print_warning, with_error};
 use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
 use crate::io::progress::Progress;
 use crate::io::walk::{Found, walk};
 use crate::io::words::counted;
 use crate::mercury::{self, Numbered};
+use crate::report::forms::Form;
 use crate::report::junit::{self, Case, Verdict};
 use crate::report::{Code, Severity};
-use crate::tools::check::print as report;
-use crate::tools::check::{self, Report};
+use crate::tools::check::{self, Report, print as report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,7 +44,7 @@ pub(super) struct Check {
 
     /// How to print the results
     #[arg(long, value_enum, default_value_t)]
-    format: ReportFormat,
+    format: Form,
 }
 
 struct Target {
@@ -88,9 +87,9 @@ impl Check {
             }
         }
 
-        if self.format == ReportFormat::Junit {
+        if self.format == Form::Junit {
             print_report(junit::suite("check", cases)?)?;
-        } else if self.format == ReportFormat::Human
+        } else if self.format == Form::Human
             && tally.checked > 0
             && tally.checked + tally.passed_over > 1
         {
@@ -182,13 +181,13 @@ impl Check {
             fails: failure.is_some(),
         };
         match self.format {
-            ReportFormat::Human => print_report(human.to_string()),
-            ReportFormat::Json => print_json(report::json(
+            Form::Human => print_report(human.to_string()),
+            Form::Json => print_json(report::json(
                 &target.path.to_string_lossy(),
                 &report,
                 failure.is_none(),
             )),
-            ReportFormat::Junit => {
+            Form::Junit => {
                 let reason = failure
                     .map(|finding| format!("{}: {}", finding.first.code, finding.first.message));
                 cases.push(Case {
@@ -211,12 +210,12 @@ impl Check {
         print_error(error);
         tally.unreadable += 1;
         match self.format {
-            ReportFormat::Human => {}
-            ReportFormat::Json => {
+            Form::Human => {}
+            Form::Json => {
                 let blank = report::unchecked_json(&path.to_string_lossy());
                 print_json(with_error(blank, error))?;
             }
-            ReportFormat::Junit => cases.push(Case {
+            Form::Junit => cases.push(Case {
                 name: display_name(path),
                 verdict: Verdict::Errored(format!("{error:#}")),
                 details: String::new(),

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::print::print_report;
-use super::{Arguments, Outcome};
+use super::Arguments;
+use super::print::{Outcome, print_report};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,14 +8,17 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use super::print::{fail_as_json, json_line, print_aside, print_beside, print_json, print_report};
+use super::options::{DEFAULT_TIMEOUT, parse_seconds};
+use super::print::{
+    Outcome, fail_as_json, json_line, print_aside, print_beside, print_json, print_report,
+};
 use super::table::TableOption;
-use super::{DEFAULT_TIMEOUT, Outcome, ReportFormat, parse_seconds};
 use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
 use crate::io::limits;
 use crate::io::lines::as_utf8;
 use crate::io::output::Output;
 use crate::io::words::counted;
+use crate::report::forms::Form;
 use crate::report::junit;
 use crate::spec::table::{Table, WriterSet};
 use crate::spec::vector::{Role, Vector};
@@ -49,7 +52,7 @@ pub(super) struct Conform {
 
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
-    format: ReportFormat,
+    format: Form,
 
     /// A command that turns a log into JSON Lines, as `evlog decode -` does
     #[arg(long, value_name = "CMD", help_heading = OTHER)]
@@ -116,7 +119,7 @@ pub(super) struct Conform {
 impl Conform {
     pub(super) fn run(self) -> Result<Outcome> {
         match (self.conform(), self.format) {
-            (Err(error), ReportFormat::Json) => {
+            (Err(error), Form::Json) => {
                 fail_as_json(json!({"passed": false}), error, self.html.as_deref())
             }
             (outcome, _) => outcome,
@@ -198,9 +201,9 @@ impl Conform {
             vec![builtin::chosen(&self.selection().of(&select::all(table)?)?)]
         };
         match self.format {
-            ReportFormat::Human => print_report(parts::Human(&parts).to_string())?,
-            ReportFormat::Json => print_json(parts::json(&parts))?,
-            ReportFormat::Junit => print_report(junit::suite("conform", parts::cases(&parts))?)?,
+            Form::Human => print_report(parts::Human(&parts).to_string())?,
+            Form::Json => print_json(parts::json(&parts))?,
+            Form::Junit => print_report(junit::suite("conform", parts::cases(&parts))?)?,
         }
         Ok(Outcome::fault_if(parts::failures(&parts) > 0))
     }
@@ -222,11 +225,11 @@ impl Conform {
             return Ok(());
         }
         ensure!(
-            self.format != ReportFormat::Junit,
+            self.format != Form::Junit,
             "a list of vectors has no JUnit form"
         );
         let line = |vector: &&Vector| match self.format {
-            ReportFormat::Json => json_line(export::entry(vector)),
+            Form::Json => json_line(export::entry(vector)),
             _ => format!(
                 "{}\t{}\t{}\t{}\n",
                 vector.name,
@@ -323,9 +326,9 @@ impl Conform {
 
     fn report(&self, run: &Run) -> Result<Outcome> {
         let report = match self.format {
-            ReportFormat::Human => human::Human(run).to_string(),
-            ReportFormat::Json => json_line(serde_json::to_value(run)?),
-            ReportFormat::Junit => junit::suite("conform", run.cases())?,
+            Form::Human => human::Human(run).to_string(),
+            Form::Json => json_line(serde_json::to_value(run)?),
+            Form::Junit => junit::suite("conform", run.cases())?,
         };
         match &self.html {
             Some(page) => print_beside(page, &report)?,
@@ -338,11 +341,8 @@ impl Conform {
 /// A text file as people save it: perhaps compressed, in UTF-16, or with a byte-order mark.
 fn read_text(path: &Path) -> Result<String> {
     let mut text = String::new();
-    let read = as_utf8(Input::open(path)?).and_then(|source| {
-        source
-            .take(limits::CONFORM_FILE as u64 + 1)
-            .read_to_string(&mut text)
-    });
+    let mut source = as_utf8(Input::open(path)?).take(limits::CONFORM_FILE as u64 + 1);
+    let read = source.read_to_string(&mut text);
     let name = display_name(path);
     read.with_context(|| format!("cannot read {name}"))?;
     ensure!(
@@ -350,5 +350,5 @@ fn read_text(path: &Path) -> Result<String> {
         "{name} is larger than the limit of {} MiB",
         limits::CONFORM_FILE >> 20
     );
-    Ok(text.trim_start_matches('\u{feff}').into())
+    Ok(text)
 }

@@ -8,11 +8,12 @@ use clap::{Args, ValueEnum};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::print::{REPORT_VERSION, fail_as_json, write_json};
-use super::{Outcome, not_deep_profile};
+use super::options::not_deep_profile;
+use super::print::{Outcome, REPORT_VERSION, fail_as_json};
 use crate::io::input::{Input, display_name, ensure_stdin_once};
 use crate::io::progress::Progress;
 use crate::profile;
+use crate::report::forms::write_json;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,8 +3,7 @@
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::Outcome;
-use super::print::{conclude, print_profile};
+use super::print::{Outcome, conclude, print_profile};
 use super::source::Source;
 use crate::io::progress::Progress;
 use crate::mercury;

@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use clap::Args;
 
-use super::Outcome;
-use super::print::{print_error, print_warning};
+use super::print::{Outcome, print_error, print_warning};
 use super::writer::AnyWriter;
 use crate::codec::frame::{Declaration, Header};
 use crate::io::input::Input;

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Error, Result, ensure};
 use clap::Args;
 
-use super::Outcome;
-use super::print::print_report;
+use super::print::{Outcome, print_report};
 use crate::io::input::Input;
 use crate::io::limits;
 use crate::io::progress::Progress;

@@ -6,8 +6,7 @@ use anyhow::{Context, Error, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 
-use super::Outcome;
-use super::print::print_aside;
+use super::print::{Outcome, print_aside};
 use super::writer::AnyWriter;
 use crate::io::limits;
 use crate::io::output::Output;

@@ -7,8 +7,8 @@ use clap::{Args, Command, CommandFactory};
 use clap_mangen::Man as Page;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::print::print_report;
-use super::{Arguments, Outcome};
+use super::Arguments;
+use super::print::{Outcome, print_report};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,6 +9,7 @@ mod encode;
 mod explain;
 mod generate;
 mod man;
+mod options;
 mod pin;
 mod print;
 mod redact;
@@ -22,14 +23,11 @@ mod table;
 mod tests;
 mod writer;
 
-use std::io;
 use std::process::ExitCode;
-use std::time::Duration;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 
-use self::print::print_error;
-use crate::io::input::Input;
+use self::print::{Outcome, is_closed_pipe, print_error};
 use crate::io::interrupt;
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
@@ -95,42 +93,6 @@ impl Command {
     }
 }
 
-/// What a command found. A command that could not run returns an error instead.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
-    Sound,
-    Fault,
-    /// Some inputs could not be read, and that has been said.
-    Incomplete,
-}
-
-impl Outcome {
-    fn fault_if(fault: bool) -> Outcome {
-        if fault {
-            Outcome::Fault
-        } else {
-            Outcome::Sound
-        }
-    }
-}
-
-/// `--format` of a command that describes something.
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
-}
-
-/// `--format` of a command that passes or fails.
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum ReportFormat {
-    #[default]
-    Human,
-    Json,
-    Junit,
-}
-
 /// Runs `evlog` with the arguments of the process.
 pub fn main() -> ExitCode {
     interrupt::survive_size_limit();
@@ -144,35 +106,4 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-/// Passes on an input, unless it is a deep profile, which cannot be `treated` so.
-fn not_deep_profile(input: Input, treated: &str) -> anyhow::Result<Input> {
-    if crate::mercury::is_profile(input.head()) {
-        anyhow::bail!(
-            "{} is a Mercury deep profile, which cannot be {treated}",
-            input.name()
-        );
-    }
-    Ok(input)
-}
-
-/// The seconds that an implementation may take over one vector.
-const DEFAULT_TIMEOUT: &str = "5";
-
-/// Reads the value of `--timeout`.
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero())
-        .ok_or("expected a number of seconds above 0")
-}
-
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

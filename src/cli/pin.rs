@@ -8,15 +8,15 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use super::print::{fail_as_json, json_line, print_report};
+use super::print::{Outcome, fail_as_json, json_line, print_report};
 use super::table::TableOption;
-use super::{Outcome, ReportFormat};
 use crate::io::input::display_name;
 use crate::io::output::Output;
 #[cfg(feature = "pin-source")]
 use crate::pin::source::pin as pin_source;
 use crate::pin::witness::{self, Witness};
 use crate::pin::{Report, render, runtime};
+use crate::report::forms::Form;
 use crate::report::junit;
 use crate::spec::table::{Table, Writer};
 
@@ -47,7 +47,7 @@ pub(super) struct Pin {
 
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
-    format: ReportFormat,
+    format: Form,
 
     /// Also record what was seen in this witness file, in place of its entry for the same writer
     #[arg(long, value_name = "FILE")]
@@ -57,7 +57,7 @@ pub(super) struct Pin {
 impl Pin {
     pub(super) fn run(self) -> Result<Outcome> {
         match (self.pin(), self.format) {
-            (Err(error), ReportFormat::Json) => fail_as_json(json!({"passed": false}), error, None),
+            (Err(error), Form::Json) => fail_as_json(json!({"passed": false}), error, None),
             (outcome, _) => outcome,
         }
     }
@@ -71,9 +71,9 @@ impl Pin {
             record(path, earlier, &report.witness).with_context(|| display_name(path))?;
         }
         match self.format {
-            ReportFormat::Human => print_report(render::Human(&report).to_string())?,
-            ReportFormat::Json => print_report(json_line(render::json(&report)))?,
-            ReportFormat::Junit => print_report(junit::suite("pin", render::cases(&report))?)?,
+            Form::Human => print_report(render::Human(&report).to_string())?,
+            Form::Json => print_report(json_line(render::json(&report)))?,
+            Form::Junit => print_report(junit::suite("pin", render::cases(&report))?)?,
         }
         Ok(Outcome::fault_if(!report.passed()))
     }

@@ -1,34 +1,79 @@
 //! How the commands print reports, findings and errors.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Error, Result};
-use serde::Serialize;
-use serde_json::ser::{Formatter, Serializer};
+use anyhow::{Context, Error, Result};
 use serde_json::{Value, json};
 
-use super::{Outcome, is_closed_pipe};
-use crate::io::escape::{is_plain, is_unsafe};
 use crate::io::input::display_name;
 use crate::io::output::is_standard_output;
-use crate::report::print as finding;
+use crate::report::forms::{Form, Report, write_json};
 use crate::report::style::{ERROR, WARNING};
-use crate::report::{Diagnostic, Finding, Findings};
+use crate::report::{Diagnostic, Finding, Findings, print as finding};
 use crate::tools::check::print::AllFindings;
 
 /// Of each JSON report that does not give one of its own. New keys do not change it.
 pub(super) const REPORT_VERSION: u64 = 1;
 
-/// Prints a finished report. A reader that stops early, like `head`, does not change the verdict.
+/// What a command found. A command that could not run returns an error instead.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Sound,
+    Fault,
+    /// Some inputs could not be read, and that has been said.
+    Incomplete,
+}
+
+impl Outcome {
+    pub(super) fn fault_if(fault: bool) -> Outcome {
+        if fault {
+            Outcome::Fault
+        } else {
+            Outcome::Sound
+        }
+    }
+}
+
+/// Prints the report of a `command`, to standard error if its `output` file is standard output.
+pub(super) fn present(
+    command: &str,
+    form: Form,
+    report: &impl Report,
+    output: Option<&Path>,
+) -> Result<Outcome> {
+    let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match form {
+        _ if output.is_some_and(is_standard_output) => Box::new(anstream::stderr()),
+        Form::Human => Box::new(anstream::stdout()),
+        // These have no colours to strip.
+        Form::Json | Form::Junit => Box::new(io::stdout()),
+    });
+    printed(
+        form.write(command, report, &mut out)
+            .and_then(|()| out.flush()),
+    )?;
+    Ok(Outcome::fault_if(!report.passed()))
+}
+
+/// A reader that stops early, like `head`, does not change the exit status.
+pub(super) fn printed(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write standard output"),
+    }
+}
+
+pub(super) fn is_closed_pipe(error: &Error) -> bool {
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Prints text that is no [`Report`].
 pub(super) fn print_report(report: impl AsRef<[u8]>) -> Result<()> {
     let mut out = anstream::stdout().lock();
-    match out.write_all(report.as_ref()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::new(error).context("cannot write standard output"))
-        }
-        _ => Ok(()),
-    }
+    printed(out.write_all(report.as_ref()).and_then(|()| out.flush()))
 }
 
 pub(super) fn print_json(value: Value) -> Result<()> {
@@ -45,30 +90,6 @@ pub(super) fn json_line(mut report: Value) -> String {
     let mut line = Vec::new();
     write_json(&mut line, &report).expect("a `Value` can be written to memory");
     String::from_utf8_lossy(&line).into()
-}
-
-/// Writes one line, with whatever could control a terminal escaped.
-pub(super) fn write_json(out: &mut impl Write, report: &impl Serialize) -> io::Result<()> {
-    report.serialize(&mut Serializer::with_formatter(&mut *out, Harmless))?;
-    writeln!(out)
-}
-
-struct Harmless;
-
-impl Formatter for Harmless {
-    fn write_string_fragment<W: Write + ?Sized>(
-        &mut self,
-        out: &mut W,
-        text: &str,
-    ) -> io::Result<()> {
-        if is_plain(text.as_bytes()) {
-            return out.write_all(text.as_bytes());
-        }
-        text.chars().try_for_each(|next| match is_unsafe(next) {
-            true => write!(out, "\\u{:04x}", u32::from(next)),
-            false => write!(out, "{next}"),
-        })
-    }
 }
 
 /// Prints a report about a file that was written to `output`, and keeps it out of that file.

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::options::{Format, not_deep_profile};
 use super::print::{
-    fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
+    Outcome, fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
 };
-use super::{Format, Outcome, not_deep_profile};
 use crate::io::input::{Input, display_name};
 use crate::io::output::Output;
 use crate::io::progress::Progress;

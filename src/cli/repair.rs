@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::options::{Format, not_deep_profile};
 use super::print::{
-    fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
+    Outcome, fail_as_json, json_line, print_beside, refuse, refuse_as_json, without_figures,
 };
-use super::{Format, Outcome, not_deep_profile};
 use crate::codec::frame::{Header, Record};
 use crate::codec::stream::Reader;
 use crate::io::input::{Input, display_name, ensure_stdin_once};

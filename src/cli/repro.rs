@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::print::{json_line, print_beside, print_json, print_report};
-use super::{Format, Outcome};
+use super::options::Format;
+use super::print::{Outcome, json_line, print_beside, print_json, print_report};
 use crate::io::input::{display_name, is_standard_stream};
 use crate::io::output::{Output, is_standard_output};
 use crate::spec::vector::Role;
@@ -47,7 +47,7 @@ pub(super) struct Repro {
     rewriter: Option<String>,
 
     /// How long the command may take
-    #[arg(long, value_name = "SECONDS", default_value = super::DEFAULT_TIMEOUT, value_parser = super::parse_seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = super::options::DEFAULT_TIMEOUT, value_parser = super::options::parse_seconds)]
     timeout: Duration,
 
     /// How to print the report

@@ -5,8 +5,7 @@ use std::io::Write;
 use anyhow::{Context, Result, bail};
 use clap::Args;
 
-use super::Outcome;
-use super::print::{conclude, print_profile};
+use super::print::{Outcome, conclude, print_profile};
 use super::source::Source;
 use crate::codec::event::{CapNo, Kind};
 use crate::io::input::Input;

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use regex::bytes::Regex;
 
-use super::print::{print_aside, print_beside, refuse};
-use super::{Outcome, not_deep_profile};
+use super::options::not_deep_profile;
+use super::print::{Outcome, print_aside, print_beside, refuse};
 use crate::codec::recover;
 use crate::io::input::{Input, display_name, peek};
 use crate::io::interrupt::{self, Cleanup};
@@ -53,7 +53,7 @@ pub(super) struct Shrink {
     redact: bool,
 
     /// Stop each try after this many seconds
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = super::parse_seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = super::options::parse_seconds)]
     timeout: Duration,
 
     /// The program and its arguments. {} stands for the log, which otherwise is its standard input

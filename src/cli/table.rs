@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Error, Result, bail, ensure};
 use clap::Args;
 
-use super::print::{json_line, print_report, print_warning};
+use super::options::Format;
+use super::print::{Outcome, json_line, print_report, print_warning};
 use super::writer::AnyWriter;
-use super::{Format, Outcome};
 use crate::mercury::{Numbered, Version};
 use crate::spec::deep::show as deep;
 use crate::spec::table::show::{changes, json, text};

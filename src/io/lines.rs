@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
 use super::limits;
 use super::words::counted;
 
@@ -28,16 +30,15 @@ pub(crate) enum LineError {
 
 impl<'a> Lines<'a> {
     /// Refuses a line of more than `limit` bytes.
-    pub(crate) fn new(source: impl Read + Send + 'a, limit: usize) -> io::Result<Self> {
-        let source = BufReader::with_capacity(BUFFER, as_utf8(source)?);
-        Ok(Lines {
-            source,
+    pub(crate) fn new(source: impl Read + Send + 'a, limit: usize) -> Self {
+        Lines {
+            source: BufReader::with_capacity(BUFFER, Box::new(as_utf8(source))),
             limit,
             borrowed: 0,
             joined: Vec::new(),
             number: 0,
             blanks: 0,
-        })
+        }
     }
 
     /// The number, from 1, of the line that was last asked for.
@@ -67,8 +68,6 @@ impl<'a> Lines<'a> {
         if line.len() > self.limit {
             return Err(LineError::TooLong);
         }
-        // Files that were joined may have a mark on any line.
-        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         if !line.trim_ascii_start().is_empty() {
             self.blanks = 0;
         } else if self.blanks < limits::BLANK_LINES {
@@ -83,63 +82,12 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// Converts `source` to UTF-8 if it is UTF-16. A byte-order mark is kept, as U+FEFF.
-pub(crate) fn as_utf8<'a>(
-    mut source: impl Read + Send + 'a,
-) -> io::Result<Box<dyn Read + Send + 'a>> {
-    let mut head = Vec::new();
-    source.by_ref().take(4).read_to_end(&mut head)?;
-    let unit: Option<fn([u8; 2]) -> u16> = match head[..] {
-        [0xff, 0xfe, ..] | [1..0x80, 0, 1..0x80, 0] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    let source = io::Cursor::new(head).chain(source);
-    Ok(match unit {
-        Some(unit) => Box::new(Utf16 {
-            source,
-            unit,
-            undecoded: Vec::new(),
-            decoded: io::Cursor::default(),
-        }),
-        None => Box::new(source),
-    })
-}
-
-struct Utf16<R> {
-    source: R,
-    unit: fn([u8; 2]) -> u16,
-    undecoded: Vec<u8>,
-    decoded: io::Cursor<String>,
-}
-
-impl<R: Read> Read for Utf16<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.decoded.fill_buf()?.is_empty() {
-            let is_last = self
-                .source
-                .by_ref()
-                .take(BUFFER as u64)
-                .read_to_end(&mut self.undecoded)?
-                == 0;
-            let mut units: Vec<u16> = self
-                .undecoded
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(self.unit)
-                .collect();
-            // The first half of a surrogate pair waits for the second.
-            units.pop_if(|unit| !is_last && (0xd800..0xdc00).contains(unit));
-            if is_last && units.is_empty() {
-                return Ok(0);
-            }
-            self.undecoded.drain(..2 * units.len());
-            self.decoded = io::Cursor::new(String::from_utf16_lossy(&units));
-        }
-        self.decoded.read(buffer)
-    }
+/// Text in UTF-8. It is UTF-16 only if a byte-order mark says so, and the mark is dropped.
+pub(crate) fn as_utf8<R: Read>(source: R) -> DecodeReaderBytes<R, Vec<u8>> {
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source)
 }
 
 #[cfg(test)]
@@ -147,7 +95,7 @@ mod tests {
     use super::{LineError, Lines};
 
     fn lines_of(bytes: &[u8]) -> Vec<String> {
-        let mut lines = Lines::new(bytes, 1 << 20).unwrap();
+        let mut lines = Lines::new(bytes, 1 << 20);
         std::iter::from_fn(|| {
             Some(String::from_utf8(lines.next_line().unwrap()?.to_vec()).unwrap())
         })
@@ -164,13 +112,12 @@ mod tests {
         for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
             let bytes: Vec<u8> = text.encode_utf16().flat_map(bytes_of).collect();
             assert_eq!(lines_of(&bytes), expected);
-            assert_eq!(lines_of(&bytes[2..]), expected);
         }
     }
 
     #[test]
     fn an_endless_line_is_refused() {
-        let mut lines = Lines::new(std::io::repeat(b'x'), 1000).unwrap();
+        let mut lines = Lines::new(std::io::repeat(b'x'), 1000);
         assert!(matches!(lines.next_line(), Err(LineError::TooLong)));
     }
 }

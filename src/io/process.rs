@@ -1,11 +1,10 @@
 //! Runs another program with bounded time and output, and leaves no process behind.
 
-use std::fmt;
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fmt, thread};
 
 use super::interrupt::{self, Cleanup};
 

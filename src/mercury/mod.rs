@@ -31,15 +31,13 @@ mod show;
 mod tests;
 mod write;
 
-pub(crate) use self::{
-    check::check,
-    explain::explain,
-    generate::generate,
-    jsonl::{decode, encode},
-    load::Loaded,
-    record::{Numbered, Version},
-    show::{Section, Selection, show},
-};
+pub(crate) use self::check::check;
+pub(crate) use self::explain::explain;
+pub(crate) use self::generate::generate;
+pub(crate) use self::jsonl::{decode, encode};
+pub(crate) use self::load::Loaded;
+pub(crate) use self::record::{Numbered, Version};
+pub(crate) use self::show::{Section, Selection, show};
 
 /// The format's name in reports and in JSON Lines.
 pub(crate) const FORMAT: &str = "mercury-deep";

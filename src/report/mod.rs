@@ -2,6 +2,8 @@
 
 mod code;
 mod findings;
+#[cfg(feature = "cli")]
+pub(crate) mod forms;
 mod framing;
 #[cfg(feature = "cli")]
 pub(crate) mod junit;

@@ -158,7 +158,8 @@ macro_rules! layout {
     };
 }
 
-pub(super) use {events, layout};
+pub(super) use events;
+pub(super) use layout;
 
 /// The meaning of the field that `_project` picks, taken from its Rust type.
 pub(super) const fn meaning_of<'a, Event, T: FieldType<'a>>(_project: fn(&Event) -> &T) -> Meaning {

@@ -8,7 +8,8 @@ use std::{fmt, fs, io};
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::io::escape::Escaped;
-use crate::io::{input::display_name, scratch::Scratch};
+use crate::io::input::display_name;
+use crate::io::scratch::Scratch;
 use crate::spec::table::Writer;
 
 const SOURCES: [(&str, &str); 2] = [

@@ -1,12 +1,13 @@
 //! Compares what the C declares and writes with the table, event by event.
 
 use super::declarations::{Declaration, Declarations, tag_limit};
+use super::draft;
 use super::events::{self, Found, Obstacle, Shape, Write, Written};
+use super::expr::Expr;
 use super::linear::Linear;
 use super::payload::{self, FoundField, Wire};
 use super::program::Program;
 use super::tree::Tree;
-use super::{draft, expr::Expr};
 use crate::pin::witness::{SeenEvent, SeenField};
 use crate::pin::{Finding, Problem, Report};
 use crate::spec::table::{BLOCK_MARKER, Buffer, Layout, Size, Status, Table, Writer};

@@ -31,7 +31,7 @@ pub(super) enum Text<'a> {
 
 /// Reads a file, or only the header of a heap profile.
 pub(super) fn read<'a>(source: impl Read + Send + 'a) -> Result<(Text<'a>, Run)> {
-    let mut source = as_utf8(source)?;
+    let mut source = as_utf8(source);
     let mut head = Vec::new();
     source.by_ref().take(HEAD).read_to_end(&mut head)?;
     let start = head
@@ -97,7 +97,7 @@ struct TextLines<'a> {
 impl<'a> TextLines<'a> {
     fn new(source: impl Read + Send + 'a) -> io::Result<Self> {
         Ok(TextLines {
-            lines: Lines::new(source, limits::REPORT_LINE)?,
+            lines: Lines::new(source, limits::REPORT_LINE),
             line: Vec::new(),
             rest: None,
             number: 0,

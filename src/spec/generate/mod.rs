@@ -25,11 +25,9 @@ mod well_formed;
 /// The version of `arbitrary` whose types this module takes.
 pub use arbitrary;
 
+pub use self::fault::{Fault, FaultyLog};
+pub use self::log::Log;
 #[cfg(feature = "cli")]
 pub(crate) use self::{dice::Dice, format::Format};
-pub use self::{
-    fault::{Fault, FaultyLog},
-    log::Log,
-};
 #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
 pub(crate) use self::{log::Posted, well_formed::is_well_formed};

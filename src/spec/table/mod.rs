@@ -15,13 +15,11 @@ mod validate;
 mod vocabulary;
 mod writer;
 
-pub(crate) use self::{
-    layout::{BLOCK_MARKER, Field, Framing, Layout},
-    load::{TableError, parse_versioned},
-    rows::{ByWriter, Deviation, Enumeration, FieldRow, Row, Variant},
-    vocabulary::{Buffer, DeviationKind, Meaning, Size, Status, WireType},
-    writer::{Family, Writer, WriterSet},
-};
+pub(crate) use self::layout::{BLOCK_MARKER, Field, Framing, Layout};
+pub(crate) use self::load::{TableError, parse_versioned};
+pub(crate) use self::rows::{ByWriter, Deviation, Enumeration, FieldRow, Row, Variant};
+pub(crate) use self::vocabulary::{Buffer, DeviationKind, Meaning, Size, Status, WireType};
+pub(crate) use self::writer::{Family, Writer, WriterSet};
 
 /// The table's spelling of an event that a user names, perhaps as `gc-start` or `EVENT_GC_START`.
 pub(crate) fn event_name(given: &str) -> String {

@@ -12,7 +12,8 @@ use crate::mercury;
 use crate::pin::witness;
 use crate::spec::table::Table;
 use crate::spec::vector::{self, Role, Vector};
-use crate::tools::jsonl::{self, source::Source};
+use crate::tools::jsonl::source::Source;
+use crate::tools::jsonl::{self};
 
 /// One of the checks. To add one, write a function that makes it and list that in [`run`].
 pub(crate) struct Part {

@@ -1,9 +1,10 @@
 //! The faults that were reported in public, each a file in `conformance/reported/`.
 
 use std::collections::BTreeMap;
+use std::process::Command;
 use std::sync::LazyLock;
 use std::time::Duration;
-use std::{env, fs, process::Command};
+use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;

@@ -7,7 +7,8 @@ use super::transcript::{Item, Seen, Transcript};
 use crate::codec::frame::HEAD;
 use crate::report::Code;
 use crate::spec::generate::{Dice, Log};
-use crate::spec::table::{WireType, encode::Value};
+use crate::spec::table::WireType;
+use crate::spec::table::encode::Value;
 
 /// The first bytes of an input choose the times, and the rest the log.
 const TIME_CHOICES: usize = 48;

@@ -5,9 +5,8 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use crate::io::words::counted;
-use crate::report::print as finding;
 use crate::report::style::{ERROR, GOOD, WARNING};
-use crate::report::{Findings, Severity};
+use crate::report::{Findings, Severity, print as finding};
 use crate::spec::table::Table;
 use crate::tools::check::Report;
 

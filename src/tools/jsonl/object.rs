@@ -5,8 +5,7 @@ use std::fmt;
 
 use super::json::Json;
 use super::write::MAX_SAFE;
-use crate::io::escape::shortened;
-use crate::io::escape::{Escaped, Quoted};
+use crate::io::escape::{Escaped, Quoted, shortened};
 
 /// What is wrong with a line, in words.
 #[derive(Debug)]

@@ -55,7 +55,7 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub(crate) fn new(text: impl Read + Send + 'a) -> Result<Self, EncodeError> {
-        let mut lines = Lines::new(text, limits::JSON_LINE).map_err(EncodeError::Read)?;
+        let mut lines = Lines::new(text, limits::JSON_LINE);
         let first = loop {
             match lines.next_line() {
                 Ok(Some(line)) if line.trim_ascii().is_empty() => {}
