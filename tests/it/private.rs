@@ -1,6 +1,6 @@
 //! A log's text is in no output of `redact`, `check` or `repair`'s report.
 
-use crate::support::bytes::{block, fixed, header, log, threads, time, variable};
+use crate::support::bytes::{END, block, fixed, header, log, threads, time, variable};
 use crate::support::{corpus, errors, read, root, run};
 
 const SECRET: &[u8] = b"hunter23757swordfish";
@@ -67,6 +67,21 @@ fn a_binary_key_that_slides_into_numbers_is_masked() {
     // From the last bytes of the stop's time to the key, so that what is left still frames.
     let (from, to) = (24 + 14 + 6, 24 + 14 + 20 + 12);
     assert_keeps(&[key], &log(&[&whole[..from], &whole[to..]]));
+}
+
+#[test]
+fn a_message_with_the_tag_of_numbers_is_masked() {
+    let header = header(&[(18, 14), (0, 4), (53, 58)]);
+    for secret in ["4111\n1234\n5678\n9012\n", "clé=pâté_été_déjà_vu"] {
+        // It has the event's size, or has that with the two events after it.
+        for (len, swallowed) in [(56, 2), (28, 4)] {
+            let text: Vec<_> = secret.bytes().cycle().take(len).collect();
+            let events = [variable(53, time(1), &text), threads(2..=swallowed + 1)];
+            let log = [&header, &block(0, &events.concat()), END].concat();
+            assert_eq!(errors(&log).1, []);
+            assert_keeps(&[secret.as_bytes()], &log);
+        }
+    }
 }
 
 #[test]

@@ -45,6 +45,40 @@ fn a_slow_log_outlives_its_marker() {
 }
 
 #[test]
+fn no_bit_of_a_marker_costs_an_event() {
+    let step = 1_000_000_007;
+    let thread = |n: u32| fixed(0, u64::from(n) * step, &n.to_be_bytes());
+    let events: Vec<u8> = (1..=20).flat_map(thread).collect();
+    let mut sound = block(0, &events);
+    sound[14..22].copy_from_slice(&(21 * step).to_be_bytes());
+    let spare = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&spare, log(&[])).unwrap();
+    let with_header = format!("repair - -o - --header-from {}", spare.path().display());
+    for bit in (0..16).chain(80..112) {
+        let mut block = sound.clone();
+        block[bit / 8] ^= 1 << (bit % 8);
+        let headless = run(&with_header, [&block, END].concat()).stdout;
+        for mended in [repaired(&log(&[&block])), headless] {
+            assert!(mended.ends_with(&[&events, END].concat()), "bit {bit}");
+        }
+    }
+}
+
+#[test]
+fn a_tail_stays_out_of_a_run_that_is_damaged_or_has_odd_times() {
+    let old = read(corpus("ghc-9.10.3/sched.eventlog"));
+    let short = read(corpus("ghc-9.10.3/user-text.eventlog"));
+    let mut damaged = short.clone();
+    damaged[4213] ^= 0x40;
+    let timeless = [0, 9, 0, 1].map(|time| fixed(2, time, &[7; 10])).concat();
+    for (run, events) in [(damaged, errors(&short).0 - 1), (log(&[&timeless]), 4)] {
+        let (count, errors) = errors(&[&run, &old[short.len()..]].concat());
+        let trailing = ("trailing-bytes".into(), run.len() as u64);
+        assert_eq!((count, errors.last()), (events, Some(&trailing)));
+    }
+}
+
+#[test]
 fn the_tail_of_an_older_log_is_named_and_dropped() {
     let log = sample("stale-tail");
     assert_eq!(errors(&repaired(&log)), (50, vec![]));

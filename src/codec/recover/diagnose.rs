@@ -1,6 +1,6 @@
 //! Finds which bytes are at fault where a block does not frame, and what kind of fault it is.
 
-use super::clock::is_close;
+use super::clock::{Clock, is_close};
 use super::lookahead::Lookahead;
 use super::resume::{EVIDENCE, Resume};
 use super::splice::Splice;
@@ -73,6 +73,12 @@ impl Lookahead<'_> {
         Err(Box::new(Damage { cause, resume }))
     }
 
+    /// Whether to go by the time of the next event, which [`Lookahead::diagnose`] has let pass.
+    pub(crate) fn believes_time(&self, frame: &Frame) -> bool {
+        let own = Clock::default().at(frame.head.time);
+        self.clock.expects(frame.head) || self.has_evidence(frame.len, own, 1)
+    }
+
     fn is_borne_out(&self, frame: &Frame) -> bool {
         if frame.is_marker() {
             return self.is_sound_marker(0);
@@ -119,7 +125,8 @@ impl Lookahead<'_> {
     /// What is wrong with a record that frames, as told by where the parser could go on after it.
     fn fault_in(&self, frame: &Frame) -> Option<Cause> {
         if frame.is_marker() {
-            let is_stray = self.in_block || self.resume_within(1..frame.len).is_some();
+            let hides_event = || self.resume_within(1..frame.len).is_some();
+            let is_stray = self.in_block || (self.lost_marker().is_none() && hides_event());
             return is_stray.then_some(Cause::Implausible);
         }
         if let Some(overrun) = self.overrun(frame.len) {

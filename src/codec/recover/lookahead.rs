@@ -90,10 +90,11 @@ impl Lookahead<'_> {
         }
     }
 
-    /// Whether an end marker stands here with nothing after it but another log.
-    pub(crate) fn is_log_end(&self, at: usize) -> bool {
+    /// Whether an end marker stands here, at the block's end or with nothing after it but another log.
+    pub(super) fn is_log_end(&self, at: usize) -> bool {
         let after = at + END.len();
-        self.bytes_from(at).starts_with(&END) && (self.is_input_end(after) || self.is_header(after))
+        self.bytes_from(at).starts_with(&END)
+            && (self.block_end == Some(after) || self.is_input_end(after) || self.is_header(after))
     }
 
     fn marker(&self, at: usize) -> Option<(Marker, usize)> {
@@ -123,6 +124,7 @@ impl Lookahead<'_> {
                 || self.is_log_end(end)
                 || self.is_input_end(end)
                 || (size <= limits::LOOK_AHEAD
+                    && self.confirmed_end.is_none_or(|block_end| block_end <= at)
                     && is_declared
                     && marker.fits(first.map_or(marker.time, |first| first.time)))
         })
@@ -137,8 +139,7 @@ impl Lookahead<'_> {
     }
 
     pub(super) fn link(&self, at: usize) -> Link {
-        let can_end_log = !self.in_block || Some(at + END.len()) == self.block_end;
-        if (can_end_log && self.bytes_from(at).starts_with(&END)) || self.is_boundary(at) {
+        if (!self.in_block && self.bytes_from(at).starts_with(&END)) || self.is_boundary(at) {
             return Link::Boundary;
         }
         match self.frame(at) {

@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::clock::{Clock, is_close};
 use super::lookahead::{Link, Lookahead};
 use crate::codec::event::{Kind, Wire};
-use crate::codec::frame::{END, Frame, HEAD, Head};
-use crate::io::cursor::Cursor;
+use crate::codec::frame::{END, Frame, HEAD, Head, Marker};
 use crate::io::limits;
 
 /// The points that it takes to believe a position. See [`Lookahead::has_evidence`].
@@ -58,7 +57,9 @@ impl Lookahead<'_> {
                 Link::Event(Frame { head: other, .. }) => {
                     distance(other) < distance(head) / 16
                         && (!expects(head) || expects(other) && at < first + len)
+                        && (other.tag != 0 || head.tag == 0)
                         && self.resumes_at(at)
+                        && !self.leads_to(first, at)
                 }
                 _ if !self.is_boundary(at) => false,
                 _ if self.leads_to(first, at) => break,
@@ -140,12 +141,31 @@ impl Lookahead<'_> {
             && !self.clock.expects(frame.head)
     }
 
-    /// The length of the next bytes, if they are a block marker in all but their tag.
-    pub(super) fn lost_marker(&self) -> Option<usize> {
+    /// The length of the next bytes, if their size or their times make them a block marker.
+    pub(crate) fn lost_marker(&self) -> Option<usize> {
         let slot = self.framing.slot(self.framing.tag_of(Kind::BlockMarker)?)?;
         let len = HEAD + usize::from(slot.size);
-        let size = Cursor::new(self.bytes_from(HEAD)).u32()? as usize;
-        (!self.in_block && size >= len && self.can_end_block(size)).then_some(len)
+        let frame = Frame::whole(self.head(0)?, slot.layout, HEAD, len);
+        slot.layout.measure(self.bytes.get(HEAD..len)?).ok()?;
+        let marker = Marker::read(&frame, self.bytes);
+        let size = marker.size as usize;
+        let events = self.chain(len).take(EVIDENCE);
+        let fitting = events.filter(|(_, event)| marker.fits(event.head.time));
+        let is_marker = (size >= len && self.can_end_block(size))
+            || (marker.time > 0 && fitting.count() == EVIDENCE);
+        (!self.in_block && is_marker).then_some(len)
+    }
+
+    /// Whether the next two bytes are the end marker, although their block's size says otherwise.
+    /// They may also be an overwritten tag, or the end of a global block's marker.
+    pub(crate) fn ends_block_early(&self) -> bool {
+        self.is_log_end(0)
+            || (self.confirmed_end.is_none()
+                && self.bytes.get(END.len()) != Some(&0xff)
+                && !self.resumes_at(END.len())
+                && self
+                    .resume_within(0..NEARBY)
+                    .is_none_or(|at| self.is_elsewhere(at)))
     }
 }
 

@@ -17,12 +17,13 @@ use anyhow::Result;
 
 use self::fields::Fields;
 use self::sieve::{Piece, Role, Sieve};
+use crate::codec::event::{Span, Value};
 use crate::codec::frame::{END, Event, Framing, HEAD, Record, Undecodable};
 use crate::codec::stream::Reader;
 use crate::io::limits;
 use crate::report::{Code, Diagnostic, Findings};
 use crate::tools::fault::{fault_of, faults_of};
-use crate::tools::harmless::is_absurd;
+use crate::tools::harmless::{TEXT, is_absurd};
 
 pub(crate) enum Redacted {
     Written(Report),
@@ -110,6 +111,20 @@ fn places(faults: &Findings) -> Vec<(Code, u64, &[u64])> {
         .collect()
 }
 
+/// Whether an event has one of the traces that a wrong tag or length leaves when it frames exactly.
+fn may_be_misread(event: &Event<'_>) -> bool {
+    let payload = event.payload_bytes();
+    // A message whose tag became that of a fixed size starts with its own length.
+    let was_message = payload.split_first_chunk().is_some_and(|(&length, rest)| {
+        rest.len() >= TEXT && usize::from(u16::from_be_bytes(length)) == rest.len()
+    });
+    let is_absurd_field = |span: Span<'_>| matches!(span.value, Value::Integer(n) if is_absurd(n));
+    was_message
+        || is_absurd(event.time().0)
+        || event.frame.has_slack()
+        || (payload.len() > HEAD && event.spans().any(is_absurd_field))
+}
+
 struct Redactor {
     sieve: Sieve,
     fields: Fields,
@@ -166,9 +181,7 @@ impl Redactor {
     fn event(&mut self, event: &Event<'_>) -> Piece<'_> {
         let (frame, time) = (&event.frame, event.time().0);
         let is_timely = self.times.contains(&time);
-        // A wrong tag or length can frame exactly, and these are the traces that it leaves.
-        self.sieve.has_doubt |=
-            is_absurd(time) || frame.has_slack() || (frame.is_variable() && !is_timely);
+        self.sieve.has_doubt |= may_be_misread(event) || (frame.is_variable() && !is_timely);
         let mut piece = self.sieve.push(event.as_bytes(), Role::Number);
         self.fields.event(frame, &mut piece);
         let last_time = std::mem::replace(&mut self.last_time, time);

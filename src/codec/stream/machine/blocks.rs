@@ -50,6 +50,7 @@ impl Machine {
         });
         self.clock = Clock::of_block(&marker);
         self.cap = marker.cap;
+        self.walk.past_markers = u64::MAX;
         self.steps.push_back(Step::BlockStart {
             frame,
             before_header,

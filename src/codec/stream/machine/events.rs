@@ -24,7 +24,7 @@ impl Machine {
             Err(Miss::Undeclared { tag: END_TAG })
                 if self.block.is_none()
                     || self.block_end() == Some(offset + END.len() as u64)
-                    || self.look_ahead(buffer)?.is_log_end(0) =>
+                    || self.look_ahead(buffer)?.ends_block_early() =>
             {
                 self.end(offset);
                 return Ok(());
@@ -44,11 +44,11 @@ impl Machine {
             attempt = self.frame(buffer);
         }
         if let (true, Ok(frame)) = (frames, attempt) {
-            return self.accept(buffer, frame);
+            return self.accept(buffer, frame, true);
         }
         let ahead = self.look_ahead(buffer)?;
         match ahead.diagnose() {
-            Ok(frame) => return self.accept(buffer, frame),
+            Ok(frame) => return self.accept(buffer, frame, ahead.believes_time(&frame)),
             Err(damage) => self.pass_damage(buffer, &damage, ahead.describe(&damage)),
         }
         Ok(())
@@ -100,6 +100,7 @@ impl Machine {
                 in_block,
                 block_end,
                 frames: None,
+                ..self.walk
             };
         }
         loop {
@@ -133,7 +134,12 @@ impl Machine {
         Ok(())
     }
 
-    fn accept(&mut self, buffer: &mut Buffer, frame: Frame) -> Result<(), Starved> {
+    fn accept(
+        &mut self,
+        buffer: &mut Buffer,
+        frame: Frame,
+        sets_clock: bool,
+    ) -> Result<(), Starved> {
         self.owes_end = true;
         if frame.is_marker() {
             return self.read_marker(buffer, frame);
@@ -145,7 +151,7 @@ impl Machine {
         if self.block_end().is_some_and(|block_end| block_end < end) {
             self.distrust_block_size("that is in the middle of an event");
         }
-        if self.clock.can_reach(frame.head.time) {
+        if sets_clock && self.clock.can_reach(frame.head.time) {
             self.clock.last = frame.head.time;
         }
         self.steps.push_back(Step::Event(frame));

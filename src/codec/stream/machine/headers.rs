@@ -3,7 +3,7 @@
 use super::walk::Walk;
 use super::{FAR, Machine, State, Step};
 use crate::codec::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser};
-use crate::codec::recover::{self, Clock, Lookahead, OPENING};
+use crate::codec::recover::{self, Clock, Lookahead, OPENING, Resume};
 use crate::codec::stream::buffer::{Buffer, Starved};
 use crate::io::limits;
 use crate::io::words::counted;
@@ -59,7 +59,10 @@ impl Machine {
         self.framing = Framing::new(&header);
         self.header = header;
         self.data_start = offset + len as u64;
-        self.walk = Walk::default();
+        self.walk = Walk {
+            past_markers: self.data_start + OPENING as u64,
+            ..Walk::default()
+        };
         (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
         self.steps.push_back(Step::Header { len });
         self.state = State::Events;
@@ -74,8 +77,15 @@ impl Machine {
                 framing: &framing,
                 ..self.look_ahead(buffer)?
             };
-            let resume = ahead.resume_from(recover::skip_header(ahead.bytes));
-            if ahead.frame(resume.skipped()).is_ok() {
+            let start = recover::skip_header(ahead.bytes);
+            let (resume, has_events) = match ahead.lost_marker() {
+                Some(_) if start == 0 => (Resume::At(0), true),
+                _ => {
+                    let resume = ahead.resume_from(start);
+                    (resume, ahead.frame(resume.skipped()).is_ok())
+                }
+            };
+            if has_events {
                 if resume.skipped() > 0 {
                     self.report(ahead.describe_lost_start(fault));
                 }

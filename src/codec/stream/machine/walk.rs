@@ -15,6 +15,9 @@ pub(super) struct Walk {
     pub(super) at: u64,
     pub(super) in_block: bool,
     pub(super) block_end: Option<u64>,
+    /// From where on no marker is expected. Before that, the two bytes of an end marker may be
+    /// the capability in a damaged marker of a global block, so what follows them must agree.
+    pub(super) past_markers: u64,
     /// Whether the chain stops there as it should, if it stops there.
     pub(super) frames: Option<bool>,
 }
@@ -81,7 +84,7 @@ impl Walk {
                 return Ok(None);
             }
             Err(Miss::Undeclared { tag: END_TAG }) if self.in_block => room == END.len() as u64,
-            // These two bytes are also the capability in the marker of a global block.
+            Err(Miss::Undeclared { tag: END_TAG }) if self.at >= self.past_markers => true,
             Err(Miss::Undeclared { tag: END_TAG }) => {
                 let after = &ahead(END.len() + OPENING)?[END.len()..];
                 after.is_empty() || header_prefix(after).is_some()
