@@ -44,32 +44,35 @@ impl Lookahead<'_> {
 
     pub(super) fn resume_within(&self, mut positions: Range<usize>) -> Option<usize> {
         let first = positions.find(|&at| self.resumes_at(at))?;
-        // A run of like events chains just as well from two bytes into each. So a reading nearby is
-        // preferred if it is much nearer in time, or is a boundary that the first would run over.
-        let Frame { head, len, .. } = match self.link(first) {
+        let frame = match self.link(first) {
             Link::Event(frame) if !is_close(self.clock.last, frame.head.time) => frame,
             _ => return Some(first),
         };
-        let distance = |head: Head| head.time.abs_diff(self.clock.last);
-        let expects = |head| self.clock.last > 0 && self.clock.expects(head);
         for at in first + 1..first + NEARBY {
-            let is_better = match self.link(at) {
-                Link::Event(Frame { head: other, .. }) => {
-                    distance(other) < distance(head) / 16
-                        && (!expects(head) || expects(other) && at < first + len)
-                        && (other.tag != 0 || head.tag == 0)
-                        && self.resumes_at(at)
-                        && !self.leads_to(first, at)
+            match self.link(at) {
+                Link::Event(other) if self.is_better(at, other.head, first, &frame) => {
+                    return self.resume_within(at..at + 1);
                 }
-                _ if !self.is_boundary(at) => false,
-                _ if self.leads_to(first, at) => break,
-                _ => true,
-            };
-            if is_better {
-                return self.resume_within(at..at + 1);
+                Link::Boundary if self.is_boundary(at) => {
+                    return Some(if self.leads_to(first, at) { first } else { at });
+                }
+                _ => {}
             }
         }
         Some(first)
+    }
+
+    /// Whether to resume at `other`, and not at the `frame` that starts at `first`. Events of one
+    /// size also chain from two bytes into each, as CREATE_THREAD (tag 0) at far larger times.
+    fn is_better(&self, at: usize, other: Head, first: usize, frame: &Frame) -> bool {
+        let (head, end) = (frame.head, first + frame.len);
+        let distance = |head: Head| head.time.abs_diff(self.clock.last);
+        let expects = |head| self.clock.last > 0 && self.clock.expects(head);
+        distance(other) < distance(head) / 16
+            && (!expects(head) || (expects(other) && at < end))
+            && (other.tag != 0 || head.tag == 0)
+            && self.resumes_at(at)
+            && (at == end || !self.leads_to(first, at))
     }
 
     /// Whether the parser could go on at `at` with no knowledge of the bytes before it.
@@ -151,8 +154,10 @@ impl Lookahead<'_> {
         let size = marker.size as usize;
         let events = self.chain(len).take(EVIDENCE);
         let fitting = events.filter(|(_, event)| marker.fits(event.head.time));
-        let is_marker = (size >= len && self.can_end_block(size))
-            || (marker.time > 0 && fitting.count() == EVIDENCE);
+        // A larger end time is rather the tag and time of a second event.
+        let has_times = marker.time > 0 && marker.end_time >> 48 == 0;
+        let is_marker =
+            (size >= len && self.can_end_block(size)) || (has_times && fitting.count() == EVIDENCE);
         (!self.in_block && is_marker).then_some(len)
     }
 
