@@ -104,11 +104,6 @@
 //! New events and new fields are no breaking change. So a `match` on [`Record`] or
 //! [`Payload`](event::Payload) needs a `_` arm, and an event is made with its `new`.
 
-// The commands use parts of the codec that are not exported.
-#![cfg_attr(not(feature = "pin-source"), allow(dead_code, unused_imports))]
-// A fuzz build leaves the commands out, which halves its time.
-#![cfg_attr(fuzzing, allow(dead_code, unreachable_pub))]
-
 mod codec;
 mod io;
 mod report;
@@ -131,10 +126,13 @@ mod tools;
 #[cfg(all(feature = "cli", not(fuzzing)))]
 #[doc(hidden)]
 pub use cli::main as evlog_main;
+// A fuzz build checks the commands but makes no code for them, which halves its time.
+#[cfg(all(feature = "cli", fuzzing))]
+const _: fn() -> std::process::ExitCode = cli::main;
 pub use codec::error::Error;
 pub use codec::event;
 pub use codec::frame::{
-    BlockEnd, BlockStart, Declaration, End, Event, Header, Record, Undecodable,
+    BlockEnd, BlockStart, Declaration, End, Event, Header, OwnedEvent, Record, Undecodable,
 };
 pub use codec::stream::{Parser, Reader, WriteError, Writer};
 pub use report::Code;

@@ -62,16 +62,6 @@ impl Code {
     pub(crate) fn help(self) -> &'static str {
         self.0.help
     }
-
-    pub(crate) fn all() -> impl Iterator<Item = Code> {
-        super::TOPICS
-            .iter()
-            .flat_map(|(_, codes)| codes.iter().copied())
-    }
-
-    pub(crate) fn named(name: &str) -> Option<Code> {
-        Code::all().find(|code| code.as_str() == name)
-    }
 }
 
 impl fmt::Display for Code {
@@ -96,11 +86,11 @@ macro_rules! codes {
             help: $help:expr,
         }
     )*) => {
-        impl super::Code {$(
+        impl Code {$(
             $(#[doc = $meaning])+
-            $visibility const $constant: Self = Self(&super::code::Definition {
+            $visibility const $constant: Self = Self(&Definition {
                 name: $name,
-                severity: super::Severity::$severity,
+                severity: Severity::$severity,
                 #[cfg(all(test, feature = "cli"))]
                 meaning: concat!($($meaning),+),
                 blame: $blame,
@@ -108,7 +98,8 @@ macro_rules! codes {
             });
         )*}
 
-        pub(super) const ALL: &[super::Code] = &[$(super::Code::$constant),*];
+        #[cfg(feature = "cli")]
+        pub(super) const ALL: &[Code] = &[$(Code::$constant),*];
     };
 }
 

@@ -1,6 +1,7 @@
 //! A file's diagnostics, grouped by code so that memory stays bounded.
 
-use super::{Code, Diagnostic, Severity};
+use super::code::{Code, Severity};
+use super::diagnostic::Diagnostic;
 use crate::io::limits;
 
 /// Every occurrence of one code.

@@ -1,143 +1,24 @@
-//! What is wrong with a file, where, whose fault it is, and what to do.
+//! Findings about a file, and the reports that commands print as text, JSON or JUnit. It imports
+//! only `io`.
 
 mod code;
+mod codes;
+mod diagnostic;
+#[cfg(feature = "cli")]
 mod findings;
 #[cfg(feature = "cli")]
 pub(crate) mod forms;
-mod framing;
 #[cfg(feature = "cli")]
 pub(crate) mod junit;
-mod mercury;
-mod ordering;
-#[cfg(all(test, feature = "cli"))]
-mod page;
 #[cfg(feature = "cli")]
 pub(crate) mod print;
 #[cfg(feature = "cli")]
 pub(crate) mod style;
 
-use std::borrow::Cow;
-use std::ops::Range;
-
 pub use code::Code;
-pub(crate) use code::Severity;
-pub(crate) use findings::{Finding, Findings};
-
-use crate::io::limits;
-
-/// Every code, under its heading in `docs/diagnostics.md`.
-pub(crate) const TOPICS: &[(&str, &[Code])] = &[
-    ("The bytes of an eventlog", framing::ALL),
-    ("The order of events", ordering::ALL),
-    ("Mercury's deep profiles", mercury::ALL),
-];
-
-/// One fault at one place. People paste these into tickets, so no text from a log may go in.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Diagnostic {
-    pub(crate) code: Code,
-    /// Where the record at fault starts.
-    pub(crate) offset: u64,
-    pub(crate) message: String,
-    pub(crate) event: Option<&'static str>,
-    pub(crate) field: Option<&'static str>,
-    pub(crate) excerpt: Option<Excerpt>,
-    pub(crate) notes: Vec<String>,
-    pub(crate) blame: Cow<'static, str>,
-    pub(crate) help: Cow<'static, str>,
-}
-
-/// The bytes at fault, copied because a pipe cannot be read again.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Excerpt {
-    /// The marked bytes, or none if they are more than [`limits::EXCERPT`].
-    pub(crate) bytes: Vec<u8>,
-    /// The offsets of the bytes to point at. An empty range points at where bytes are missing.
-    pub(crate) marked: Range<u64>,
-    pub(crate) label: String,
-}
-
-impl Diagnostic {
-    pub(crate) fn new(code: Code, offset: u64, message: impl Into<String>) -> Self {
-        Diagnostic {
-            code,
-            offset,
-            message: message.into(),
-            event: None,
-            field: None,
-            excerpt: None,
-            notes: Vec::new(),
-            blame: code.blame().into(),
-            help: code.help().into(),
-        }
-    }
-
-    pub(crate) fn in_event(mut self, event: &'static str) -> Self {
-        self.event = Some(event);
-        self
-    }
-
-    pub(crate) fn in_field(mut self, field: &'static str) -> Self {
-        self.field = Some(field);
-        self
-    }
-
-    /// Points at `marked`, a range within `bytes`, which start at the diagnostic's offset.
-    pub(crate) fn marking(
-        self,
-        bytes: &[u8],
-        marked: Range<usize>,
-        label: impl Into<String>,
-    ) -> Self {
-        let offset = self.offset;
-        self.marking_from(offset, bytes, marked, label)
-    }
-
-    /// Points at `marked`, a range within `bytes`, which start at the offset `start`.
-    pub(crate) fn marking_from(
-        mut self,
-        start: u64,
-        bytes: &[u8],
-        marked: Range<usize>,
-        label: impl Into<String>,
-    ) -> Self {
-        let marked = marked.start.min(bytes.len())..marked.end.min(bytes.len());
-        let shown = (bytes.get(marked.clone())).filter(|shown| shown.len() <= limits::EXCERPT);
-        self.excerpt = Some(Excerpt {
-            bytes: shown.unwrap_or_default().to_vec(),
-            marked: start + marked.start as u64..start + marked.end as u64,
-            label: label.into(),
-        });
-        self
-    }
-
-    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
-        self
-    }
-
-    /// Says whose fault it is, where more is known than the code says.
-    pub(crate) fn blaming(mut self, blame: impl Into<Cow<'static, str>>) -> Self {
-        self.blame = blame.into();
-        self
-    }
-
-    /// Says what to do, where more is known than the code says.
-    pub(crate) fn helping(mut self, help: impl Into<Cow<'static, str>>) -> Self {
-        self.help = help.into();
-        self
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::TOPICS;
-
-    #[test]
-    fn no_two_codes_share_a_name() {
-        let codes = TOPICS.iter().flat_map(|(_, codes)| codes.iter());
-        let mut names: Vec<_> = codes.map(|code| code.as_str()).collect();
-        names.sort_unstable();
-        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
-    }
-}
+pub(crate) use diagnostic::Diagnostic;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    code::Severity,
+    findings::{Finding, Findings},
+};

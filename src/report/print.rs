@@ -4,9 +4,10 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use super::diagnostic::Excerpt;
+use super::findings::Finding;
+use super::style::{self, EMPHASIS, MARGIN};
 use crate::io::words::{counted, grouped};
-use crate::report::style::{self, EMPHASIS, MARGIN};
-use crate::report::{Excerpt, Finding};
 
 /// Displays a finding about `file`, in colour, with a blank line after it.
 pub(crate) struct Human<'a> {

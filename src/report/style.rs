@@ -2,7 +2,7 @@
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 
-use crate::report::Severity;
+use super::code::Severity;
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();

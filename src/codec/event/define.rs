@@ -1,6 +1,6 @@
 //! The macro that turns the event list into types, decoders and the schema.
 
-use super::schema::Meaning;
+use super::meaning::Meaning;
 use super::value::FieldType;
 
 /// Defines the events. An entry reads:
@@ -61,7 +61,8 @@ macro_rules! events {
         }
 
         impl<'a> Payload<'a> {
-            pub(crate) fn kind(&self) -> Kind {
+            /// Which event this is.
+            pub fn kind(&self) -> Kind {
                 match self {
                     $(Payload::$Type(_) => Kind::$Type,)*
                     Payload::Unknown(_) => Kind::Unknown,
@@ -82,11 +83,22 @@ macro_rules! events {
             }
         }
 
-        /// An event's identity, whatever its tag and layout.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub(crate) enum Kind {
-            $($Type,)*
+        /// Which event one is, whatever tag and layout its writer gives it.
+        ///
+        /// ```
+        /// use ghc_evlog::event::{Kind, Payload, UserMsg};
+        ///
+        /// let kind = Payload::from(UserMsg::new("hello".into())).kind();
+        /// assert_eq!((kind, kind.name()), (Kind::UserMsg, "USER_MSG"));
+        /// assert_eq!(Kind::named("USER_MSG"), Some(kind));
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $(#[doc = concat!("See [`", stringify!($Type), "`].")] $Type,)*
+            /// No [`Event`](crate::Event) has this kind: a marker is a [`BlockStart`](crate::BlockStart).
             BlockMarker,
+            /// See [`Unknown`].
             Unknown,
         }
 
@@ -95,11 +107,12 @@ macro_rules! events {
 
             /// GHC's name without `EVENT_`.
             #[inline]
-            pub(crate) fn name(self) -> &'static str {
+            pub fn name(self) -> &'static str {
                 [$(stringify!($NAME),)* "BLOCK_MARKER", "UNKNOWN"][self as usize]
             }
 
-            pub(crate) fn named(name: &str) -> Option<Kind> {
+            /// The kind that has this [name](Kind::name).
+            pub fn named(name: &str) -> Option<Kind> {
                 match name {
                     $(stringify!($NAME) => Some(Kind::$Type),)*
                     "BLOCK_MARKER" => Some(Kind::BlockMarker),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::schema::Meaning;
+use super::meaning::Meaning;
 use super::value::{FieldType, Value};
 use crate::codec::dialect::Dialect;
 

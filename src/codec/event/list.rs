@@ -5,11 +5,28 @@
 use super::define::{events, layout, meaning_of};
 use super::encoding::Wire;
 use super::enums::*;
+use super::field::Field;
 use super::ids::*;
-use super::schema::{Field, Layout, Meaning};
+use super::meaning::Meaning;
 use super::value::{FieldType, Stack, Text, Texts, Value};
 use crate::codec::dialect::{Dialect, Rule};
 use crate::io::cursor::Cursor;
+
+/// One arrangement of one event's fields.
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub(crate) kind: Kind,
+    pub(crate) tag: u16,
+    /// The rule under which this layout replaces the tag's usual ones.
+    pub(crate) rule: Option<Rule>,
+    /// Whether the first field is the capability that posted the event, as in 2009.
+    pub(crate) leading_cap: bool,
+    pub(crate) fields: &'static [Field],
+    /// Whether a payload holds every field and nothing else. It is faster than [`Layout::measure`].
+    pub(crate) fills: fn(&[u8]) -> bool,
+    /// Decodes an event of a tag, whose fields [`Layout::measure`] has accepted.
+    pub(crate) decode: for<'a> fn(u16, &'a [u8], Dialect) -> Payload<'a>,
+}
 
 /// An event that the header declares and this crate does not know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

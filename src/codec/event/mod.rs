@@ -6,14 +6,18 @@
 mod define;
 mod encoding;
 mod enums;
+mod field;
 mod ids;
+mod iter;
+mod layout;
 mod list;
-mod schema;
+mod meaning;
 mod value;
 
 pub(crate) use encoding::{Misfit, Wire};
 pub use enums::*;
+pub(crate) use field::{Field, MissingField, Span};
 pub use ids::*;
 pub use list::*;
-pub(crate) use schema::{Field, Layout, Meaning, MissingField, Span};
+pub(crate) use meaning::Meaning;
 pub use value::{Stack, Text, Texts, Value};

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::ids::CostCentreId;
-use super::schema::Meaning;
+use super::meaning::Meaning;
 use crate::codec::dialect::Dialect;
 use crate::io::escape::{Escaped, Quoted};
 
@@ -90,21 +89,8 @@ impl<'a> Texts<'a> {
         )
     }
 
-    /// The strings in order.
-    pub fn iter(self) -> impl Iterator<Item = Text<'a>> {
-        self.0
-            .split_inclusive(|&byte| byte == 0)
-            .map(|text| Text(&text[..text.len() - 1]))
-    }
-
     pub(crate) fn as_bytes(self) -> &'a [u8] {
         self.0
-    }
-}
-
-impl fmt::Debug for Texts<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.iter()).finish()
     }
 }
 
@@ -112,7 +98,7 @@ impl fmt::Debug for Texts<'_> {
 ///
 /// The runtime keeps the innermost 255 frames, so that depth means "255 or more".
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Stack<'a>(&'a [[u8; 4]]);
+pub struct Stack<'a>(pub(super) &'a [[u8; 4]]);
 
 impl<'a> Stack<'a> {
     /// Wraps cost-centre ids, each as given by [`u32::to_be_bytes`].
@@ -132,22 +118,8 @@ impl<'a> Stack<'a> {
         self.0.is_empty()
     }
 
-    /// The frames, innermost first.
-    #[inline]
-    pub fn iter(self) -> impl DoubleEndedIterator<Item = CostCentreId> + ExactSizeIterator + 'a {
-        self.0
-            .iter()
-            .map(|&frame| CostCentreId(u32::from_be_bytes(frame)))
-    }
-
     pub(crate) fn as_bytes(self) -> &'a [u8] {
         self.0.as_flattened()
-    }
-}
-
-impl fmt::Debug for Stack<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.iter().map(|id| id.0)).finish()
     }
 }
 

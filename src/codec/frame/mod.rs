@@ -13,4 +13,4 @@ pub(crate) use framing::{
 pub(crate) use header::{DECLARATION_BEGIN, DECLARATION_END, HEADER_END, MAGIC};
 pub use header::{Declaration, Header};
 pub(crate) use header_parser::{HeaderFault, HeaderParser};
-pub use record::{BlockEnd, BlockStart, End, Event, Record, Undecodable};
+pub use record::{BlockEnd, BlockStart, End, Event, OwnedEvent, Record, Undecodable};

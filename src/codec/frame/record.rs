@@ -99,8 +99,9 @@ impl<'a> Event<'a> {
         self.bytes
     }
 
+    /// Which event this is. That is known without decoding its [payload](Event::payload).
     #[inline]
-    pub(crate) fn kind(&self) -> Kind {
+    pub fn kind(&self) -> Kind {
         self.layout().kind
     }
 
@@ -120,9 +121,19 @@ impl<'a> Event<'a> {
         self.frame.payload_start + span.bytes.start..self.frame.payload_start + span.bytes.end
     }
 
-    /// The bytes of the fields and the surplus.
+    /// The bytes after the tag, the time and any length: the fields, and then the surplus.
+    ///
+    /// ```
+    /// # let log = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/ghc-9.6.6/caps.eventlog"));
+    /// ghc_evlog::Reader::new(&log[..]).for_each_event(|event| {
+    ///     if event.kind() == ghc_evlog::event::Kind::RunThread {
+    ///         assert_eq!(event.payload_bytes().len(), 4);
+    ///     }
+    /// })?;
+    /// # Ok::<(), ghc_evlog::Error>(())
+    /// ```
     #[inline]
-    pub(crate) fn payload_bytes(&self) -> &'a [u8] {
+    pub fn payload_bytes(&self) -> &'a [u8] {
         &self.bytes[self.frame.payload_start..]
     }
 }
@@ -137,6 +148,55 @@ impl fmt::Debug for Event<'_> {
             .field("payload", &self.payload())
             .field("surplus", &self.surplus())
             .finish()
+    }
+}
+
+/// An event with its own copy of its bytes, which can be kept or sent to another thread.
+///
+/// ```
+/// use ghc_evlog::{OwnedEvent, Reader};
+///
+/// # let log = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/ghc-9.6.6/caps.eventlog"));
+/// let mut events = Vec::new();
+/// Reader::new(&log[..]).for_each_event(|event| events.push(OwnedEvent::from(event)))?;
+/// let first = std::thread::spawn(move || events[0].as_event().name());
+/// assert_eq!(first.join().unwrap(), "CREATE_THREAD");
+/// # Ok::<(), ghc_evlog::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct OwnedEvent {
+    bytes: Box<[u8]>,
+    /// All but the bytes.
+    rest: Event<'static>,
+}
+
+impl OwnedEvent {
+    /// Borrows the event, to get at its time and fields.
+    pub fn as_event(&self) -> Event<'_> {
+        Event {
+            bytes: &self.bytes,
+            ..self.rest
+        }
+    }
+}
+
+impl From<Event<'_>> for OwnedEvent {
+    fn from(event: Event<'_>) -> OwnedEvent {
+        let rest = Event {
+            bytes: &[],
+            frame: event.frame,
+            offset: event.offset,
+            block_cap: event.block_cap,
+            dialect: event.dialect,
+        };
+        let bytes = event.bytes.into();
+        OwnedEvent { bytes, rest }
+    }
+}
+
+impl fmt::Debug for OwnedEvent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_event().fmt(f)
     }
 }
 

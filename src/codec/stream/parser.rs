@@ -183,6 +183,12 @@ impl Parser {
         }
     }
 
+    /// Ends the stream after the next step.
+    pub(super) fn stop_after_fault(&mut self) {
+        self.machine.steps.truncate(1);
+        self.machine.stop();
+    }
+
     pub(super) fn take_step(&mut self) -> Result<Option<Record<'_>>, Error> {
         let Some(step) = self.machine.steps.pop_front() else {
             return Ok(None);

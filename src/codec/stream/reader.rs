@@ -41,6 +41,7 @@ pub struct Reader<R> {
     parser: Parser,
     /// A failed read, kept until the events before it have been handed out.
     failure: Option<Error>,
+    is_strict: bool,
 }
 
 impl<R: Read> Reader<R> {
@@ -50,7 +51,23 @@ impl<R: Read> Reader<R> {
             source,
             parser: Parser::new(),
             failure: None,
+            is_strict: false,
         }
+    }
+
+    /// Makes the first damage end the stream, so that nothing from beyond it is handed out.
+    ///
+    /// ```
+    /// # let log = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/ghc-9.6.6/caps.eventlog"));
+    /// let joined = [&log[..], b"noise", &log[..]].concat();
+    /// let mut reader = ghc_evlog::Reader::new(&joined[..]).strict();
+    /// assert!(reader.for_each_event(|_| {}).is_err());
+    /// assert!(reader.next_record()?.is_none());
+    /// # Ok::<(), ghc_evlog::Error>(())
+    /// ```
+    pub fn strict(mut self) -> Self {
+        self.is_strict = true;
+        self
     }
 
     /// The next record, or `None` at the end of the stream.
@@ -147,11 +164,11 @@ impl<R: Read> Reader<R> {
             before_read();
             self.read()?;
         }
-        if self.failure.is_some()
-            && self
-                .parser
-                .next_fault()
-                .is_some_and(|code| CUT_SHORT.contains(&code))
+        let fault = self.parser.next_fault();
+        if fault.is_some() && self.is_strict {
+            self.parser.stop_after_fault();
+        }
+        if fault.is_some_and(|code| CUT_SHORT.contains(&code))
             && let Some(failure) = self.failure.take()
         {
             // The failure is why the input ended, so it takes that error's place.

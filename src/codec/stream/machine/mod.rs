@@ -125,6 +125,10 @@ impl Machine {
         matches!(self.state, State::Done) && self.steps.is_empty()
     }
 
+    pub(super) fn stop(&mut self) {
+        self.state = State::Done;
+    }
+
     /// The offset up to which plain events may be taken without asking the machine.
     pub(super) fn open_until(&self) -> Option<u64> {
         (matches!(self.state, State::Events) && self.steps.is_empty())

@@ -1,113 +1,11 @@
-//! Layouts as data: what the text forms and reports work from, with no code per event.
-
-use std::ops::Range;
+//! Choosing a layout, and reading fields by it. The commands work from this, with no code per event.
 
 use super::encoding::Wire;
-use super::list::{KNOWN_LAYOUTS, Kind, Payload, Unknown};
-use super::value::Value;
+use super::field::{Field, MissingField, Span};
+use super::list::{KNOWN_LAYOUTS, Kind, Layout, Payload, Unknown};
+use super::meaning::Meaning;
 use crate::codec::dialect::{Dialect, Rule, VARIABLE};
 use crate::io::cursor::Cursor;
-
-/// What a field's number or bytes stand for. Each has its own Rust type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Meaning {
-    Capability,
-    Capset,
-    Thread,
-    Task,
-    KernelThread,
-    OsProcess,
-    CostCentre,
-    InfoTable,
-    TickyCounter,
-    StopStatus,
-    CapsetType,
-    Breakdown,
-    EdenMessage,
-    EdenProcess,
-    EdenMachine,
-    EdenPort,
-    PerfCounter,
-    Conjunction,
-    Spark,
-    Future,
-    StringId,
-    Bytes,
-    Nanoseconds,
-    Text,
-    Number,
-}
-
-impl Meaning {
-    /// Whether such numbers are addresses, which people know in hex.
-    #[inline]
-    pub(crate) fn is_address(self) -> bool {
-        matches!(
-            self,
-            Meaning::Task
-                | Meaning::InfoTable
-                | Meaning::TickyCounter
-                | Meaning::Conjunction
-                | Meaning::Future
-        )
-    }
-
-    /// The name that the conformance table uses, such as `kernel-thread`.
-    pub(crate) fn name(self) -> String {
-        let mut name = String::new();
-        for letter in format!("{self:?}").chars() {
-            if letter.is_ascii_uppercase() && !name.is_empty() {
-                name.push('-');
-            }
-            name.push(letter.to_ascii_lowercase());
-        }
-        name
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Field {
-    pub(crate) name: &'static str,
-    pub(crate) wire: Wire,
-    pub(crate) meaning: Meaning,
-    /// Whether a payload may end before this field.
-    pub(crate) optional: bool,
-}
-
-impl Field {
-    pub(super) const fn new(name: &'static str, wire: Wire, meaning: Meaning) -> Field {
-        Field {
-            name,
-            wire,
-            meaning,
-            optional: false,
-        }
-    }
-}
-
-/// One arrangement of one event's fields.
-#[derive(Debug)]
-pub(crate) struct Layout {
-    pub(crate) kind: Kind,
-    pub(crate) tag: u16,
-    /// The rule under which this layout replaces the tag's usual ones.
-    pub(crate) rule: Option<Rule>,
-    /// Whether the first field is the capability that posted the event, as in 2009.
-    pub(crate) leading_cap: bool,
-    pub(crate) fields: &'static [Field],
-    /// Whether a payload holds every field and nothing else. It is faster than [`Layout::measure`].
-    pub(crate) fills: fn(&[u8]) -> bool,
-    /// Decodes an event of a tag, whose fields [`Layout::measure`] has accepted.
-    pub(crate) decode: for<'a> fn(u16, &'a [u8], Dialect) -> Payload<'a>,
-}
-
-/// A field that a payload has no room for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct MissingField {
-    pub(crate) field: &'static Field,
-    /// Where in the payload it would start.
-    pub(crate) at: usize,
-}
 
 impl Layout {
     /// The layout of a declared tag that has no other: its whole payload is one field.
@@ -225,12 +123,4 @@ impl Layout {
             })
             .fuse()
     }
-}
-
-/// A field with its value, and where its bytes are.
-#[derive(Clone, Debug)]
-pub(crate) struct Span<'a> {
-    pub(crate) field: &'static Field,
-    pub(crate) value: Value<'a>,
-    pub(crate) bytes: Range<usize>,
 }

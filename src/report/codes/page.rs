@@ -5,7 +5,7 @@ use super::TOPICS;
 const INTRODUCTION: &str = "\
 # Diagnostics
 
-<!-- Generated from src/report/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
+<!-- Generated from src/report/codes/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
 
 `evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. Formats are told by content. \
 In a folder it passes over hidden files and files of other kinds, but not over an empty file, or one named `*.eventlog` with or without a compressor's suffix. \

@@ -1,11 +1,13 @@
 //! The codes for an eventlog's bytes: its header, blocks and events.
 
+use crate::report::code::{Code, Definition, Severity, codes};
+
 const WRITER_OR_TRANSFER: &str = "the program that wrote the log, or whatever changed it since";
 const CUT_SHORT: &str = "the program was killed or is still running, or the copy is incomplete";
 const REPAIR: &str = "`evlog repair` saves every event that can be trusted";
 const KEPT: &str = "nothing is lost: the bytes are kept, and `evlog explain` shows them";
 
-super::code::codes! {
+codes! {
     /// The input has no bytes.
     pub EMPTY_FILE = Error("empty-file") {
         blame: "the program was killed before it wrote anything, or the copy failed",

@@ -1,5 +1,7 @@
 //! The codes for Mercury's deep profiles.
 
+use crate::report::code::{Code, Definition, Severity, codes};
+
 const WRITER_OR_TRANSFER: &str = "the program that wrote the profile, or whatever changed it since";
 const CUT_SHORT: &str = "the copy is incomplete, or the disk was full";
 const OTHER_WRITER: &str =
@@ -10,7 +12,7 @@ const EDIT: &str =
     "run the program again, or mend the node by way of `evlog decode` and `evlog encode`";
 const KEPT: &str = "nothing is lost: `evlog decode` and `evlog encode` keep it as it is";
 
-super::code::codes! {
+codes! {
     /// A deep profile's first line names a version other than 8 and 9.
     pub(crate) DEEP_UNKNOWN_VERSION = Error("deep-unknown-version") {
         blame: "a Mercury that is older or newer than this program knows, or damage",

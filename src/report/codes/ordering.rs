@@ -1,10 +1,12 @@
 //! The codes for events that decode, but contradict the events before them.
 
+use crate::report::code::{Code, Definition, Severity, codes};
+
 const WRITER_OR_EDIT: &str =
     "the runtime that wrote the log, or a tool that dropped or changed events";
 const COMPARE: &str = "`evlog explain --at OFFSET` shows each event; if the log is unedited, report this to its writer";
 
-super::code::codes! {
+codes! {
     /// An event's time lies outside the times that its block's marker gives. The start and end of
     /// a collection may precede the marker, because the runtime backdates them.
     pub(crate) TIME_OUTSIDE_BLOCK = Warning("time-outside-block") {
