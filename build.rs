@@ -1,10 +1,14 @@
-//! Lists the files of vectors and reports, so that adding one needs no change to the code.
+//! Lists the files of vectors and reports, so that adding one needs no change to the code,
+//! and tells the tests whether they are in the packaged crate.
 
 use std::path::Path;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
+    if !Path::new("fuzz").exists() {
+        println!("cargo::rustc-cfg=packaged");
+    }
     if env::var_os("CARGO_FEATURE_CLI").is_some() {
         embed("vectors")?;
         embed("reported")?;

@@ -12,11 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     copy_without(&names, io::stdin(), io::stdout())
 }
 
-pub(crate) fn copy_without(
-    names: &[String],
-    log: impl Read,
-    out: impl Write,
-) -> Result<(), Box<dyn Error>> {
+fn copy_without(names: &[String], log: impl Read, out: impl Write) -> Result<(), Box<dyn Error>> {
     let mut reader = Reader::new(log);
     let mut writer = Writer::new(out);
     while let Some(record) = reader.next_record()? {

@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     report(File::open(path)?, io::stdout())
 }
 
-pub(crate) fn report(log: impl Read, mut out: impl Write) -> Result<(), Box<dyn Error>> {
+fn report(log: impl Read, mut out: impl Write) -> Result<(), Box<dyn Error>> {
     let mut caps = BTreeMap::<CapNo, Collections>::new();
     let mut reader = Reader::new(log);
     while let Some(record) = reader.next_record()? {

@@ -6,7 +6,10 @@
 //! | Read a file or a pipe | [`Reader`] |
 //! | Read chunks as they arrive, as from an asynchronous socket | [`Parser`] |
 //! | Get at an event's fields | [`Event::payload`] and the types in [`event`], or [`Event::fields`] |
-//! | Write, filter or rewrite a log | [`Writer`] |
+//! | Keep an event, or send it to another thread | [`OwnedEvent`] |
+//! | Read in order of time | `Reader::for_each_event_by_time` |
+//! | Write, filter or rewrite a log | [`Writer`], and `Header::of_writer` to start from nothing |
+//! | Find a log's faults, or save what is left of it | `check` and `repair` |
 //!
 //! # Reading
 //!
@@ -36,7 +39,7 @@
 //!
 //! A program that is killed leaves a log without an end, and some runtimes write one event into
 //! the middle of another. `?` stops at the first such [`Error`]. To read all that can be trusted,
-//! ask for the next record instead. No input makes the reader panic.
+//! ask for the next record instead; a [strict](Reader::strict) reader then has none. No input makes the reader panic.
 //!
 //! ```
 //! use ghc_evlog::{Code, Reader, Record};
@@ -87,7 +90,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `examples/` has two whole programs.
+//! `examples/` has three whole programs.
 //!
 //! # Features
 //!
@@ -96,7 +99,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `generate` | The module `generate`: valid logs and length faults, to test or fuzz a reader |
-//! | `cli` (default) | The `evlog` command, and `generate` |
+//! | `cli` (default) | The `evlog` command; `check`, `repair`, time order and `Header::of_writer`; and `generate` |
 //! | `pin-source` (default) | `evlog pin --source`, which builds a C parser |
 //!
 //! # Compatibility
@@ -141,3 +144,9 @@ pub use spec::generate;
 #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
 #[doc(hidden)]
 pub use suite::oracle;
+#[cfg(feature = "cli")]
+pub use {
+    report::{Finding, Severity},
+    tools::check::{Checked, check},
+    tools::repair::{Change, Repaired, repair},
+};

@@ -1,21 +1,23 @@
 //! `evlog check`
 
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::print::{Outcome, print_error, print_json, print_report, print_warning, with_error};
+use super::print::{Outcome, present, print_error, print_report, print_warning};
 use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
 use crate::io::progress::Progress;
 use crate::io::walk::{Found, walk};
 use crate::io::words::counted;
 use crate::mercury::{self, Numbered};
-use crate::report::forms::Form;
-use crate::report::junit::{self, Case, Verdict};
+use crate::report::forms::{Form, Report};
+use crate::report::junit::{self, Case};
 use crate::report::{Code, Severity};
-use crate::tools::check::{self, Report, print as report};
+use crate::tools::check::print::{CheckedFile, Unreadable};
+use crate::tools::check::{self, Checked};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,13 +61,13 @@ struct Tally {
     failed: usize,
     unreadable: usize,
     passed_over: usize,
+    cases: Vec<Case>,
 }
 
 impl Check {
     pub(super) fn run(self) -> Result<Outcome> {
         let mut tally = Tally::default();
-        let mut cases = Vec::new();
-        let targets = self.targets(&mut tally, &mut cases)?;
+        let targets = self.targets(&mut tally)?;
         let progress = Progress::of_bytes();
         for batch in targets.chunks(BATCH) {
             let check = |target: &Target| self.check_file(&target.path, &progress);
@@ -74,21 +76,22 @@ impl Check {
                 _ => batch.par_iter().map(check).collect(),
             };
             progress.bar().suspend(|| {
-                batch.iter().zip(reports).try_for_each(|(target, report)| {
-                    self.present(target, report, &mut tally, &mut cases)
-                })
+                batch
+                    .iter()
+                    .zip(reports)
+                    .try_for_each(|(target, report)| self.present(target, report, &mut tally))
             })?;
         }
         drop(progress);
         if tally.checked + tally.unreadable == 0 {
             for path in &self.paths {
                 let error = anyhow!("no log was found in {}", display_name(path));
-                self.present_error(path, &error, &mut tally, &mut cases)?;
+                self.present_error(path, &error, &mut tally)?;
             }
         }
 
         if self.format == Form::Junit {
-            print_report(junit::suite("check", cases)?)?;
+            print_report(junit::suite("check", take(&mut tally.cases))?)?;
         } else if self.format == Form::Human
             && tally.checked > 0
             && tally.checked + tally.passed_over > 1
@@ -101,7 +104,7 @@ impl Check {
         })
     }
 
-    fn targets(&self, tally: &mut Tally, cases: &mut Vec<Case>) -> Result<Vec<Target>> {
+    fn targets(&self, tally: &mut Tally) -> Result<Vec<Target>> {
         ensure_stdin_once(&self.paths)?;
         let mut targets = Vec::new();
         for path in &self.paths {
@@ -125,20 +128,20 @@ impl Check {
                     {
                         print_warning(format_args!("{error:#}"));
                     }
-                    Found::Unreadable(error) => self.present_error(&path, &error, tally, cases)?,
+                    Found::Unreadable(error) => self.present_error(&path, &error, tally)?,
                 }
             }
         }
         Ok(targets)
     }
 
-    fn check_file(&self, path: &Path, progress: &Progress) -> Result<Report> {
+    fn check_file(&self, path: &Path, progress: &Progress) -> Result<Checked> {
         let input = Input::open_with_progress(path, progress)?;
         let name = input.name().to_owned();
         let report = if mercury::is_profile(input.head()) {
             check_profile(input)
         } else {
-            check::check(input)
+            check::check(input).map_err(Error::new)
         };
         let mut report = report.with_context(|| format!("cannot check {name}"))?;
         report
@@ -147,79 +150,42 @@ impl Check {
         Ok(report)
     }
 
-    fn present(
-        &self,
-        target: &Target,
-        report: Result<Report>,
-        tally: &mut Tally,
-        cases: &mut Vec<Case>,
-    ) -> Result<()> {
-        let file = display_name(&target.path);
-        let report = match report {
-            Ok(report) if target.is_incidental && report.is_foreign() => {
+    fn present(&self, target: &Target, report: Result<Checked>, tally: &mut Tally) -> Result<()> {
+        let path = &target.path;
+        let checked = match &report {
+            Ok(checked) if target.is_incidental && checked.is_foreign() => {
                 tally.passed_over += 1;
                 return Ok(());
             }
-            Ok(report) => report,
-            Err(error) => return self.present_error(&target.path, &error, tally, cases),
+            Ok(checked) => checked,
+            Err(error) => return self.present_error(path, error, tally),
         };
-        let least = if self.deny_warnings {
-            Severity::Warning
-        } else {
-            Severity::Error
+        let denied = match self.deny_warnings {
+            true => Severity::Warning,
+            false => Severity::Error,
         };
-        let failure = report
-            .findings
-            .iter()
-            .find(|finding| finding.first.code.severity() >= least);
+        let report = CheckedFile {
+            path,
+            checked,
+            denied,
+        };
         tally.checked += 1;
-        tally.failed += usize::from(failure.is_some());
-
-        let human = report::Human {
-            file: &file,
-            report: &report,
-            fails: failure.is_some(),
-        };
-        match self.format {
-            Form::Human => print_report(human.to_string()),
-            Form::Json => print_json(report::json(
-                &target.path.to_string_lossy(),
-                &report,
-                failure.is_none(),
-            )),
-            Form::Junit => {
-                let reason = failure
-                    .map(|finding| format!("{}: {}", finding.first.code, finding.first.message));
-                cases.push(Case {
-                    details: human.to_string(),
-                    verdict: reason.map_or(Verdict::Passed, Verdict::Failed),
-                    name: file,
-                });
-                Ok(())
-            }
-        }
+        tally.failed += usize::from(!report.passed());
+        self.print(&report, tally)
     }
 
-    fn present_error(
-        &self,
-        path: &Path,
-        error: &Error,
-        tally: &mut Tally,
-        cases: &mut Vec<Case>,
-    ) -> Result<()> {
+    fn present_error(&self, path: &Path, error: &Error, tally: &mut Tally) -> Result<()> {
         print_error(error);
         tally.unreadable += 1;
+        let cause = format!("{error:#}");
+        self.print(&Unreadable { path, cause }, tally)
+    }
+
+    /// Prints at once, except for JUnit, where all files make one document.
+    fn print(&self, report: &impl Report, tally: &mut Tally) -> Result<()> {
         match self.format {
-            Form::Human => {}
-            Form::Json => {
-                let blank = report::unchecked_json(&path.to_string_lossy());
-                print_json(with_error(blank, error))?;
-            }
-            Form::Junit => cases.push(Case {
-                name: display_name(path),
-                verdict: Verdict::Errored(format!("{error:#}")),
-                details: String::new(),
-            }),
+            Form::Junit => tally.cases.extend(report.cases()),
+            form => drop(present("check", form, report, None)?),
         }
         Ok(())
     }
@@ -249,9 +215,9 @@ fn is_named_as_log(path: &Path) -> bool {
         .any(|name| name.ends_with(b".eventlog"))
 }
 
-fn check_profile(input: Input) -> Result<Report> {
+fn check_profile(input: Input) -> Result<Checked> {
     let verdict = mercury::Loaded::read(input)?.check();
-    Ok(Report {
+    Ok(Checked {
         format: Some(mercury::FORMAT),
         writer: verdict.version.map(|version| version.name().into()),
         sizes: None,

@@ -15,6 +15,7 @@ mod print;
 mod redact;
 mod repair;
 mod repro;
+mod rewrite;
 mod show;
 mod shrink;
 mod source;

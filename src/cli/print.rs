@@ -4,14 +4,13 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Error, Result};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::io::input::display_name;
 use crate::io::output::is_standard_output;
 use crate::report::forms::{Form, Report, write_json};
+use crate::report::print::AllFindings;
 use crate::report::style::{ERROR, WARNING};
 use crate::report::{Diagnostic, Finding, Findings, print as finding};
-use crate::tools::check::print::AllFindings;
 
 /// Of each JSON report that does not give one of its own. New keys do not change it.
 pub(super) const REPORT_VERSION: u64 = 1;
@@ -130,33 +129,6 @@ pub(super) fn fail_as_json(blank: Value, error: Error, output: Option<&Path>) ->
     }
     drop(print_report(line));
     Err(error)
-}
-
-/// As [`refuse`], with the `blank` report and the fault as JSON.
-pub(super) fn refuse_as_json(
-    mut blank: Value,
-    file: &Path,
-    fault: Diagnostic,
-    output: &Path,
-) -> Result<Outcome> {
-    blank["diagnostics"] = json!([finding::json(&Finding::once(fault.clone()))]);
-    print_beside(output, &json_line(with_error(blank, &fault.message)))?;
-    Ok(match is_standard_output(output) {
-        true => Outcome::Fault,
-        false => refuse(&display_name(file), fault),
-    })
-}
-
-/// A report with null for each figure, so that work that was not done cannot pass for a clean result.
-pub(super) fn without_figures(mut report: Value) -> Value {
-    let values = report
-        .as_object_mut()
-        .into_iter()
-        .flat_map(|keys| keys.values_mut());
-    for value in values.filter(|value| value.is_number() || value.is_boolean()) {
-        value.take();
-    }
-    report
 }
 
 /// Ends a command that has printed all it could of `file`, with the reasons why that is not all.

@@ -20,11 +20,10 @@ use crate::io::process::Ending;
 use crate::io::progress::Progress;
 use crate::io::words::{counted, grouped};
 use crate::report::{Code, Diagnostic};
-use crate::tools::check;
-use crate::tools::fault::compression_fault;
-use crate::tools::redact::{self, Redacted};
+use crate::tools::fault::{Refusal, compression_fault};
 use crate::tools::shrink::command::Subject;
 use crate::tools::shrink::{self, Trial};
+use crate::tools::{check, redact};
 
 const EXAMPLES: &str = "\
 OUT is rewritten each time a smaller log is found, so an interrupt loses nothing.
@@ -94,8 +93,9 @@ impl Shrink {
         }
         if self.redact {
             let mut masked = io::Cursor::new(Vec::new());
-            if let Redacted::Refused(fault) = redact::redact(&log[..], &mut masked)? {
-                return Ok(refuse(&name, *fault));
+            if let Err(error) = redact::redact(&log[..], &mut masked) {
+                let Refusal(fault) = error.downcast()?;
+                return Ok(refuse(&name, fault));
             }
             log = masked.into_inner();
             if !subject.fails_alike(&log, failure)? {

@@ -4,7 +4,8 @@ use std::fmt;
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Severity {
+#[non_exhaustive]
+pub enum Severity {
     /// Nothing is wrong, but the reader of the report should know.
     Note,
     /// Everything was decoded, but something deviates.

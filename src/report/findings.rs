@@ -4,9 +4,9 @@ use super::code::{Code, Severity};
 use super::diagnostic::Diagnostic;
 use crate::io::limits;
 
-/// Every occurrence of one code.
+/// One kind of fault in a file: its first occurrence, and how often it occurs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Finding {
+pub struct Finding {
     pub(crate) first: Diagnostic,
     pub(crate) count: u64,
     /// The offsets of the first few occurrences.
@@ -14,6 +14,31 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
+    /// The kind of fault.
+    pub fn code(&self) -> Code {
+        self.first.code
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.first.code.severity()
+    }
+
+    /// Where the first record at fault starts.
+    pub fn offset(&self) -> u64 {
+        self.first.offset
+    }
+
+    /// How often it occurs.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The first occurrence in a sentence, which has none of the log's text.
+    pub fn message(&self) -> &str {
+        &self.first.message
+    }
+
     pub(crate) fn once(first: Diagnostic) -> Finding {
         Finding {
             offsets: vec![first.offset],

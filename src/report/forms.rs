@@ -19,6 +19,13 @@ pub(crate) trait Report {
     /// Writes it for a person, with colours.
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()>;
 
+    /// What [`Report::write_text`] writes.
+    fn text(&self) -> String {
+        let mut text = Vec::new();
+        self.write_text(&mut text).expect("memory can be written");
+        String::from_utf8_lossy(&text).into()
+    }
+
     /// A JSON object, without the key `version`.
     fn json(&self) -> impl Serialize;
 

@@ -18,7 +18,6 @@ pub(crate) mod style;
 pub use code::Code;
 pub(crate) use diagnostic::Diagnostic;
 #[cfg(feature = "cli")]
-pub(crate) use {
-    code::Severity,
-    findings::{Finding, Findings},
-};
+pub(crate) use findings::Findings;
+#[cfg(feature = "cli")]
+pub use {code::Severity, findings::Finding};

@@ -5,9 +5,22 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::diagnostic::Excerpt;
-use super::findings::Finding;
+use super::findings::{Finding, Findings};
 use super::style::{self, EMPHASIS, MARGIN};
 use crate::io::words::{counted, grouped};
+
+/// Displays each finding in full.
+pub(crate) struct AllFindings<'a> {
+    pub(crate) file: &'a str,
+    pub(crate) findings: &'a Findings,
+}
+
+impl fmt::Display for AllFindings<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.file;
+        (self.findings.iter()).try_for_each(|finding| Human { file, finding }.fmt(f))
+    }
+}
 
 /// Displays a finding about `file`, in colour, with a blank line after it.
 pub(crate) struct Human<'a> {

@@ -1,8 +1,7 @@
 //! Tells a fault in a file from a failure to read it.
 
+use std::fmt;
 use std::io::{self, Read};
-
-use anyhow::{Context, Result};
 
 use crate::codec::error::{Cause, Error};
 use crate::codec::stream::Reader;
@@ -10,16 +9,17 @@ use crate::io::input::BadCompression;
 use crate::report::{Code, Diagnostic, Findings};
 
 /// The fault in a log that an error stands for, or the error if the log could not be read.
-pub(crate) fn fault_of(error: Error) -> Result<Diagnostic> {
+pub(crate) fn fault_of(error: Error) -> io::Result<Diagnostic> {
     match error.into_cause() {
         Cause::Damage(diagnostic) => Ok(diagnostic),
-        Cause::Io { offset, source } => compression_fault(source, offset)
-            .with_context(|| format!("reading failed at offset {offset}")),
+        Cause::Io { offset, source } => {
+            compression_fault(source, offset).map_err(|source| Error::io(offset, source).into())
+        }
     }
 }
 
 /// The errors of a log.
-pub(crate) fn faults_of(log: impl Read) -> Result<Findings> {
+pub(crate) fn faults_of(log: impl Read) -> io::Result<Findings> {
     let mut reader = Reader::new(log);
     let mut faults = Findings::default();
     while let Err(error) = reader.for_each_event(|_| {}) {
@@ -33,3 +33,15 @@ pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Dia
     let fault = error.downcast::<BadCompression>()?;
     Ok(Diagnostic::new(Code::BAD_COMPRESSION, offset, fault.0))
 }
+
+/// The error of a command that writes nothing, because this fault leaves it no header to read by.
+#[derive(Debug)]
+pub(crate) struct Refusal(pub(crate) Diagnostic);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Refusal {}

@@ -1,13 +1,16 @@
 //! What the commands do with a file: check, show, explain, repair, redact, shrink, and convert to
 //! and from JSON Lines. It imports `io`, `report`, `codec` and `spec`.
 
+mod by_time;
 pub(crate) mod check;
 pub(crate) mod explain;
 pub(crate) mod fault;
 pub(crate) mod follow;
 pub(crate) mod harmless;
+pub(crate) mod header;
 pub(crate) mod jsonl;
 pub(crate) mod redact;
 pub(crate) mod repair;
+pub(crate) mod rewritten;
 pub(crate) mod show;
 pub(crate) mod shrink;

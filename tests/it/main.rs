@@ -10,6 +10,7 @@ mod family;
 mod generate;
 mod imports;
 mod jsonl;
+mod library;
 mod limits;
 mod live;
 mod mercury;

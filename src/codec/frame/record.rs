@@ -160,7 +160,7 @@ impl fmt::Debug for Event<'_> {
 /// let mut events = Vec::new();
 /// Reader::new(&log[..]).for_each_event(|event| events.push(OwnedEvent::from(event)))?;
 /// let first = std::thread::spawn(move || events[0].as_event().name());
-/// assert_eq!(first.join().unwrap(), "CREATE_THREAD");
+/// assert_eq!(first.join().unwrap(), "CAPSET_CREATE");
 /// # Ok::<(), ghc_evlog::Error>(())
 /// ```
 #[derive(Clone)]

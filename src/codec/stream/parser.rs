@@ -5,7 +5,7 @@ use super::machine::{Machine, Step};
 use super::plain::{self, PlainEvents};
 use crate::codec::error::Error;
 use crate::codec::frame::{
-    BlockEnd, BlockStart, END, End, Event, Frame, Header, Record, Undecodable,
+    BlockEnd, BlockStart, END, End, Event, Frame, Framing, Header, Record, Undecodable,
 };
 use crate::report::Code;
 
@@ -106,6 +106,10 @@ impl Parser {
     /// of a repeated block. The records then no longer give back the input's bytes.
     pub(crate) fn mend(&mut self) {
         self.machine.mends = true;
+    }
+
+    pub(super) fn framing(&self) -> &Framing {
+        &self.machine.framing
     }
 
     /// Leaves every event to the machine, to show that the fast path makes no difference.

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::parser::Parser;
 use super::plain::PlainEvents;
 use crate::codec::error::Error;
-use crate::codec::frame::{Event, Header, Record};
+use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::report::Code;
 
 /// The errors that say no more than that the input ended too soon.
@@ -133,6 +133,11 @@ impl<R: Read> Reader<R> {
     /// The offset in the stream just past the last record.
     pub fn offset(&self) -> u64 {
         self.parser.offset()
+    }
+
+    /// That of the last header.
+    pub(crate) fn framing(&self) -> &Framing {
+        self.parser.framing()
     }
 
     /// See [`Parser::mend`].

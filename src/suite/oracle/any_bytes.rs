@@ -5,12 +5,15 @@ use std::io::{self, Read};
 
 use super::transcript::{Item, Transcript};
 use crate::codec::event::{Stack, Text, Texts, Value};
+use crate::codec::frame::{Event, Record};
+use crate::codec::stream::{Reader, Writer};
 use crate::io::escape::is_unsafe;
+use crate::report::Severity;
+use crate::report::forms::Report;
 use crate::spec::generate::Dice;
-use crate::tools::check::print::Human;
+use crate::tools::check::print::CheckedFile;
 use crate::tools::check::{check, check_records};
 use crate::tools::show::{Filter, Order, show};
-use crate::{Event, Reader, Record, Writer};
 
 /// Reading may take this many bytes of memory, and this many more for each byte of the input,
 /// whatever its lengths claim. A header of empty declarations comes nearest.
@@ -187,15 +190,15 @@ fn assert_shown_safely(log: &[u8], read: &Transcript) {
     let shown = String::from_utf8(shown).unwrap();
     assert_eq!(shown.lines().count(), read.events().count());
 
-    let report = &check(log).unwrap();
-    let (file, fails) = ("-", report.findings.has_errors());
-    assert!(fails || read.errors().next().is_none());
-    let report = Human {
-        file,
-        report,
-        fails,
+    let checked = &check(log).unwrap();
+    assert!(checked.has_errors() || read.errors().next().is_none());
+    let (path, denied) = ("-".as_ref(), Severity::Error);
+    let report = CheckedFile {
+        path,
+        checked,
+        denied,
     }
-    .to_string();
+    .text();
     let report = anstream::adapter::strip_str(&report).to_string();
     for text in [text, shown, report] {
         let found = text.chars().find(|&c| is_unsafe(c) && c != '\n');

@@ -2,7 +2,7 @@
 
 use super::any_bytes::{assert_lossless, same_in_chunks};
 use super::transcript::{Item, Transcript};
-use crate::{Declaration, Header};
+use crate::codec::frame::{Declaration, Header};
 
 pub(super) fn check(input: &[u8]) {
     let read = Transcript::of(input);

@@ -7,11 +7,11 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use super::any_bytes::assert_same_bytes;
 use super::transcript::Transcript;
 use super::{roundtrip, text_form};
-use crate::codec::stream::encode_values;
+use crate::codec::frame::Record;
+use crate::codec::stream::{Reader, encode_values};
 use crate::spec::generate::{Format, Log, Posted};
 use crate::spec::table::encode::{self, Block, Value};
 use crate::spec::table::{BLOCK_MARKER, Layout, Size, Status, Table, WireType};
-use crate::{Reader, Record};
 
 /// Runs `test` on each layout. A failure is shrunk, and saved under `proptest-regressions/`.
 fn for_every_layout<S: Strategy>(

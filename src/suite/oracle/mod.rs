@@ -5,6 +5,7 @@
 
 mod any_bytes;
 mod decoy;
+mod describe;
 mod header;
 #[cfg(test)]
 mod laws;
@@ -27,6 +28,7 @@ mod short_cuts;
 mod text_form;
 mod transcript;
 
+use self::describe::{hex_dump, text};
 use crate::mercury::oracle as deep;
 
 /// One fuzz target.
@@ -177,15 +179,4 @@ targets! {
         max_len: 8192,
         dictionary: Some("eventlog.dict"),
     }
-}
-
-fn hex_dump(input: &[u8]) -> String {
-    let line = |(row, bytes)| format!("{:5}  {}\n", 32 * row, hex::encode(bytes));
-    input.chunks(32).enumerate().map(line).collect()
-}
-
-fn text(input: &[u8]) -> String {
-    let lines = input.split(|&byte| byte == b'\n');
-    let line = |line| format!("{}\n", crate::io::escape::Escaped(line));
-    lines.map(line).collect()
 }

@@ -3,10 +3,11 @@
 use super::transcript::{Item, Transcript};
 use crate::codec::dialect::{Dialect, Rule};
 use crate::codec::event::{CapNo, Nanos};
+use crate::codec::frame::Record;
 use crate::codec::frame::tests::header_of;
+use crate::codec::stream::Parser;
 use crate::spec::table::encode::{self, Block};
 use crate::spec::table::{BLOCK_MARKER, DeviationKind, Table, WireType};
-use crate::{Parser, Record};
 
 #[test]
 fn each_writers_header_gives_the_dialect_and_sizes_in_the_table() {
@@ -85,7 +86,6 @@ fn a_restarted_log_is_read_past_its_stray_marker() {
 #[test]
 fn a_block_that_chains_is_sound_though_its_times_go_back() {
     // Within the early events, there are bytes that read as a RUN_SPARK that is on time.
-    let log =
-        include_bytes!("../../../fuzz/corpus/decode/regression-time-goes-back-in-a-sound-block");
+    let log = include_bytes!("../../../tests/defaults/well-formed-time-goes-back.eventlog");
     assert_eq!(Transcript::of(log).summary(), "");
 }

@@ -8,7 +8,8 @@ use crate::codec::event::{
     ByteCount, CapNo, CreateThread, HeapProfSampleString, Kind, Nanos, Payload, Text, ThreadId,
     UserMsg,
 };
-use crate::{Reader, Record, WriteError, Writer};
+use crate::codec::frame::Record;
+use crate::codec::stream::{Reader, WriteError, Writer};
 
 /// Copies a sound log, and before each of its structural records asks for what cannot be.
 pub(super) fn leave_no_trace(log: &[u8]) {

@@ -2,14 +2,15 @@
 
 use std::io::Cursor;
 
-use crate::Header;
+use crate::codec::frame::Header;
 use crate::tools::check::check as check_log;
-use crate::tools::redact::{Redacted, redact};
-use crate::tools::repair::{Repaired, Report, repair};
+use crate::tools::fault::Refusal;
+use crate::tools::redact::redact;
+use crate::tools::repair::{Repaired, repair_into};
 
 pub(super) fn check(input: &[u8]) {
     let mut masked = Cursor::new(Vec::new());
-    if let Redacted::Written(_) = redact(input, &mut masked).unwrap() {
+    if refusal_of(redact(input, &mut masked)).is_ok() {
         assert_eq!(masked.get_ref().len(), input.len(), "redact moves bytes");
     }
 
@@ -44,10 +45,13 @@ fn is_mended_for_good(input: &[u8], spare_header: Option<Header>) {
     );
 }
 
-fn repaired(log: &[u8], spare_header: Option<Header>) -> Option<(Vec<u8>, Report)> {
+fn repaired(log: &[u8], spare_header: Option<Header>) -> Option<(Vec<u8>, Repaired)> {
     let mut draft = Cursor::new(Vec::new());
-    match repair(log, spare_header, &mut draft).unwrap() {
-        Repaired::Written(report) => Some((draft.into_inner(), report)),
-        Repaired::Refused(_) => None,
-    }
+    let repaired = refusal_of(repair_into(log, spare_header, &mut draft)).ok()?;
+    Some((draft.into_inner(), repaired))
+}
+
+/// Panics at any error but a refusal.
+pub(super) fn refusal_of<T>(result: anyhow::Result<T>) -> Result<T, Refusal> {
+    result.map_err(|error| error.downcast().unwrap())
 }

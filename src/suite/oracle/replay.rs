@@ -24,6 +24,7 @@ fn is_saved(path: &Path) -> bool {
 }
 
 #[test]
+#[cfg_attr(packaged, ignore = "needs fuzz/, which the package leaves out")]
 fn saved_inputs_pass() {
     let mut cases = Vec::new();
     for target in ALL {
@@ -42,6 +43,7 @@ fn saved_inputs_pass() {
 }
 
 #[test]
+#[cfg_attr(packaged, ignore = "needs fuzz/, which the package leaves out")]
 fn every_oracle_is_a_fuzz_target() {
     let manifest = fs::read_to_string(fuzz_folder("Cargo.toml")).unwrap();
     let manifest: toml::Table = manifest.parse().unwrap();

@@ -5,9 +5,10 @@ use std::io::Cursor;
 use serde_json::Value;
 
 use crate::codec::event::Kind;
+use crate::codec::frame::Record;
+use crate::codec::stream::Reader;
 use crate::io::input::Input;
 use crate::profile::{Report, crosscheck};
-use crate::{Reader, Record};
 
 /// A log with censuses, for a `.hp` to be held against.
 const HEAP_LOG: &[u8] = include_bytes!("../../../corpus/ghc-9.6.6/heap-hc.eventlog");

@@ -64,7 +64,7 @@ fn retime(log: &Log, bytes: &mut [u8], dice: &mut Dice<'_, '_>) {
 
 pub(super) fn describe(input: &[u8]) -> String {
     let (log, bytes) = case(input);
-    format!("{}\nfrom {log:?}", super::hex_dump(&bytes))
+    format!("{}\nfrom {log:?}", super::describe::hex_dump(&bytes))
 }
 
 pub(super) fn check(input: &[u8]) {

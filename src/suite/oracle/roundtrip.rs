@@ -9,11 +9,12 @@ use super::any_bytes::assert_same_bytes;
 use super::refusals;
 use super::transcript::{ADDED_FIELD, Seen, Transcript};
 use crate::codec::event::Kind;
+use crate::codec::frame::{Event, Record};
+use crate::codec::stream::{Reader, Writer};
 use crate::spec::generate::{Dice, Format, Log, is_well_formed};
 use crate::spec::table::{
     self, BLOCK_MARKER, Family, Field, Layout, Meaning, Size, Status, Table, WireType,
 };
-use crate::{Event, Reader, Record, Writer};
 
 pub(super) fn case(input: &[u8]) -> Log {
     let mut choices = Unstructured::new(input);

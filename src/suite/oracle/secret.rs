@@ -6,15 +6,16 @@ use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 
+use super::repair::refusal_of;
 use super::secret_log::{self, FORMS};
 use crate::io::escape::Escaped;
 use crate::mercury;
+use crate::report::print::AllFindings;
 use crate::report::{Findings, print as finding};
 use crate::spec::generate::Dice;
 use crate::tools::check;
-use crate::tools::check::print::AllFindings;
-use crate::tools::redact::{Redacted, redact};
-use crate::tools::repair::{Repaired, repair};
+use crate::tools::redact::redact;
+use crate::tools::repair::repair_into;
 
 /// Every six bytes of the secret, in each of its forms.
 static PIECES: LazyLock<HashSet<&[u8]>> =
@@ -32,22 +33,22 @@ pub(super) fn check(input: &[u8]) {
     }
 
     let mut masked = Cursor::new(Vec::new());
-    match redact(&log[..], &mut masked).unwrap() {
-        Redacted::Written(report) => {
+    match refusal_of(redact(&log[..], &mut masked)) {
+        Ok(report) => {
             assert_eq!(leak_in(masked.get_ref()), None, "in the redacted log");
             words += &printed(&report.faults);
         }
-        Redacted::Refused(fault) => words += &format!("{fault:?}"),
+        Err(fault) => words += &format!("{fault:?}"),
     }
-    match repair(&log[..], None, &mut Cursor::new(Vec::new())).unwrap() {
-        Repaired::Written(report) => words += &format!("{report:?}"),
-        Repaired::Refused(fault) => words += &format!("{fault:?}"),
+    match refusal_of(repair_into(&log[..], None, &mut Cursor::new(Vec::new()))) {
+        Ok(report) => words += &format!("{report:?}"),
+        Err(fault) => words += &format!("{fault:?}"),
     }
     assert!(!spells_secret(&words), "{words}");
 }
 
 pub(super) fn describe(input: &[u8]) -> String {
-    super::hex_dump(&damaged_log(input))
+    super::describe::hex_dump(&damaged_log(input))
 }
 
 fn damaged_log(input: &[u8]) -> Vec<u8> {

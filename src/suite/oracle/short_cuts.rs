@@ -5,8 +5,9 @@ use super::any_bytes::{is_checked_alike_without_short_cuts, same_in_chunks};
 use crate::codec::dialect::VARIABLE;
 use crate::codec::event::*;
 use crate::codec::frame::tests::header_of;
+use crate::codec::stream::Writer;
+use crate::report::Code;
 use crate::tools::check::check;
-use crate::{Code, Writer};
 
 /// Runs on two capabilities and two censuses, with these `gaps` in time over and over.
 fn log(fault: Option<Code>, gaps: &[u64]) -> Vec<u8> {

@@ -4,23 +4,12 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use super::any_bytes::assert_same_bytes;
-use super::transcript::{Item, Transcript};
 use crate::codec::frame::Header;
-use crate::spec::generate::Format;
-use crate::spec::table::encode;
 use crate::tools::jsonl::source::{EncodeError, Source};
 
 /// What `--writer` supplies.
-pub(super) static HEADER: LazyLock<Header> = LazyLock::new(|| {
-    let format = Format::of("ghc-9.6.6".parse().unwrap()).unwrap();
-    match Transcript::of(&encode::header(&format.declared))
-        .0
-        .remove(0)
-    {
-        Item::Header(header) => header,
-        other => panic!("{other:?}"),
-    }
-});
+pub(super) static HEADER: LazyLock<Header> =
+    LazyLock::new(|| Header::of_writer("ghc-9.6.6").unwrap());
 
 /// The input is taken for a log, and then for text.
 pub(super) fn check(input: &[u8]) {

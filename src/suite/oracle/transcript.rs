@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use crate::codec::error::Error;
 use crate::codec::event::Value;
-use crate::codec::frame::{Head, Marker};
+use crate::codec::frame::{Event, Head, Header, Marker, Record};
+use crate::codec::stream::{Parser, Reader};
 use crate::report::Diagnostic;
 use crate::spec::generate::{Log, Posted};
 use crate::spec::table::{Family, encode};
 use crate::tools::fault::fault_of;
-use crate::{Error, Event, Header, Parser, Reader, Record};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Item {

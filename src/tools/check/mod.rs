@@ -5,22 +5,20 @@ mod order;
 pub(crate) mod print;
 mod writer;
 
-use std::io::Read;
-
-use anyhow::Result;
+use std::io::{self, Read};
 
 use self::deviations::Deviations;
 use self::order::{Order, starts_routine};
 use self::writer::Identity;
 use crate::codec::frame::{Event, Header, Record};
 use crate::codec::stream::Reader;
-use crate::report::{Code, Diagnostic, Findings};
+use crate::report::{Code, Diagnostic, Finding, Findings};
 use crate::spec::table::{Table, Writer};
 use crate::tools::fault::fault_of;
 
-/// What checking one file found.
+/// What [`check`] found.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Report {
+pub struct Checked {
     /// `eventlog` or `mercury-deep`, or `None` for a file that is neither.
     pub(crate) format: Option<&'static str>,
     /// The writer's own name for itself.
@@ -32,7 +30,22 @@ pub(crate) struct Report {
     pub(crate) findings: Findings,
 }
 
-impl Report {
+impl Checked {
+    /// One finding for each code that occurs, in the order of the file.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter()
+    }
+
+    /// Whether bytes are missing or cannot be trusted. Warnings do not count.
+    pub fn has_errors(&self) -> bool {
+        self.findings.has_errors()
+    }
+
+    /// How many events could be read, without block markers.
+    pub fn events(&self) -> u64 {
+        self.events
+    }
+
     /// Whether the file is of some other kind, and not a log gone wrong.
     pub(crate) fn is_foreign(&self) -> bool {
         self.findings.get(Code::NOT_AN_EVENTLOG).is_some()
@@ -54,13 +67,24 @@ impl Report {
     }
 }
 
-/// Checks a whole stream. It fails only if the stream cannot be read.
-pub(crate) fn check(log: impl Read) -> Result<Report> {
+/// Checks a log as `evlog check` does: for damage, for the known faults of writers, and for events
+/// in an impossible order. It fails only if the log cannot be read.
+///
+/// ```
+/// use ghc_evlog::{Code, Severity};
+///
+/// # let log = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/ghc-9.6.6/caps.eventlog"));
+/// let checked = ghc_evlog::check(&log[..log.len() - 2])?;
+/// let finding = checked.findings().next().unwrap();
+/// assert_eq!((finding.code(), finding.severity()), (Code::MISSING_END, Severity::Error));
+/// # Ok::<(), std::io::Error>(())
+/// ```
+pub fn check(log: impl Read) -> io::Result<Checked> {
     check_records(Reader::new(log))
 }
 
 /// As [`check`], with a reader that has read nothing yet.
-pub(crate) fn check_records(reader: Reader<impl Read>) -> Result<Report> {
+pub(crate) fn check_records(reader: Reader<impl Read>) -> io::Result<Checked> {
     let mut reader = reader.mending();
     let mut rules = Rules::default();
     loop {
@@ -77,7 +101,7 @@ pub(crate) fn check_records(reader: Reader<impl Read>) -> Result<Report> {
                     [Code::NOT_AN_EVENTLOG, Code::EMPTY_FILE].contains(&diagnostic.code);
                 rules.damage(diagnostic);
                 if is_foreign {
-                    return Ok(Report {
+                    return Ok(Checked {
                         format: None,
                         ..rules.finish()
                     });
@@ -138,10 +162,10 @@ impl Rules {
         self.findings.add(self.identity.attribute(diagnostic));
     }
 
-    fn finish(mut self) -> Report {
+    fn finish(mut self) -> Checked {
         self.deviations.finish(&mut self.findings);
         self.order.finish(&mut self.findings);
-        Report {
+        Checked {
             format: Some(crate::tools::jsonl::EVENTLOG),
             writer: self.identity.identifier,
             sizes: self.identity.sizes,

@@ -1,102 +1,122 @@
-//! What `evlog check` found in one file, for a person and as JSON.
+//! What `evlog check` prints about one file.
 
-use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::Checked;
+use crate::io::input::display_name;
 use crate::io::words::counted;
+use crate::report::forms::Report;
+use crate::report::junit::{Case, Verdict};
+use crate::report::print::{self, AllFindings};
 use crate::report::style::{ERROR, GOOD, WARNING};
-use crate::report::{Findings, Severity, print as finding};
+use crate::report::{Finding, Severity};
 use crate::spec::table::Table;
-use crate::tools::check::Report;
 
-/// Displays each finding in full.
-pub(crate) struct AllFindings<'a> {
-    pub(crate) file: &'a str,
-    pub(crate) findings: &'a Findings,
+pub(crate) struct CheckedFile<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) checked: &'a Checked,
+    /// The least severity that fails the file.
+    pub(crate) denied: Severity,
 }
 
-impl fmt::Display for AllFindings<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.findings.iter().try_for_each(|finding| {
-            finding::Human {
-                file: self.file,
-                finding,
-            }
-            .fmt(f)
-        })
+impl CheckedFile<'_> {
+    fn failure(&self) -> Option<&Finding> {
+        (self.checked.findings()).find(|finding| finding.severity() >= self.denied)
     }
 }
 
-/// Displays the findings, and a line that sums the file up.
-pub(crate) struct Human<'a> {
-    pub(crate) file: &'a str,
-    pub(crate) report: &'a Report,
-    pub(crate) fails: bool,
-}
+impl Report for CheckedFile<'_> {
+    fn passed(&self) -> bool {
+        self.failure().is_none()
+    }
 
-impl fmt::Display for Human<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Human {
-            file,
-            report,
-            fails,
-        } = *self;
-        AllFindings {
-            file,
-            findings: &report.findings,
-        }
-        .fmt(f)?;
-        let tally = [Severity::Error, Severity::Warning]
-            .map(|severity| (report.findings.count(severity), severity));
-        let (colour, verdict) = match tally {
-            _ if fails => (ERROR, "failed"),
-            [_, (0, _)] => (GOOD, "ok"),
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (file, checked) = (&display_name(self.path), self.checked);
+        let findings = &checked.findings;
+        write!(out, "{}", AllFindings { file, findings })?;
+        let (colour, verdict) = match findings.count(Severity::Warning) {
+            _ if !self.passed() => (ERROR, "failed"),
+            0 => (GOOD, "ok"),
             _ => (WARNING, "ok"),
         };
-        write!(f, "{file}: {colour}{verdict}{colour:#}")?;
-        for (count, severity) in tally.into_iter().filter(|&(count, _)| count > 0) {
-            write!(f, ", {}", counted(count, severity.as_str()))?;
+        write!(out, "{file}: {colour}{verdict}{colour:#}")?;
+        for severity in [Severity::Error, Severity::Warning] {
+            if let count @ 1.. = findings.count(severity) {
+                write!(out, ", {}", counted(count, severity.as_str()))?;
+            }
         }
-        if report.format.is_some() {
-            let writer = report
-                .writer
-                .clone()
-                .unwrap_or_else(|| match &report.writers()[..] {
-                    [] => "an unknown writer".into(),
-                    writers => Table::builtin().describe(writers),
-                });
-            write!(
-                f,
-                "; {} from {writer}",
-                counted(report.events, report.unit())
-            )?;
+        if checked.format.is_some() {
+            let writer = match (&checked.writer, &checked.writers()[..]) {
+                (Some(writer), _) => writer.clone(),
+                (None, []) => "an unknown writer".into(),
+                (None, writers) => Table::builtin().describe(writers),
+            };
+            let events = counted(checked.events, checked.unit());
+            write!(out, "; {events} from {writer}")?;
         }
-        writeln!(f)
+        writeln!(out)
+    }
+
+    fn json(&self) -> impl Serialize {
+        let checked = self.checked;
+        json!({
+            "file": self.path.to_string_lossy(),
+            "format": checked.format,
+            "passed": self.passed(),
+            "writer": checked.writer,
+            "writers": checked.writers().iter().map(ToString::to_string).collect::<Value>(),
+            "events": checked.events,
+            "diagnostics": checked.findings().map(print::json).collect::<Value>(),
+        })
+    }
+
+    fn cases(&self) -> Vec<Case> {
+        let reason = |finding: &Finding| format!("{}: {}", finding.code(), finding.message());
+        vec![Case {
+            name: display_name(self.path),
+            verdict: (self.failure().map(reason)).map_or(Verdict::Passed, Verdict::Failed),
+            details: self.text(),
+        }]
     }
 }
 
-pub(crate) fn json(file: &str, report: &Report, passed: bool) -> Value {
-    json!({
-        "file": file,
-        "format": report.format,
-        "passed": passed,
-        "writer": report.writer,
-        "writers": report.writers().iter().map(ToString::to_string).collect::<Value>(),
-        "events": report.events,
-        "diagnostics": report.findings.iter().map(finding::json).collect::<Value>(),
-    })
+/// A file that could not be read. The caller says so on standard error.
+pub(crate) struct Unreadable<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) cause: String,
 }
 
-/// The usual keys, for a file that could not be checked.
-pub(crate) fn unchecked_json(file: &str) -> Value {
-    json!({
-        "file": file,
-        "format": null,
-        "passed": false,
-        "writer": null,
-        "writers": [],
-        "events": 0,
-        "diagnostics": [],
-    })
+impl Report for Unreadable<'_> {
+    fn passed(&self) -> bool {
+        false
+    }
+
+    fn write_text(&self, _: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn json(&self) -> impl Serialize {
+        json!({
+            "file": self.path.to_string_lossy(),
+            "format": null,
+            "passed": false,
+            "writer": null,
+            "writers": [],
+            "events": 0,
+            "diagnostics": [],
+            "error": self.cause,
+        })
+    }
+
+    fn cases(&self) -> Vec<Case> {
+        vec![Case {
+            name: display_name(self.path),
+            verdict: Verdict::Errored(self.cause.clone()),
+            details: String::new(),
+        }]
+    }
 }

@@ -7,6 +7,7 @@ mod damage;
 mod fields;
 mod header;
 mod mask;
+mod print;
 mod sieve;
 
 use std::collections::BTreeMap;
@@ -22,17 +23,11 @@ use crate::codec::frame::{END, Event, Framing, HEAD, Record, Undecodable};
 use crate::codec::stream::Reader;
 use crate::io::limits;
 use crate::report::{Code, Diagnostic, Findings};
-use crate::tools::fault::{fault_of, faults_of};
+use crate::tools::fault::{Refusal, fault_of, faults_of};
 use crate::tools::harmless::{TEXT, is_absurd};
 
-pub(crate) enum Redacted {
-    Written(Report),
-    /// The input is nothing whose private parts can be found, for this reason.
-    Refused(Box<Diagnostic>),
-}
-
 #[derive(Debug, Default)]
-pub(crate) struct Report {
+pub(crate) struct Redacted {
     /// By the names of the event and the field: how many values and bytes were masked.
     pub(crate) masked: BTreeMap<(&'static str, &'static str), (u64, u64)>,
     /// The bytes masked where no event could be read.
@@ -67,7 +62,7 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
                 if hides_the_fields(&fault) {
                     let note =
                         "without a header that can be read, what is private cannot all be found";
-                    return Ok(Redacted::Refused(Box::new(fault.note(note))));
+                    return Err(Refusal(fault.note(note)).into());
                 }
                 (redactor.fault, redactor.sieve.has_doubt) = (Some(fault.code), true);
                 faults.add(fault);
@@ -83,12 +78,12 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
         draft.rewind()?;
         places(&faults_of(draft)?) != places(&faults)
     };
-    Ok(Redacted::Written(Report {
+    Ok(Redacted {
         masked: redactor.fields.masked,
         masked_in_damage: redactor.filled + redactor.sieve.masked,
         faults,
         faults_changed,
-    }))
+    })
 }
 
 /// Whether the fault leaves the events with no header, without which their ids cannot be found.

@@ -1,7 +1,8 @@
 //! Saves what can be saved of a log, as one that other tools read.
 
+mod changes;
 mod pass;
-mod report;
+mod print;
 mod restore;
 
 use std::fs::File;
@@ -9,14 +10,36 @@ use std::io::{self, Read, Seek, Write};
 
 use anyhow::{Result, bail};
 
-pub(crate) use self::report::Report;
+pub use self::changes::{Change, Repaired};
+use super::fault::Refusal;
+use crate::codec::error::Error;
 use crate::codec::frame::Header;
-use crate::report::Diagnostic;
+use crate::io::limits;
 
-pub(crate) enum Repaired {
-    Written(Report),
-    /// There is no header to read the input by, for this reason.
-    Refused(Box<Diagnostic>),
+/// Writes all that can be saved of `log` to `output`, as `evlog repair` does. The result has no
+/// errors. It is made in a temporary file, so nothing is written unless the repair succeeds.
+///
+/// ```
+/// # let log = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/ghc-9.6.6/caps.eventlog"));
+/// let mut saved = Vec::new();
+/// let repaired = ghc_evlog::repair(&log[..log.len() - 100], &mut saved)?;
+/// assert_eq!(repaired.changes()[0].finding().code(), ghc_evlog::Code::TRUNCATED_EVENT);
+/// assert!(!ghc_evlog::check(&saved[..])?.has_errors());
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If reading or writing fails, or with `InvalidData` if the log has no header to read it by.
+pub fn repair(log: impl Read, mut output: impl Write) -> io::Result<Repaired> {
+    let mut draft = tempfile::tempfile()?;
+    let repaired = repair_into(log, None, &mut draft).map_err(|error| match error.downcast() {
+        Ok(Refusal(fault)) => Error::damage(fault).into(),
+        Err(error) => error.downcast().unwrap_or_else(io::Error::other),
+    })?;
+    draft.rewind()?;
+    io::copy(&mut draft, &mut output)?;
+    Ok(repaired)
 }
 
 /// An output that can be read back and started again.
@@ -43,33 +66,26 @@ impl Draft for io::Cursor<Vec<u8>> {
 }
 
 /// Writes a log without errors to `draft`. `spare_header` stands in for one that `log` lacks.
-pub(crate) fn repair(
+pub(crate) fn repair_into(
     log: impl Read,
     spare_header: Option<Header>,
     draft: &mut impl Draft,
 ) -> Result<Repaired> {
     let (log, restoration) = restore::line_ends(log);
-    let mut report = match pass::run(log, spare_header, &mut *draft)? {
-        Repaired::Written(report) => report,
-        refused => return Ok(refused),
-    };
-    report.prepend(restoration);
+    let mut repaired = pass::run(log, spare_header, &mut *draft)?;
+    repaired.prepend(restoration);
+    if repaired.is_unchanged() {
+        return Ok(repaired);
+    }
 
     // Dropping bytes makes neighbours of events that were apart, which can, rarely, look like new
     // damage. So the result is repaired again until that changes nothing.
-    for _ in 0..crate::io::limits::REPAIR_PASSES {
-        if report.is_unchanged() {
-            return Ok(Repaired::Written(report));
-        }
+    for _ in 0..limits::REPAIR_PASSES {
         draft.rewind()?;
-        if matches!(pass::run(&mut *draft, None, io::empty())?, Repaired::Written(again) if again.is_unchanged())
-        {
-            return Ok(Repaired::Written(report));
+        if pass::run(&mut *draft, None, io::empty())?.is_unchanged() {
+            return Ok(repaired);
         }
-        match pass::run(draft.take_contents()?, None, &mut *draft)? {
-            Repaired::Written(again) => report.follow_with(&again),
-            refused => return Ok(refused),
-        }
+        repaired.follow_with(&pass::run(draft.take_contents()?, None, &mut *draft)?);
     }
     bail!("what is left of the log still does not read back soundly")
 }

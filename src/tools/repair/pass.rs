@@ -5,12 +5,11 @@ use std::io::{Read, Seek, Write};
 
 use anyhow::Result;
 
-use super::Repaired;
-use super::report::{Change, Remedy, Report};
+use super::changes::{Change, Remedy, Repaired};
 use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::codec::stream::{RawEvent, Reader, WriteError, Writer};
 use crate::report::{Code, Diagnostic};
-use crate::tools::fault::fault_of;
+use crate::tools::fault::{Refusal, fault_of};
 
 pub(super) fn run(
     log: impl Read,
@@ -20,7 +19,7 @@ pub(super) fn run(
     let mut reader = Reader::new(log).mending().with_spare_header(spare_header);
     let mut pass = Pass {
         writer: Writer::seekable(output),
-        report: Report::default(),
+        report: Repaired::default(),
         end: End::Unseen,
     };
     let mut first_fault = None;
@@ -48,7 +47,7 @@ pub(super) fn run(
             Err(error) => {
                 let fault = fault_of(error)?;
                 if fault.code == Code::NOT_AN_EVENTLOG {
-                    return Ok(Repaired::Refused(Box::new(fault)));
+                    return Err(Refusal(fault).into());
                 }
                 pass.fault(&fault);
                 first_fault.get_or_insert(fault);
@@ -56,7 +55,7 @@ pub(super) fn run(
         }
     }
     if let Some(fault) = first_fault.filter(|_| pass.report.logs == 0) {
-        return Ok(Repaired::Refused(Box::new(fault)));
+        return Err(Refusal(fault).into());
     }
     pass.end_log(reader.offset())?;
     let Pass {
@@ -64,12 +63,12 @@ pub(super) fn run(
     } = pass;
     (report.bytes_read, report.bytes_written) = (reader.offset(), writer.offset());
     writer.finish()?;
-    Ok(Repaired::Written(report))
+    Ok(report)
 }
 
 struct Pass<W> {
     writer: Writer<W>,
-    report: Report,
+    report: Repaired,
     end: End,
 }
 

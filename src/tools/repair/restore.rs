@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::report::{Change, Remedy};
+use super::changes::{Change, Remedy};
 use crate::codec::recover::Conversion;
 use crate::io::input::peek;
 use crate::report::Code;

@@ -2,18 +2,13 @@
 
 use crate::io::limits;
 use crate::io::words::counted;
-use crate::report::Code;
+use crate::report::{Code, Diagnostic, Finding};
 
+/// A fault, and what [`repair`](crate::repair) did about it.
 #[derive(Debug)]
-pub(crate) struct Change {
-    /// The fault that was mended.
-    pub(crate) code: Code,
-    /// Where it is in the input.
-    pub(crate) offset: u64,
-    pub(crate) cause: String,
-    pub(crate) remedy: Remedy,
-    /// How many faults this stands for. Only those that lose nothing are grouped.
-    pub(crate) count: u64,
+pub struct Change {
+    finding: Finding,
+    remedy: Remedy,
 }
 
 #[derive(Debug)]
@@ -24,16 +19,17 @@ pub(crate) enum Remedy {
 
 impl Change {
     pub(super) fn new(code: Code, offset: u64, cause: impl Into<String>, remedy: Remedy) -> Change {
-        Change {
-            code,
-            offset,
-            cause: cause.into(),
-            remedy,
-            count: 1,
-        }
+        let finding = Finding::once(Diagnostic::new(code, offset, cause));
+        Change { finding, remedy }
     }
 
-    pub(crate) fn action(&self) -> String {
+    /// The fault, with its offset in the input. Only faults that lose nothing are counted together.
+    pub fn finding(&self) -> &Finding {
+        &self.finding
+    }
+
+    /// What was done, such as "added an end marker".
+    pub fn action(&self) -> String {
         match self.remedy {
             Remedy::Mended(how) => how.into(),
             Remedy::Dropped { bytes: 0 } => "kept every event that is there".into(),
@@ -41,7 +37,8 @@ impl Change {
         }
     }
 
-    pub(crate) fn bytes_lost(&self) -> u64 {
+    /// How many bytes of the input were dropped.
+    pub fn bytes_lost(&self) -> u64 {
         match self.remedy {
             Remedy::Mended(_) => 0,
             Remedy::Dropped { bytes } => bytes,
@@ -49,8 +46,9 @@ impl Change {
     }
 }
 
+/// What [`repair`](crate::repair) did.
 #[derive(Debug, Default)]
-pub(crate) struct Report {
+pub struct Repaired {
     /// The first [`limits::CHANGES`], in the order in which they were made.
     pub(crate) changes: Vec<Change>,
     pub(crate) unlisted_changes: u64,
@@ -63,7 +61,22 @@ pub(crate) struct Report {
     pub(crate) bytes_written: u64,
 }
 
-impl Report {
+impl Repaired {
+    /// The first 10,000 changes. There are none if the log had nothing to mend.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// How many events were written.
+    pub fn events(&self) -> u64 {
+        self.events
+    }
+
+    /// How many bytes of the input were dropped in all.
+    pub fn bytes_lost(&self) -> u64 {
+        self.bytes_lost
+    }
+
     pub(crate) fn is_unchanged(&self) -> bool {
         self.changes.is_empty()
     }
@@ -75,7 +88,7 @@ impl Report {
             Code::MISSING_END,
             Code::HEADER_ONLY,
         ];
-        self.was_cut |= cuts.contains(&change.code);
+        self.was_cut |= cuts.contains(&change.finding.code());
         if self.changes.len() < limits::CHANGES {
             self.changes.push(change);
         } else {
@@ -85,8 +98,12 @@ impl Report {
 
     /// Counts a change under the first of its code, which `first` makes.
     pub(super) fn add_grouped(&mut self, code: Code, first: impl FnOnce() -> Change) {
-        match self.changes.iter_mut().find(|change| change.code == code) {
-            Some(change) => change.count += 1,
+        match self
+            .changes
+            .iter_mut()
+            .find(|change| change.finding.code() == code)
+        {
+            Some(change) => change.finding.count += 1,
             None => self.changes.push(first()),
         }
     }
@@ -98,15 +115,11 @@ impl Report {
             .changes
             .iter_mut()
             .rev()
-            .find(|change| matches!(change.remedy, Remedy::Dropped { .. }));
-        if let (
-            Some(Change {
-                remedy: Remedy::Dropped { bytes },
-                ..
-            }),
-            0,
-        ) = (last, self.unlisted_changes)
-        {
+            .find_map(|change| match &mut change.remedy {
+                Remedy::Dropped { bytes } => Some(bytes),
+                Remedy::Mended(_) => None,
+            });
+        if let Some(bytes) = last.filter(|_| self.unlisted_changes == 0) {
             *bytes += count as u64;
         }
     }
@@ -116,7 +129,7 @@ impl Report {
     }
 
     /// Takes in a further pass over this one's output, whose offsets would mean nothing to a user.
-    pub(super) fn follow_with(&mut self, again: &Report) {
+    pub(super) fn follow_with(&mut self, again: &Repaired) {
         self.unlisted_changes += again.changes.len() as u64 + again.unlisted_changes;
         self.bytes_lost += again.bytes_lost;
         (self.logs, self.events, self.bytes_written) =

@@ -1,0 +1,98 @@
+//! What `repair` and `redact` share: a log in, a log out, and a report.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::options::{Format, not_deep_profile};
+use super::print::{Outcome, fail_as_json, json_line, present, print_beside, refuse, with_error};
+use crate::io::input::{Input, display_name, ensure_stdin_once};
+use crate::io::output::{Output, is_standard_output};
+use crate::io::progress::Progress;
+use crate::report::forms::Report;
+use crate::report::{Finding, print};
+use crate::tools::fault::Refusal;
+use crate::tools::rewritten::Rewritten;
+
+#[derive(Args)]
+pub(super) struct Rewrite {
+    /// The log, or - for standard input
+    file: PathBuf,
+
+    /// Where to write the new log, or - for standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// How to print what was done
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Rewrite {
+    /// Lets `work` write a draft, which becomes the output if it succeeds. It may read `other` too.
+    pub(super) fn write<T>(
+        &self,
+        command: &str,
+        other: Option<&Path>,
+        work: impl FnOnce(Input, &mut File) -> Result<T>,
+    ) -> Result<T> {
+        let inputs = Vec::from_iter([&*self.file].into_iter().chain(other));
+        ensure_stdin_once(&inputs)?;
+        let progress = Progress::of_bytes();
+        let input = Input::open_with_progress(&self.file, &progress)?;
+        let input = not_deep_profile(input, &format!("{command}ed"))?;
+        let mut output = Output::create(&self.output, &inputs)?;
+        let [file, written] = [&self.file, &self.output].map(|path| display_name(path));
+        let result = work(input, output.file())
+            .with_context(|| format!("cannot {command} {file} as {written}"))?;
+        drop(progress);
+        output.commit()?;
+        Ok(result)
+    }
+
+    /// Prints the report, or why there is none.
+    pub(super) fn report<T: Default>(&self, command: &str, result: Result<T>) -> Result<Outcome>
+    where
+        for<'a> Rewritten<'a, T>: Report,
+    {
+        let (file, output) = (&*self.file, &*self.output);
+        let report = |result| Rewritten {
+            file,
+            output,
+            result,
+        };
+        let error = match result {
+            Ok(done) => return present(command, self.format.into(), &report(done), Some(output)),
+            Err(error) => error,
+        };
+        let mut blank = without_figures(serde_json::to_value(report(T::default()).json())?);
+        match (error.downcast(), self.format) {
+            (Err(error), Format::Human) => Err(error),
+            (Err(error), Format::Json) => fail_as_json(blank, error, Some(output)),
+            (Ok(Refusal(fault)), Format::Human) => Ok(refuse(&display_name(file), fault)),
+            (Ok(Refusal(fault)), Format::Json) => {
+                blank["diagnostics"] = json!([print::json(&Finding::once(fault.clone()))]);
+                print_beside(output, &json_line(with_error(blank, &fault.message)))?;
+                Ok(match is_standard_output(output) {
+                    true => Outcome::Fault,
+                    false => refuse(&display_name(file), fault),
+                })
+            }
+        }
+    }
+}
+
+/// A report with null for each figure, so that work that was not done cannot pass for a clean result.
+fn without_figures(mut report: Value) -> Value {
+    let values = report
+        .as_object_mut()
+        .into_iter()
+        .flat_map(|keys| keys.values_mut());
+    for value in values.filter(|value| value.is_number() || value.is_boolean()) {
+        value.take();
+    }
+    report
+}
