@@ -30,7 +30,7 @@ pub(crate) enum Rule {
     EndInsideBlock,
 }
 
-/// The rules that hold for one log.
+/// The rules that apply to one log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Dialect(u8);
 
@@ -109,21 +109,24 @@ pub(crate) const ZERO_RUN: [u8; 28] = [0; 28];
 /// HEAP_PROF_SAMPLE_COST_CENTRE whose length counts more frames than its depth.
 ///
 /// Without `-threaded` nothing locks the buffer. The band's length survives, so the block frames.
-/// The signature is the tick's own length, capability 0, a count of ticks that is not 0 and fits 32
-/// bits, and a depth that agrees with that length, in a tick that covers the band's depth.
+/// The signature is a tick that [starts](starts_tick) so that it covers the band's depth.
 pub(crate) fn is_overwritten_band(payload: &[u8]) -> bool {
     // The band's depth is its tenth byte, and a tick has ten bytes before its length.
     const LAST_START: usize = 9 + 10;
-    let is_tick = |mut tick: Cursor<'_>| {
-        let (length, cap, count, depth) = (tick.u16()?, tick.u32()?, tick.u64()?, tick.u8()?);
-        let agrees = length == 13 + 4 * u16::from(depth);
-        (agrees && cap == 0 && (1..1 << 32).contains(&count)).then_some(())
-    };
-    (0..=LAST_START).any(|at| {
-        payload
-            .get(at..)
-            .map(Cursor::new)
-            .and_then(is_tick)
-            .is_some()
-    })
+    payload.windows(TICK).take(LAST_START + 1).any(starts_tick)
+}
+
+/// The bytes of a tick from its length to its depth.
+pub(crate) const TICK: usize = 15;
+
+/// Whether `bytes` are a tick's length, capability 0, a count of ticks that is not 0 and fits 32
+/// bits, and a depth that agrees with that length.
+pub(crate) fn starts_tick(bytes: &[u8]) -> bool {
+    let mut bytes = Cursor::new(bytes);
+    match (bytes.u16(), bytes.u32(), bytes.u64(), bytes.u8()) {
+        (Some(length), Some(0), Some(1..0x1_0000_0000), Some(depth)) => {
+            length == 13 + 4 * u16::from(depth)
+        }
+        _ => false,
+    }
 }

@@ -1,6 +1,6 @@
 //! Which times are to be expected next.
 //!
-//! Every bound is relative to the time so far, so it holds for a log of any pace. A time that is
+//! Every bound is relative to the time so far, so it suits a log of any pace. A time that is
 //! read a byte too early or too late is wrong by a factor of 256.
 
 use crate::codec::frame::{Head, Marker};
@@ -71,15 +71,15 @@ impl Clock {
         head.tag == 0 && (1..head.time >> 15).contains(&self.last)
     }
 
-    /// Whether an event and the one that its length leads to are both as expected. That bears the
-    /// length out.
+    /// Whether an event and the one that its length leads to are both as expected. That confirms
+    /// the length.
     pub(crate) fn confirms(&self, event: Head, next: Head) -> bool {
         self.expects(event) && self.at(event.time).expects(next) && next.time / 2 <= event.time
     }
 }
 
 impl Marker {
-    /// Whether the marker's times are those of a run, and hold this `time` of an event.
+    /// Whether the marker's times are those of a run, and include this `time` of an event.
     pub(crate) fn fits(&self, time: u64) -> bool {
         self.end_time < LONGEST_RUN && (self.time..=self.end_time).contains(&time)
     }

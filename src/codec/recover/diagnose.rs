@@ -45,7 +45,7 @@ pub(crate) enum Cause {
     OverwrittenBand(Frame),
     /// The next event is a whole multiple of 65,536 bytes further on than the length says.
     Wrapped(Frame),
-    /// The bytes read as an event, but nothing bears that out.
+    /// The bytes read as an event, but nothing confirms that.
     Implausible,
     Spliced(Splice),
     /// The block ends inside an event, whose rest follows the next marker.
@@ -58,7 +58,7 @@ impl Lookahead<'_> {
         let cause = match self.frame(0) {
             _ if self.is_zero_run(0) => Cause::Zeros,
             Ok(frame) if frame.is_overwritten_band(self.bytes) => Cause::OverwrittenBand(frame),
-            Ok(frame) if self.is_borne_out(&frame) => return Ok(frame),
+            Ok(frame) if self.is_confirmed(&frame) => return Ok(frame),
             attempt => match (self.splice(), attempt) {
                 (Some(splice), _) => Cause::Spliced(splice),
                 _ if self.is_flush() => Cause::Flushed,
@@ -79,7 +79,7 @@ impl Lookahead<'_> {
         self.clock.expects(frame.head) || self.has_evidence(frame.len, own, 1)
     }
 
-    fn is_borne_out(&self, frame: &Frame) -> bool {
+    fn is_confirmed(&self, frame: &Frame) -> bool {
         if frame.is_marker() {
             return self.is_sound_marker(0);
         }

@@ -113,7 +113,7 @@ impl Lookahead<'_> {
             || at.checked_sub(END.len()).is_some_and(is_end)
     }
 
-    /// Whether a marker stands here that its size, or the time of its first event, bears out.
+    /// Whether a marker stands here that is confirmed by its size, or by the time of its first event.
     pub(super) fn is_sound_marker(&self, at: usize) -> bool {
         self.marker(at).is_some_and(|(marker, len)| {
             let size = marker.size as usize;

@@ -77,7 +77,7 @@ impl Lookahead<'_> {
 
     /// Whether the parser could go on at `at` with no knowledge of the bytes before it.
     fn resumes_at(&self, at: usize) -> bool {
-        if self.is_hopeless(at) {
+        if self.is_noise(at) {
             return false;
         }
         match self.link(at) {
@@ -98,7 +98,7 @@ impl Lookahead<'_> {
 
     /// A quick test that nearly all of a long run of zeros or of noise fails.
     #[inline]
-    fn is_hopeless(&self, at: usize) -> bool {
+    fn is_noise(&self, at: usize) -> bool {
         Some(at) != self.confirmed_end
             && self
                 .head(at)

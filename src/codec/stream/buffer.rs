@@ -25,7 +25,7 @@ pub(super) struct Buffer {
 
 /// Nothing can be decided until there are this many unread bytes, or the input ends.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Starved(pub(super) usize);
+pub(super) struct NeedsMore(pub(super) usize);
 
 impl Buffer {
     #[inline]
@@ -64,11 +64,11 @@ impl Buffer {
 
     /// Exactly the next `len` bytes, or all that are left at the end of the input, and whether
     /// that is so. Bytes that happen to have arrived beyond them stay out of sight.
-    pub(super) fn window(&self, len: usize) -> Result<(&[u8], bool), Starved> {
+    pub(super) fn window(&self, len: usize) -> Result<(&[u8], bool), NeedsMore> {
         match self.unread().get(..len) {
             Some(window) => Ok((window, false)),
             None if self.is_complete => Ok((self.unread(), true)),
-            None => Err(Starved(len)),
+            None => Err(NeedsMore(len)),
         }
     }
 

@@ -16,7 +16,7 @@ mod writer;
 pub(crate) use encode::encode_values;
 pub(crate) use encode::{RawEvent, encode_fields};
 pub use parser::Parser;
-pub(crate) use plain::{Expected, PlainEvents, Scout};
+pub(crate) use plain::{Expected, Peek, PlainEvents};
 pub use reader::Reader;
 pub use write_error::WriteError;
 pub(crate) use write_error::WriteFault;

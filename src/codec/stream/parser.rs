@@ -1,6 +1,6 @@
 //! The incremental parser: bytes in, in any chunks, and records out. It does no I/O.
 
-use super::buffer::{Buffer, Starved};
+use super::buffer::{Buffer, NeedsMore};
 use super::machine::{Machine, Step};
 use super::plain::{self, PlainEvents};
 use crate::codec::error::Error;
@@ -173,7 +173,7 @@ impl Parser {
             }
             self.needed = match self.machine.decide(&mut self.buffer) {
                 Ok(()) => 0,
-                Err(Starved(needed)) => self.buffer.offset() + needed as u64,
+                Err(NeedsMore(needed)) => self.buffer.offset() + needed as u64,
             };
         }
         !self.machine.steps.is_empty()

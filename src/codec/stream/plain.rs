@@ -1,4 +1,5 @@
-//! The fast path, for events that hold exactly their fields and whose times their neighbours confirm.
+//! The fast path. An event is plain if it has exactly its fields, and its time is within a 64th of
+//! those before and after it. Nearly all events are, and they need no closer look.
 //!
 //! It must take only what the machine would, which the `chunked` fuzz target checks.
 
@@ -80,8 +81,8 @@ pub(crate) struct Place<'a> {
 
 impl<'a> Place<'a> {
     #[inline(always)]
-    pub(crate) fn scout(self) -> Scout<'a> {
-        Scout(self)
+    pub(crate) fn peek(self) -> Peek<'a> {
+        Peek(self)
     }
 
     #[inline(always)]
@@ -120,9 +121,9 @@ impl Expected {
 
 /// Reads ahead for a caller that knows which events to expect. The processor can then guess their
 /// sizes, where it would have to wait for each to be looked up.
-pub(crate) struct Scout<'a>(Place<'a>);
+pub(crate) struct Peek<'a>(Place<'a>);
 
-impl<'a> Scout<'a> {
+impl<'a> Peek<'a> {
     /// Moves past the next event, if it is as `expected` and time rises a little or stays.
     #[inline(always)]
     pub(crate) fn next_if(&mut self, expected: Expected) -> Option<Event<'a>> {
@@ -140,7 +141,7 @@ impl<'a> Scout<'a> {
     /// confirmed by the next.
     #[inline(always)]
     pub(crate) fn confirm(self) -> Option<Place<'a>> {
-        let Scout(place) = self;
+        let Peek(place) = self;
         follows(place.framing, place.time, place.rest).then_some(place)
     }
 }

@@ -84,7 +84,7 @@ codes! {
     /// `stopProfTimer` leaves such a gap too.
     pub(crate) TICK_GAP = Warning("tick-gap") {
         blame: "the non-threaded runtime, whose timer writes without a lock and loses samples, unless the program paused the profiler",
-        help: "if the runtime is not threaded, link with `-threaded`; `evlog crosscheck` holds the samples against the run's .prof file",
+        help: "if the runtime is not threaded, link with `-threaded`; `evlog crosscheck` compares the samples with the run's .prof file",
     }
     /// A time sample names a capability that does not exist.
     pub(crate) UNKNOWN_CAPABILITY = Warning("unknown-capability") {

@@ -1,4 +1,4 @@
-//! What holds for any bytes at all.
+//! What must be true of any bytes at all.
 
 use std::fmt::Write as _;
 use std::io::{self, Read};

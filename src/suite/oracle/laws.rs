@@ -15,7 +15,7 @@ use crate::spec::generate::{Dice, Fault, Format, Log};
 /// The generator's choices. Fewer and smaller bytes make a shorter and plainer log.
 type Choices = Vec<u8>;
 
-fn holds(law: impl Testable) {
+fn check(law: impl Testable) {
     let seeded = Gen::from_size_and_seed(600, 1);
     QuickCheck::new().rng(seeded).tests(400).quickcheck(law);
 }
@@ -38,7 +38,7 @@ fn any_chunking_gives_the_same_events_and_diagnostics() {
         any_bytes::same_in_chunks(&log_of(&choices).bytes, &sizes);
         any_bytes::same_in_chunks(&faulty_log_of(&choices, seed), &sizes);
     }
-    holds(law as fn(_, _, _));
+    check(law as fn(_, _, _));
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn routine_events_are_checked_as_any_others() {
         }
         any_bytes::is_checked_alike_without_short_cuts(&log);
     }
-    holds(law as fn(_));
+    check(law as fn(_));
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn a_cut_gives_a_prefix_and_says_so() {
         };
         assert!(says_so, "cut at {cut}: {}", read.summary());
     }
-    holds(law as fn(_, _));
+    check(law as fn(_, _));
 }
 
 fn is_read_exactly_with(change: fn(&Format, &mut Dice<'_, '_>) -> Arc<Format>, choices: &[u8]) {
@@ -93,29 +93,29 @@ fn is_read_exactly_with(change: fn(&Format, &mut Dice<'_, '_>) -> Arc<Format>, c
 #[test]
 fn a_grown_event_disturbs_no_neighbour() {
     let law = |choices: Choices| is_read_exactly_with(roundtrip::with_grown_events, &choices);
-    holds(law as fn(_));
+    check(law as fn(_));
 }
 
 #[test]
 fn an_unknown_tag_disturbs_no_neighbour() {
     let law = |choices: Choices| is_read_exactly_with(roundtrip::with_unknown_event, &choices);
-    holds(law as fn(_));
+    check(law as fn(_));
 }
 
 #[test]
 fn rewriting_the_times_never_changes_the_framing() {
     let law = |choices: Choices| retimed::check(&choices);
-    holds(law as fn(_));
+    check(law as fn(_));
 }
 
 #[test]
 fn a_length_fault_is_reported_and_stays_in_its_block() {
     let law = |choices: Choices| payload_length::check(&choices);
-    holds(law as fn(_));
+    check(law as fn(_));
 }
 
 #[test]
 fn a_log_with_a_fault_comes_back_from_json_lines() {
     let law = |choices: Choices, seed| text_form::comes_back(&faulty_log_of(&choices, seed));
-    holds(law as fn(_, _));
+    check(law as fn(_, _));
 }

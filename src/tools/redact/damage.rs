@@ -3,14 +3,11 @@
 use super::fields::Fields;
 use super::mask::FILL;
 use super::sieve::{Piece, Role};
-use crate::codec::dialect::IpeLength;
+use crate::codec::dialect::{IpeLength, TICK, ZERO_RUN, starts_tick};
 use crate::codec::event::{Kind, Layout, Wire};
 use crate::codec::frame::{Framing, HEAD, Miss};
 use crate::io::cursor::Cursor;
 use crate::tools::harmless::is_absurd;
-
-/// The fewest zeros that the parser takes for a fault.
-const ZERO_RUN: usize = 28;
 
 /// Keeps the tag that `piece` starts with and, if that is declared, the event's time and lengths.
 pub(super) fn claimed_event(piece: &mut Piece<'_>, framing: &Framing) {
@@ -21,7 +18,7 @@ pub(super) fn claimed_event(piece: &mut Piece<'_>, framing: &Framing) {
     piece.mark(HEAD..slot.payload_start(), Role::Framing);
     let time = (2..HEAD).map(|at| piece.bytes.get(at).copied().unwrap_or(0));
     if is_absurd(time.fold(0, |time, byte| time << 8 | u64::from(byte))) {
-        // It may be text. Filled like what follows it, it would seem borne out by the next time.
+        // It may be text. Filled like what follows it, the next time would seem to confirm it.
         piece.mark(2..HEAD, Role::Safe).fill(1);
     } else {
         piece.mark(2..HEAD, Role::Number);
@@ -55,20 +52,6 @@ fn inner_lengths(layout: &Layout, payload: &[u8], roles: &mut [Role]) {
     }
 }
 
-/// The bytes of a tick from its length to its depth.
-const TICK: usize = 15;
-
-/// Whether bytes are those of a tick that the profiling timer wrote over a band.
-fn starts_tick(bytes: &[u8]) -> bool {
-    let mut bytes = Cursor::new(bytes);
-    match (bytes.u16(), bytes.u32(), bytes.u64(), bytes.u8()) {
-        (Some(length), Some(0), Some(..0x1_0000_0000), Some(depth)) => {
-            length == 13 + 4 * u16::from(depth)
-        }
-        _ => false,
-    }
-}
-
 /// Treats an event with others in its middle, from `start` to `end`, as the events that they are.
 pub(super) fn splice(
     piece: &mut Piece<'_>,
@@ -89,7 +72,7 @@ pub(super) fn splice(
 
 /// Overwrites the bytes that have no role, but for runs of zeros, and returns how many.
 pub(super) fn fill(piece: &mut Piece<'_>) -> u64 {
-    let shortest = ZERO_RUN.min(piece.bytes.len());
+    let shortest = ZERO_RUN.len().min(piece.bytes.len());
     let mut roles = piece.roles.iter_mut();
     let mut filled = 0;
     for run in piece

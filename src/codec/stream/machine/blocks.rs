@@ -3,13 +3,17 @@
 use super::{Block, Machine, State, Step};
 use crate::codec::frame::{Frame, Marker};
 use crate::codec::recover::{self, Clock};
-use crate::codec::stream::buffer::{Buffer, Starved};
+use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
 use crate::report::{Code, Diagnostic};
 
 impl Machine {
     /// Opens a block, and reports it if its bytes are those of the block just before it.
-    pub(super) fn read_marker(&mut self, buffer: &mut Buffer, frame: Frame) -> Result<(), Starved> {
+    pub(super) fn read_marker(
+        &mut self,
+        buffer: &mut Buffer,
+        frame: Frame,
+    ) -> Result<(), NeedsMore> {
         let (offset, before) = (buffer.offset(), buffer.kept());
         let marker = Marker::read(&frame, buffer.unread());
         let size = marker.size as usize;
@@ -64,7 +68,7 @@ impl Machine {
         self.block.as_ref()?.end
     }
 
-    pub(super) fn reach_block_end(&mut self, buffer: &Buffer) -> Result<(), Starved> {
+    pub(super) fn reach_block_end(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
         // Bytes that were added to a block move its real end, and may leave this one between events.
         if self.block.as_ref().is_some_and(|block| block.is_damaged)
             && matches!(self.state, State::Events)

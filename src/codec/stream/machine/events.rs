@@ -5,17 +5,17 @@ use super::{FAR, Machine, State, Step, TRUST};
 use crate::codec::dialect::IpeLength;
 use crate::codec::frame::{END, END_TAG, Frame, HEAD, Head, MAGIC, Marker, Miss};
 use crate::codec::recover::{Cause, Damage, Resume};
-use crate::codec::stream::buffer::{Buffer, Starved};
+use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
 use crate::report::Diagnostic;
 
 impl Machine {
-    pub(super) fn read_event(&mut self, buffer: &mut Buffer) -> Result<(), Starved> {
+    pub(super) fn read_event(&mut self, buffer: &mut Buffer) -> Result<(), NeedsMore> {
         let offset = buffer.offset();
         let mut attempt = self.frame(buffer);
         let frames = match attempt {
             Ok(frame) => self.is_confirmed(buffer, &frame)? || self.walk(buffer, &frame)?,
-            Err(Miss::Cut { needed }) if !buffer.is_complete() => return Err(Starved(needed)),
+            Err(Miss::Cut { needed }) if !buffer.is_complete() => return Err(NeedsMore(needed)),
             Err(Miss::Cut { .. }) if buffer.unread().is_empty() => {
                 self.stop_without_end(offset, "the input ends");
                 self.state = State::Done;
@@ -58,10 +58,9 @@ impl Machine {
         (self.framing).frame(buffer.unread(), self.ipe.unwrap_or_default())
     }
 
-    /// A short cut: whether the next time bears out the record's length, so that there is no need
-    /// to wait for its block and read that twice. It accepts nothing that a block which frames
-    /// does not hold. The fast path takes a subset.
-    fn is_confirmed(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, Starved> {
+    /// A short cut past [`Machine::walk`], which has to wait for a whole block and read it twice.
+    /// If a record's length leads to a declared tag with a likely time, the length is right.
+    fn is_confirmed(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, NeedsMore> {
         let marker = frame
             .is_marker()
             .then(|| Marker::read(frame, buffer.unread()));
@@ -85,7 +84,7 @@ impl Machine {
     }
 
     /// Whether the record that `frame` starts, and those after it, frame to where they should.
-    fn walk(&mut self, buffer: &Buffer, frame: &Frame) -> Result<bool, Starved> {
+    fn walk(&mut self, buffer: &Buffer, frame: &Frame) -> Result<bool, NeedsMore> {
         let offset = buffer.offset();
         if self.walk.at <= offset {
             let size = || Marker::read(frame, buffer.unread()).size;
@@ -106,20 +105,20 @@ impl Machine {
         loop {
             match self.walk.run(buffer, &self.framing, self.ipe) {
                 Ok(frames) => return Ok(frames),
-                Err(Pause::Starved(starved)) => return Err(starved),
+                Err(Pause::NeedsMore(needs)) => return Err(needs),
                 Err(Pause::Ipe(tag)) => self.choose_ipe_length(buffer, tag)?,
             }
         }
     }
 
     /// Takes, for the whole log, the reading of IPE lengths with which the walk gets further.
-    fn choose_ipe_length(&mut self, buffer: &Buffer, tag: u16) -> Result<(), Starved> {
+    fn choose_ipe_length(&mut self, buffer: &Buffer, tag: u16) -> Result<(), NeedsMore> {
         let left = self.walk.block_end.map(|end| end - buffer.offset());
         buffer.window(left.map_or(FAR, |left| left.min(FAR as u64) as usize))?;
         let reach = |ipe| {
             let mut walk = self.walk;
             match walk.run(buffer, &self.framing, Some(ipe)) {
-                Err(Pause::Starved(starved)) => Err(starved),
+                Err(Pause::NeedsMore(needs)) => Err(needs),
                 Ok(true) => Ok(u64::MAX),
                 _ => Ok(walk.at),
             }
@@ -139,7 +138,7 @@ impl Machine {
         buffer: &mut Buffer,
         frame: Frame,
         sets_clock: bool,
-    ) -> Result<(), Starved> {
+    ) -> Result<(), NeedsMore> {
         self.owes_end = true;
         if frame.is_marker() {
             return self.read_marker(buffer, frame);

@@ -4,13 +4,13 @@ use super::walk::Walk;
 use super::{FAR, Machine, State, Step};
 use crate::codec::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser};
 use crate::codec::recover::{self, Clock, Lookahead, OPENING, Resume};
-use crate::codec::stream::buffer::{Buffer, Starved};
+use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
 use crate::io::words::counted;
 use crate::report::{Code, Diagnostic};
 
 impl Machine {
-    pub(super) fn open(&mut self, buffer: &Buffer) -> Result<(), Starved> {
+    pub(super) fn open(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
         let (bytes, _) = buffer.window(OPENING)?;
         match (recover::header_prefix(bytes), Frame::standard_marker(bytes)) {
             (Some(_), marker) => {
@@ -31,7 +31,7 @@ impl Machine {
         Ok(())
     }
 
-    pub(super) fn read_header(&mut self, buffer: &Buffer) -> Result<(), Starved> {
+    pub(super) fn read_header(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
         let State::Header(parser) = &mut self.state else {
             return Ok(());
         };
@@ -44,7 +44,7 @@ impl Machine {
                 }
                 Ok(())
             }
-            Err(HeaderFault::Cut { needed }) if !buffer.is_complete() => Err(Starved(needed)),
+            Err(HeaderFault::Cut { needed }) if !buffer.is_complete() => Err(NeedsMore(needed)),
             Err(fault) => {
                 let (bytes, _) = buffer.window(FAR)?;
                 let diagnostic =
@@ -69,7 +69,7 @@ impl Machine {
     }
 
     /// Goes on with the spare header if that finds events, and else looks for the next header.
-    fn do_without_header(&mut self, buffer: &Buffer, fault: Diagnostic) -> Result<(), Starved> {
+    fn do_without_header(&mut self, buffer: &Buffer, fault: Diagnostic) -> Result<(), NeedsMore> {
         if let Some(spare) = self.spare_header.clone() {
             self.close_block(buffer.offset());
             let framing = Framing::new(&spare);
@@ -99,7 +99,7 @@ impl Machine {
         self.seek_header(buffer, 1)
     }
 
-    pub(super) fn seek_header(&mut self, buffer: &Buffer, from: usize) -> Result<(), Starved> {
+    pub(super) fn seek_header(&mut self, buffer: &Buffer, from: usize) -> Result<(), NeedsMore> {
         let (bytes, is_last) = buffer.window(FAR)?;
         let (skipped, state) = match find_sound_header(bytes, from, is_last) {
             Some(at) => (at, State::Header(HeaderParser::default())),
@@ -146,7 +146,7 @@ impl Machine {
         self.close_block(offset);
     }
 
-    pub(super) fn read_past_end(&mut self, buffer: &Buffer) -> Result<(), Starved> {
+    pub(super) fn read_past_end(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
         let (bytes, _) = buffer.window(OPENING)?;
         if bytes.is_empty() {
             self.state = State::Done;

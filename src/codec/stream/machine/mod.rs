@@ -12,7 +12,7 @@ use crate::codec::dialect::IpeLength;
 use crate::codec::event::CapNo;
 use crate::codec::frame::{Frame, Framing, Header, HeaderParser};
 use crate::codec::recover::{Clock, Lookahead};
-use crate::codec::stream::buffer::{Buffer, Starved};
+use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
 use crate::report::Diagnostic;
 
@@ -136,7 +136,7 @@ impl Machine {
     }
 
     /// Queues steps, or changes state, or says how much more input that takes.
-    pub(super) fn decide(&mut self, buffer: &mut Buffer) -> Result<(), Starved> {
+    pub(super) fn decide(&mut self, buffer: &mut Buffer) -> Result<(), NeedsMore> {
         match self.state {
             State::Opening => self.open(buffer),
             State::Header(_) => self.read_header(buffer),
@@ -162,7 +162,7 @@ impl Machine {
         self.steps.push_back(Step::Error(diagnostic));
     }
 
-    fn look_ahead<'a>(&'a self, buffer: &'a Buffer) -> Result<Lookahead<'a>, Starved> {
+    fn look_ahead<'a>(&'a self, buffer: &'a Buffer) -> Result<Lookahead<'a>, NeedsMore> {
         let (bytes, is_last) = buffer.window(FAR)?;
         let offset = buffer.offset();
         let ahead = Lookahead {

@@ -5,7 +5,7 @@
 use crate::codec::dialect::{IpeLength, ZERO_RUN};
 use crate::codec::frame::{END, END_TAG, Framing, Head, Miss};
 use crate::codec::recover::{OPENING, header_prefix};
-use crate::codec::stream::buffer::{Buffer, Starved};
+use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
 
 /// How far a chain of events has been followed. It is kept, so that no byte is walked twice.
@@ -24,14 +24,14 @@ pub(super) struct Walk {
 
 /// Why a walk stops before it has an answer.
 pub(super) enum Pause {
-    Starved(Starved),
+    NeedsMore(NeedsMore),
     /// At the log's first IPE event that can be read in two ways.
     Ipe(u16),
 }
 
-impl From<Starved> for Pause {
-    fn from(starved: Starved) -> Pause {
-        Pause::Starved(starved)
+impl From<NeedsMore> for Pause {
+    fn from(needs: NeedsMore) -> Pause {
+        Pause::NeedsMore(needs)
     }
 }
 
@@ -63,7 +63,7 @@ impl Walk {
             return Ok(Some(self.block_end == Some(self.at)));
         }
         let at = (self.at - buffer.offset()) as usize;
-        let ahead = |len| Ok::<_, Starved>(&buffer.window(at + len)?.0[at..]);
+        let ahead = |len| Ok::<_, NeedsMore>(&buffer.window(at + len)?.0[at..]);
         let bytes = &buffer.unread()[at..];
         Ok(Some(match framing.frame(bytes, ipe.unwrap_or_default()) {
             Ok(frame) if frame.overstated && ipe.is_none() => {
@@ -90,7 +90,7 @@ impl Walk {
                 after.is_empty() || header_prefix(after).is_some()
             }
             Err(Miss::Cut { needed }) if !buffer.is_complete() => {
-                return Err(Starved(at + needed).into());
+                return Err(NeedsMore(at + needed).into());
             }
             // A log that was cut short frames as far as it goes.
             Err(Miss::Cut { needed }) => needed as u64 <= room && !buffer.unread().ends_with(&END),

@@ -14,7 +14,7 @@ use super::threads::half_of;
 use super::time::Times;
 use crate::codec::event::{Kind, Meaning, Payload, StopStatus};
 use crate::codec::frame::{Event, Framing};
-use crate::codec::stream::{Expected, PlainEvents, Scout};
+use crate::codec::stream::{Expected, Peek, PlainEvents};
 use crate::io::cursor::Cursor;
 
 /// Whether a short cut can start at an event of this kind.
@@ -68,9 +68,9 @@ impl Runs {
                 return place;
             }
             loop {
-                let (mut scout, mut count) = (place.scout(), events);
-                if let Some(stint) = self.stint(&mut scout, &mut count)
-                    && let Some(next) = scout.confirm()
+                let (mut peek, mut count) = (place.peek(), events);
+                if let Some(stint) = self.stint(&mut peek, &mut count)
+                    && let Some(next) = peek.confirm()
                     && stint.end <= *times.end()
                     && runs[half_of(stint.thread)].try_push(stint)
                 {
@@ -86,10 +86,10 @@ impl Runs {
     }
 
     #[inline(always)]
-    fn stint(&self, scout: &mut Scout<'_>, count: &mut u64) -> Option<Stint> {
-        let run = self.after_asides(self.run, scout, count)?;
+    fn stint(&self, peek: &mut Peek<'_>, count: &mut u64) -> Option<Stint> {
+        let run = self.after_asides(self.run, peek, count)?;
         let thread = Cursor::new(run.payload_bytes()).u32()?;
-        let stop = self.after_asides(self.stop, scout, count)?;
+        let stop = self.after_asides(self.stop, peek, count)?;
         // Where events start with their capability, no marker names one, so they never come here.
         debug_assert!(!run.layout().leading_cap && !stop.layout().leading_cap);
         let mut fields = Cursor::new(stop.payload_bytes());
@@ -104,16 +104,16 @@ impl Runs {
     fn after_asides<'a>(
         &self,
         expected: Expected,
-        scout: &mut Scout<'a>,
+        peek: &mut Peek<'a>,
         count: &mut u64,
     ) -> Option<Event<'a>> {
         loop {
             *count += 1;
-            if let Some(event) = scout.next_if(expected) {
+            if let Some(event) = peek.next_if(expected) {
                 return Some(event);
             }
-            if scout.next_if(self.wakeup).is_none() {
-                scout.next_if(self.migrate)?;
+            if peek.next_if(self.wakeup).is_none() {
+                peek.next_if(self.migrate)?;
             }
         }
     }
