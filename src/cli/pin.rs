@@ -1,24 +1,22 @@
 //! `evlog pin`
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{ErrorKind, read_to_string};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use super::print::{Outcome, fail_as_json, json_line, print_report};
+use super::print::{Outcome, fail_as_json, present};
 use super::table::TableOption;
 use crate::io::input::display_name;
+use crate::io::lines::as_utf8;
 use crate::io::output::Output;
-#[cfg(feature = "pin-source")]
-use crate::pin::source::pin as pin_source;
+use crate::pin;
 use crate::pin::witness::{self, Witness};
-use crate::pin::{Report, render, runtime};
 use crate::report::forms::Form;
-use crate::report::junit;
-use crate::spec::table::{Table, Writer};
+use crate::spec::table::Writer;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +24,7 @@ Examples:
   evlog pin --ghc ghc-9.6.6
   evlog pin --source . --table my-events --format junit > pin.xml";
 
-/// Hold the conformance table against GHC's source, or against an installed runtime
+/// Compare the conformance table with GHC's source, or with an installed runtime
 #[derive(Args)]
 #[command(after_help = EXAMPLES, group(ArgGroup::new("subject").required(true)))]
 pub(super) struct Pin {
@@ -66,34 +64,22 @@ impl Pin {
         let table = self.table.load()?;
         let read = |path: &PathBuf| recorded(path).with_context(|| display_name(path));
         let earlier = self.record.as_ref().map(read).transpose()?;
-        let report = self.report(&table)?;
+        let report = match (&self.ghc, &self.source) {
+            (Some(program), _) => pin::runtime::pin(program, self.writer, &table)?,
+            #[cfg(feature = "pin-source")]
+            (_, Some(tree)) => pin::source::pin(tree, self.writer, &table)?,
+            _ => bail!("this evlog was built without the feature `pin-source`"),
+        };
         if let Some((path, earlier)) = self.record.as_ref().zip(earlier) {
             record(path, earlier, &report.witness).with_context(|| display_name(path))?;
         }
-        match self.format {
-            Form::Human => print_report(render::Human(&report).to_string())?,
-            Form::Json => print_report(json_line(render::json(&report)))?,
-            Form::Junit => print_report(junit::suite("pin", render::cases(&report))?)?,
-        }
-        Ok(Outcome::fault_if(!report.passed()))
-    }
-
-    fn report(&self, table: &Table) -> Result<Report> {
-        if let Some(program) = &self.ghc {
-            return runtime::pin(program, self.writer, table);
-        }
-        let tree = self.source.as_ref().context("name what to pin")?;
-        pin_source(tree, self.writer, table)
+        present("pin", self.format, &report, None)
     }
 }
 
-#[cfg(not(feature = "pin-source"))]
-fn pin_source(_: &Path, _: Option<Writer>, _: &Table) -> Result<Report> {
-    anyhow::bail!("this evlog was built without the feature `pin-source`")
-}
-
+/// The witnesses in a file, or none if it does not exist yet.
 fn recorded(path: &Path) -> Result<Vec<Witness>> {
-    match fs::read_to_string(path) {
+    match File::open(path).map(as_utf8).and_then(read_to_string) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         text => witness::parse(&text?)
             .map_err(|cause| anyhow!("not a witness file that can be read: {cause}")),
@@ -101,16 +87,11 @@ fn recorded(path: &Path) -> Result<Vec<Witness>> {
 }
 
 fn record(path: &Path, mut witnesses: Vec<Witness>, seen: &Witness) -> Result<()> {
-    ensure!(
-        witnesses.iter().all(|other| other.method == seen.method),
-        "this file is not for {} witnesses",
-        seen.method
-    );
+    let method = seen.method;
+    if witnesses.iter().any(|other| other.method != method) {
+        bail!("this file is not for {method} witnesses");
+    }
     witnesses.retain(|other| other.writer != seen.writer);
     witnesses.push(seen.clone());
-    Output::write_whole(
-        path,
-        &[],
-        witness::render(seen.method, &witnesses).as_bytes(),
-    )
+    Output::write_whole(path, &[], witness::render(method, &witnesses).as_bytes())
 }

@@ -1,18 +1,22 @@
 //! `evlog table`
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, bail, ensure};
+use anyhow::{Error, Result, ensure};
 use clap::Args;
+use serde::Serialize;
 
 use super::options::Format;
-use super::print::{Outcome, json_line, print_report, print_warning};
+use super::print::{Outcome, present, print_warning};
 use super::writer::AnyWriter;
 use crate::mercury::{Numbered, Version};
-use crate::spec::deep::show as deep;
-use crate::spec::table::show::{changes, json, text};
-use crate::spec::table::{Family, Table, Writer, event_name};
+use crate::report::forms::Report;
+use crate::spec::deep::{self, show};
+use crate::spec::table::show::changes::{self, Changes};
+use crate::spec::table::show::layouts::Layouts;
+use crate::spec::table::{Family, Table};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +34,7 @@ pub(super) struct TableOption {
 }
 
 impl TableOption {
-    pub(super) fn folder(&self) -> Option<&std::path::Path> {
+    pub(super) fn folder(&self) -> Option<&Path> {
         self.table.as_deref()
     }
 
@@ -69,117 +73,67 @@ pub(super) struct ShowTable {
 
 impl ShowTable {
     pub(super) fn run(self) -> Result<Outcome> {
-        let (writer, since) = (
-            self.writer.and_then(AnyWriter::eventlog),
-            self.since.and_then(AnyWriter::eventlog),
-        );
-        if let Some(version) = self
-            .writer
-            .into_iter()
-            .chain(self.since)
-            .find_map(AnyWriter::deep)
+        let named = [self.writer, self.since];
+        let [writer, since] = named.map(|name| name.and_then(AnyWriter::eventlog));
+        if let [new, old] = named.map(|name| name.and_then(AnyWriter::deep))
+            && new.or(old).is_some()
         {
-            ensure!(
-                writer.or(since).is_none(),
-                "a deep profile and an eventlog have nothing in common"
-            );
-            print_report(self.deep(version)?)?;
-            return Ok(Outcome::Sound);
+            let mixed = "a deep profile and an eventlog have nothing in common";
+            ensure!(writer.or(since).is_none(), mixed);
+            return self.deep(new.unwrap_or(Version::V9), old);
         }
-        let table = &*self.table.load()?;
+        let (table, query) = (&*self.table.load()?, self.event.as_deref());
         for writer in writer.into_iter().chain(since) {
             table.check_writer(writer).map_err(Error::msg)?;
         }
-        print_report(match since {
-            Some(since) => self.changes(table, since, writer)?,
-            None => self.layouts(table, writer)?,
-        })?;
-        Ok(Outcome::Sound)
-    }
-
-    fn deep(&self, version: Version) -> Result<String> {
-        ensure!(
-            self.table.table.is_none(),
-            "--table holds layouts of eventlogs only"
-        );
-        let layouts = deep::named(self.event.as_deref()).map_err(Error::msg)?;
-        let Some(since) = self.since.and_then(AnyWriter::deep) else {
-            return Ok(match self.format {
-                Format::Human => deep::text(&layouts, version.number()),
-                Format::Json => json_line(deep::json(&layouts, version.number())),
-            });
+        let Some(since) = since else {
+            return self.print(Layouts::of(table, query, writer)?);
         };
-        let new = if self.writer.is_some() {
-            version
-        } else {
-            Version::V9
-        };
-        let changes = deep::changes(&layouts, since.number(), new.number());
-        Ok(match self.format {
-            Format::Human => text::changes(&changes, since.name(), new.name()),
-            Format::Json => json_line(json::changes(&changes, since.name(), new.name())),
-        })
-    }
-
-    fn layouts(&self, table: &Table, writer: Option<Writer>) -> Result<String> {
-        let events = self.events(table, writer)?;
-        Ok(match self.format {
-            Format::Human => text::events(table, &events, writer),
-            Format::Json => json_line(json::events(table, &events, writer)),
-        })
-    }
-
-    fn changes(&self, table: &Table, since: Writer, writer: Option<Writer>) -> Result<String> {
         let writer = writer.or(table.newest(Family::Ghc)).unwrap_or(since);
         let mut changes = changes::between(table, since, writer);
-        if self.event.is_some() {
-            let events = self.events(table, None)?;
-            changes.retain(|change| change.events.iter().any(|event| events.contains(event)));
+        if query.is_some() {
+            let wanted = Layouts::of(table, query, None)?.events;
+            changes.retain(|change| change.events.iter().any(|event| wanted.contains(event)));
         }
-        Ok(match self.format {
-            Format::Human => text::changes(&changes, since, writer),
-            Format::Json => json_line(json::changes(&changes, since, writer)),
+        self.print(Changes {
+            since: since.to_string(),
+            writer: writer.to_string(),
+            changes,
         })
     }
 
-    /// The names of the events that were asked for, of those that `writer` has.
-    fn events<'t>(&self, table: &'t Table, writer: Option<Writer>) -> Result<Vec<&'t str>> {
-        let rows = |name| {
-            let rows = table.rows_named(name).into_iter();
-            rows.filter(|row| writer.is_none_or(|writer| row.writers.contains(writer)))
-        };
-        let mut names = table.event_names();
-        let Some(query) = &self.event else {
-            names.retain(|name| rows(name).next().is_some());
-            return Ok(names);
-        };
-        let wanted = &*event_name(query);
-        let matches = |name: &&'t str| {
-            rows(name)
-                .any(|row| row.name.eq_ignore_ascii_case(wanted) || query.parse() == Ok(row.tag))
-        };
-        let found: Vec<_> = names.iter().copied().filter(matches).collect();
-        if !found.is_empty() {
-            return Ok(found);
+    fn deep(&self, version: Version, since: Option<Version>) -> Result<Outcome> {
+        let misplaced = "--table is for the layouts of eventlogs only";
+        ensure!(self.table.folder().is_none(), misplaced);
+        let layouts = show::named(self.event.as_deref()).map_err(Error::msg)?;
+        match since {
+            None => self.print(DeepLayouts(layouts, version.number())),
+            Some(since) => self.print(Changes {
+                since: since.name().to_string(),
+                writer: version.name().to_string(),
+                changes: show::changes(&layouts, since.number(), version.number()),
+            }),
         }
-        if let (Some(writer), true) = (writer, names.contains(&wanted)) {
-            let rows = table.rows_named(wanted).into_iter();
-            let others: Vec<_> = rows
-                .flat_map(|row| table.writers_in(&row.writers))
-                .collect();
-            bail!(
-                "{writer} has no {wanted}; it is in {}",
-                table.describe(&others)
-            );
-        }
-        names.retain(|name| name.contains(wanted) || wanted.contains(name));
-        let owner = writer.map_or("the table".to_owned(), |writer| writer.to_string());
-        match &names[..] {
-            [] => bail!("{owner} has no event {query:?}; `evlog table` lists them all"),
-            similar => bail!(
-                "{owner} has no event {query:?}; similar: {}",
-                similar.join(", ")
-            ),
-        }
+    }
+
+    fn print(&self, report: impl Report) -> Result<Outcome> {
+        present("table", self.format.into(), &report, None)
+    }
+}
+
+/// Some layouts of a deep profile, and the version of its format.
+struct DeepLayouts(Vec<&'static deep::Layout>, u8);
+
+impl Report for DeepLayouts {
+    fn passed(&self) -> bool {
+        true
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(show::text(&self.0, self.1).as_bytes())
+    }
+
+    fn json(&self) -> impl Serialize {
+        show::json(&self.0, self.1)
     }
 }

@@ -9,12 +9,10 @@ use crate::spec::table::{Table, Writer, WriterSet};
 pub(super) fn one_writer(name: &str) -> Result<Writer, String> {
     let (writer, known) = (name.parse()?, Table::builtin().writers());
     let series = WriterSet::try_from(name.to_owned())?;
-    let is_release =
-        |other: &&Writer| other.family() == Writer::family(writer) && !other.is_snapshot();
+    let is_release = |w: &Writer| w.family() == Writer::family(writer) && !w.is_snapshot();
     let last = known
         .iter()
-        .filter(is_release)
-        .rfind(|&&other| series.contains(other));
+        .rfind(|&w| is_release(w) && series.contains(*w));
     match last {
         Some(last) if name.matches('.').count() == 1 && !known.contains(&writer) => Err(format!(
             "this is a series of releases; name one, such as {last}"

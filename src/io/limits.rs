@@ -173,6 +173,14 @@ pub(crate) const SOURCE_EXPRESSION: usize = 1000;
 /// Past it: The finding `not-understood`.
 pub(crate) const SOURCE_STEPS: usize = 4_000_000;
 
+/// The seconds that GHC may take to build the probe of `pin --ghc`, and the probe to run.
+/// Past it: It is stopped, and `pin` exits 2.
+pub(crate) const PROBE_SECONDS: u64 = 600;
+
+/// What GHC or that probe prints.
+/// Past it: It is stopped, and `pin` exits 2.
+pub(crate) const PROBE_OUTPUT: usize = 16 * MIB;
+
 // conform
 
 /// What an implementation prints for one vector.

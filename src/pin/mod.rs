@@ -1,12 +1,16 @@
-//! Holds the conformance table against the real writer.
+//! `evlog pin`: compares the conformance table with the real writer.
 //!
-//! Nothing here may import the codec.
+//! `source` reads GHC's C, `runtime` calls the functions of an installed GHC, and `witness` keeps
+//! what they saw. It imports `io`, `report` and `spec`. It must not import `codec`, because the
+//! table is there to test the codec.
 
-pub(crate) mod render;
+mod discrepancy;
 mod report;
 pub(crate) mod runtime;
 #[cfg(feature = "pin-source")]
 pub(crate) mod source;
+mod text;
 pub(crate) mod witness;
 
-pub(crate) use report::{Finding, Problem, Report, Site};
+use self::discrepancy::Problem;
+use self::report::PinReport;

@@ -1,203 +1,154 @@
-//! What holding the table against one writer found.
+//! What comparing the table with one writer found.
 
-use std::ops::Range;
+use std::io::{self, Write};
 
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::discrepancy::{Discrepancy, Problem};
+use super::text::{annotated, plain};
 use super::witness::Witness;
+use crate::io::words::counted;
 use crate::report::Severity;
-use crate::spec::table::{DeviationKind, Layout, Table};
+use crate::report::forms::Report;
+use crate::report::junit::{Case, Verdict};
+use crate::report::style::{EMPHASIS, ERROR, GOOD};
 
-/// The kinds of finding. Their codes are stable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Problem {
-    NewEvent,
-    MissingEvent,
-    ChangedTag,
-    ChangedBuffer,
-    AddedField,
-    RemovedField,
-    ReorderedFields,
-    ChangedWidth,
-    ChangedExpression,
-    ContradictedMeaning,
-    DeclaredSize,
-    PostedLength,
-    ChangedEnumeration,
-    ChangedFraming,
-    NotUnderstood,
-}
-
-impl Problem {
-    pub(crate) fn code(self) -> &'static str {
-        match self {
-            Problem::NewEvent => "new-event",
-            Problem::MissingEvent => "missing-event",
-            Problem::ChangedTag => "changed-tag",
-            Problem::ChangedBuffer => "changed-buffer",
-            Problem::AddedField => "added-field",
-            Problem::RemovedField => "removed-field",
-            Problem::ReorderedFields => "reordered-fields",
-            Problem::ChangedWidth => "changed-width",
-            Problem::ChangedExpression => "changed-expression",
-            Problem::ContradictedMeaning => "contradicted-meaning",
-            Problem::DeclaredSize => "declared-size",
-            Problem::PostedLength => "posted-length",
-            Problem::ChangedEnumeration => "changed-enumeration",
-            Problem::ChangedFraming => "changed-framing",
-            Problem::NotUnderstood => "not-understood",
-        }
-    }
-}
-
-/// A marked piece of the writer's source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Site {
-    pub(crate) file: String,
-    /// The number of the first line of `text`, from 1.
-    pub(crate) line: usize,
-    /// Whole lines.
-    pub(crate) text: String,
-    /// The bytes of `text` that matter.
-    pub(crate) marked: Range<usize>,
-    pub(crate) label: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Finding {
-    pub(crate) severity: Severity,
-    pub(crate) problem: Problem,
-    pub(crate) event: Option<String>,
-    pub(crate) field: Option<String>,
-    /// One line, which names the event.
-    pub(crate) message: String,
-    /// The most telling one first.
-    pub(crate) sites: Vec<Site>,
-    pub(crate) notes: Vec<String>,
-    /// The listed deviation that excuses this.
-    pub(crate) deviation: Option<String>,
-    /// A row for the table, in TOML.
-    pub(crate) draft: Option<String>,
-}
-
-impl Finding {
-    /// An error that concerns no single event.
-    pub(crate) fn new(problem: Problem, message: impl Into<String>) -> Self {
-        Finding {
-            severity: Severity::Error,
-            problem,
-            event: None,
-            field: None,
-            message: message.into(),
-            sites: Vec::new(),
-            notes: Vec::new(),
-            deviation: None,
-            draft: None,
-        }
-    }
-
-    /// An error whose message is the event's name followed by `predicate`.
-    pub(crate) fn about(event: &str, problem: Problem, predicate: impl AsRef<str>) -> Self {
-        Finding {
-            event: Some(event.to_owned()),
-            ..Finding::new(problem, format!("{event} {}", predicate.as_ref()))
-        }
-    }
-
-    /// Judges a posted length or a declared size that is `excess` bytes more than was written.
-    ///
-    /// A listed deviation excuses its exact amount only, and is noted when it is absent.
-    pub(crate) fn of_excess(
-        table: &Table,
-        layout: &Layout<'_>,
-        kind: DeviationKind,
-        excess: i64,
-    ) -> Option<Self> {
-        let (problem, states) = match kind {
-            DeviationKind::PostedLength => (Problem::PostedLength, "posts a length"),
-            _ => (Problem::DeclaredSize, "is declared with a size"),
-        };
-        let amount = |excess: i64| {
-            let bytes = crate::io::words::counted(excess.unsigned_abs(), "byte");
-            format!("{bytes} {}", if excess > 0 { "more" } else { "less" })
-        };
-        let finding = match excess {
-            0 => format!("{states} that is exact"),
-            _ => format!("{states} {} than it writes", amount(excess)),
-        };
-        let mut finding = Finding::about(layout.name, problem, finding);
-        let Some(listed) = table.deviation(kind, layout.name, layout.writer) else {
-            return (excess != 0).then_some(finding);
-        };
-        let (name, expected) = (&listed.name, i64::from(listed.excess));
-        let note = if excess == expected {
-            finding.severity = Severity::Warning;
-            finding.deviation = Some(name.clone());
-            format!("this is the known deviation `{name}`: {}", listed.summary)
-        } else if excess == 0 {
-            finding.severity = Severity::Note;
-            format!(
-                "the table lists the deviation `{name}` for {}; it is gone",
-                layout.writer
-            )
-        } else {
-            format!(
-                "the known deviation `{name}` excuses exactly {}",
-                amount(expected)
-            )
-        };
-        Some(finding.note(note))
-    }
-
-    pub(crate) fn in_field(mut self, field: &str) -> Self {
-        self.field = Some(field.to_owned());
-        self
-    }
-
-    pub(crate) fn at(mut self, site: Site) -> Self {
-        self.sites.push(site);
-        self
-    }
-
-    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push(note.into());
-        self
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Report {
+pub(crate) struct PinReport {
     /// The source tree or the compiler, as the user named it.
-    pub(crate) subject: String,
+    subject: String,
     /// What was seen, by which method, and which writer's rows were expected.
     pub(crate) witness: Witness,
-    /// The events that were held against the table, whether or not they agreed.
-    pub(crate) checked: Vec<String>,
+    /// The events that were compared with the table, whether or not they agreed.
+    pub(super) checked: Vec<String>,
     /// The events that could not be, each with the reason.
-    pub(crate) unreached: Vec<(String, String)>,
-    pub(crate) findings: Vec<Finding>,
+    pub(super) unreached: Vec<(String, String)>,
+    pub(super) discrepancies: Vec<Discrepancy>,
     /// What a pass does not show.
-    pub(crate) caveats: Vec<String>,
+    pub(super) caveats: Vec<String>,
 }
 
-impl Report {
-    pub(crate) fn new(subject: impl Into<String>, witness: Witness) -> Self {
-        Report {
-            subject: subject.into(),
+impl PinReport {
+    pub(super) fn new(subject: String, witness: Witness) -> Self {
+        PinReport {
+            subject,
             witness,
             checked: Vec::new(),
             unreached: Vec::new(),
-            findings: Vec::new(),
+            discrepancies: Vec::new(),
             caveats: Vec::new(),
         }
     }
 
-    pub(crate) fn count(&self, severity: Severity) -> usize {
-        self.findings
-            .iter()
-            .filter(|f| f.severity == severity)
-            .count()
+    /// Adds an error that concerns no single event, and returns it for more details.
+    pub(super) fn add(&mut self, problem: Problem, message: impl Into<String>) -> &mut Discrepancy {
+        self.push(Discrepancy::new(problem, message))
     }
 
-    pub(crate) fn passed(&self) -> bool {
+    /// Adds an error whose message is the event's name followed by `text`, and returns it.
+    pub(super) fn about(
+        &mut self,
+        event: &str,
+        problem: Problem,
+        text: impl AsRef<str>,
+    ) -> &mut Discrepancy {
+        self.push(Discrepancy::about(event, problem, text))
+    }
+
+    fn push(&mut self, found: Discrepancy) -> &mut Discrepancy {
+        self.discrepancies.push(found);
+        self.discrepancies.last_mut().expect("one was pushed")
+    }
+
+    fn count(&self, severity: Severity) -> usize {
+        let all = self.discrepancies.iter();
+        all.filter(|found| found.severity == severity).count()
+    }
+
+    /// The JUnit case of one event, or that of the discrepancies that concern none.
+    fn case(&self, event: Option<&String>) -> Case {
+        let found = (self.discrepancies.iter()).filter(|found| found.event.as_ref() == event);
+        let error = found.clone().find(|f| f.severity == Severity::Error);
+        let unreached = self.unreached.iter().find(|(name, _)| Some(name) == event);
+        Case {
+            name: event.map_or("the writer as a whole".into(), String::clone),
+            verdict: match (error, unreached) {
+                (Some(error), _) => Verdict::Failed(error.message.clone()),
+                (None, Some((_, why))) => Verdict::Skipped(why.clone()),
+                (None, None) => Verdict::Passed,
+            },
+            details: found.map(annotated).collect(),
+        }
+    }
+}
+
+impl Report for PinReport {
+    fn passed(&self) -> bool {
         self.count(Severity::Error) == 0
     }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        for found in &self.discrepancies {
+            writeln!(out, "{}", annotated(found))?;
+        }
+        let (colour, agrees) = match self.passed() {
+            true => (GOOD, "agrees with"),
+            false => (ERROR, "disagrees with"),
+        };
+        writeln!(
+            out,
+            "{EMPHASIS}{}{EMPHASIS:#} {colour}{agrees}{colour:#} the table for {}: {} checked, {}, {}",
+            plain(&self.subject),
+            self.witness.writer,
+            counted(self.checked.len(), "event"),
+            counted(self.count(Severity::Error), "error"),
+            counted(self.count(Severity::Warning), "warning"),
+        )?;
+        for (event, why) in &self.unreached {
+            writeln!(out, "  not reached: {}: {}", plain(event), plain(why))?;
+        }
+        (self.caveats.iter()).try_for_each(|caveat| writeln!(out, "  note: {}", plain(caveat)))
+    }
+
+    fn json(&self) -> impl Serialize {
+        let unreached = |(event, why): &(String, String)| json!({"event": event, "reason": why});
+        json!({
+            "subject": self.subject,
+            "method": self.witness.method,
+            "writer": self.witness.writer.to_string(),
+            "passed": self.passed(),
+            "checked": self.checked,
+            "unreached": Value::from_iter(self.unreached.iter().map(unreached)),
+            "diagnostics": Value::from_iter(self.discrepancies.iter().map(diagnostic)),
+            "caveats": self.caveats,
+        })
+    }
+
+    fn cases(&self) -> Vec<Case> {
+        let unreached = self.unreached.iter().map(|(event, _)| event);
+        let mut events: Vec<_> = self.checked.iter().chain(unreached).map(Some).collect();
+        for event in self.discrepancies.iter().map(|found| found.event.as_ref()) {
+            if event.is_some() && !events.contains(&event) {
+                events.push(event);
+            }
+        }
+        events.push(None);
+        events.into_iter().map(|event| self.case(event)).collect()
+    }
+}
+
+fn diagnostic(found: &Discrepancy) -> Value {
+    json!({
+        "code": found.problem,
+        "severity": found.severity.as_str(),
+        "event": found.event,
+        "field": found.field,
+        "message": found.message,
+        "file": found.sites.first().map(|site| &site.file),
+        "line": found.sites.first().map(|site| site.line),
+        "sites": found.sites,
+        "notes": found.notes,
+        "deviation": found.deviation,
+        "draft": found.draft,
+    })
 }

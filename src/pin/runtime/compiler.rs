@@ -1,16 +1,18 @@
 //! Builds the probe with an installed GHC, and runs it.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
-use std::{fmt, fs, io};
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::io::escape::Escaped;
 use crate::io::input::display_name;
+use crate::io::limits::{PROBE_OUTPUT, PROBE_SECONDS};
+use crate::io::process::{self, Bounds, Ending, Finished};
 use crate::io::scratch::Scratch;
-use crate::spec::table::Writer;
+use crate::spec::table::{Writer, words};
 
 const SOURCES: [(&str, &str); 2] = [
     ("probe.c", include_str!("probe.c")),
@@ -20,13 +22,21 @@ const SOURCES: [(&str, &str); 2] = [
 /// How many lines of a failed program's standard error are passed on.
 const QUOTED_LINES: usize = 20;
 
-/// One of the builds of the runtime that a compiler ships. Each has some writers of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Way {
-    Plain,
-    Threaded,
-    Profiling,
-    Debug,
+/// What ld and gold, lld and mold say if one of GHC's own libraries is not installed.
+const MISSING_LIBRARY: [&str; 3] = [
+    "cannot find -lHS",
+    "unable to find library -lHS",
+    "library not found: HS",
+];
+
+words! {
+    /// One of the builds of the runtime that a compiler ships. Each has some writers of its own.
+    Way {
+        Plain = "plain",
+        Threaded = "threaded",
+        Profiling = "profiling",
+        Debug = "debug",
+    }
 }
 
 impl Way {
@@ -39,17 +49,6 @@ impl Way {
             Way::Profiling => Some("-prof"),
             Way::Debug => Some("-debug"),
         }
-    }
-}
-
-impl fmt::Display for Way {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Way::Plain => "plain",
-            Way::Threaded => "threaded",
-            Way::Profiling => "profiling",
-            Way::Debug => "debug",
-        })
     }
 }
 
@@ -76,31 +75,25 @@ impl Compiler {
             0 | 1 => program.to_owned(),
             _ => std::path::absolute(program)?,
         };
-        let answer = capture(Command::new(&program).arg("--numeric-version"));
-        let answer = answer.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => anyhow!(
+        let answer = match run(Command::new(&program), &["--numeric-version"]) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => bail!(
                 "there is no program {name}; install GHC (on Debian: apt-get install ghc ghc-prof) \
                  or give the path of a ghc"
             ),
-            _ if program.is_dir() => {
-                anyhow!(
-                    "{name} is a folder; give the ghc program, or use --source for a source tree"
-                )
+            Err(_) if program.is_dir() => {
+                bail!("{name} is a folder; give the ghc program, or use --source for a source tree")
             }
-            _ => anyhow!(error).context(format!("cannot run {name}")),
-        })?;
+            answer => answer.with_context(|| format!("cannot run {name}"))?,
+        };
         let version = format!("ghc-{}", String::from_utf8_lossy(&answer.stdout).trim());
-        let (true, Ok(version)) = (answer.status.success(), version.parse::<Writer>()) else {
-            bail!(
-                "{name} does not behave as GHC: --numeric-version gave no version{}",
-                quote(&answer.stderr)
-            );
+        let (Ending::Status(0), Ok(version)) = (answer.ending, version.parse::<Writer>()) else {
+            let said = quote(&answer.stderr);
+            bail!("{name} does not behave as GHC: --numeric-version gave no version{said}");
         };
         if version < release("ghc-8.2") {
-            bail!(
-                "{name} is {}, and the probe needs 8.2 or later; use --source on its source tree",
-                version.title()
-            );
+            let advice = "use --source on its source tree";
+            let version = version.title();
+            bail!("{name} is {version}, and the probe needs 8.2 or later; {advice}");
         }
         Ok(Compiler {
             program,
@@ -117,40 +110,36 @@ impl Compiler {
             fs::write(folder.join(file), text).context("cannot write the probe's source")?;
         }
 
-        let built = capture(
-            command_in(folder, &self.program)
-                .args(["-no-hs-main", "-static", "-optl-Wl,--wrap=gettimeofday"])
-                .args(way.flag())
-                .args((self.version < release("ghc-9.4")).then_some("-eventlog"))
-                .args(["probe.c", "-o", "probe"]),
-        );
-        let built = built.with_context(|| format!("cannot run {}", self.name))?;
-        if !built.status.success() {
-            if way != Way::Plain && lacks_haskell_library(&built.stderr) {
+        let name = &self.name;
+        let mut arguments = vec!["-no-hs-main", "-static", "-optl-Wl,--wrap=gettimeofday"];
+        arguments.extend(way.flag());
+        arguments.extend((self.version < release("ghc-9.4")).then_some("-eventlog"));
+        arguments.extend(["probe.c", "-o", "probe"]);
+        let built = run(command_in(folder, &self.program), &arguments);
+        let built = built.with_context(|| format!("cannot run {name}"))?;
+        if built.ending != Ending::Status(0) {
+            let stderr = String::from_utf8_lossy(&built.stderr);
+            if way != Way::Plain && MISSING_LIBRARY.iter().any(|text| stderr.contains(text)) {
                 return Ok(None);
             }
+            let (ending, said) = (built.ending, quote(&built.stderr));
             bail!(
-                "{} cannot build the probe for the {way} runtime; it needs a C compiler and an ELF \
-                 linker{}",
-                self.name,
-                quote(&built.stderr)
+                "{name} cannot build the probe for the {way} runtime, and {ending}; \
+                 it needs a C compiler and an ELF linker{said}"
             );
         }
 
-        let ran = capture(&mut command_in(folder, folder.join("probe")));
-        let ran = ran.with_context(|| format!("cannot run the probe that {} built", self.name))?;
+        let ran = run(command_in(folder, &folder.join("probe")), &[]);
+        let ran = ran.with_context(|| format!("cannot run the probe that {name} built"))?;
         let manifest = String::from_utf8_lossy(&ran.stdout).into_owned();
-        if !ran.status.success() {
+        if ran.ending != Ending::Status(0) {
             let call = manifest.lines().rfind(|line| line.starts_with("call\t"));
-            let event = call.and_then(|call| call.split('\t').nth(1));
-            bail!(
-                "the probe died on the {way} runtime ({}) {}{}",
-                ran.status,
-                event.map_or("at its start".into(), |event| format!(
-                    "at or after {event}"
-                )),
-                quote(&ran.stderr)
-            );
+            let when = match call.and_then(|call| call.split('\t').nth(1)) {
+                Some(event) => &format!("at or after {event}"),
+                None => "at its start",
+            };
+            let (ending, said) = (ran.ending, quote(&ran.stderr));
+            bail!("the probe {ending} on the {way} runtime, {when}{said}");
         }
         let log = fs::read(folder.join("probe.eventlog"))
             .with_context(|| format!("the {way} runtime wrote no eventlog"))?;
@@ -162,7 +151,7 @@ fn release(name: &str) -> Writer {
     name.parse().expect("the name is a valid constant")
 }
 
-fn command_in(folder: &Path, program: impl AsRef<OsStr>) -> Command {
+fn command_in(folder: &Path, program: &Path) -> Command {
     let mut command = Command::new(program);
     // The user's RTS flags could send the log elsewhere, and a linker may translate its messages.
     command
@@ -173,27 +162,16 @@ fn command_in(folder: &Path, program: impl AsRef<OsStr>) -> Command {
     command
 }
 
-fn capture(command: &mut Command) -> io::Result<Output> {
-    command.stdin(Stdio::null()).output()
-}
-
-/// Whether a link failed for want of one of GHC's own libraries, in the words of ld, gold, lld or mold.
-fn lacks_haskell_library(stderr: &[u8]) -> bool {
-    let stderr = String::from_utf8_lossy(stderr);
-    [
-        "cannot find -lHS",
-        "unable to find library -lHS",
-        "library not found: HS",
-    ]
-    .iter()
-    .any(|complaint| stderr.contains(complaint))
+fn run(mut command: Command, arguments: &[&str]) -> io::Result<Finished> {
+    command.args(arguments);
+    let (time, output) = (Duration::from_secs(PROBE_SECONDS), PROBE_OUTPUT);
+    process::run(command, None, Bounds { time, output })
 }
 
 /// The start of a program's standard error, as indented lines to follow a message.
 fn quote(stderr: &[u8]) -> String {
     let lines = stderr.split(|&byte| byte == b'\n');
     let lines = lines.filter(|line| !line.is_empty()).take(QUOTED_LINES);
-    lines
-        .map(|line| format!("\n    {}", Escaped(line)))
-        .collect()
+    let indented = |line| format!("\n    {}", Escaped(line));
+    lines.map(indented).collect()
 }

@@ -1,4 +1,4 @@
-//! Holds `corpus/` against the table, and records its logs as witnesses. The codec plays no part.
+//! Compares `corpus/` with the table, and records its logs as witnesses. The codec plays no part.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -125,7 +125,7 @@ fn witnesses() -> Vec<Witness> {
 fn the_log_witness_file_is_current_and_agrees_with_the_table() {
     let witnesses = witnesses();
     assert_eq!(
-        witness::hold(Table::builtin(), &witnesses).disagreements,
+        witness::compare(Table::builtin(), &witnesses).disagreements,
         [""; 0]
     );
     assert_current(

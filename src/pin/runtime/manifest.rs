@@ -5,24 +5,19 @@ use anyhow::{Context, Result};
 use crate::io::escape::Quoted;
 
 /// One call of a writer function, for one event.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone)]
 pub(super) struct Call {
     pub(super) event: String,
     pub(super) tag: u16,
     pub(super) function: String,
     /// False if this way of the runtime lacks the function, so that nothing was called.
     pub(super) made: bool,
-    pub(super) arguments: Vec<Argument>,
+    /// Each under the name of the field that is meant to have it.
+    pub(super) arguments: Vec<(String, Sentinel)>,
 }
 
-/// A sentinel, under the name of the field that is meant to hold it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Argument {
-    pub(super) field: String,
-    pub(super) sentinel: Sentinel,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The value of an argument, which no other argument of the call has.
+#[derive(Clone)]
 pub(super) enum Sentinel {
     Number(u64),
     Text(String),
@@ -33,12 +28,9 @@ pub(super) enum Sentinel {
 pub(super) fn parse(manifest: &str) -> Result<Vec<Call>> {
     let mut calls = Vec::new();
     for line in manifest.lines() {
-        add_line(&mut calls, line).with_context(|| {
-            format!(
-                "the probe printed the stray line {}",
-                Quoted(line.as_bytes())
-            )
-        })?;
+        let quoted = Quoted(line.as_bytes());
+        let stray = || format!("the probe printed the stray line {quoted}");
+        add_line(&mut calls, line).with_context(stray)?;
     }
     Ok(calls)
 }
@@ -63,10 +55,7 @@ fn add_line(calls: &mut Vec<Call>, line: &str) -> Option<()> {
         ["stack", _, ids @ ..] => Sentinel::Stack(ids.iter().map(hex).collect::<Option<_>>()?),
         _ => return None,
     };
-    let field = words[1].to_owned();
-    calls
-        .last_mut()?
-        .arguments
-        .push(Argument { field, sentinel });
+    let call = calls.last_mut()?;
+    call.arguments.push((words[1].to_owned(), sentinel));
     Some(())
 }

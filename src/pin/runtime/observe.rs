@@ -7,60 +7,66 @@ use anyhow::{Context, Result, bail};
 use memchr::memmem;
 
 use super::compiler::{Run, Way};
-use super::manifest::{self, Argument, Call, Sentinel};
+use super::manifest::{self, Call, Sentinel};
 use crate::io::cursor::Cursor;
+use crate::pin::witness::{SeenEvent, SeenField};
 use crate::spec::table::{Buffer, Size, WireType};
-
-/// The event that the probe puts between calls in one buffer.
-struct Fence {
-    text: &'static [u8],
-    /// The bytes before the text: tag, time and length, and in the global buffer a capset.
-    head: usize,
-}
-
-const CAPABILITY_FENCE: Fence = Fence {
-    text: b"<capability fence>",
-    head: 12,
-};
-const GLOBAL_FENCE: Fence = Fence {
-    text: b"<global fence>",
-    head: 16,
-};
 
 /// The size that a log's header gives each tag.
 pub(super) type Declarations = BTreeMap<u16, Size>;
 
 /// All that the probe saw of one way of a runtime.
-#[derive(Clone, Debug)]
-pub(super) struct Sighting {
+pub(super) struct Probed {
     pub(super) way: Way,
     pub(super) declarations: Declarations,
-    /// Each with what it wrote, unless this way lacks the function.
-    pub(super) calls: Vec<(Call, Option<Observation>)>,
+    pub(super) calls: Vec<Call>,
+    /// One for each call that was made.
+    pub(super) observations: Vec<Observation>,
 }
 
-impl Sighting {
-    pub(super) fn of(way: Way, run: &Run) -> Result<Sighting> {
+impl Probed {
+    pub(super) fn of(way: Way, run: &Run) -> Result<Probed> {
         let mut log = Cursor::new(&run.log);
         let declarations = header(&mut log).context("the log has no whole header")?;
-        let calls = observe(manifest::parse(&run.manifest)?, &declarations, log.rest())?;
-        Ok(Sighting {
+        let calls = manifest::parse(&run.manifest)?;
+        // Before a separator's text come a tag, a time, a length and, in one case, a capset.
+        let mut capability = between_separators(log.rest(), b"<capability fence>", 12).into_iter();
+        let mut global = between_separators(log.rest(), b"<global fence>", 16).into_iter();
+        let mut observations = Vec::new();
+        for call in calls.iter().filter(|call| call.made) {
+            let (buffer, bytes) = match capability.next().zip(global.next()) {
+                Some((bytes, [])) => (Buffer::Capability, bytes),
+                Some(([], bytes)) => (Buffer::Global, bytes),
+                Some(_) => bail!("{} wrote to two buffers", call.function),
+                None => bail!("a separator is missing: USER_MSG or RTS_IDENTIFIER has changed"),
+            };
+            let missing = || format!("{} wrote no {} event", call.function, call.event);
+            observations.push(observe(call, &declarations, buffer, bytes).with_context(missing)?);
+        }
+        Ok(Probed {
             way,
             declarations,
             calls,
+            observations,
         })
     }
 
-    pub(super) fn observations(&self) -> impl Iterator<Item = (&Call, &Observation)> {
-        (self.calls.iter()).filter_map(|(call, written)| Some((call, written.as_ref()?)))
+    pub(super) fn call(&self, event: &str) -> Option<&Call> {
+        self.calls.iter().find(|call| call.event == event)
+    }
+
+    pub(super) fn has_written(&self, event: &str) -> bool {
+        (self.calls.iter()).any(|call| call.event == event && call.made)
     }
 }
 
 /// One event as a runtime wrote it.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Observation {
+    pub(super) call: Call,
     pub(super) buffer: Buffer,
-    /// The length before the payload, if the header calls the size variable.
+    /// The size in the header.
+    pub(super) declared: Option<Size>,
+    /// The length before the payload, if that size is variable.
     pub(super) posted_length: Option<u16>,
     /// All the bytes written after the tag, the time and any length.
     pub(super) payload: Vec<u8>,
@@ -69,14 +75,28 @@ pub(super) struct Observation {
 }
 
 impl Observation {
-    /// How much larger than the payload the posted length is, if there is one.
-    pub(super) fn length_excess(&self) -> Option<i64> {
-        Some(i64::from(self.posted_length?) - self.payload.len() as i64)
+    /// What a witness records of it.
+    pub(super) fn seen(&self) -> SeenEvent {
+        let field = |part: &Part| {
+            let ((name, wire), meaning) = (part.field.clone()?, None);
+            Some((name, SeenField { wire, meaning }))
+        };
+        let named: Option<(Vec<_>, Vec<_>)> = self.parts.iter().map(field).collect();
+        let (names, fields) = named.unzip();
+        let excess = |length| i16::try_from(i64::from(length) - self.payload.len() as i64).ok();
+        SeenEvent {
+            tag: self.call.tag,
+            name: Some(self.call.event.clone()),
+            declared: self.declared,
+            written: true,
+            fields,
+            sentinels: names.filter(|names| !names.is_empty()),
+            length_excess: self.posted_length.and_then(excess),
+        }
     }
 }
 
 /// A stretch of a payload.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Part {
     pub(super) range: Range<usize>,
     /// The field whose sentinel is here, and how it was written. `None` if no argument explains it.
@@ -101,39 +121,16 @@ pub(super) fn header(log: &mut Cursor<'_>) -> Option<Declarations> {
     Some(declarations)
 }
 
-/// What each call that was made wrote into `events`, the log after its header.
-fn observe(
-    calls: Vec<Call>,
-    declarations: &Declarations,
-    events: &[u8],
-) -> Result<Vec<(Call, Option<Observation>)>> {
-    let mut capability = between_fences(events, CAPABILITY_FENCE).into_iter();
-    let mut global = between_fences(events, GLOBAL_FENCE).into_iter();
-    let observations = calls.into_iter().map(|call| {
-        if !call.made {
-            return Ok((call, None));
-        }
-        let (buffer, bytes) = match capability.next().zip(global.next()) {
-            Some((bytes, [])) => (Buffer::Capability, bytes),
-            Some(([], bytes)) => (Buffer::Global, bytes),
-            Some(_) => bail!("{} wrote to two buffers", call.function),
-            None => bail!("a fence is missing: USER_MSG or RTS_IDENTIFIER has changed"),
-        };
-        let observation = observe_call(&call, declarations, buffer, bytes)
-            .with_context(|| format!("{} wrote no {} event", call.function, call.event))?;
-        Ok((call, Some(observation)))
-    });
-    observations.collect()
-}
-
-/// The stretches of `events` between neighbouring fences of one buffer.
-fn between_fences(events: &[u8], Fence { text, head }: Fence) -> Vec<&[u8]> {
+/// What each call wrote into one buffer. The probe posts a separator before and after each call:
+/// an event with `head` bytes and then `text`.
+fn between_separators<'a>(events: &'a [u8], text: &[u8], head: usize) -> Vec<&'a [u8]> {
     let places: Vec<usize> = memmem::find_iter(events, text).collect();
     let gap = |pair: &[usize]| events.get(pair[0] + text.len()..pair[1].checked_sub(head)?);
     places.windows(2).map_while(gap).collect()
 }
 
-fn observe_call(
+/// Finds the call's event in the `bytes` that it wrote.
+fn observe(
     call: &Call,
     declarations: &Declarations,
     buffer: Buffer,
@@ -150,42 +147,43 @@ fn observe_call(
         };
         bytes.bytes(length.into())?;
     }
-    let posted_length = match declarations.get(&call.tag) {
+    let declared = declarations.get(&call.tag).copied();
+    let posted_length = match declared {
         Some(Size::Variable) => Some(bytes.u16()?),
         _ => None,
     };
     Some(Observation {
+        call: call.clone(),
         buffer,
+        declared,
         posted_length,
         payload: bytes.rest().to_vec(),
         parts: take_apart(bytes.rest(), &call.arguments),
     })
 }
 
-/// Splits a payload by taking, at each place, the longest trace of any argument.
-fn take_apart(payload: &[u8], arguments: &[Argument]) -> Vec<Part> {
+/// Splits a payload by taking, at each place, the longest match of any argument.
+fn take_apart(payload: &[u8], arguments: &[(String, Sentinel)]) -> Vec<Part> {
     let mut parts: Vec<Part> = Vec::new();
     let mut at = 0;
     while at < payload.len() {
-        let traces = arguments.iter().filter_map(|argument| {
-            let (wire, length) = trace(&argument.sentinel, &payload[at..])?;
-            Some((length, Some((argument.field.clone(), wire))))
+        let matches = arguments.iter().filter_map(|(field, sentinel)| {
+            let (wire, length) = written_as(sentinel, &payload[at..])?;
+            Some((length, Some((field.clone(), wire))))
         });
-        let (length, field) = traces.max_by_key(|trace| trace.0).unwrap_or((1, None));
+        let (length, field) = matches.max_by_key(|each| each.0).unwrap_or((1, None));
+        let range = at..at + length;
+        at = range.end;
         match parts.last_mut() {
-            Some(last) if field.is_none() && last.field.is_none() => last.range.end += length,
-            _ => parts.push(Part {
-                range: at..at + length,
-                field,
-            }),
+            Some(last) if field.is_none() && last.field.is_none() => last.range.end = at,
+            _ => parts.push(Part { range, field }),
         }
-        at += length;
     }
     parts
 }
 
 /// How `sentinel` was written at the start of `bytes`, and in how many bytes.
-fn trace(sentinel: &Sentinel, bytes: &[u8]) -> Option<(WireType, usize)> {
+fn written_as(sentinel: &Sentinel, bytes: &[u8]) -> Option<(WireType, usize)> {
     let terminated = |text: &String| [text.as_bytes(), b"\0"].concat();
     // C narrows an integer by dropping its high bytes.
     let low = |number: &u64, width: usize| number.to_be_bytes()[8 - width..].to_vec();

@@ -10,7 +10,7 @@
  *     stack   FIELD  HEX...           innermost first
  *     absent  EVENT  TAG  WRITER      this way of the runtime has no such function
  *
- * A fence goes into both buffers before and after each call, so the bytes that a call wrote are known
+ * A separator goes into both buffers before and after each call, so the bytes that a call wrote are known
  * without trusting any size or length. Tags are those of the runtime's own header.
  */
 #include "writers.h"
@@ -39,7 +39,7 @@ static char *text(const char *field, char *value) {
     return value;
 }
 
-static void fence(void) {
+static void separate(void) {
     postUserEvent(cap, EVENT_USER_MSG, "<capability fence>");
     postCapsetStrEvent(EVENT_RTS_IDENTIFIER, 0, "<global fence>");
 }
@@ -53,7 +53,7 @@ static bool announce(const char *event, Tag tag, const char *writer, bool presen
 /* Runs the statement that follows as the call for one event. Within it, `tag` is the event's. */
 #define PROBE(event, writer)                                                    \
     for (Tag tag = EVENT_##event, todo = announce(#event, tag, #writer, writer); \
-         todo; todo = false, fence())
+         todo; todo = false, separate())
 #define CALL(event, writer, ...) PROBE(event, writer) writer(__VA_ARGS__)
 
 /* A sentinel of the parameter's C type, for the field of this name. */
@@ -338,7 +338,7 @@ int main(int argc, char **argv) {
     config.rts_opts = "-l-au -V0"; /* no events of the runtime's own, and no timer */
     hs_init_ghc(&argc, &argv, config);
     cap = rts_lock();
-    fence();
+    separate();
     threads();
     sparks();
     messages();

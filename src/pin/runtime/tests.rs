@@ -4,11 +4,13 @@
 //! have every writer. `scripts/record-witnesses` makes it afresh.
 
 use super::compiler::{Run, Way};
-use super::observe::Sighting;
+use super::observe::Probed;
 use super::{report, witness};
-use crate::pin::witness::hold;
-use crate::pin::{Finding, Problem, Report};
+use crate::pin::discrepancy::Discrepancy;
+use crate::pin::witness::compare;
+use crate::pin::{PinReport, Problem};
 use crate::report::Severity;
+use crate::report::forms::Report;
 use crate::spec::table::{Buffer, Row, Table, WireType, Writer};
 
 fn writer() -> Writer {
@@ -38,17 +40,17 @@ fn runs() -> [(Way, Run); 2] {
     ]
 }
 
-fn sightings() -> [Sighting; 2] {
-    runs().map(|(way, run)| Sighting::of(way, &run).unwrap())
+fn ways() -> [Probed; 2] {
+    runs().map(|(way, run)| Probed::of(way, &run).unwrap())
 }
 
-fn judged(table: &Table, sightings: &[Sighting]) -> Report {
-    report("ghc", writer(), table, sightings, &[])
+fn compared(table: &Table, ways: &[Probed]) -> PinReport {
+    report("ghc", writer(), table, ways, &[])
 }
 
-fn errors(report: &Report) -> Vec<&Finding> {
+fn errors(report: &PinReport) -> Vec<&Discrepancy> {
     report
-        .findings
+        .discrepancies
         .iter()
         .filter(|finding| finding.severity == Severity::Error)
         .collect()
@@ -65,23 +67,23 @@ fn changed(event: &str, change: impl FnOnce(&mut Row)) -> Table {
     table
 }
 
-/// Judges the debug runtime as if it had written `to` in place of the first `from`.
-fn with_bytes_changed(from: &[u8], to: &[u8]) -> Report {
+/// Compares the debug runtime as if it had written `to` in place of the first `from`.
+fn with_bytes_changed(from: &[u8], to: &[u8]) -> PinReport {
     let [(way, mut run), (other_way, other)] = runs();
     let at = memchr::memmem::find(&run.log, from).unwrap();
     run.log.splice(at..at + from.len(), to.iter().copied());
-    let sightings = [
-        Sighting::of(way, &run).unwrap(),
-        Sighting::of(other_way, &other).unwrap(),
+    let ways = [
+        Probed::of(way, &run).unwrap(),
+        Probed::of(other_way, &other).unwrap(),
     ];
-    judged(Table::builtin(), &sightings)
+    compared(Table::builtin(), &ways)
 }
 
 #[test]
 fn the_table_passes_with_a_warning_for_ipe() {
-    let report = judged(Table::builtin(), &sightings());
-    let [finding] = &report.findings[..] else {
-        panic!("{:#?}", report.findings)
+    let report = compared(Table::builtin(), &ways());
+    let [finding] = &report.discrepancies[..] else {
+        panic!("{:#?}", report.discrepancies)
     };
     assert_eq!(finding.severity, Severity::Warning);
     assert_eq!(
@@ -98,31 +100,32 @@ fn the_table_passes_with_a_warning_for_ipe() {
 
 #[test]
 fn every_changed_field_is_caught_and_named() {
-    let sightings = sightings();
-    let witnesses = [witness(writer(), &sightings)];
+    let ways = ways();
+    let witnesses = [witness(writer(), &ways)];
     let expect = |event: &str, field: &str, problem, change: &dyn Fn(&mut Row)| {
         let table = changed(event, change);
-        let report = judged(&table, &sightings);
+        let report = compared(&table, &ways);
         let errors = errors(&report);
         assert!(
             errors
                 .iter()
                 .all(|error| error.event.as_deref() == Some(event))
         );
-        let names_it =
-            |error: &&Finding| error.problem == problem && error.field.as_deref() == Some(field);
+        let names_it = |error: &&Discrepancy| {
+            error.problem == problem && error.field.as_deref() == Some(field)
+        };
         assert!(
             errors.iter().any(names_it),
             "{event}.{field}, {problem:?}: {errors:#?}"
         );
-        let recorded = hold(&table, &witnesses).disagreements;
+        let recorded = compare(&table, &witnesses).disagreements;
         assert!(
             recorded.iter().any(|line| line.starts_with(event)),
             "{event}.{field}, {problem:?}"
         );
     };
     let mut fields_changed = 0;
-    for event in &judged(Table::builtin(), &sightings).checked {
+    for event in &compared(Table::builtin(), &ways).checked {
         let layout = Table::builtin().layout(event, writer()).unwrap();
         for (i, field) in layout.fields.iter().enumerate() {
             let other = match field.wire {
@@ -154,7 +157,7 @@ fn a_capability_that_the_table_calls_a_capset_is_caught() {
     let table = changed("PROF_SAMPLE_COST_CENTRE", |row| {
         row.fields[0].name = "capset".into()
     });
-    let report = judged(&table, &sightings());
+    let report = compared(&table, &ways());
     let messages: Vec<_> = errors(&report).iter().map(|error| &error.message).collect();
     assert_eq!(
         messages,
@@ -168,7 +171,7 @@ fn a_capability_that_the_table_calls_a_capset_is_caught() {
 #[test]
 fn a_changed_tag_buffer_or_row_is_caught() {
     let problems = |change: &dyn Fn(&mut Row)| -> Vec<Problem> {
-        let report = judged(&changed("TASK_DELETE", change), &sightings());
+        let report = compared(&changed("TASK_DELETE", change), &ways());
         errors(&report).iter().map(|error| error.problem).collect()
     };
     assert_eq!(problems(&|row| row.tag = 77), [Problem::ChangedTag]);
@@ -186,18 +189,16 @@ fn a_changed_tag_buffer_or_row_is_caught() {
 
 #[test]
 fn the_ipe_deviation_excuses_one_byte_only() {
-    let severity = |report: Report| {
+    let severity = |report: PinReport| {
         report
-            .findings
+            .discrepancies
             .iter()
             .map(|f| f.severity)
             .collect::<Vec<_>>()
     };
-    let sighting = &sightings()[0];
-    let (_, ipe) = sighting
-        .observations()
-        .find(|(call, _)| call.event == "IPE")
-        .unwrap();
+    let [debug, _] = ways();
+    let mut observations = debug.observations.iter();
+    let ipe = observations.find(|seen| seen.call.event == "IPE").unwrap();
     let event = |excess: usize| {
         [
             &((ipe.payload.len() + excess) as u16).to_be_bytes()[..],
@@ -231,7 +232,7 @@ fn bytes_from_no_argument_are_a_failure() {
 
 #[test]
 fn a_missing_function_is_excused_only_by_a_missing_way() {
-    let [debug, _] = sightings();
+    let [debug, _] = ways();
     let debug = [debug];
     let excused = report("ghc", writer(), Table::builtin(), &debug, &[Way::Profiling]);
     assert!(excused.passed());
@@ -247,15 +248,15 @@ fn a_missing_function_is_excused_only_by_a_missing_way() {
             .iter()
             .any(|caveat| caveat.contains("ghc-prof"))
     );
-    assert_eq!(errors(&judged(Table::builtin(), &debug)).len(), 4);
+    assert_eq!(errors(&compared(Table::builtin(), &debug)).len(), 4);
 }
 
 #[test]
 fn a_cut_log_is_an_error() {
     let [(way, mut run), _] = runs();
-    let last_fence = memchr::memmem::rfind(&run.log, b"<global fence>").unwrap();
-    for length in (0..last_fence).rev().step_by(97) {
+    let last_separator = memchr::memmem::rfind(&run.log, b"<global fence>").unwrap();
+    for length in (0..last_separator).rev().step_by(97) {
         run.log.truncate(length);
-        assert!(Sighting::of(way, &run).is_err(), "cut at {length}");
+        assert!(Probed::of(way, &run).is_err(), "cut at {length}");
     }
 }

@@ -2,8 +2,14 @@
 
 use std::fmt;
 
+/// How the runtime reads its clock in nanoseconds, now and in old versions.
+const CLOCKS: [&str; 2] = [
+    "TimeToNS(stat_getElapsedTime())",
+    "stat_getElapsedTime() * (1000000000 / TICKS_PER_SECOND)",
+];
+
 /// An expression without its parentheses, or its casts to pointers.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Expr {
     Number(i64),
     /// A character literal, with its quotes.
@@ -17,27 +23,27 @@ pub(super) enum Expr {
     Call(String, Vec<Expr>),
     /// A prefix or infix operator, `[]` or `?:`, with its operands. `x++` is `x += 1`.
     Operator(&'static str, Vec<Expr>),
-    /// A cast to the named type. Only statements keep theirs.
+    /// A cast to the named type.
     Cast(String, Box<Expr>),
     /// Any other expression, as text.
     Other(String),
 
     // The rest arise only as values.
-    /// A parameter of the function under study.
-    Parameter(Parameter),
-    /// What a local variable holds when that cannot be followed. The number tells them apart.
+    /// A parameter of the function that is being run, after its position.
+    Parameter(usize, Variable),
+    /// The value of the named local variable, if it cannot be followed. Each has its own number.
     Unknown(String, usize),
     /// The low bytes of a value, as many as the number says.
     Narrowed(i64, Box<Expr>),
     /// How many times the enclosing loop has gone round.
     Counter,
-    /// The sum of the second over as many rounds of a loop as the first says.
+    /// `Sum(count, term)` is the total of `term` over `count` rounds of a loop.
     Sum(Box<Expr>, Box<Expr>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Parameter {
-    pub(super) position: usize,
+/// A name with its type, as in `const char *label`.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Variable {
     pub(super) name: String,
     /// The name of its type, without qualifiers or stars.
     pub(super) c_type: String,
@@ -54,6 +60,17 @@ impl Expr {
         match self {
             Expr::Operator("*", mut operands) if operands.len() == 1 => operands.remove(0),
             place => Expr::Operator("&", vec![place]),
+        }
+    }
+
+    pub(super) fn without_casts(self) -> Expr {
+        let strip = |all: Vec<Expr>| all.into_iter().map(Expr::without_casts).collect();
+        match self {
+            Expr::Cast(_, value) => value.without_casts(),
+            Expr::Member(base, field) => Expr::Member(base.without_casts().into(), field),
+            Expr::Call(name, arguments) => Expr::Call(name, strip(arguments)),
+            Expr::Operator(operator, operands) => Expr::Operator(operator, strip(operands)),
+            other => other,
         }
     }
 
@@ -78,13 +95,22 @@ impl Expr {
         }
     }
 
-    /// Whether this reads the runtime's clock in nanoseconds, in the present way or the old one.
+    /// Whether this reads the runtime's clock in nanoseconds.
     pub(super) fn is_clock(&self) -> bool {
-        let forms = [
-            "TimeToNS(stat_getElapsedTime())",
-            "stat_getElapsedTime() * (1000000000 / TICKS_PER_SECOND)",
-        ];
-        forms.contains(&&self.to_string()[..])
+        CLOCKS.contains(&&self.to_string()[..])
+    }
+
+    /// The position of this parameter, if it is one that takes a tag.
+    pub(super) fn tag_parameter(&self) -> Option<usize> {
+        match self {
+            Expr::Parameter(position, p) if p.c_type == "EventTypeNum" => Some(*position),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a tag, or one of the markers around the header and the data.
+    pub(super) fn is_format_constant(&self) -> bool {
+        matches!(self, Expr::Name(name) if name.starts_with("EVENT_"))
     }
 
     pub(super) fn children(&self) -> Vec<&Expr> {
@@ -117,7 +143,7 @@ impl fmt::Display for Expr {
         match self {
             Expr::Number(number) => number.fmt(f),
             Expr::Character(text) | Expr::Name(text) | Expr::Other(text) => text.fmt(f),
-            Expr::Parameter(Parameter { name, .. }) | Expr::Unknown(name, _) => name.fmt(f),
+            Expr::Parameter(_, Variable { name, .. }) | Expr::Unknown(name, _) => name.fmt(f),
             Expr::SizeOf(operand) => write!(f, "sizeof({operand})"),
             Expr::Member(base, field) => match base.operation() {
                 ("&", [place]) => write!(f, "{}.{field}", nested(place)),

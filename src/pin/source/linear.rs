@@ -6,7 +6,7 @@ use std::fmt;
 use super::expr::Expr;
 use super::program::Program;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct Linear {
     pub(super) constant: i64,
     /// No coefficient is zero.
@@ -15,17 +15,13 @@ pub(super) struct Linear {
 
 impl Linear {
     pub(super) fn number(constant: i64) -> Linear {
-        Linear {
-            constant,
-            terms: BTreeMap::new(),
-        }
+        let terms = BTreeMap::new();
+        Linear { constant, terms }
     }
 
     fn term(unknown: Expr) -> Linear {
-        Linear {
-            constant: 0,
-            terms: BTreeMap::from([(unknown, 1)]),
-        }
+        let terms = BTreeMap::from([(unknown, 1)]);
+        Linear { constant: 0, terms }
     }
 
     pub(super) fn of(expr: &Expr, program: &Program) -> Linear {
@@ -64,13 +60,12 @@ impl Linear {
 
     /// The total of this over `count` rounds of a loop.
     pub(super) fn summed(&self, count: &Expr, program: &Program) -> Linear {
-        let constant = Linear::default().plus(self.constant, &Linear::of(count, program));
-        self.terms
-            .iter()
-            .fold(constant, |total, (unknown, &coefficient)| {
-                let sum = Expr::Sum(Box::new(count.clone()), Box::new(unknown.clone()));
-                total.plus(coefficient, &Linear::term(sum))
-            })
+        let mut total = Linear::default().plus(self.constant, &Linear::of(count, program));
+        for (unknown, &coefficient) in &self.terms {
+            let sum = Expr::Sum(Box::new(count.clone()), Box::new(unknown.clone()));
+            total = total.plus(coefficient, &Linear::term(sum));
+        }
+        total
     }
 
     pub(super) fn as_number(&self) -> Option<i64> {

@@ -1,26 +1,77 @@
-//! Reads writes as fields, in the table's terms.
+//! Reads an event's writes as a length and fields, in the table's terms.
 
 use std::fmt;
 
-use super::events::{Shape, Write};
+use super::events::Written;
 use super::expr::Expr;
 use super::interpret::Origin;
 use super::linear::Linear;
 use super::program::Program;
-use super::tree::Span;
-use crate::spec::table::{Meaning, WireType};
+use super::span::Obstacle;
+use super::writes::{self, Shape, Write};
+use crate::spec::table::{Buffer, Meaning, WireType};
+
+/// What one function writes after an event's tag and time.
+pub(super) struct Payload<'a> {
+    pub(super) written: &'a Written<'a>,
+    /// The length that is posted first, if the size is variable, and where that happens.
+    pub(super) posted: Option<(Linear, &'a Origin)>,
+    /// The bytes after that.
+    pub(super) length: Linear,
+    pub(super) fields: Vec<WrittenField<'a>>,
+}
+
+impl<'a> Payload<'a> {
+    pub(super) fn read(
+        written: &'a Written<'a>,
+        is_variable: bool,
+        program: &Program,
+    ) -> Result<Self, Obstacle> {
+        let mut writes = written.writes.as_deref().map_err(Obstacle::clone)?;
+        let mut posted = None;
+        if is_variable {
+            let why = "its size is variable, but no 16-bit length comes first";
+            let first = writes.split_off_first();
+            let first = first.ok_or_else(|| Obstacle::at(&written.span, why))?;
+            let Shape::Number(length, 2) = &first.shape else {
+                return Err(Obstacle::at(first.origin.span(), why));
+            };
+            posted = Some((Linear::of(length, program), &first.origin));
+        }
+        Ok(Payload {
+            written,
+            posted,
+            length: writes::length(writes, program),
+            fields: fields(writes, program),
+        })
+    }
+
+    /// The kind of buffer, unless the caller chooses it.
+    pub(super) fn buffer(&self) -> Option<Buffer> {
+        match self.written.buffer.operation() {
+            ("&", [Expr::Name(_)]) => Some(Buffer::Global),
+            ("&", [Expr::Operator("[]", _)]) => Some(Buffer::Capability),
+            _ => None,
+        }
+    }
+
+    /// How much larger than the payload the posted length is.
+    pub(super) fn excess(&self) -> Option<Linear> {
+        let (posted, _) = self.posted.as_ref()?;
+        Some(posted.clone().minus(&self.length))
+    }
+}
 
 /// A field as the C writes it.
-#[derive(Clone, Debug)]
-pub(super) struct FoundField {
+pub(super) struct WrittenField<'a> {
     pub(super) wire: Wire,
     /// The value, or for text the pointer. The parts of one text are joined by commas.
     pub(super) value: Expr,
-    pub(super) origin: Origin,
+    pub(super) origin: &'a Origin,
 }
 
 /// A wire type, or a description of something that the table has no word for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(PartialEq)]
 pub(super) enum Wire {
     Known(WireType),
     Other(String),
@@ -35,20 +86,22 @@ impl fmt::Display for Wire {
     }
 }
 
-impl FoundField {
-    pub(super) fn span(&self) -> Span {
-        self.origin.statements[0]
+impl<'a> WrittenField<'a> {
+    fn new(wire: Wire, value: Expr, write: &'a Write) -> Self {
+        WrittenField {
+            wire,
+            value,
+            origin: &write.origin,
+        }
     }
 
     /// What the C shows the value to be: by its form, its declared type or its wrapper's.
     pub(super) fn meaning(&self) -> Option<Meaning> {
         let evident = match &self.value {
-            Expr::Member(_, field) if field == "no" || field == "capno" => {
-                Some(Meaning::Capability)
-            }
-            Expr::Member(_, field) if field == "ccID" => Some(Meaning::CostCentre),
+            Expr::Member(_, name) if name == "no" || name == "capno" => Some(Meaning::Capability),
+            Expr::Member(_, name) if name == "ccID" => Some(Meaning::CostCentre),
             Expr::Call(name, _) if name == "TimeToNS" => Some(Meaning::Nanoseconds),
-            Expr::Parameter(parameter) => meaning_of_type(&parameter.c_type),
+            Expr::Parameter(_, parameter) => meaning_of_type(&parameter.c_type),
             _ => None,
         };
         evident.or_else(|| meaning_of_type(self.origin.wrapper_type.as_ref()?))
@@ -72,48 +125,25 @@ fn meaning_of_type(c_type: &str) -> Option<Meaning> {
     })
 }
 
-pub(super) fn fields(mut writes: &[Write], program: &Program) -> Vec<FoundField> {
+pub(super) fn fields<'a>(mut writes: &'a [Write], program: &Program) -> Vec<WrittenField<'a>> {
     let mut fields = Vec::new();
     while let [first, rest @ ..] = writes {
         let (field, taken) = match (&first.shape, rest.first().map(|next| &next.shape)) {
-            (Shape::Number { value, width }, Some(Shape::Repeat { count, writes }))
+            (Shape::Number(value, width), Some(Shape::Repeat(count, body)))
                 if Linear::of(value, program) == Linear::of(count, program) =>
             {
-                let mut list = repeated(first, Some(*width), writes, program);
-                if *width == 1
-                    && program
-                        .ceiling(count)
-                        .is_none_or(|most| most > u8::MAX.into())
-                {
+                let mut list = list(first, body, program);
+                if *width == 1 && program.ceiling(count).is_none_or(|most| most > 255) {
                     list.wire = Wire::Other("list that can outgrow its u8 count".to_owned());
                 }
                 (list, 2)
             }
-            (Shape::Number { value, width }, _) => {
-                let origin = first.origin.clone();
-                // A type such as `StgThreadID` holds every value of its kind, however narrow it is.
-                let is_whole =
-                    matches!(value, Expr::Parameter(p) if meaning_of_type(&p.c_type).is_some());
-                let wire = match program
-                    .declared_width(value)
-                    .filter(|own| own < width && !is_whole)
-                {
-                    Some(own) => {
-                        Wire::Other(format!("{} widened to a {}", number(own), number(*width)))
-                    }
-                    None => number(*width),
-                };
-                (
-                    FoundField {
-                        wire,
-                        value: value.clone(),
-                        origin,
-                    },
-                    1,
-                )
+            (Shape::Number(value, width), _) => {
+                let wire = number(value, *width, program);
+                (WrittenField::new(wire, value.clone(), first), 1)
             }
-            (Shape::Repeat { writes, .. }, _) => (repeated(first, None, writes, program), 1),
-            (Shape::Copy { .. }, _) => text(writes, program),
+            (Shape::Repeat(_, body), _) => (list(first, body, program), 1),
+            (Shape::Copy(..), _) => text(writes, program),
         };
         fields.push(field);
         writes = &writes[taken..];
@@ -121,7 +151,7 @@ pub(super) fn fields(mut writes: &[Write], program: &Program) -> Vec<FoundField>
     fields
 }
 
-fn number(width: i64) -> Wire {
+fn integer(width: i64) -> Wire {
     match width {
         1 => Wire::Known(WireType::U8),
         2 => Wire::Known(WireType::U16),
@@ -131,93 +161,80 @@ fn number(width: i64) -> Wire {
     }
 }
 
-/// The field that a loop writes, after a count of `count_width` bytes if there is one.
-fn repeated(
-    first: &Write,
-    count_width: Option<i64>,
-    body: &[Write],
-    program: &Program,
-) -> FoundField {
-    let items = fields(body, program);
-    let wires: Vec<_> = items.iter().map(|item| item.wire.clone()).collect();
-    let wire = match (count_width, &wires[..]) {
-        (Some(1), [Wire::Known(WireType::U32)]) => Wire::Known(WireType::Stack),
-        (None, [Wire::Known(WireType::Cstr)]) => Wire::Known(WireType::Cstrs),
-        _ => {
-            let wires: Vec<_> = wires.iter().map(Wire::to_string).collect();
-            let count = count_width.map(|width| format!(" with a {} count", number(width)));
-            Wire::Other(format!(
-                "list of {}{}",
-                wires.join(" and "),
-                count.unwrap_or_default()
-            ))
+/// The type of `value` when it is written in `width` bytes.
+fn number(value: &Expr, width: i64, program: &Program) -> Wire {
+    // A type such as `StgThreadID` has room for every value of its kind, however narrow it is.
+    let is_whole = matches!(value, Expr::Parameter(_, p) if meaning_of_type(&p.c_type).is_some());
+    match program.declared_width(value) {
+        Some(own) if own < width && !is_whole => {
+            Wire::Other(format!("{} widened to a {}", integer(own), integer(width)))
         }
-    };
-    match items.into_iter().next() {
-        Some(item) => FoundField { wire, ..item },
-        None => FoundField {
-            wire,
-            value: Expr::Number(0),
-            origin: first.origin.clone(),
-        },
+        _ => integer(width),
     }
 }
 
+/// The field that a loop writes. `first` is its count, or else the loop itself.
+fn list<'a>(first: &'a Write, body: &'a [Write], program: &Program) -> WrittenField<'a> {
+    let items = fields(body, program);
+    let consists_of = |wire| matches!(&items[..], [item] if item.wire == Wire::Known(wire));
+    let wire = match first.shape {
+        Shape::Number(_, 1) if consists_of(WireType::U32) => Wire::Known(WireType::Stack),
+        Shape::Number(_, width) => {
+            let (items, count) = (wires(&items), integer(width));
+            Wire::Other(format!("list of {items} with a {count} count"))
+        }
+        _ if consists_of(WireType::Cstr) => Wire::Known(WireType::Cstrs),
+        _ => Wire::Other(format!("list of {}", wires(&items))),
+    };
+    match items.into_iter().next() {
+        Some(item) => WrittenField { wire, ..item },
+        None => WrittenField::new(wire, Expr::Number(0), first),
+    }
+}
+
+/// The types of `fields` in prose: `u32 and u64`.
+pub(super) fn wires(fields: &[WrittenField<'_>]) -> String {
+    let wires: Vec<_> = fields.iter().map(|field| field.wire.to_string()).collect();
+    wires.join(" and ")
+}
+
 /// The text that starts with the first of `writes`, and how many of them it takes.
-fn text(writes: &[Write], program: &Program) -> (FoundField, usize) {
+fn text<'a>(writes: &'a [Write], program: &Program) -> (WrittenField<'a>, usize) {
     let mut parts = Vec::new();
-    let mut wire = None;
-    let mut miscounted = None;
-    let mut taken = 0;
-    while wire.is_none() {
-        match writes.get(taken).map(|write| &write.shape) {
-            Some(Shape::Copy { source, length }) => {
+    let (mut taken, mut has_nul, mut wrong_length) = (0, false, None);
+    while !has_nul && let Some(write) = writes.get(taken) {
+        match &write.shape {
+            Shape::Copy(source, length) => {
                 parts.push(source.clone());
-                let own = Expr::strlen(source);
-                let is_foreign = |part: &&Expr| {
-                    (matches!(part, Expr::Call(name, _) if name == "strlen") && **part != own)
-                        || matches!(part, Expr::Narrowed(1, _))
+                let (own, form) = (Expr::strlen(source), Linear::of(length, program));
+                // The length of another text, or one that was cut to eight bits.
+                let is_wrong = |part: &&Expr| match part {
+                    Expr::Call(name, _) => name == "strlen" && **part != own,
+                    _ => matches!(part, Expr::Narrowed(1, _)),
                 };
-                let form = Linear::of(length, program);
-                let foreign = form.unknowns().flat_map(Expr::parts).find(is_foreign);
-                miscounted = miscounted.or(foreign.map(Expr::to_string));
+                let wrong_part = form.unknowns().flat_map(Expr::parts).find(is_wrong);
+                wrong_length = wrong_length.or(wrong_part.cloned());
                 match form.minus(&Linear::of(&own, program)).as_number() {
-                    Some(1) => wire = Some(WireType::Cstr),
+                    Some(1) => has_nul = true,
                     Some(0) | None => {}
-                    Some(_) => miscounted = Some(length.to_string()),
+                    Some(_) => wrong_length = Some(length.clone()),
                 }
             }
-            Some(Shape::Number {
-                value: value @ Expr::Character(_),
-                width: 1,
-            }) => parts.push(value.clone()),
-            Some(Shape::Number {
-                value: Expr::Number(0),
-                width: 1,
-            }) => wire = Some(WireType::Cstr),
+            Shape::Number(character @ Expr::Character(_), 1) => parts.push(character.clone()),
+            Shape::Number(Expr::Number(0), 1) => has_nul = true,
             _ => break,
         }
         taken += 1;
     }
-    let after = super::events::length(&writes[taken..], program).as_number();
-    let wire = match (miscounted, wire, after) {
-        (Some(length), ..) => Wire::Other(format!("text of {length} bytes")),
-        (None, Some(wire), _) => Wire::Known(wire),
-        (None, None, Some(0)) => Wire::Known(WireType::Rest),
-        (None, None, Some(4)) => Wire::Known(WireType::RestBut4),
-        (None, None, _) => Wire::Other("text without a terminator".to_owned()),
+    let bytes_after = writes::length(&writes[taken..], program).as_number();
+    let wire = match (wrong_length, bytes_after) {
+        (Some(length), _) => Wire::Other(format!("text of {length} bytes")),
+        _ if has_nul => Wire::Known(WireType::Cstr),
+        (_, Some(0)) => Wire::Known(WireType::Rest),
+        (_, Some(4)) => Wire::Known(WireType::RestBut4),
+        _ => Wire::Other("text without a terminator".to_owned()),
     };
-    let value = parts
-        .into_iter()
-        .rev()
-        .reduce(|right, left| Expr::binary(",", left, right));
-    let value = value.expect("the first write is a copy");
-    (
-        FoundField {
-            wire,
-            value,
-            origin: writes[0].origin.clone(),
-        },
-        taken,
-    )
+    let last = parts.pop().expect("the first write is a copy");
+    let value = (parts.into_iter()).rfold(last, |right, left| Expr::binary(",", left, right));
+    (WrittenField::new(wire, value, &writes[0]), taken)
 }

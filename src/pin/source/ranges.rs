@@ -1,6 +1,6 @@
-//! What C's integer types and the writer's own clamps do to a value.
+//! How large a value can be, given C's integer types and clamps such as `MIN(depth, 255)`.
 
-use super::expr::Expr;
+use super::expr::{Expr, Variable};
 use super::program::Program;
 
 /// The names under which the runtime takes the lesser of two numbers.
@@ -8,14 +8,15 @@ pub(super) const MINIMUM: [&str; 2] = ["MIN", "stg_min"];
 
 impl Program {
     /// The size of a variable, unless it is a pointer or its type is not known.
-    pub(super) fn width_of(&self, c_type: &str, is_pointer: bool) -> Option<i64> {
-        self.size_of(c_type).filter(|_| !is_pointer)
+    pub(super) fn width_of(&self, variable: &Variable) -> Option<i64> {
+        let size = self.size_of(&variable.c_type);
+        size.filter(|_| !variable.is_pointer)
     }
 
     /// The size that the type of a parameter confines it to.
     pub(super) fn declared_width(&self, value: &Expr) -> Option<i64> {
         match value {
-            Expr::Parameter(parameter) => self.width_of(&parameter.c_type, parameter.is_pointer),
+            Expr::Parameter(_, parameter) => self.width_of(parameter),
             _ => None,
         }
     }
@@ -31,14 +32,9 @@ impl Program {
             Expr::Narrowed(own, _) => *own <= width,
             _ => self.declared_width(&value).is_some_and(|own| own <= width),
         };
-        if fits
-            || self
-                .ceiling(&value)
-                .is_some_and(|most| range.contains(&most))
-        {
-            value
-        } else {
-            Expr::Narrowed(width, Box::new(value))
+        match fits || self.ceiling(&value).is_some_and(|n| range.contains(&n)) {
+            true => value,
+            false => Expr::Narrowed(width, Box::new(value)),
         }
     }
 
@@ -46,10 +42,9 @@ impl Program {
     pub(super) fn ceiling(&self, value: &Expr) -> Option<i64> {
         match (value, value.operation()) {
             (Expr::Narrowed(2.., inner), _) => self.ceiling(inner),
-            (Expr::Call(name, operands), _) if MINIMUM.contains(&&name[..]) => operands
-                .iter()
-                .filter_map(|operand| self.ceiling(operand))
-                .min(),
+            (Expr::Call(name, operands), _) if MINIMUM.contains(&&name[..]) => {
+                operands.iter().filter_map(|each| self.ceiling(each)).min()
+            }
             (_, ("?:", [test, yes, no])) => {
                 // Each comparison as `low + gap <= high`.
                 let (low, gap, high) = match test.operation() {
@@ -57,11 +52,10 @@ impl Program {
                     ("<=", [low, high]) | (">=", [high, low]) => (low, 0, high),
                     _ => return None,
                 };
-                let arm = |arm: &Expr, tested: &Expr, bound, slack| match arm == tested {
-                    true => self
-                        .constant(arm)
-                        .or_else(|| self.constant(bound)?.checked_sub(slack)),
-                    false => self.constant(arm),
+                // An arm that is the tested value is limited by what it was compared with.
+                let arm = |arm, tested, bound, slack| match self.constant(arm) {
+                    None if arm == tested => self.constant(bound)?.checked_sub(slack),
+                    constant => constant,
                 };
                 Some(arm(yes, low, high, gap)?.max(arm(no, high, low, 1 - gap)?))
             }

@@ -1,16 +1,22 @@
-//! The text of a witness file. Each fact stands once, with the writers that showed it.
+//! Reads and writes witness files. Each fact stands once, with the writers that showed it.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
-use serde::Deserialize;
-use serde::de::IntoDeserializer;
+use serde::{Deserialize, Serialize};
+use toml::ser::ValueSerializer;
 
-use super::{Method, SeenEvent, SeenField, SeenValue, Witness};
-use crate::spec::table::{Meaning, Size, Writer, parse_versioned};
+use super::seen::{Method, SeenEvent, SeenValue, Witness};
+use crate::spec::table::{Writer, parse_versioned};
 
 /// The version of the files' format.
 const FORMAT: i64 = 1;
+
+/// The text of each file in `conformance/witnesses/`.
+pub(super) const FILES: [&str; 3] = [
+    include_str!("../../../conformance/witnesses/source.toml"),
+    include_str!("../../../conformance/witnesses/probe.toml"),
+    include_str!("../../../conformance/witnesses/log.toml"),
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,178 +24,94 @@ struct File {
     format: i64,
     method: Method,
     writers: Vec<Writer>,
-    events: Vec<EventLine>,
-    values: Vec<ValueLine>,
+    events: Vec<Line<SeenEvent>>,
+    values: Vec<Line<SeenValue>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct EventLine {
-    tag: u16,
-    name: Option<String>,
-    declared: Option<Size>,
-    #[serde(default)]
-    written: bool,
-    fields: Option<String>,
-    sentinels: Option<String>,
-    length_excess: Option<i16>,
+struct Line<T> {
+    #[serde(flatten)]
+    fact: T,
+    /// Runs of the file's writers, such as `ghc-9.2.1 to ghc-9.4.8, ghc-9.8.1`.
     seen_in: String,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ValueLine {
-    meaning: Meaning,
-    number: u32,
-    name: String,
-    seen_in: String,
+/// The witnesses that were recorded in `conformance/witnesses/`.
+pub(crate) fn builtin() -> Vec<Witness> {
+    let parse = |text| parse(text).expect("the built-in witnesses parse");
+    FILES.into_iter().flat_map(parse).collect()
 }
 
 /// Reads a file into one witness for each of its writers.
 pub(crate) fn parse(text: &str) -> Result<Vec<Witness>, String> {
     let file = parse_versioned(text, FORMAT, |file: &File| file.format)?;
-    let mut witnesses: Vec<_> = (file.writers.iter())
-        .map(|&writer| Witness::new(file.method, writer))
-        .collect();
+    let blank = |&writer| Witness::new(file.method, writer);
+    let mut witnesses: Vec<_> = file.writers.iter().map(blank).collect();
     for line in file.events {
-        let fields = (line.fields).map(|text| text.split_whitespace().map(parse_field).collect());
-        let event = SeenEvent {
-            tag: line.tag,
-            name: line.name,
-            declared: line.declared,
-            written: line.written,
-            fields: fields.transpose()?,
-            sentinels: (line.sentinels)
-                .map(|text| text.split_whitespace().map(String::from).collect()),
-            length_excess: line.length_excess,
-        };
         for index in parse_runs(&line.seen_in, &file.writers)? {
-            witnesses[index].events.push(event.clone());
+            witnesses[index].events.push(line.fact.clone());
         }
     }
     for line in file.values {
         for index in parse_runs(&line.seen_in, &file.writers)? {
-            witnesses[index].values.push(SeenValue {
-                meaning: line.meaning,
-                number: line.number,
-                name: line.name.clone(),
-            });
+            witnesses[index].values.push(line.fact.clone());
         }
     }
     Ok(witnesses)
 }
 
-/// Reads `u32` or `u32:capability`.
-fn parse_field(text: &str) -> Result<SeenField, String> {
-    fn word<'de, T: Deserialize<'de>>(text: &str) -> Result<T, String> {
-        T::deserialize(text.into_deserializer()).map_err(|e: serde::de::value::Error| e.to_string())
-    }
-    let (wire, meaning) = text
-        .split_once(':')
-        .map_or((text, None), |(w, m)| (w, Some(m)));
-    Ok(SeenField {
-        wire: word(wire)?,
-        meaning: meaning.map(word).transpose()?,
-    })
-}
-
-/// The places in `writers` that `a to b, c` stands for.
+/// The indices in `writers` that `a to b, c` stands for.
 fn parse_runs(text: &str, writers: &[Writer]) -> Result<Vec<usize>, String> {
-    let place = |name: &str| {
+    let index = |name: &str| {
         let writer: Writer = name.parse()?;
-        (writers.iter().position(|&w| w == writer)).ok_or(format!("{name} is not in `writers`"))
+        let index = writers.iter().position(|&other| other == writer);
+        index.ok_or_else(|| format!("{name} is not in `writers`"))
     };
-    let mut places = Vec::new();
+    let mut indices = Vec::new();
     for run in text.split(", ") {
         let (first, last) = run.split_once(" to ").unwrap_or((run, run));
-        places.extend(place(first)?..=place(last)?);
+        indices.extend(index(first)?..=index(last)?);
     }
-    Ok(places)
+    Ok(indices)
 }
 
 /// Writes the witnesses of one method, at most one for each writer, as a file.
 pub(crate) fn render(method: Method, witnesses: &[Witness]) -> String {
-    let mut witnesses: Vec<&Witness> = witnesses.iter().collect();
+    let mut witnesses = Vec::from_iter(witnesses);
     witnesses.sort_by_key(|witness| witness.writer);
-    let mut events: BTreeMap<&SeenEvent, Vec<usize>> = BTreeMap::new();
-    let mut values: BTreeMap<&SeenValue, Vec<usize>> = BTreeMap::new();
-    for (place, witness) in witnesses.iter().enumerate() {
-        witness
-            .events
-            .iter()
-            .for_each(|e| events.entry(e).or_default().push(place));
-        witness
-            .values
-            .iter()
-            .for_each(|v| values.entry(v).or_default().push(place));
-    }
-    let runs = |places: &[usize]| {
-        let runs = places.chunk_by(|a, b| b - a <= 1).map(|run| {
-            match (
-                witnesses[run[0]].writer,
-                witnesses[run[run.len() - 1]].writer,
-            ) {
-                (first, last) if first == last => first.to_string(),
-                (first, last) => format!("{first} to {last}"),
-            }
-        });
-        runs.collect::<Vec<_>>().join(", ")
+    let names = |line: &[&Witness]| {
+        let names: String = line.iter().map(|w| format!(" \"{}\",", w.writer)).collect();
+        format!("   {names}\n")
     };
-
-    let mut out = format!(
+    format!(
         "# Recorded, not written by hand: see docs/witnesses.md.\n\
-         format = {FORMAT}\nmethod = \"{method}\"\n\nwriters = [\n"
-    );
-    for line in witnesses.chunks(6) {
-        let names: Vec<_> = line.iter().map(|w| format!("\"{}\",", w.writer)).collect();
-        let _ = writeln!(out, "    {}", names.join(" "));
-    }
-    out += "]\n\nevents = [\n";
-    for (event, places) in events {
-        let _ = writeln!(
-            out,
-            "    {{ {}, seen_in = \"{}\" }},",
-            keys(event),
-            runs(&places)
-        );
-    }
-    out += "]\n\nvalues = [\n";
-    for (
-        SeenValue {
-            meaning,
-            number,
-            name,
-        },
-        places,
-    ) in values
-    {
-        let keys = format!("meaning = \"{meaning}\", number = {number}, name = {name:?}");
-        let _ = writeln!(out, "    {{ {keys}, seen_in = \"{}\" }},", runs(&places));
-    }
-    out + "]\n"
+         format = {FORMAT}\nmethod = \"{method}\"\n\n\
+         writers = [\n{}]\n\nevents = [\n{}]\n\nvalues = [\n{}]\n",
+        String::from_iter(witnesses.chunks(6).map(names)),
+        lines(&witnesses, |witness| &witness.events),
+        lines(&witnesses, |witness| &witness.values),
+    )
 }
 
-fn keys(event: &SeenEvent) -> String {
-    let field = |field: &SeenField| match field.meaning {
-        Some(meaning) => format!("{}:{meaning}", field.wire),
-        None => field.wire.to_string(),
+/// One line for each different fact that `facts` picks from the sorted `witnesses`.
+fn lines<T: Ord + Serialize>(witnesses: &[&Witness], facts: fn(&Witness) -> &[T]) -> String {
+    let mut seen_by: BTreeMap<&T, Vec<usize>> = BTreeMap::new();
+    for (index, witness) in witnesses.iter().enumerate() {
+        for fact in facts(witness) {
+            seen_by.entry(fact).or_default().push(index);
+        }
+    }
+    let run = |run: &[usize]| match [run[0], run[run.len() - 1]].map(|i| witnesses[i].writer) {
+        [first, last] if first == last => first.to_string(),
+        [first, last] => format!("{first} to {last}"),
     };
-    let fields = |fields: &Vec<_>| fields.iter().map(field).collect::<Vec<_>>().join(" ");
-    let keys = [
-        Some(format!("tag = {}", event.tag)),
-        event.name.as_ref().map(|name| format!("name = {name:?}")),
-        event
-            .declared
-            .map(|size| format!("declared = {}", serde_json::json!(size))),
-        event.written.then(|| "written = true".to_owned()),
-        event
-            .fields
-            .as_ref()
-            .map(|list| format!("fields = \"{}\"", fields(list))),
-        (event.sentinels.as_ref()).map(|names| format!("sentinels = {:?}", names.join(" "))),
-        event
-            .length_excess
-            .map(|excess| format!("length_excess = {excess}")),
-    ];
-    keys.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let line = |(fact, indices): (&T, Vec<usize>)| {
+        let seen_in = Vec::from_iter(indices.chunk_by(|a, b| b - a <= 1).map(run)).join(", ");
+        let mut text = "    ".to_owned();
+        let written = Line { fact, seen_in }.serialize(ValueSerializer::new(&mut text));
+        written.expect("a fact is a table of strings and numbers");
+        text + ",\n"
+    };
+    seen_by.into_iter().map(line).collect()
 }

@@ -1,18 +1,20 @@
+use super::file::FILES;
 use super::*;
 use crate::spec::table::Table;
 
 #[test]
 fn the_table_agrees_with_every_witness() {
-    let verdict = hold(Table::builtin(), &builtin());
-    assert_eq!(verdict.disagreements, [""; 0]);
-    assert!(verdict.writers > 80);
+    let agreement = compare(Table::builtin(), &builtin());
+    assert_eq!(agreement.disagreements, [""; 0]);
+    assert!(agreement.writers > 80);
 }
 
 #[test]
 fn each_file_is_as_recording_writes_it() {
-    for (name, text) in FILES {
+    for text in FILES {
         let witnesses = parse(text).unwrap();
-        assert!(render(witnesses[0].method, &witnesses) == *text, "{name}");
+        let method = witnesses[0].method;
+        assert!(render(method, &witnesses) == text, "{method}");
     }
 }
 
@@ -52,7 +54,7 @@ fn a_table_that_is_wrong_is_refuted() {
             .map(|(name, text)| (*name, text.replace(from, to)))
             .collect();
         let table = Table::parse(files.iter().map(|(name, text)| (*name, &text[..]))).unwrap();
-        let found = hold(&table, &witnesses).disagreements;
+        let found = compare(&table, &witnesses).disagreements;
         assert!(
             found.iter().any(|line| line.contains(refutation)),
             "{found:#?}"
@@ -66,4 +68,17 @@ fn a_file_of_version_1_still_opens() {
     let stop = &witnesses[0].events[0];
     assert_eq!((stop.tag, stop.fields.as_ref().map(Vec::len)), (2, Some(3)));
     assert_eq!(witnesses.len(), 2);
+}
+
+#[test]
+fn a_line_with_a_wrong_key_or_word_is_refused() {
+    let file = include_str!("../../../tests/released/v1/witness.toml");
+    for (from, to, cause) in [
+        ("written =", "writen =", "unknown field `writen`"),
+        ("tag = 2,", "", "missing field `tag`"),
+        ("u32", "u33", "unknown variant `u33`"),
+    ] {
+        let error = parse(&file.replace(from, to)).err().unwrap();
+        assert!(error.contains(cause), "{error}");
+    }
 }

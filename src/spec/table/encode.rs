@@ -53,17 +53,14 @@ pub(crate) fn field(wire: WireType, value: &Value) -> Option<Vec<u8>> {
         (WireType::U64Le, &Value::Number(n)) => n.to_le_bytes().into(),
         (WireType::Cstr, Value::Text(text)) => terminated(text)?,
         (WireType::Rest | WireType::RestBut4, Value::Text(text)) => text.clone(),
-        (WireType::Cstrs, Value::Texts(texts)) => texts
-            .iter()
-            .map(terminated)
-            .collect::<Option<Vec<_>>>()?
-            .concat(),
+        (WireType::Cstrs, Value::Texts(texts)) => {
+            let texts: Option<Vec<_>> = texts.iter().map(terminated).collect();
+            texts?.concat()
+        }
         (WireType::Stack, Value::Stack(ids)) => {
-            let depth = u8::try_from(ids.len()).ok()?;
-            [depth]
-                .into_iter()
-                .chain(ids.iter().flat_map(|id| id.to_be_bytes()))
-                .collect()
+            let mut bytes = vec![u8::try_from(ids.len()).ok()?];
+            bytes.extend(ids.iter().flat_map(|id| id.to_be_bytes()));
+            bytes
         }
         _ => return None,
     })
@@ -76,14 +73,10 @@ pub(crate) fn payload(layout: &Layout<'_>, values: &[Value]) -> Result<Vec<u8>, 
         return Err(format!("{name} has {wanted} fields, not {}", values.len()));
     }
     let mut out = Vec::new();
-    for (f, value) in layout.fields.iter().zip(values) {
-        let unfit = || {
-            format!(
-                "{name}.{} is a {}, and cannot hold {value:?}",
-                f.name, f.wire
-            )
-        };
-        out.extend(field(f.wire, value).ok_or_else(unfit)?);
+    for (listed, value) in layout.fields.iter().zip(values) {
+        let (key, wire) = (listed.name, listed.wire);
+        let unfit = || format!("{name}.{key} is a {wire}, and cannot hold {value:?}");
+        out.extend(field(wire, value).ok_or_else(unfit)?);
     }
     Ok(out)
 }
@@ -149,11 +142,10 @@ impl<'t> Log<'t> {
     /// Starts with a header of these layouts.
     pub(crate) fn declaring(table: &'t Table, writer: Writer, layouts: &[Layout<'_>]) -> Self {
         let framing = table.framing(writer);
+        let marker = table.layout(BLOCK_MARKER, writer);
         Log {
             bytes: header(layouts),
-            marker: table
-                .layout(BLOCK_MARKER, writer)
-                .filter(|_| framing.blocks),
+            marker: marker.filter(|_| framing.blocks),
             end_marker_in_block: framing.end_marker_in_block,
             latest: 0,
         }

@@ -1,6 +1,8 @@
 //! What a row says about one writer.
 
-use super::{Buffer, DeviationKind, Meaning, Row, Size, Status, Table, WireType, Writer};
+use super::rows::Row;
+use super::vocabulary::{Buffer, Meaning, Size, Status, WireType};
+use super::writer::Writer;
 
 /// The name of the event that opens a block.
 pub(crate) const BLOCK_MARKER: &str = "BLOCK_MARKER";
@@ -48,66 +50,28 @@ pub(crate) struct Signature<'t> {
 }
 
 impl<'t> Signature<'t> {
-    /// Reads `first(a, b); second(c)`.
-    fn parse_all(text: &'t str) -> Vec<Self> {
-        let words = |text: &'t str| {
-            (text.split(['(', ',', ')']).map(str::trim)).filter(|word| !word.is_empty())
-        };
-        let signatures = text.split(';').map(words).filter_map(|mut words| {
-            Some(Signature {
-                name: words.next()?,
-                parameters: words.collect(),
-            })
-        });
-        signatures.collect()
+    /// Reads `name(a, b)`.
+    pub(super) fn parse(text: &'t str) -> Option<Self> {
+        let words = text.split(['(', ',', ')']).map(str::trim);
+        let mut words = words.filter(|word| !word.is_empty());
+        let (name, parameters) = (words.next()?, words.collect());
+        Some(Signature { name, parameters })
     }
 }
 
 impl<'t> Layout<'t> {
-    pub(super) fn resolve(table: &'t Table, row: &'t Row, writer: Writer) -> Self {
-        let text = |detail: &'t super::ByWriter<String>| detail.get(writer).map_or("", |s| s);
-        let fields = row.fields.iter().map(|field| Field {
-            name: &field.name,
-            wire: field.wire,
-            meaning: field.meaning,
-            c: text(&field.c),
-        });
-        let has_blocks = table.framing(writer).blocks;
-        Layout {
-            row,
-            writer,
-            name: &row.name,
-            tag: row.tag,
-            size: row.size,
-            declared_size: table.declared_size(row, writer),
-            length_excess: table.excess(DeviationKind::PostedLength, &row.name, writer),
-            description: text(&row.description),
-            extra_info: &row.extra_info,
-            buffer: if has_blocks {
-                row.buffer
-            } else {
-                Buffer::Outside
-            },
-            status: row.status.get(writer).copied().unwrap_or_default(),
-            functions: Signature::parse_all(text(&row.function)),
-            fields: fields.collect(),
-        }
-    }
-
-    /// The row as the newest of the sorted `writers`, in the first of their families, has it.
-    pub(super) fn of_newest(table: &'t Table, row: &'t Row, writers: &[Writer]) -> Option<Self> {
-        let newest = Writer::newest_of_first_family(writers)?;
-        Some(Layout::resolve(table, row, newest))
+    /// The function of this name, if it is one of the event's writers.
+    #[cfg(feature = "pin-source")]
+    pub(crate) fn function(&self, name: &str) -> Option<&Signature<'_>> {
+        self.functions.iter().find(|function| function.name == name)
     }
 
     /// Whether the two give the same bytes for the same values, under the same declaration.
-    pub(crate) fn same_format(&self, other: &Layout<'_>) -> bool {
-        fn key<'a>(layout: &'a Layout<'_>) -> impl PartialEq + use<'a> {
-            let fields = layout.fields.iter().map(|f| (f.name, f.wire, f.meaning));
-            let sizes = (layout.size, layout.declared_size, layout.length_excess);
-            (layout.name, layout.tag, sizes, fields.collect::<Vec<_>>())
-        }
-        key(self) == key(other)
+    pub(crate) fn same_format(&self, other: &Layout<'t>) -> bool {
+        let head = |l: &Layout<'_>| (l.tag, l.size, l.declared_size, l.length_excess);
+        let without_c = |field: &Field<'t>| Field { c: "", ..*field };
+        (self.name, head(self)) == (other.name, head(other))
+            && (self.fields.iter().map(without_c)).eq(other.fields.iter().map(without_c))
     }
 }
 

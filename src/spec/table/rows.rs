@@ -6,7 +6,8 @@ use std::marker::PhantomData;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IntoDeserializer, MapAccess, Visitor};
 
-use super::{Buffer, DeviationKind, Meaning, Size, Status, WireType, Writer, WriterSet};
+use super::vocabulary::{Buffer, DeviationKind, Meaning, Size, Status, WireType};
+use super::writer::{Writer, WriterSet};
 
 /// One revision of one event's layout.
 #[derive(Clone, Debug, Deserialize)]
@@ -30,6 +31,14 @@ pub(crate) struct Row {
     pub(crate) note: Option<String>,
     #[serde(default)]
     pub(crate) fields: Vec<FieldRow>,
+}
+
+impl Row {
+    /// The fields in prose: `thread u32, status u16`.
+    pub(super) fn outline(&self) -> String {
+        let fields = self.fields.iter().map(|f| format!("{} {}", f.name, f.wire));
+        fields.collect::<Vec<_>>().join(", ")
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -60,7 +69,7 @@ pub(crate) struct Deviation {
     pub(crate) tags: Vec<u16>,
 }
 
-/// Some of the numbers that fields of one meaning can hold.
+/// Some of the numbers that fields of one meaning can have.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Enumeration {
@@ -71,6 +80,13 @@ pub(crate) struct Enumeration {
     #[serde(default)]
     pub(crate) unused: Vec<String>,
     pub(crate) values: Vec<Variant>,
+}
+
+impl Enumeration {
+    pub(crate) fn values_of(&self, writer: Writer) -> impl Iterator<Item = &Variant> {
+        let applies = move |v: &&Variant| v.writers.as_ref().is_none_or(|w| w.contains(writer));
+        self.values.iter().filter(applies)
+    }
 }
 
 /// One named number of an enumeration.
@@ -94,25 +110,17 @@ pub(crate) enum ByWriter<T> {
 
 impl<T> ByWriter<T> {
     pub(crate) fn get(&self, writer: Writer) -> Option<&T> {
-        match self {
-            ByWriter::Always(value) => Some(value),
-            ByWriter::Ranges(ranges) => (ranges.iter())
-                .find_map(|(writers, value)| writers.contains(writer).then_some(value)),
-        }
+        self.all(writer).next()
     }
 
-    /// Whether exactly one value applies to `writer`.
-    pub(super) fn decides(&self, writer: Writer) -> bool {
-        match self {
-            ByWriter::Always(_) => true,
-            ByWriter::Ranges(ranges) => {
-                ranges
-                    .iter()
-                    .filter(|(set, _)| set.contains(writer))
-                    .count()
-                    == 1
-            }
-        }
+    /// The values that apply to `writer`. A valid table has exactly one.
+    pub(super) fn all(&self, writer: Writer) -> impl Iterator<Item = &T> {
+        let (always, ranges) = match self {
+            ByWriter::Always(value) => (Some(value), &[][..]),
+            ByWriter::Ranges(ranges) => (None, &ranges[..]),
+        };
+        let applying = ranges.iter().filter(move |(set, _)| set.contains(writer));
+        always.into_iter().chain(applying.map(|(_, value)| value))
     }
 }
 

@@ -73,7 +73,7 @@ fn deviations_follow_patch_releases() {
         "ghc-10.0",
     ];
     assert_eq!(names.map(excess), [0, 1, 1, 0, 1, 1]);
-    let affected = table().writers_in(&table().deviations()[0].writers);
+    let affected = table().writers_in(&table().deviations[0].writers);
     assert_eq!(
         table().describe(&affected),
         "GHC 9.6.5 to 9.6.7, 9.8.2 to 9.15"
@@ -105,7 +105,7 @@ fn eden_has_the_rows_of_its_ghc() {
 fn distinct_writers_cover_every_row_and_deviation() {
     let distinct = table().distinct_writers();
     let sets = table().rows().iter().map(|row| &row.writers);
-    for set in sets.chain(table().deviations().iter().map(|d| &d.writers)) {
+    for set in sets.chain(table().deviations.iter().map(|d| &d.writers)) {
         assert!(distinct.iter().any(|&w| set.contains(w)), "{set}");
     }
     assert!(!distinct.contains(&writer("ghc-8.10.3")));
@@ -154,17 +154,20 @@ fn an_amendment_takes_a_tag_from_the_built_in_table_but_not_from_itself() {
     let twin = taken.replace("\"NEW\"", "\"TWIN\"");
     let error = Table::from_files([("a", &taken[..]), ("b", &twin[..])]).unwrap_err();
     assert!(
-        error.0.contains("NEW and TWIN both have tag 169"),
+        format!("{error:#}").contains("NEW and TWIN both have tag 169"),
         "{error}"
     );
 }
 
 #[test]
-fn a_deviation_is_held_against_writers_that_only_it_names() {
+fn a_deviation_is_checked_for_writers_that_only_it_names() {
     let text = "format = 1\n[[deviation]]\nname = 'late'\nsummary = ''\nkind = 'posted-length'\n\
                 writers = 'ghc-9.16..'\nevents = ['RUN_THREAD']\nexcess = 1";
     let error = Table::from_files([("late.toml", text)]).unwrap_err();
-    assert!(error.0.contains("RUN_THREAD has a fixed size"), "{error}");
+    assert!(
+        format!("{error:#}").contains("RUN_THREAD has a fixed size"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -190,10 +193,8 @@ fn a_faulty_table_is_refused_with_its_cause() {
         ("buffer", "bufer", "unknown field `bufer`"),
     ] {
         let text = NEW_EVENT.replace(from, to);
-        let error = Table::from_files([("new.toml", &text[..])])
-            .unwrap_err()
-            .to_string();
-        assert!(error.contains(message), "{error}");
+        let error = Table::from_files([("new.toml", &text[..])]).unwrap_err();
+        assert!(format!("{error:#}").contains(message), "{error:#}");
     }
 }
 

@@ -4,17 +4,17 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer};
 
-/// Declares an enum whose variants are spelt as single words in the table.
+/// Declares an enum whose variants are single words in files and in reports.
 macro_rules! words {
     ($(#[$doc:meta])* $type:ident { $($(#[$vdoc:meta])* $variant:ident = $word:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Deserialize, serde::Serialize)]
         pub(crate) enum $type {
             $($(#[$vdoc])* #[serde(rename = $word)] $variant,)*
         }
 
         impl $type {
-            /// The word as the table spells it.
             pub(crate) fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $word,)*
@@ -22,13 +22,14 @@ macro_rules! words {
             }
         }
 
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
     };
 }
+pub(crate) use words;
 
 words! {
     /// How a field is laid out. Integers are unsigned, and big-endian unless they say otherwise.
@@ -66,7 +67,7 @@ impl WireType {
 }
 
 words! {
-    /// What a field stands for: all that separates a capability from a capset of the same width.
+    /// What a field stands for. This tells a capability from a capset of the same width.
     Meaning {
         Capability = "capability",
         Capset = "capset",
@@ -93,6 +94,13 @@ words! {
         Nanoseconds = "nanoseconds",
         Text = "text",
         Number = "number",
+    }
+}
+
+impl Meaning {
+    /// Whether a field of this meaning may turn out to be a `seen`. A plain number may be anything.
+    pub(crate) fn allows(self, seen: Meaning) -> bool {
+        self == seen || self == Meaning::Number
     }
 }
 
@@ -165,7 +173,7 @@ impl Size {
         }
     }
 
-    /// A fixed size made larger by `excess`, if a header can hold the result.
+    /// A fixed size made larger by `excess`, if the result fits in a header.
     pub(crate) fn plus(self, excess: i16) -> Option<Size> {
         match self {
             Size::Fixed(bytes) => (bytes.checked_add_signed(excess))

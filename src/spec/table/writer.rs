@@ -16,44 +16,6 @@ pub(crate) enum Family {
     Mercury,
 }
 
-impl Family {
-    /// Splits the family off a name. Only GHC and Eden are followed by a version.
-    fn split(name: &str) -> Option<(Family, Option<&str>)> {
-        match name.split_once('-') {
-            Some(("ghc" | "GHC", version)) => Some((Family::Ghc, Some(version))),
-            Some(("eden", version)) => Some((Family::Eden, Some(version))),
-            Some(("mercury", "2011")) => Some((Family::Mercury2011, None)),
-            None if name == "mercury" => Some((Family::Mercury, None)),
-            None if name == "perf" => Some((Family::Perf, None)),
-            _ => None,
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Family::Ghc => "ghc",
-            Family::Eden => "eden",
-            Family::Perf => "perf",
-            Family::Mercury2011 => "mercury-2011",
-            Family::Mercury => "mercury",
-        }
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Family::Ghc => "GHC",
-            Family::Eden => "Eden",
-            Family::Perf => "perf",
-            Family::Mercury2011 => "Mercury (2011)",
-            Family::Mercury => "Mercury",
-        }
-    }
-
-    fn has_versions(self) -> bool {
-        matches!(self, Family::Ghc | Family::Eden)
-    }
-}
-
 /// Two to four numbers. The missing ones are zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Version([u32; 4]);
@@ -95,21 +57,27 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
+    /// The writer, and how many numbers its name has. Only GHC and Eden have any.
+    fn parse(name: &str) -> Option<(Writer, usize)> {
+        let (family, (version, given)) = match name.split_once('-') {
+            Some(("ghc" | "GHC", version)) => (Family::Ghc, Version::parse(version)?),
+            Some(("eden", version)) => (Family::Eden, Version::parse(version)?),
+            Some(("mercury", "2011")) => (Family::Mercury2011, Default::default()),
+            None if name == "mercury" => (Family::Mercury, Default::default()),
+            None if name == "perf" => (Family::Perf, Default::default()),
+            _ => return None,
+        };
+        Some((Writer { family, version }, given))
+    }
+
     pub(crate) fn family(self) -> Family {
         self.family
     }
 
-    /// The newest of the sorted `writers` in a family.
-    pub(super) fn newest(family: Family, writers: &[Writer]) -> Option<Writer> {
-        writers
-            .iter()
-            .copied()
-            .rfind(|writer| writer.family == family)
-    }
-
     /// The newest of the sorted `writers` in the first of their families.
     pub(crate) fn newest_of_first_family(writers: &[Writer]) -> Option<Writer> {
-        Writer::newest(writers.first()?.family, writers)
+        let family = writers.first()?.family;
+        writers.iter().copied().rfind(|w| w.family == family)
     }
 
     /// Whether this is a dated development build.
@@ -119,10 +87,12 @@ impl Writer {
 
     /// The name for prose: `GHC 9.6.6`.
     pub(crate) fn title(self) -> String {
-        if self.family.has_versions() {
-            format!("{} {}", self.family.title(), self.version)
-        } else {
-            self.family.title().to_owned()
+        match self.family {
+            Family::Ghc => format!("GHC {}", self.version),
+            Family::Eden => format!("Eden {}", self.version),
+            Family::Perf => "perf".to_owned(),
+            Family::Mercury2011 => "Mercury (2011)".to_owned(),
+            Family::Mercury => "Mercury".to_owned(),
         }
     }
 }
@@ -131,14 +101,8 @@ impl FromStr for Writer {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let parsed = Family::split(name).and_then(|(family, version)| {
-            let version = match version {
-                Some(text) => Version::parse(text)?.0,
-                None => Version::default(),
-            };
-            Some(Writer { family, version })
-        });
-        parsed.ok_or_else(|| {
+        let writer = Writer::parse(name).map(|(writer, _)| writer);
+        writer.ok_or_else(|| {
             format!(
                 "{name:?} names no writer; write ghc-VERSION (such as ghc-9.6.6), eden-VERSION, \
                  perf, mercury or mercury-2011"
@@ -157,42 +121,45 @@ impl TryFrom<String> for Writer {
 
 impl fmt::Display for Writer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.family.has_versions() {
-            f.pad(&format!("{}-{}", self.family.name(), self.version))
-        } else {
-            f.pad(self.family.name())
-        }
+        let name = match self.family {
+            Family::Ghc => &format!("ghc-{}", self.version),
+            Family::Eden => &format!("eden-{}", self.version),
+            Family::Perf => "perf",
+            Family::Mercury2011 => "mercury-2011",
+            Family::Mercury => "mercury",
+        };
+        f.pad(name)
     }
 }
 
-/// The versions of one family from `first` to `last`. A `last` of 9.6 takes in every 9.6.x.
+/// The versions of one family from `first` to `last`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Range {
     first: Writer,
-    last: Option<(Version, usize)>,
+    last: Version,
+    /// How many numbers of `last` count. A `last` of 9.6 has two, and takes in every 9.6.x.
+    /// A range without an end has none.
+    given: usize,
 }
 
 impl Range {
     fn parse(text: &str) -> Option<Range> {
-        let (start, end) = match text.split_once("..") {
-            Some((start, end)) => (start, Some(end)),
-            None => (text, None),
+        let (start, end) = text.split_once("..").unzip();
+        let (first, given) = Writer::parse(start.unwrap_or(text))?;
+        let (last, given) = match end {
+            None => (first.version, given),
+            Some(_) if given == 0 => return None,
+            Some("") => Default::default(),
+            Some(version) => Version::parse(version)?,
         };
-        let first: Writer = start.parse().ok()?;
-        let last = match (Family::split(start)?.1, end) {
-            (None, Some(_)) => return None,
-            (None, None) | (Some(_), Some("")) => None,
-            (Some(version), None) | (Some(_), Some(version)) => Some(Version::parse(version)?),
-        };
-        let range = Range { first, last };
-        range.contains(first).then_some(range)
+        Some(Range { first, last, given }).filter(|range| range.contains(first))
     }
 
     fn contains(&self, Writer { family, version }: Writer) -> bool {
         let inherited = (self.first.family, family) == (Family::Ghc, Family::Eden);
         (self.first.family == family || inherited)
             && self.first.version <= version
-            && (self.last).is_none_or(|(last, given)| version.0[..given] <= last.0[..given])
+            && version.0[..self.given] <= self.last.0[..self.given]
     }
 }
 
@@ -202,14 +169,14 @@ impl Range {
 pub(crate) struct WriterSet {
     text: String,
     ranges: Vec<Range>,
-    /// What an amendment has taken away.
-    ceded: Vec<Range>,
+    /// The writers for which a row from `--table` has taken the tag.
+    excluded: Vec<Range>,
 }
 
 impl WriterSet {
     pub(crate) fn contains(&self, writer: Writer) -> bool {
-        let holds = |range: &Range| range.contains(writer);
-        self.ranges.iter().any(holds) && !self.ceded.iter().any(holds)
+        let has_it = |range: &Range| range.contains(writer);
+        self.ranges.iter().any(has_it) && !self.excluded.iter().any(has_it)
     }
 
     /// The first writer of each range.
@@ -218,10 +185,10 @@ impl WriterSet {
     }
 
     /// Leaves out the writers of `other`, and says whether that changes anything.
-    pub(super) fn cede(&mut self, other: &WriterSet) -> bool {
+    pub(super) fn exclude(&mut self, other: &WriterSet) -> bool {
         let is_shared = |start| self.contains(start) && other.contains(start);
         let overlaps = self.starts().chain(other.starts()).any(is_shared);
-        self.ceded.extend_from_slice(&other.ranges);
+        self.excluded.extend_from_slice(&other.ranges);
         overlaps
     }
 }
@@ -237,7 +204,7 @@ impl TryFrom<String> for WriterSet {
         });
         let ranges = ranges.collect::<Result<_, _>>()?;
         Ok(WriterSet {
-            ceded: Vec::new(),
+            excluded: Vec::new(),
             text,
             ranges,
         })

@@ -45,7 +45,7 @@ fn layouts(table: &Table) -> Part {
 }
 
 fn witnesses(table: &Table) -> Part {
-    let verdict = witness::hold(table, &witness::builtin());
+    let verdict = witness::compare(table, &witness::builtin());
     Part {
         name: "witnesses",
         scope: format!(

@@ -1,13 +1,14 @@
 //! Expressions: variables, calls, and stores through a buffer's cursor.
 
-use super::{Action, BUFFER_TYPE, Flow, Interpreter, Kind, bind};
-use crate::io::limits::SOURCE_EXPRESSION;
-use crate::pin::source::declarations::flatten;
+use std::mem;
+
+use super::interpreter::{BUFFER_TYPE, Flow, Interpreter, Kind};
+use super::step::Action;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;
 use crate::pin::source::program::Function;
 use crate::pin::source::ranges::MINIMUM;
-use crate::pin::source::syntax::Form;
+use crate::pin::source::syntax::{Form, flatten};
 
 /// The runtime's and the C library's functions that are known to post nothing.
 const HARMLESS: [&str; 14] = [
@@ -35,33 +36,40 @@ fn buffer_of_cursor(value: &Expr) -> Option<&Expr> {
     }
 }
 
-/// The step that writes the low byte of `value`.
+/// The step that writes the low byte of `value`, without the shifts, masks and casts that pick it.
 fn byte(buffer: &Expr, mut value: &Expr) -> Action {
     let mut shift = 0_i64;
     loop {
-        if let Expr::Narrowed(width, inner) = value
-            && (0..=8 * (width - 1)).contains(&shift)
-        {
-            value = inner;
-            continue;
-        }
-        match value.operation() {
-            (">>", [inner, Expr::Number(bits)]) => {
-                (value, shift) = (inner, shift.saturating_add(*bits))
-            }
-            ("&", [inner, Expr::Number(mask @ (0xff | 0xffff | 0xffff_ffff))])
+        value = match (value, value.operation()) {
+            (Expr::Narrowed(width, inner), _) if (0..=8 * (width - 1)).contains(&shift) => inner,
+            (_, ("&", [inner, Expr::Number(mask @ (0xff | 0xffff | 0xffff_ffff))]))
                 if (0..64).contains(&shift) && (mask >> shift) & 0xff == 0xff =>
             {
-                value = inner;
+                inner
             }
-            _ => {
-                return Action::Byte {
-                    buffer: buffer.clone(),
-                    value: value.clone(),
-                    shift,
-                };
+            (_, (">>", [inner, Expr::Number(bits)])) => {
+                shift = shift.saturating_add(*bits);
+                inner
             }
-        }
+            _ => break,
+        };
+    }
+    Action::Byte {
+        buffer: buffer.clone(),
+        value: value.clone(),
+        shift,
+    }
+}
+
+/// The step that `memcpy` takes at the cursor. `memcpy(pos, &value, 1)` is a single byte.
+fn copy(buffer: &Expr, source: &Expr, length: &Expr) -> Action {
+    match (source.operation(), length) {
+        (("&", [value]), Expr::Number(1)) => byte(buffer, value),
+        _ => Action::Copy {
+            buffer: buffer.clone(),
+            source: source.clone(),
+            length: length.clone(),
+        },
     }
 }
 
@@ -73,7 +81,7 @@ impl Interpreter<'_> {
     }
 
     fn value_of(&mut self, expr: &Expr) -> Expr {
-        let variable = |name| self.state.frame.get(name);
+        let variable = |name| self.run.frame.get(name);
         match (expr, expr.operation()) {
             (Expr::Name(name), _) => variable(name).map_or(expr, |v| &v.value).clone(),
             (Expr::SizeOf(name), _) => {
@@ -94,10 +102,8 @@ impl Interpreter<'_> {
             }
             (_, (operator, [place, operand])) if is_update(operator) => {
                 let (old, operand) = (self.evaluate(place), self.evaluate(operand));
-                self.assign(
-                    place,
-                    Expr::binary(&operator[..operator.len() - 1], old, operand),
-                )
+                let operator = operator.trim_end_matches('=');
+                self.assign(place, Expr::binary(operator, old, operand))
             }
             (_, (operator @ ("&&" | "||" | "?:"), [first, rest @ ..])) => {
                 let mut operands = vec![self.evaluate(first)];
@@ -116,9 +122,7 @@ impl Interpreter<'_> {
                 Expr::Operator(operator, self.evaluate_all(operands))
             }
             (Expr::Other(text), _) if text.contains("post") && !text.contains('"') => {
-                self.record(Action::Unclear(
-                    "this expression is of a form that is not known",
-                ));
+                self.unclear("this expression is of a form that is not known");
                 expr.clone()
             }
             _ => expr.clone(),
@@ -127,18 +131,6 @@ impl Interpreter<'_> {
 
     fn evaluate_all(&mut self, exprs: &[Expr]) -> Vec<Expr> {
         exprs.iter().map(|expr| self.evaluate(expr)).collect()
-    }
-
-    /// Gives a local variable a value.
-    pub(super) fn set(&mut self, name: &str, value: Expr) {
-        let is_huge = value.parts().len() > SOURCE_EXPRESSION;
-        if let Some(variable) = self.state.frame.get_mut(name) {
-            variable.value = self.program.narrow(value, variable.width);
-            variable.set_at = self.state.origin.statements.last().copied();
-        }
-        if is_huge {
-            self.forget(name);
-        }
     }
 
     fn assign(&mut self, place: &Expr, value: Expr) -> Expr {
@@ -152,7 +144,7 @@ impl Interpreter<'_> {
                 };
                 let address = self.evaluate(address);
                 match buffer_of_cursor(&address) {
-                    Some(buffer) => self.state.stored = Some(byte(buffer, &value)),
+                    Some(buffer) => self.run.stored = Some(byte(buffer, &value)),
                     None => self.store_elsewhere(&address),
                 }
                 if moves {
@@ -184,22 +176,19 @@ impl Interpreter<'_> {
                 || matches!(part, Expr::Member(base, _) if self.is_buffer(base))
         };
         if address.parts().into_iter().any(is_inside) {
-            self.record(Action::Unclear(
-                "this stores into the buffer, but not at its cursor",
-            ));
+            self.unclear("this stores into the buffer, but not at its cursor");
         }
     }
 
     /// Moves the cursor, which must pass over exactly what was stored at it.
     fn advance(&mut self, distance: &Expr) {
         let form = |length: &Expr| Linear::of(length, self.program);
-        let action = self.state.stored.take().filter(|stored| match stored {
+        let action = self.run.stored.take().filter(|stored| match stored {
             Action::Copy { length, .. } => form(length) == form(distance),
             _ => form(distance).as_number() == Some(1),
         });
-        let unclear =
-            Action::Unclear("the cursor moves over bytes that were not seen being stored");
-        self.record(action.unwrap_or(unclear));
+        let why = "the cursor moves over bytes that were not seen being stored";
+        self.record(action.unwrap_or(Action::Unclear(why)));
     }
 
     fn call(&mut self, name: &str, arguments: &[Expr]) -> Expr {
@@ -207,33 +196,22 @@ impl Interpreter<'_> {
         let callee = function.map(|function| (function, self.kind(function)));
         let is_harmless = HARMLESS.contains(&name) || MINIMUM.contains(&name);
         let (values, mut steps) = self.capture(|this| this.evaluate_all(arguments));
-        // A call whose value is written is held against the table instead.
+        // A foreign call that gives a field its value is compared with the table instead.
         if is_harmless || matches!(callee, Some((_, Kind::Helper))) {
             steps.retain(|step| !matches!(step.action, Action::Foreign));
         }
-        self.state.steps.extend(steps);
+        self.run.steps.extend(steps);
         match (callee, name, &values[..]) {
-            (Some((helper, Kind::Helper)), ..) => self.follow(helper, arguments, values.clone()),
-            (Some((_, Kind::Apart)), ..) | (None, "debugTrace", _) => {
-                self.record(Action::Gap(
-                    "this may flush the buffer or post another event",
-                ));
+            (Some((helper, Kind::Helper)), ..) => self.follow(helper, arguments, &values),
+            (Some((_, Kind::Standalone)), ..) | (None, "debugTrace", _) => {
+                let why = "this may flush the buffer or post another event";
+                self.record(Action::Gap(why));
             }
-            (None, "memcpy", [cursor, source, length]) if buffer_of_cursor(cursor).is_some() => {
-                self.state.stored =
-                    buffer_of_cursor(cursor).map(|buffer| match source.operation() {
-                        ("&", [value]) if *length == Expr::Number(1) => byte(buffer, value),
-                        _ => Action::Copy {
-                            buffer: buffer.clone(),
-                            source: source.clone(),
-                            length: length.clone(),
-                        },
-                    });
+            (None, "memcpy", [Expr::Member(buffer, field), source, length]) if field == "pos" => {
+                self.run.stored = Some(copy(buffer, source, length));
             }
             (None, ..) if values.iter().any(|value| self.is_buffer(value)) => {
-                self.record(Action::Unclear(
-                    "the buffer goes to a function that is defined elsewhere",
-                ));
+                self.unclear("the buffer goes to a function that is defined elsewhere");
             }
             _ => {
                 if callee.map_or(!is_harmless, |(_, kind)| kind == Kind::Foreign) {
@@ -254,58 +232,52 @@ impl Interpreter<'_> {
 
     /// What a function returns, if it has one definition and does nothing but read the clock.
     fn clock_read_by(&mut self, function: &Function) -> Option<Expr> {
-        let is_straight = flatten(&function.body).iter().all(|statement| {
-            matches!(
-                statement.form,
-                Form::Evaluate(_) | Form::Declare { .. } | Form::Return
-            )
-        });
-        let is_rival =
-            |other: &Function| other.name == function.name && other.text != function.text;
+        let is_simple =
+            |form: &Form| matches!(form, Form::Evaluate(_) | Form::Declare(..) | Form::Return);
+        let differs = |other: &Function| other.name == function.name && other.text != function.text;
         if !function.parameters.is_empty()
-            || !is_straight
-            || self.program.functions.iter().any(is_rival)
+            || !flatten(&function.body).iter().all(|s| is_simple(&s.form))
+            || self.program.functions.iter().any(differs)
         {
             return None;
         }
         let clock = self.run(function, None).result.filter(Expr::is_clock)?;
-        Some(
-            self.program
-                .narrow(clock, self.program.size_of(&function.returns)),
-        )
+        let width = self.program.width_of(&function.returns);
+        Some(self.program.narrow(clock, width))
     }
 
+    /// Whether `value` points at a buffer: a parameter, `&global` or `&globals[i]`.
     fn is_buffer(&self, value: &Expr) -> bool {
-        let is_global = |place: &Expr| match place {
-            Expr::Name(name) => self
-                .program
-                .globals
-                .get(name)
-                .is_some_and(|t| t == BUFFER_TYPE),
-            _ => false,
+        let c_type = match (value, value.operation()) {
+            (Expr::Parameter(_, parameter), _) => Some(&parameter.c_type),
+            (_, ("&", [place])) => match place.operation().1.first().unwrap_or(place) {
+                Expr::Name(name) => self.program.globals.get(name),
+                _ => None,
+            },
+            _ => None,
         };
-        match (value, value.operation()) {
-            (Expr::Parameter(parameter), _) => parameter.c_type == BUFFER_TYPE,
-            (_, ("&", [place])) => is_global(place.operation().1.first().unwrap_or(place)),
-            _ => false,
-        }
+        c_type.is_some_and(|c_type| c_type == BUFFER_TYPE)
     }
 
     /// Runs a helper as part of its caller.
-    fn follow(&mut self, helper: &Function, arguments: &[Expr], values: Vec<Expr>) {
-        let origin = self.state.origin.clone();
+    fn follow(&mut self, helper: &Function, arguments: &[Expr], values: &[Expr]) {
+        let origin = self.run.origin.clone();
         if let ([_, parameter], None) = (&helper.parameters[..], &origin.wrapper_type) {
-            self.state.origin.wrapper_type = Some(parameter.c_type.clone());
+            self.run.origin.wrapper_type = Some(parameter.c_type.clone());
             if let Some(Expr::Name(name)) = arguments.get(1) {
-                self.state.origin.value_set_at = self.state.frame.get(name).and_then(|v| v.set_at);
+                let local = self.run.frame.get(name);
+                self.run.origin.value_set_at = local.and_then(|local| local.set_at.clone());
             }
         }
-        let caller = std::mem::replace(&mut self.state.frame, bind(self.program, helper, values));
-        if self.block(&helper.body) == Flow::Abort {
-            self.record(Action::Unclear("this stops the program"));
+        let caller = mem::take(&mut self.run.frame);
+        for (parameter, value) in helper.parameters.iter().zip(values) {
+            self.declare(parameter, value.clone());
         }
-        self.state.frame = caller;
-        self.state.origin = origin;
+        if self.block(&helper.body) == Flow::Abort {
+            self.unclear("this stops the program");
+        }
+        self.run.frame = caller;
+        self.run.origin = origin;
     }
 }
 

@@ -1,15 +1,15 @@
 //! What a function does to the event buffers, one byte or copy at a time.
 
 use crate::pin::source::expr::Expr;
-use crate::pin::source::tree::Span;
+use crate::pin::source::span::{Obstacle, Span};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Step {
     pub(crate) action: Action,
     pub(crate) origin: Origin,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) enum Action {
     /// Writes the low byte of `value >> shift`.
     Byte {
@@ -38,17 +38,36 @@ pub(crate) enum Action {
 }
 
 /// Where a step comes from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Origin {
-    /// The statement in the function under study, then those in each helper that it goes through.
+    /// The statement in the function that is run, then the one in each helper that it calls.
     pub(crate) statements: Vec<Span>,
-    /// Where the variable that the first of them passes was set.
+    /// For `postPayloadSize(eb, len)`, the statement that last set `len`.
     pub(crate) value_set_at: Option<Span>,
-    /// The type that the outermost wrapper gives the value.
+    /// The type of the outermost wrapper's parameter, such as `EventCapNo` for `postCapNo`.
     pub(crate) wrapper_type: Option<String>,
 }
 
+impl Origin {
+    pub(crate) fn span(&self) -> &Span {
+        &self.statements[0]
+    }
+
+    pub(crate) fn obstacle(&self, why: &str) -> Obstacle {
+        let (why, statements) = (why.to_owned(), self.statements.clone());
+        Obstacle { why, statements }
+    }
+}
+
 impl Step {
+    /// The buffer that this writes to.
+    pub(crate) fn buffer(&self) -> Option<&Expr> {
+        match &self.action {
+            Action::Byte { buffer, .. } | Action::Copy { buffer, .. } => Some(buffer),
+            _ => None,
+        }
+    }
+
     /// The number that this writes a byte of.
     pub(crate) fn number(&self) -> Option<&Expr> {
         match &self.action {

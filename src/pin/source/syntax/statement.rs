@@ -1,41 +1,25 @@
-//! Statements, in the few forms that the analysis knows.
+//! Statements.
 
-use tree_sitter::Node;
-
-use super::{Source, children, declares_pointer};
+use super::node::Node;
 use crate::io::limits::SOURCE_NESTING;
-use crate::pin::source::expr::Expr;
-use crate::pin::source::tree::Span;
+use crate::pin::source::expr::{Expr, Variable};
+use crate::pin::source::span::Span;
 
-pub(in crate::pin::source) struct Statement {
-    pub(in crate::pin::source) span: Span,
-    pub(in crate::pin::source) form: Form,
+pub(crate) struct Statement {
+    pub(crate) span: Span,
+    pub(crate) form: Form,
 }
 
-pub(in crate::pin::source) enum Form {
+pub(crate) enum Form {
     Evaluate(Expr),
-    Declare {
-        name: String,
-        c_type: String,
-        is_pointer: bool,
-        value: Option<Expr>,
-    },
+    /// A local variable, and its initial value.
+    Declare(Variable, Option<Expr>),
     Block(Vec<Statement>),
-    /// Also `#if`, with a condition that is never known.
-    If {
-        condition: Expr,
-        then: Vec<Statement>,
-        otherwise: Vec<Statement>,
-    },
-    Switch {
-        subject: Expr,
-        cases: Vec<Case>,
-    },
-    /// The body ends with the update of a `for`.
-    Loop {
-        condition: Expr,
-        body: Vec<Statement>,
-    },
+    /// A condition, and the branches for true and false. That of an `#if` is never known.
+    If(Expr, [Vec<Statement>; 2]),
+    Switch(Expr, Vec<Case>),
+    /// A condition and a body, which ends with the update of a `for`.
+    Loop(Expr, Vec<Statement>),
     /// `break` or `continue`.
     Break,
     /// `return` or `goto`.
@@ -43,164 +27,118 @@ pub(in crate::pin::source) enum Form {
     Unreadable,
 }
 
-pub(in crate::pin::source) struct Case {
+pub(crate) struct Case {
     /// `None` for `default`.
-    pub(in crate::pin::source) label: Option<Expr>,
-    pub(in crate::pin::source) body: Vec<Statement>,
+    pub(crate) label: Option<Expr>,
+    pub(crate) body: Vec<Statement>,
 }
 
-/// The children of an `#if` or `#else` that are its contents.
+/// The statements, with each block and loop replaced by those inside it.
+pub(crate) fn flatten(statements: &[Statement]) -> Vec<&Statement> {
+    let mut all = Vec::new();
+    for statement in statements {
+        match &statement.form {
+            Form::Block(body) | Form::Loop(_, body) => all.extend(flatten(body)),
+            _ => all.push(statement),
+        }
+    }
+    all
+}
+
+/// The nodes as statements, inside `depth` others.
+pub(crate) fn statements(nodes: &[Node<'_>], depth: usize) -> Vec<Statement> {
+    let read = |&node| statement(node, form(node, depth + 1));
+    nodes.iter().map(read).collect()
+}
+
+fn statement(node: Node<'_>, form: Form) -> Statement {
+    let span = node.span();
+    Statement { span, form }
+}
+
+fn form(node: Node<'_>, depth: usize) -> Form {
+    let part = |name| statements(node.field(name).as_slice(), depth);
+    let condition = || (node.field("condition")).map_or(Expr::Number(1), |c| c.expr(depth));
+    let tokens: Vec<_> = node.raw.children(&mut node.raw.walk()).collect();
+    match node.kind() {
+        _ if depth > SOURCE_NESTING || node.raw.is_error() => Form::Unreadable,
+        _ if tokens.iter().any(|token| token.is_missing()) => Form::Unreadable,
+        "compound_statement" | "else_clause" | "preproc_else" | "expression_statement" => {
+            Form::Block(statements(&node.children(), depth))
+        }
+        _ if tokens.iter().any(|token| token.is_error()) => Form::Unreadable,
+        "labeled_statement" => Form::Block(statements(&node.children()[1..], depth)),
+        "declaration" if !node.raw.has_error() => Form::Block(declarations(node, depth)),
+        "if_statement" => Form::If(condition(), ["consequence", "alternative"].map(part)),
+        "preproc_if" | "preproc_ifdef" | "preproc_elif" => {
+            let condition = match node.field("condition").map(|c| c.expr(depth)) {
+                Some(literal @ Expr::Number(_)) => literal,
+                _ => Expr::Other("#if".to_owned()),
+            };
+            let then = statements(&contents(node), depth);
+            Form::If(condition, [then, part("alternative")])
+        }
+        "switch_statement" => {
+            let body = node.field("body").map(Node::children).unwrap_or_default();
+            cases(&body, depth).map_or(Form::Unreadable, |cases| Form::Switch(condition(), cases))
+        }
+        "do_statement" if condition() == Expr::Number(0) => Form::Block(part("body")),
+        "for_statement" | "while_statement" | "do_statement" => {
+            let (mut before, mut body) = (part("initializer"), part("body"));
+            body.extend(part("update"));
+            before.push(statement(node, Form::Loop(condition(), body)));
+            Form::Block(before)
+        }
+        "break_statement" | "continue_statement" => Form::Break,
+        "goto_statement" => Form::Return,
+        "return_statement" => {
+            let mut steps = statements(&node.children(), depth);
+            steps.push(statement(node, Form::Return));
+            Form::Block(steps)
+        }
+        "preproc_def" | "preproc_function_def" | "preproc_include" => Form::Unreadable,
+        kind if kind.starts_with("preproc_") => Form::Block(Vec::new()),
+        kind if node.raw.has_error() || kind.ends_with("_statement") => Form::Unreadable,
+        _ => Form::Evaluate(node.expr(depth)),
+    }
+}
+
+/// One statement for each variable of `int a = 1, *b;`.
+fn declarations(node: Node<'_>, depth: usize) -> Vec<Statement> {
+    let declare = |declarator: Node<'_>| {
+        let mut variable = declarator.declared();
+        variable.c_type = node.field_text("type").to_owned();
+        let is_array = declarator.field("declarator").map(Node::kind) == Some("array_declarator");
+        let value = declarator.field("value").filter(|_| !is_array);
+        statement(node, Form::Declare(variable, value.map(|v| v.expr(depth))))
+    };
+    node.fields("declarator").into_iter().map(declare).collect()
+}
+
+/// The statements under an `#if` or a `case`.
 fn contents(node: Node<'_>) -> Vec<Node<'_>> {
-    let others = ["condition", "name", "alternative"].map(|field| node.child_by_field_name(field));
-    children(node)
-        .into_iter()
-        .filter(|child| !others.contains(&Some(*child)))
-        .collect()
+    let others = ["condition", "name", "alternative", "value"].map(|name| node.field(name));
+    let mut children = node.children();
+    children.retain(|child| others.iter().flatten().all(|other| other.raw != child.raw));
+    children
 }
 
-impl Source<'_> {
-    pub(in crate::pin::source) fn statements(
-        self,
-        nodes: &[Node<'_>],
-        depth: usize,
-    ) -> Vec<Statement> {
-        let statement = |&node: &Node<'_>| Statement {
-            span: self.span(node),
-            form: self.form(node, depth + 1),
-        };
-        nodes.iter().map(statement).collect()
-    }
-
-    fn form(self, node: Node<'_>, depth: usize) -> Form {
-        let expr = |name| {
-            node.child_by_field_name(name)
-                .map(|child| self.expr(child, depth))
-        };
-        let part = |name| self.statements(node.child_by_field_name(name).as_slice(), depth);
-        let condition = || expr("condition").unwrap_or(Expr::Number(1));
-        let statement = |form| Statement {
-            span: self.span(node),
-            form,
-        };
-        let is_flawed = |child: Node<'_>| child.is_error() || child.is_missing();
-        match node.kind() {
-            _ if depth > SOURCE_NESTING || node.is_error() => Form::Unreadable,
-            "compound_statement" | "else_clause" | "preproc_else" | "expression_statement"
-                if !node
-                    .children(&mut node.walk())
-                    .any(|child| child.is_missing()) =>
-            {
-                Form::Block(self.statements(&children(node), depth))
-            }
-            _ if node.children(&mut node.walk()).any(is_flawed) => Form::Unreadable,
-            "labeled_statement" => Form::Block(self.statements(&children(node)[1..], depth)),
-            "declaration" if !node.has_error() => Form::Block(self.declarations(node, depth)),
-            "if_statement" => Form::If {
-                condition: condition(),
-                then: part("consequence"),
-                otherwise: part("alternative"),
-            },
-            "preproc_if" | "preproc_ifdef" | "preproc_elif" => Form::If {
-                condition: match expr("condition") {
-                    Some(literal @ Expr::Number(_)) => literal,
-                    _ => Expr::Other("#if".to_owned()),
-                },
-                then: self.statements(&contents(node), depth),
-                otherwise: part("alternative"),
-            },
-            "switch_statement" => {
-                let body = node
-                    .child_by_field_name("body")
-                    .map(children)
-                    .unwrap_or_default();
-                match self.cases(&body, depth) {
-                    Some(cases) => Form::Switch {
-                        subject: condition(),
-                        cases,
-                    },
-                    None => Form::Unreadable,
-                }
-            }
-            "do_statement" if condition() == Expr::Number(0) => Form::Block(part("body")),
-            "for_statement" | "while_statement" | "do_statement" => {
-                let (mut before, mut body) = (part("initializer"), part("body"));
-                body.extend(part("update"));
-                before.push(statement(Form::Loop {
-                    condition: condition(),
-                    body,
-                }));
-                Form::Block(before)
-            }
-            "break_statement" | "continue_statement" => Form::Break,
-            "return_statement" | "goto_statement" => {
-                let value = children(node)
-                    .pop()
-                    .filter(|_| node.kind() == "return_statement");
-                let mut steps = self.statements(value.as_slice(), depth);
-                steps.push(statement(Form::Return));
-                Form::Block(steps)
-            }
-            "preproc_def" | "preproc_function_def" | "preproc_include" => Form::Unreadable,
-            kind if kind.starts_with("preproc_") => Form::Block(Vec::new()),
-            kind if node.has_error() || kind.ends_with("_statement") => Form::Unreadable,
-            _ => Form::Evaluate(self.expr(node, depth)),
+/// The cases of a switch. Those under an `#if` count as present.
+fn cases(nodes: &[Node<'_>], depth: usize) -> Option<Vec<Case>> {
+    let is_case = |node: &Node<'_>| node.kind() == "case_statement";
+    let mut all: Vec<Case> = Vec::new();
+    for &node in nodes {
+        let inside = contents(node);
+        let guards_cases = node.kind().starts_with("preproc_if") && inside.iter().any(is_case);
+        if is_case(&node) {
+            let label = node.field("value").map(|label| label.expr(depth));
+            let body = statements(&inside, depth);
+            all.push(Case { label, body });
+        } else if !guards_cases || depth >= SOURCE_NESTING {
+            all.last_mut()?.body.extend(statements(&[node], depth));
+        } else if node.field_text("condition") != "0" {
+            all.extend(cases(&inside, depth + 1)?);
         }
     }
-
-    fn declarations(self, node: Node<'_>, depth: usize) -> Vec<Statement> {
-        let declare = |declarator: Node<'_>| {
-            let is_array = (declarator.child_by_field_name("declarator"))
-                .is_some_and(|inner| inner.kind() == "array_declarator");
-            let value = declarator
-                .child_by_field_name("value")
-                .filter(|_| !is_array);
-            let form = Form::Declare {
-                name: self.declared_name(declarator).to_owned(),
-                c_type: self.field_text(node, "type").to_owned(),
-                is_pointer: declares_pointer(declarator),
-                value: value.map(|value| self.expr(value, depth)),
-            };
-            Statement {
-                span: self.span(node),
-                form,
-            }
-        };
-        node.children_by_field_name("declarator", &mut node.walk())
-            .map(declare)
-            .collect()
-    }
-
-    /// The cases of a switch. Those under an `#if` count as present.
-    fn cases(self, nodes: &[Node<'_>], depth: usize) -> Option<Vec<Case>> {
-        let mut cases: Vec<Case> = Vec::new();
-        for &node in nodes {
-            let has_cases = || {
-                contents(node)
-                    .iter()
-                    .any(|child| child.kind() == "case_statement")
-            };
-            if node.kind() == "case_statement" {
-                let label = node.child_by_field_name("value");
-                let body: Vec<_> = children(node)
-                    .into_iter()
-                    .filter(|&n| Some(n) != label)
-                    .collect();
-                cases.push(Case {
-                    label: label.map(|label| self.expr(label, depth)),
-                    body: self.statements(&body, depth),
-                });
-            } else if node.kind().starts_with("preproc_if") && has_cases() && depth < SOURCE_NESTING
-            {
-                if self.field_text(node, "condition") != "0" {
-                    cases.extend(self.cases(&contents(node), depth + 1)?);
-                }
-            } else {
-                cases
-                    .last_mut()?
-                    .body
-                    .extend(self.statements(&[node], depth));
-            }
-        }
-        Some(cases)
-    }
+    Some(all)
 }

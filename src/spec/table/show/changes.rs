@@ -1,169 +1,160 @@
-//! What differs between two writers.
+//! The report of `evlog table --since`: what differs between two writers.
 
-use crate::spec::table::{Field, Layout, Meaning, Table, Writer};
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use self::Direction::{Added, Changed, Removed};
+use super::text::{columns, indented};
+use crate::report::forms::Report;
+use crate::spec::table::{Field, Layout, Meaning, Row, Table, Writer, words};
+
+#[derive(Serialize)]
+pub(crate) struct Changes<'t> {
+    pub(crate) since: String,
+    pub(crate) writer: String,
+    pub(crate) changes: Vec<Change<'t>>,
+}
 
 /// One difference.
-#[derive(Debug)]
+#[derive(Serialize)]
 pub(crate) struct Change<'t> {
+    #[serde(rename = "change")]
     pub(crate) direction: Direction,
     /// `event`, `enumeration` or `deviation`.
     pub(crate) part: &'static str,
     pub(crate) name: &'t str,
     pub(crate) detail: String,
     /// The events whose readers it concerns.
+    #[serde(skip)]
     pub(crate) events: Vec<&'t str>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Direction {
-    Added,
-    Removed,
-    Changed,
+words! {
+    Direction {
+        Added = "added",
+        Removed = "removed",
+        Changed = "changed",
+    }
 }
 
-impl Direction {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Direction::Added => "added",
-            Direction::Removed => "removed",
-            Direction::Changed => "changed",
+impl Report for Changes<'_> {
+    fn passed(&self) -> bool {
+        true
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (old, new) = (&self.since, &self.writer);
+        let cells = |c: &Change| [c.direction.name(), c.part, c.name, &c.detail].map(String::from);
+        match &columns(&Vec::from_iter(self.changes.iter().map(cells)))[..] {
+            [] => writeln!(out, "Nothing changed from {old} to {new}."),
+            lines => write!(out, "From {old} to {new}:\n{}", indented(2, lines)),
         }
+    }
+
+    fn json(&self) -> impl Serialize {
+        self
     }
 }
 
 /// All that a reader of `old` must learn in order to read `new`.
-pub(crate) fn between(table: &Table, old: Writer, new: Writer) -> Vec<Change<'_>> {
+pub(crate) fn between<'t>(table: &'t Table, old: Writer, new: Writer) -> Vec<Change<'t>> {
     let mut changes = Vec::new();
-    for name in table.event_names() {
-        let (direction, details) = match (table.layout(name, old), table.layout(name, new)) {
-            (None, None) => continue,
-            (None, Some(layout)) => (Direction::Added, vec![outline(&layout)]),
-            (Some(layout), None) => (Direction::Removed, vec![outline(&layout)]),
-            (Some(old), Some(new)) => (Direction::Changed, differences(&old, &new)),
-        };
-        if !details.is_empty() {
-            let (part, detail, events) = ("event", details.join("; "), vec![name]);
-            changes.push(Change {
-                direction,
-                part,
-                name,
-                detail,
-                events,
-            });
-        }
-    }
-
-    let mut meanings: Vec<Meaning> = table.enumerations().iter().map(|e| e.meaning).collect();
-    meanings.sort();
-    meanings.dedup();
-    for meaning in meanings {
-        changes.extend(renumberings(table, meaning, old, new));
-    }
-
-    for deviation in table.deviations() {
-        let direction = match (
-            deviation.writers.contains(old),
-            deviation.writers.contains(new),
-        ) {
-            (false, true) => Direction::Added,
-            (true, false) => Direction::Removed,
-            _ => continue,
-        };
+    let mut add = |part, name, events, (direction, detail): (Direction, String)| {
         changes.push(Change {
             direction,
-            part: "deviation",
-            name: &deviation.name,
-            detail: deviation.summary.clone(),
-            events: deviation.events.iter().map(String::as_str).collect(),
+            part,
+            name,
+            detail,
+            events,
         });
+    };
+    for name in table.event_names() {
+        if let Some(change) = event(table.layout(name, old), table.layout(name, new)) {
+            add("event", name, vec![name], change);
+        }
+    }
+    for meaning in BTreeSet::from_iter(table.enumerations.iter().map(|each| each.meaning)) {
+        let uses_it = |row: &&Row| row.fields.iter().any(|field| field.meaning == meaning);
+        let users = (table.rows.iter().filter(uses_it)).map(|row| &row.name[..]);
+        for change in numbers(table, meaning, old, new) {
+            add(
+                "enumeration",
+                meaning.name(),
+                users.clone().collect(),
+                change,
+            );
+        }
+    }
+    for deviation in &table.deviations {
+        let change = match [old, new].map(|writer| deviation.writers.contains(writer)) {
+            [false, true] => (Added, deviation.summary.clone()),
+            [true, false] => (Removed, deviation.summary.clone()),
+            _ => continue,
+        };
+        let events = deviation.events.iter().map(String::as_str).collect();
+        add("deviation", &deviation.name, events, change);
     }
     changes
 }
 
-fn outline(layout: &Layout<'_>) -> String {
-    let fields: Vec<_> = layout
-        .fields
-        .iter()
-        .map(|f| format!("{} {}", f.name, f.wire))
-        .collect();
-    format!("tag {} ({})", layout.tag, fields.join(", "))
+fn event(old: Option<Layout<'_>>, new: Option<Layout<'_>>) -> Option<(Direction, String)> {
+    let outline = |layout: Layout<'_>| format!("tag {} ({})", layout.tag, layout.row.outline());
+    let (direction, detail) = match (old, new) {
+        (Some(old), Some(new)) => (Changed, differences(&old, &new).join("; ")),
+        (Some(old), None) => (Removed, outline(old)),
+        (None, new) => (Added, outline(new?)),
+    };
+    (!detail.is_empty()).then_some((direction, detail))
+}
+
+fn arrow<T: PartialEq + Display>(what: &str, old: T, new: T) -> Option<String> {
+    (old != new).then(|| format!("{what} {old} -> {new}"))
 }
 
 fn differences(old: &Layout<'_>, new: &Layout<'_>) -> Vec<String> {
-    fn change<T: PartialEq + std::fmt::Display>(what: &str, old: T, new: T) -> Option<String> {
-        (old != new).then(|| format!("{what} {old} -> {new}"))
-    }
     let mut details = Vec::new();
-    details.extend(change("tag", old.tag, new.tag));
-    details.extend(change("size", old.size, new.size));
-    details.extend(change("buffer", old.buffer, new.buffer));
-    details.extend(change("status", old.status, new.status));
+    details.extend(arrow("tag", old.tag, new.tag));
+    details.extend(arrow("size", old.size, new.size));
+    details.extend(arrow("buffer", old.buffer, new.buffer));
+    details.extend(arrow("status", old.status, new.status));
 
-    let has = |layout: &Layout<'_>, name| layout.fields.iter().any(|f| f.name == name);
-    for Field { name, wire, .. } in old.fields.iter().filter(|f| !has(new, f.name)) {
-        details.push(format!("loses {name} {wire}"));
-    }
-    for Field {
-        name,
-        wire,
-        meaning,
-        ..
-    } in &new.fields
-    {
-        match old.fields.iter().find(|field| field.name == *name) {
-            None => details.push(format!("gains {name} {wire}")),
-            Some(before) => {
-                details.extend(change(name, before.wire, *wire));
-                details.extend(change(name, before.meaning, *meaning));
-            }
+    // The fields that both have, in the order of each.
+    let (mut old_order, mut new_order) = (Vec::new(), Vec::new());
+    for &Field { name, wire, .. } in &old.fields {
+        match new.fields.iter().any(|field| field.name == name) {
+            true => old_order.push(name),
+            false => details.push(format!("loses {name} {wire}")),
         }
     }
-    let [before, after] = [old, new].map(|layout| {
-        let names = layout.fields.iter().map(|field| field.name);
-        names
-            .filter(|name| has(old, name) && has(new, name))
-            .collect::<Vec<_>>()
-            .join(", ")
-    });
-    details.extend(change("order", before, after));
+    for after @ &Field { name, wire, .. } in &new.fields {
+        let Some(before) = old.fields.iter().find(|field| field.name == name) else {
+            details.push(format!("gains {name} {wire}"));
+            continue;
+        };
+        new_order.push(name);
+        details.extend(arrow(name, before.wire, wire));
+        details.extend(arrow(name, before.meaning, after.meaning));
+    }
+    details.extend(arrow("order", old_order.join(", "), new_order.join(", ")));
     details
 }
 
-fn renumberings(table: &Table, meaning: Meaning, old: Writer, new: Writer) -> Vec<Change<'_>> {
-    let (old, new) = (
-        table.enumeration(meaning, old),
-        table.enumeration(meaning, new),
-    );
-    let mut details = Vec::new();
-    for value in old
-        .iter()
-        .filter(|value| new.iter().all(|v| v.name != value.name))
-    {
-        details.push((
-            Direction::Removed,
-            format!("{} {}", value.name, value.number),
-        ));
+/// The values of an enumeration that went, came or got another number.
+fn numbers(table: &Table, meaning: Meaning, old: Writer, new: Writer) -> Vec<(Direction, String)> {
+    let [old, new] = [old, new].map(|writer| table.enumeration(meaning, writer));
+    let mut changes = Vec::new();
+    for gone in old.iter().filter(|v| new.iter().all(|n| n.name != v.name)) {
+        changes.push((Removed, format!("{} {}", gone.name, gone.number)));
     }
     for value in &new {
         let (name, number) = (&value.name, value.number);
-        match old.iter().find(|v| v.name == *name).map(|v| v.number) {
-            None => details.push((Direction::Added, format!("{name} {number}"))),
-            Some(before) if before == number => {}
-            Some(before) => {
-                details.push((Direction::Changed, format!("{name} {before} -> {number}")))
-            }
-        }
+        changes.extend(match old.iter().find(|before| before.name == *name) {
+            Some(before) => arrow(name, before.number, number).map(|text| (Changed, text)),
+            None => Some((Added, format!("{name} {number}"))),
+        });
     }
-    let users = table
-        .rows()
-        .iter()
-        .filter(|row| row.fields.iter().any(|f| f.meaning == meaning));
-    let change = |(direction, detail)| Change {
-        direction,
-        part: "enumeration",
-        name: meaning.name(),
-        detail,
-        events: users.clone().map(|row| row.name.as_str()).collect(),
-    };
-    details.into_iter().map(change).collect()
+    changes
 }

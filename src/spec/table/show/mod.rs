@@ -2,6 +2,7 @@
 
 pub(crate) mod changes;
 pub(crate) mod json;
+pub(crate) mod layouts;
 #[cfg(test)]
 mod page;
 pub(crate) mod text;

@@ -1,14 +1,16 @@
 //! Makes `docs/events.md`, and fails when that page is out of date.
 
+use std::collections::BTreeSet;
+
 use super::view::{Revision, describe, numbering};
-use crate::spec::table::{Meaning, Table};
+use crate::spec::table::{Deviation, Meaning, Table};
 
 const INTRODUCTION: &str = "\
 # Events
 
 Every event of every writer, generated from `conformance/table/`. `evlog table EVENT` prints the
 same, [table.md](table.md) explains the types and meanings, and [witnesses.md](witnesses.md) says
-what vouches for each layout.
+how each layout was checked against a real writer.
 
 An event is a 16-bit tag, a 64-bit time in nanoseconds, a 16-bit length if its size is variable,
 and the fields below. Integers are unsigned and big-endian. Eden also has the layouts of the GHC
@@ -18,15 +20,10 @@ that it is based on.
 fn page(table: &Table) -> String {
     let mut out = format!("{INTRODUCTION}\n| Tag | Event | Meaning |\n|---|---|---|\n");
     for name in table.event_names() {
-        let mut tags: Vec<_> = table.rows_named(name).iter().map(|row| row.tag).collect();
-        tags.sort_unstable();
-        tags.dedup();
-        let tags: Vec<_> = tags.iter().map(u16::to_string).collect();
+        let tags: BTreeSet<_> = table.rows_named(name).iter().map(|row| row.tag).collect();
+        let tags = Vec::from_iter(tags.iter().map(u16::to_string)).join(", ");
         let (anchor, summary) = (name.to_lowercase(), table.summary(name).unwrap());
-        out += &format!(
-            "| {} | [{name}](#{anchor}) | {summary} |\n",
-            tags.join(", ")
-        );
+        out += &format!("| {tags} | [{name}](#{anchor}) | {summary} |\n");
     }
     out += "\n## Layouts\n";
     for name in table.event_names() {
@@ -43,12 +40,10 @@ fn page(table: &Table) -> String {
         }
     }
     out += "\n## Deviations\n\n| Name | Writers | What happens |\n|---|---|---|\n";
-    for deviation in table.deviations() {
+    for deviation in &table.deviations {
         let writers = describe(table, &table.writers_in(&deviation.writers));
-        out += &format!(
-            "| `{}` | {writers} | {} |\n",
-            deviation.name, deviation.summary
-        );
+        let Deviation { name, summary, .. } = deviation;
+        out += &format!("| `{name}` | {writers} | {summary} |\n");
     }
     out
 }
@@ -56,13 +51,12 @@ fn page(table: &Table) -> String {
 fn revision(revision: &Revision<'_>) -> String {
     let row = revision.layout.row;
     let code = |detail| {
-        let variants = revision.variants::<String>(detail).into_iter();
-        let variants = variants
-            .filter(|(text, _)| !text.is_empty())
-            .map(|(text, who)| match who {
-                Some(who) => format!("`{text}` ({who})"),
-                None => format!("`{text}`"),
-            });
+        let mut variants = revision.variants::<String>(detail);
+        variants.retain(|(text, _)| !text.is_empty());
+        let variants = variants.into_iter().map(|(text, who)| match who {
+            Some(who) => format!("`{text}` ({who})"),
+            None => format!("`{text}`"),
+        });
         variants.collect::<Vec<_>>().join("; ")
     };
     let mut out = format!("\n**{}**: {}.\n", revision.title(), revision.framing());
@@ -75,10 +69,7 @@ fn revision(revision: &Revision<'_>) -> String {
         out += "\n| Field | Type | Meaning | C expression |\n|---|---|---|---|\n";
     }
     for field in &row.fields {
-        let note = field
-            .note
-            .as_ref()
-            .map_or(String::new(), |note| format!(" ({note})"));
+        let note = String::from_iter(field.note.iter().map(|note| format!(" ({note})")));
         let (name, wire, meaning, c) = (&field.name, field.wire, field.meaning, code(&field.c));
         out += &format!("| `{name}` | {wire} | {meaning}{note} | {c} |\n");
     }

@@ -6,7 +6,7 @@ use crate::spec::table::{
 
 /// One row, for all its writers or for the one that was asked about.
 pub(super) struct Revision<'t> {
-    table: &'t Table,
+    pub(super) table: &'t Table,
     pub(super) writers: Vec<Writer>,
     /// As the newest of `writers` in the first family has it.
     pub(super) layout: Layout<'t>,
@@ -20,18 +20,15 @@ impl<'t> Revision<'t> {
                 Some(writer) => Vec::from_iter(row.writers.contains(writer).then_some(writer)),
                 None => table.writers_or_starts(&row.writers),
             };
-            let layout = Layout::of_newest(table, row, &writers)?;
+            let layout = table.resolve(row, Writer::newest_of_first_family(&writers)?);
             Some(Revision {
                 table,
                 writers,
                 layout,
             })
         };
-        table
-            .rows_named(event)
-            .into_iter()
-            .filter_map(revision)
-            .collect()
+        let rows = table.rows_named(event);
+        rows.into_iter().filter_map(revision).collect()
     }
 
     /// Who has this layout, in prose.
@@ -60,11 +57,7 @@ impl<'t> Revision<'t> {
         &self,
         detail: &'t ByWriter<T>,
     ) -> Vec<(&'t T, Option<String>)> {
-        let values = self
-            .writers
-            .iter()
-            .filter_map(|&w| Some((detail.get(w)?, w)));
-        let groups = group(values);
+        let groups = group(&self.writers, |writer| detail.get(writer));
         let sole = groups.len() == 1;
         let label = |(value, writers): (_, Vec<_>)| {
             (value, (!sole).then(|| describe(self.table, &writers)))
@@ -72,27 +65,23 @@ impl<'t> Revision<'t> {
         groups.into_iter().map(label).collect()
     }
 
-    /// Sentences on what a reader would not guess: silence, deviations and notes.
+    /// Sentences on who never writes the event, on its deviations, and its note.
     pub(super) fn remarks(&self) -> Vec<String> {
         let row = self.layout.row;
         let mut remarks = Vec::new();
         for (status, who) in self.variants(&row.status) {
             let who = who.map(|who| format!(" by {who}")).unwrap_or_default();
-            match status {
-                Status::Emitted => {}
-                Status::Declared => remarks.push(format!("Declared, but never written{who}.")),
+            remarks.push(match status {
+                Status::Emitted => continue,
+                Status::Declared => format!("Declared, but never written{who}."),
                 Status::Misdeclared => {
-                    remarks.push(format!(
-                        "Never written{who}, and its declaration does not fit."
-                    ));
+                    format!("Never written{who}, and its declaration does not fit.")
                 }
-            }
+            });
         }
         for (Deviation { name, summary, .. }, writers) in self.deviations() {
-            remarks.push(format!(
-                "Deviation {name} ({}): {summary}",
-                describe(self.table, &writers)
-            ));
+            let who = describe(self.table, &writers);
+            remarks.push(format!("Deviation {name} ({who}): {summary}"));
         }
         remarks.extend(row.note.clone());
         remarks
@@ -101,13 +90,8 @@ impl<'t> Revision<'t> {
     /// The deviations in this event, each with those of the writers that have it.
     pub(super) fn deviations(&self) -> Vec<(&'t Deviation, Vec<Writer>)> {
         let of_event = |d: &&Deviation| d.events.iter().any(|event| event == self.layout.name);
-        let pairs = self.writers.iter().flat_map(|&writer| {
-            self.table
-                .deviations_of(writer)
-                .filter(of_event)
-                .map(move |d| (d, writer))
-        });
-        group(pairs)
+        let deviations = |writer| self.table.deviations_of(writer).filter(of_event);
+        group(&self.writers, deviations)
     }
 }
 
@@ -117,31 +101,33 @@ pub(super) fn numbering<'t>(
     meaning: Meaning,
     writers: &[Writer],
 ) -> Vec<((u32, &'t str), Vec<Writer>)> {
-    let pairs = writers.iter().flat_map(|&writer| {
-        let pair = move |value: &'t Variant| ((value.number, value.name.as_str()), writer);
-        table.enumeration(meaning, writer).into_iter().map(pair)
-    });
-    let mut values = group(pairs);
+    let key = |value: &'t Variant| (value.number, value.name.as_str());
+    let keys = |writer| table.enumeration(meaning, writer).into_iter().map(key);
+    let mut values = group(writers, keys);
     values.sort();
     values
 }
 
-/// Like [`Table::describe`], but silent on Eden where it only follows GHC.
+/// Like [`Table::describe`], but leaves Eden out where it only has the same as GHC.
 pub(crate) fn describe(table: &Table, writers: &[Writer]) -> String {
     let has_ghc = writers.iter().any(|writer| writer.family() == Family::Ghc);
-    let shown = writers
-        .iter()
-        .filter(|w| !has_ghc || w.family() != Family::Eden);
-    table.describe(&shown.copied().collect::<Vec<_>>())
+    let mut shown = writers.to_vec();
+    shown.retain(|writer| !has_ghc || writer.family() != Family::Eden);
+    table.describe(&shown)
 }
 
-/// Gathers the writers of each key, in the order in which the keys first come.
-fn group<K: PartialEq>(pairs: impl Iterator<Item = (K, Writer)>) -> Vec<(K, Vec<Writer>)> {
+/// Each of the `keys` that any writer has, with those that have it, in order of appearance.
+fn group<K: PartialEq, I: IntoIterator<Item = K>>(
+    writers: &[Writer],
+    keys: impl Fn(Writer) -> I,
+) -> Vec<(K, Vec<Writer>)> {
     let mut groups: Vec<(K, Vec<Writer>)> = Vec::new();
-    for (key, writer) in pairs {
-        match groups.iter_mut().find(|(other, _)| *other == key) {
-            Some((_, writers)) => writers.push(writer),
-            None => groups.push((key, vec![writer])),
+    for &writer in writers {
+        for key in keys(writer) {
+            match groups.iter_mut().find(|(other, _)| *other == key) {
+                Some((_, writers)) => writers.push(writer),
+                None => groups.push((key, vec![writer])),
+            }
         }
     }
     groups

@@ -1,17 +1,18 @@
-//! Checks that the code in `rts/gen_event_types.py` is the code that `python` assumes.
+//! Checks that the code in `rts/gen_event_types.py` is the code that `event_list` assumes.
 //!
 //! That code turns the list of events into C. It is not interpreted but recognised, by a
 //! fingerprint that leaves out comments, layout, the kind of quotes and the names of variables.
 
-use super::events::Obstacle;
+use std::rc::Rc;
+
 use super::python::{Token, unquoted};
-use super::tree::Span;
+use crate::pin::source::span::{Obstacle, SourceFile, Span};
 
 /// The generator of GHC 9.4 to 9.15. It gives each event its listed tag, and as its size the sum
 /// of its fields' sizes, or 0xffff. Read a new generator before adding it here.
 const KNOWN: [u64; 1] = [0xe5b5_64b0_7fb7_0c78];
 
-/// The words that are not the script's own to rename.
+/// Python's own words, which cannot be the names of variables.
 const RESERVED: &str =
     "False None True and assert class def elif else for if in is lambda len not or print return";
 
@@ -23,33 +24,24 @@ struct Line<'a> {
     tokens: Vec<(&'a str, usize)>,
 }
 
-pub(super) fn check(file: usize, text: &str, tokens: &[Token<'_>]) -> Option<Obstacle> {
-    let mut code = lines(text, tokens);
+pub(super) fn check(script: &Rc<SourceFile>, tokens: &[Token<'_>]) -> Option<Obstacle> {
+    let mut code = lines(&script.text, tokens);
     code.retain(is_code);
-    let start = code.first()?.start;
-    let end = text[start..]
-        .find('\n')
-        .map_or(text.len(), |length| start + length);
-    let fingerprint = fingerprint(&code);
-    (!KNOWN.contains(&fingerprint)).then(|| {
-        let why = format!(
-            "the code that turns the list of events into C is not a known one ({fingerprint:#x})"
-        );
-        Obstacle::at(Span { file, start, end }, why)
-    })
+    let span = Span::line_from(script, code.first()?.start);
+    let hash = fingerprint(&code);
+    let why = "the code that turns the list of events into C is not a known one";
+    (!KNOWN.contains(&hash)).then(|| Obstacle::at(&span, format!("{why} ({hash:#x})")))
 }
 
 fn lines<'a>(text: &str, tokens: &[Token<'a>]) -> Vec<Line<'a>> {
     let mut lines: Vec<Line<'a>> = Vec::new();
     let (mut depth, mut previous_end) = (0_usize, 0);
     for &(token, start) in tokens {
-        let indent = text[previous_end..start]
-            .rsplit_once('\n')
-            .map(|(_, blanks)| blanks.len());
-        if lines.is_empty() || (depth == 0 && indent.is_some()) {
+        let line_break = text[previous_end..start].rsplit_once('\n');
+        if lines.is_empty() || (depth == 0 && line_break.is_some()) {
             lines.push(Line {
                 start,
-                indent: indent.unwrap_or(0),
+                indent: line_break.map_or(0, |(_, blanks)| blanks.len()),
                 tokens: Vec::new(),
             });
         }
@@ -104,10 +96,8 @@ fn fingerprint(lines: &[Line<'_>]) -> u64 {
             if is_variable && !names.contains(&token) {
                 names.push(token);
             }
-            plain += &match (
-                unquoted(token),
-                names.iter().position(|name| *name == token),
-            ) {
+            let number = names.iter().position(|name| *name == token);
+            plain += &match (unquoted(token), number) {
                 (Some(text), _) => format!(" '{text}'"),
                 (None, Some(number)) if is_variable => format!(" ${number}"),
                 _ => format!(" {token}"),

@@ -1,0 +1,226 @@
+//! The state of a run, and what a run shows about a function.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
+
+use super::step::{Action, Origin, Step};
+use crate::io::limits::{SOURCE_EXPRESSION, SOURCE_NESTING, SOURCE_STEPS};
+use crate::pin::source::expr::{Expr, Variable};
+use crate::pin::source::program::{Function, Program};
+use crate::pin::source::span::{Role, Span};
+
+/// The C type of an event buffer.
+pub(super) const BUFFER_TYPE: &str = "EventsBuf";
+
+/// The bytes of a tag and a time.
+pub(crate) const EVENT_HEAD: usize = 10;
+
+/// The bytes of a marker in the header, such as `hdrb`.
+const MARKER: usize = 4;
+
+/// What a function means to its callers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// It leaves the buffers alone.
+    Silent,
+    /// It leaves them alone itself, but calls code that is defined elsewhere.
+    Foreign,
+    /// It writes part of its caller's event, and is run as part of the caller.
+    Helper,
+    /// It writes whole events, writes the header or flushes, and is run on its own.
+    Standalone,
+}
+
+/// A local variable or a parameter.
+#[derive(Clone)]
+pub(super) struct Local {
+    pub(super) value: Expr,
+    pub(super) c_type: String,
+    /// Its bytes, if it is an integer of a known type.
+    pub(super) width: Option<i64>,
+    /// The statement that last set it.
+    pub(super) set_at: Option<Span>,
+}
+
+/// The variables of one call.
+pub(super) type Frame = BTreeMap<String, Local>;
+
+/// How a statement ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flow {
+    Next,
+    Break,
+    Return,
+    Abort,
+}
+
+/// One run of a function: what it has done so far, and where it is.
+#[derive(Default)]
+pub(crate) struct Run {
+    pub(crate) steps: Vec<Step>,
+    /// The labels of the switches whose subject was not known.
+    pub(crate) labels: BTreeSet<Expr>,
+    /// Whether it ended in `barf`, so that nothing of it reaches a log.
+    pub(crate) aborts: bool,
+    pub(super) frame: Frame,
+    pub(super) origin: Origin,
+    /// What was stored at the cursor. It counts as written once the cursor moves past it.
+    pub(super) stored: Option<Action>,
+    /// The value of the last expression that stood as a statement, or was returned.
+    pub(super) result: Option<Expr>,
+}
+
+pub(crate) struct Interpreter<'p> {
+    pub(crate) program: &'p Program,
+    pub(super) run: Run,
+    /// By the file and offset of each definition.
+    kinds: BTreeMap<(String, usize), Kind>,
+    /// How many unknown values have been made.
+    unknowns: usize,
+    /// How many more statements and expressions may be run.
+    fuel: usize,
+    /// How many statements and expressions are being run inside one another.
+    depth: usize,
+}
+
+impl<'p> Interpreter<'p> {
+    pub(crate) fn new(program: &'p Program) -> Self {
+        Interpreter {
+            program,
+            run: Run::default(),
+            kinds: BTreeMap::new(),
+            unknowns: 0,
+            fuel: SOURCE_STEPS,
+            depth: 0,
+        }
+    }
+
+    /// Runs `function` with unknown arguments, except for a `tag` at the given position.
+    pub(crate) fn run(&mut self, function: &Function, tag: Option<(usize, &Expr)>) -> Run {
+        let outer = mem::take(&mut self.run);
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            let value = match tag {
+                Some((at, tag)) if at == position => tag.clone(),
+                _ => Expr::Parameter(position, parameter.clone()),
+            };
+            self.declare(parameter, value);
+        }
+        self.run.aborts = self.block(&function.body) == Flow::Abort;
+        mem::replace(&mut self.run, outer)
+    }
+
+    pub(crate) fn kind(&mut self, function: &Function) -> Kind {
+        let key = (function.span.file.name.clone(), function.span.range.start);
+        if let Some(&kind) = self.kinds.get(&key) {
+            return kind;
+        }
+        // This ends the recursion: a flush posts a block marker, which makes room by flushing.
+        self.kinds.insert(key.clone(), Kind::Standalone);
+        let steps = self.run(function, None).steps;
+        let kind = self.classify(function, &steps);
+        self.kinds.insert(key, kind);
+        kind
+    }
+
+    fn classify(&self, function: &Function, steps: &[Step]) -> Kind {
+        let actions = || steps.iter().map(|step| &step.action);
+        let numbers = || steps.iter().filter_map(Step::number);
+        let takes_buffer = function.parameters.iter().any(|p| p.c_type == BUFFER_TYPE);
+        let is_macro = function.parameters.iter().any(|p| p.c_type.is_empty());
+        let exceeds = |bytes| !takes_buffer || steps.len() > bytes;
+        let stands_alone = (numbers().any(|n| n.tag_parameter().is_some()) && exceeds(EVENT_HEAD))
+            || (numbers().any(Expr::is_format_constant) && exceeds(MARKER))
+            || actions().any(|action| matches!(action, Action::Seek(_)))
+            || !steps.iter().any(Step::may_write);
+        if actions().all(|action| matches!(action, Action::Leave { .. })) {
+            Kind::Silent
+        } else if actions().all(|action| matches!(action, Action::Leave { .. } | Action::Foreign)) {
+            Kind::Foreign
+        } else if !stands_alone && (takes_buffer || is_macro || self.is_private(function)) {
+            Kind::Helper
+        } else {
+            Kind::Standalone
+        }
+    }
+
+    /// Whether `EventLog.c` calls `function` and no other file does, so that all its uses are seen.
+    fn is_private(&self, function: &Function) -> bool {
+        let calls = self.program.calls_of(&function.name);
+        let files: Vec<_> = calls.map(|call| &call.span.file).collect();
+        !files.is_empty()
+            && (files.iter()).all(|f| f.role == Role::Writer && f.name.ends_with(".c"))
+    }
+
+    pub(super) fn declare(&mut self, variable: &Variable, value: Expr) {
+        let width = self.program.width_of(variable);
+        let local = Local {
+            value: self.program.narrow(value, width),
+            c_type: variable.c_type.clone(),
+            width,
+            set_at: None,
+        };
+        self.run.frame.insert(variable.name.clone(), local);
+    }
+
+    /// Gives a local variable a value.
+    pub(super) fn set(&mut self, name: &str, value: Expr) {
+        let is_huge = value.parts().len() > SOURCE_EXPRESSION;
+        let value = if is_huge { self.unknown(name) } else { value };
+        if let Some(local) = self.run.frame.get_mut(name) {
+            local.value = self.program.narrow(value, local.width);
+            local.set_at = self.run.origin.statements.last().cloned();
+        }
+    }
+
+    /// Gives up on following a variable.
+    pub(super) fn forget(&mut self, name: &str) {
+        let value = self.unknown(name);
+        if let Some(local) = self.run.frame.get_mut(name) {
+            local.value = self.program.narrow(value, local.width);
+        }
+    }
+
+    pub(super) fn unknown(&mut self, name: &str) -> Expr {
+        self.unknowns += 1;
+        Expr::Unknown(name.to_owned(), self.unknowns)
+    }
+
+    /// Runs `body` one level deeper, unless that would pass a limit.
+    pub(super) fn nested<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.fuel == 0 || self.depth > 2 * SOURCE_NESTING {
+            self.unclear("this is too long or too deeply nested to follow");
+            return None;
+        }
+        self.fuel -= 1;
+        self.depth += 1;
+        let result = body(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    pub(super) fn record(&mut self, action: Action) {
+        let origin = self.run.origin.clone();
+        self.run.steps.push(Step { action, origin });
+    }
+
+    pub(super) fn unclear(&mut self, why: &'static str) {
+        self.record(Action::Unclear(why));
+    }
+
+    /// Runs `body`, and returns its steps instead of recording them.
+    pub(super) fn capture<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> (T, Vec<Step>) {
+        let first = self.run.steps.len();
+        (body(self), self.run.steps.split_off(first))
+    }
+
+    /// Records steps that may not happen. Writes among them must be whole events.
+    pub(super) fn record_uncertain(&mut self, steps: Vec<Step>, why: &'static str) {
+        if steps.iter().any(Step::may_write) {
+            self.record(Action::Gap(why));
+            self.run.steps.extend(steps);
+            self.record(Action::Gap(why));
+        } else {
+            self.run.steps.extend(steps);
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The whole table, and the questions that it answers.
+
+use std::collections::BTreeSet;
+
+use super::layout::{Field, Framing, Layout, Signature};
+use super::rows::{ByWriter, Deviation, Enumeration, Row, Variant};
+use super::vocabulary::{Buffer, DeviationKind, Meaning, Size};
+use super::writer::{self, Family, Writer, WriterSet};
+
+/// The table's spelling of an event that a user names, perhaps as `gc-start` or `EVENT_GC_START`.
+pub(crate) fn event_name(given: &str) -> String {
+    let name = given.to_ascii_uppercase().replace('-', "_");
+    name.strip_prefix("EVENT_").unwrap_or(&name).to_owned()
+}
+
+/// Every layout, enumeration and known deviation of every writer.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Table {
+    /// Sorted.
+    pub(super) writers: Vec<Writer>,
+    pub(super) rows: Vec<Row>,
+    pub(super) enumerations: Vec<Enumeration>,
+    pub(super) deviations: Vec<Deviation>,
+    /// What the files of `--table` changed that their author may not have meant to.
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Table {
+    /// The writers that the table names, in order. Other versions have layouts too.
+    pub(crate) fn writers(&self) -> &[Writer] {
+        &self.writers
+    }
+
+    pub(crate) fn newest(&self, family: Family) -> Option<Writer> {
+        self.writers.iter().copied().rfind(|w| w.family() == family)
+    }
+
+    /// For each different format, the last named writer that has it.
+    pub(crate) fn distinct_writers(&self) -> Vec<Writer> {
+        let format = |&writer: &Writer| {
+            let rows: Vec<_> = self.rows_of(writer).map(std::ptr::from_ref).collect();
+            let values = (self.enumerations_of(writer)).flat_map(|e| e.values_of(writer));
+            let numbers: Vec<_> = values.map(|value| (value.number, &value.name)).collect();
+            (rows, numbers, Vec::from_iter(self.deviations_of(writer)))
+        };
+        let formats: Vec<_> = self.writers.iter().map(format).collect();
+        let last = (0..formats.len()).filter(|&i| !formats[i + 1..].contains(&formats[i]));
+        last.map(|i| self.writers[i]).collect()
+    }
+
+    /// Fails, with a message for the user, if `writer` is older than the format.
+    pub(crate) fn check_writer(&self, writer: Writer) -> Result<(), String> {
+        let first = self.writers.iter().find(|w| w.family() == writer.family());
+        match first {
+            Some(first) if writer < *first => Err(format!(
+                "{writer} is older than the first writer of its kind in the table, {first}"
+            )),
+            _ if self.rows_of(writer).next().is_none() => {
+                Err(format!("the table has no rows for {writer}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Every revision of every event.
+    pub(crate) fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    pub(super) fn rows_of(&self, writer: Writer) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |r| r.writers.contains(writer))
+    }
+
+    /// The names of all events, by the tag of their newest layout. GHC's counts before others'.
+    pub(crate) fn event_names(&self) -> Vec<&str> {
+        let names: BTreeSet<_> = self.rows.iter().map(|row| row.name.as_str()).collect();
+        let recency = |row: &&Row| {
+            let start = row.writers.starts().max();
+            start.map(|writer| (writer.family() == Family::Ghc, writer))
+        };
+        let newest = |name| self.rows_named(name).into_iter().max_by_key(recency);
+        let mut names = Vec::from_iter(names);
+        names.sort_by_cached_key(|name| newest(name).map(|row| row.tag));
+        names
+    }
+
+    /// The revisions of one event, oldest first.
+    pub(crate) fn rows_named(&self, event: &str) -> Vec<&Row> {
+        let mut rows: Vec<&Row> = self.rows.iter().filter(|row| row.name == event).collect();
+        rows.sort_by_key(|row| row.writers.starts().min());
+        rows
+    }
+
+    /// What an event means, in a sentence.
+    pub(crate) fn summary(&self, event: &str) -> Option<&str> {
+        let mut rows = self.rows.iter().filter(|row| row.name == event);
+        rows.find_map(|row| row.summary.as_deref())
+    }
+
+    /// The named writers among `set`.
+    pub(crate) fn writers_in(&self, set: &WriterSet) -> Vec<Writer> {
+        let named = self.writers.iter().copied();
+        named.filter(|&writer| set.contains(writer)).collect()
+    }
+
+    /// The named writers among `set` or, if it is newer than them all, the start of each range.
+    pub(super) fn writers_or_starts(&self, set: &WriterSet) -> Vec<Writer> {
+        match self.writers_in(set) {
+            named if named.is_empty() => set.starts().collect(),
+            named => named,
+        }
+    }
+
+    /// Every row, each as the newest named writer of its first family has it.
+    #[cfg(test)]
+    pub(crate) fn revisions<'t>(&'t self) -> Vec<Layout<'t>> {
+        let newest = |set| Writer::newest_of_first_family(&self.writers_or_starts(set));
+        let resolve = |row: &'t Row| Some(self.resolve(row, newest(&row.writers)?));
+        self.rows.iter().filter_map(resolve).collect()
+    }
+
+    /// All that `writer` declares, in the order of its header.
+    pub(crate) fn layouts_of(&self, writer: Writer) -> Vec<Layout<'_>> {
+        let order = (self.deviations_of(writer)).find(|d| d.kind == DeviationKind::HeaderOrder);
+        let place = |tag| order.and_then(|order| order.tags.iter().position(|&t| t == tag));
+        let resolve = |row| self.resolve(row, writer);
+        let mut layouts: Vec<_> = self.rows_of(writer).map(resolve).collect();
+        layouts.sort_by_key(|layout| (place(layout.tag), layout.tag));
+        layouts
+    }
+
+    /// One event as `writer` has it.
+    pub(crate) fn layout(&self, event: &str, writer: Writer) -> Option<Layout<'_>> {
+        let row = self.rows_of(writer).find(|row| row.name == event)?;
+        Some(self.resolve(row, writer))
+    }
+
+    /// `row` with the details and deviations of `writer` applied.
+    pub(super) fn resolve<'t>(&self, row: &'t Row, writer: Writer) -> Layout<'t> {
+        let text = |detail: &'t ByWriter<String>| detail.get(writer).map_or("", |text| text);
+        let fields = row.fields.iter().map(|field| Field {
+            name: &field.name,
+            wire: field.wire,
+            meaning: field.meaning,
+            c: text(&field.c),
+        });
+        Layout {
+            row,
+            writer,
+            name: &row.name,
+            tag: row.tag,
+            size: row.size,
+            declared_size: self.declared_size(row, writer),
+            length_excess: self.excess(DeviationKind::PostedLength, &row.name, writer),
+            description: text(&row.description),
+            extra_info: &row.extra_info,
+            buffer: match self.framing(writer).blocks {
+                true => row.buffer,
+                false => Buffer::Outside,
+            },
+            status: row.status.get(writer).copied().unwrap_or_default(),
+            functions: (text(&row.function).split(';').filter_map(Signature::parse)).collect(),
+            fields: fields.collect(),
+        }
+    }
+
+    pub(crate) fn enumerations(&self) -> &[Enumeration] {
+        &self.enumerations
+    }
+
+    pub(crate) fn enumerations_of(&self, writer: Writer) -> impl Iterator<Item = &Enumeration> {
+        let all = self.enumerations.iter();
+        all.filter(move |each| each.writers.contains(writer))
+    }
+
+    /// The named numbers of a meaning, in ascending order. Empty unless it is an enumeration.
+    pub(crate) fn enumeration(&self, meaning: Meaning, writer: Writer) -> Vec<&Variant> {
+        let parts = (self.enumerations_of(writer)).filter(|e| e.meaning == meaning);
+        let mut values: Vec<_> = parts.flat_map(|e| e.values_of(writer)).collect();
+        values.sort_by_key(|value| value.number);
+        values
+    }
+
+    pub(crate) fn deviations_of(&self, writer: Writer) -> impl Iterator<Item = &Deviation> {
+        let all = self.deviations.iter();
+        all.filter(move |each| each.writers.contains(writer))
+    }
+
+    /// The deviation of one kind that `writer` has in `event`.
+    pub(crate) fn deviation(
+        &self,
+        kind: DeviationKind,
+        event: &str,
+        writer: Writer,
+    ) -> Option<&Deviation> {
+        (self.deviations_of(writer)).find(|d| d.kind == kind && d.events.iter().any(|e| e == event))
+    }
+
+    pub(super) fn excess(&self, kind: DeviationKind, event: &str, writer: Writer) -> i16 {
+        self.deviation(kind, event, writer).map_or(0, |d| d.excess)
+    }
+
+    fn declared_size(&self, row: &Row, writer: Writer) -> Size {
+        let excess = self.excess(DeviationKind::DeclaredSize, &row.name, writer);
+        row.size.plus(excess).unwrap_or(row.size)
+    }
+
+    pub(crate) fn framing(&self, writer: Writer) -> Framing {
+        let has = |kind| self.deviations_of(writer).any(|d| d.kind == kind);
+        Framing {
+            blocks: !has(DeviationKind::NoBlocks),
+            end_marker_in_block: has(DeviationKind::EndMarkerInBlock),
+            marker_before_header: has(DeviationKind::MarkerBeforeHeader),
+        }
+    }
+
+    /// The named writers whose header declares exactly these tags and sizes (65535 for variable).
+    pub(crate) fn writers_fitting(&self, declarations: &[(u16, u16)]) -> Vec<Writer> {
+        let wanted = BTreeSet::from_iter(declarations);
+        let fits = |&writer: &Writer| {
+            let declaration = |row: &Row| (row.tag, self.declared_size(row, writer).to_wire());
+            (self.rows_of(writer)).all(|row| wanted.contains(&declaration(row)))
+                && self.rows_of(writer).count() == wanted.len()
+        };
+        self.writers.iter().copied().filter(fits).collect()
+    }
+
+    /// Puts writers in prose: `GHC 9.6.5 to 9.6.7, 9.8.2 to 9.15`.
+    pub(crate) fn describe(&self, writers: &[Writer]) -> String {
+        writer::describe(writers, &self.writers)
+    }
+}
