@@ -67,7 +67,10 @@ impl PinReport {
 
     /// The JUnit case of one event, or that of the discrepancies that concern none.
     fn case(&self, event: Option<&String>) -> Case {
-        let found = (self.discrepancies.iter()).filter(|found| found.event.as_ref() == event);
+        let found = self
+            .discrepancies
+            .iter()
+            .filter(|found| found.event.as_ref() == event);
         let error = found.clone().find(|f| f.severity == Severity::Error);
         let unreached = self.unreached.iter().find(|(name, _)| Some(name) == event);
         Case {
@@ -107,7 +110,10 @@ impl Report for PinReport {
         for (event, why) in &self.unreached {
             writeln!(out, "  not reached: {}: {}", plain(event), plain(why))?;
         }
-        (self.caveats.iter()).try_for_each(|caveat| writeln!(out, "  note: {}", plain(caveat)))
+        for caveat in &self.caveats {
+            writeln!(out, "  note: {}", plain(caveat))?;
+        }
+        Ok(())
     }
 
     fn json(&self) -> impl Serialize {

@@ -198,7 +198,7 @@ fn mercurys_events_hold_what_its_writer_was_given() {
     let given: Value =
         serde_json::from_slice(&read(corpus("mercury/threadscope-all-tags.json"))).unwrap();
     // The tag, time, capability and then the fields in wire order, as text.
-    let spelt = |value: &Value| match value.as_str() {
+    let as_text = |value: &Value| match value.as_str() {
         Some("OsProcess") => "2".into(),
         Some("HeapOverflow") => "1".into(),
         Some("StackOverflow") => "2".into(),
@@ -210,7 +210,7 @@ fn mercurys_events_hold_what_its_writer_was_given() {
     };
     let theirs = given["events"].as_array().unwrap().iter();
     let mut theirs: Vec<Vec<String>> = theirs
-        .map(|event| event.as_object().unwrap().values().map(spelt).collect())
+        .map(|event| event.as_object().unwrap().values().map(as_text).collect())
         .collect();
     let ours = events(corpus("mercury/threadscope-all-tags.eventlog"))
         .into_iter()
@@ -218,7 +218,7 @@ fn mercurys_events_hold_what_its_writer_was_given() {
             let head = ["tag", "time", "cap"].map(|key| &event[key]);
             head.into_iter()
                 .chain(event["fields"].as_object().unwrap().values())
-                .map(spelt)
+                .map(as_text)
                 .collect()
         });
     let mut ours: Vec<Vec<String>> = ours.collect();

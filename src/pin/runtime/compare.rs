@@ -33,7 +33,9 @@ pub(super) fn check(table: &Table, ways: &[Probed], all_ways: bool, report: &mut
         }
     }
     let mut messages = BTreeSet::new();
-    (report.discrepancies).retain(|found| messages.insert(found.message.clone()));
+    report
+        .discrepancies
+        .retain(|found| messages.insert(found.message.clone()));
 }
 
 /// Compares the runtime's tags and declared sizes with the rows.

@@ -56,7 +56,9 @@ impl Probed {
     }
 
     pub(super) fn has_written(&self, event: &str) -> bool {
-        (self.calls.iter()).any(|call| call.event == event && call.made)
+        self.calls
+            .iter()
+            .any(|call| call.event == event && call.made)
     }
 }
 
@@ -205,7 +207,8 @@ fn written_as(sentinel: &Sentinel, bytes: &[u8]) -> Option<(WireType, usize)> {
             vec![(WireType::Stack, [depth].into_iter().chain(frames).collect())]
         }
     };
-    (longest_first.into_iter())
+    longest_first
+        .into_iter()
         .find(|(_, written)| !written.is_empty() && bytes.starts_with(written))
         .map(|(wire, written)| (wire, written.len()))
 }

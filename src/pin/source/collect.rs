@@ -1,7 +1,7 @@
 //! Gathers the functions, constants, types and calls of a tree's C files.
 
 use super::expr::{Expr, Variable};
-use super::program::{Call, Function, Program};
+use super::program::{Call, Function, Macro, Program};
 use super::span::Role;
 use super::syntax::{Node, Parsed, parse_expression, statements};
 use super::tree::Tree;
@@ -19,13 +19,18 @@ impl Program {
     /// Takes in a node that is outside any function. Returns whether to visit its children too.
     fn add(&mut self, node: Node<'_>, role: Role) -> bool {
         let name = || node.field_text("name").to_owned();
+        let macro_with = |value| Macro {
+            name: name(),
+            value,
+            span: node.span(),
+        };
         match node.kind() {
             "function_definition" => {
                 self.add_function(node.declared().name, node, node.field("body"), role);
             }
             "preproc_function_def" => {
                 if role == Role::Header {
-                    self.macros.push((name(), None, node.span()));
+                    self.macros.push(macro_with(None));
                 }
                 let parsed = Parsed::macro_body(node.field_text("value"), node.span());
                 self.add_function(name(), node, parsed.body(), role);
@@ -40,7 +45,7 @@ impl Program {
                     self.define(&name(), value.clone(), node.span());
                 }
                 let unparsed = (!text.is_empty()).then(|| Expr::Other(text.to_owned()));
-                self.macros.push((name(), value.or(unparsed), node.span()));
+                self.macros.push(macro_with(value.or(unparsed)));
             }
             "enumerator_list" => self.add_enumerators(node),
             // These may have an enumeration, or whole definitions, inside them.

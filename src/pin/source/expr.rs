@@ -29,7 +29,7 @@ pub(super) enum Expr {
     Other(String),
 
     // The rest arise only as values.
-    /// A parameter of the function that is being run, after its position.
+    /// A parameter of the function that is being run, with its position from 0.
     Parameter(usize, Variable),
     /// The value of the named local variable, if it cannot be followed. Each has its own number.
     Unknown(String, usize),

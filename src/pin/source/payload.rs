@@ -235,6 +235,8 @@ fn text<'a>(writes: &'a [Write], program: &Program) -> (WrittenField<'a>, usize)
         _ => Wire::Other("text without a terminator".to_owned()),
     };
     let last = parts.pop().expect("the first write is a copy");
-    let value = (parts.into_iter()).rfold(last, |right, left| Expr::binary(",", left, right));
+    let value = parts
+        .into_iter()
+        .rfold(last, |right, left| Expr::binary(",", left, right));
     (WrittenField::new(wire, value, &writes[0]), taken)
 }

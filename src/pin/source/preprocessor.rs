@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::expr::Expr;
 use super::interpret::{Interpreter, Kind};
-use super::program::Program;
+use super::program::{Macro, Program};
 use super::span::Obstacle;
 
 const TWICE: &str = "has two definitions that differ, and either may be compiled";
@@ -40,7 +40,8 @@ pub(super) fn doubtful_names(interpreter: &mut Interpreter<'_>) -> Vec<Obstacle>
             refuse(span, name, TWICE);
         }
     }
-    for (name, value, span) in program.macros.iter().filter(|m| used.contains(&m.0)) {
+    let macros = program.macros.iter().filter(|m| used.contains(&m.name));
+    for Macro { name, value, span } in macros {
         let is_function = program.function(name).is_some() || LIBRARY.contains(&&name[..]);
         if is_function || program.size_of(name).is_some() {
             refuse(span, name, "is a macro that hides a function or a type");

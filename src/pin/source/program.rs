@@ -18,6 +18,14 @@ pub(super) struct Function {
     pub(super) text: String,
 }
 
+/// A macro that is not run as a function, because it has no parameters or is in a header.
+pub(super) struct Macro {
+    pub(super) name: String,
+    /// `None` if it is empty or has parameters.
+    pub(super) value: Option<Expr>,
+    pub(super) span: Span,
+}
+
 pub(super) struct Call {
     /// The name and parameters of the function or macro that makes the call.
     pub(super) caller: Option<(String, Vec<Variable>)>,
@@ -33,9 +41,7 @@ pub(super) struct Program {
     /// Macros without parameters, and enumerators.
     pub(super) constants: BTreeMap<String, (Expr, Span)>,
     pub(super) typedefs: BTreeMap<String, String>,
-    /// The macros that are not run as functions, because they have no parameters or are in a
-    /// header. One that is empty or has parameters has no value.
-    pub(super) macros: Vec<(String, Option<Expr>, Span)>,
+    pub(super) macros: Vec<Macro>,
     /// The constants and types that have two different definitions, with the place of the second.
     pub(super) ambiguous: BTreeMap<String, Span>,
     /// Every name that `functions` use.

@@ -51,7 +51,8 @@ impl Table {
     fn amended(mut self, changes: Table) -> Table {
         // A tag that was free when the files were written may have been taken since.
         // The new event takes it from the built-in one.
-        (self.rows).retain(|old| changes.rows.iter().all(|new| new.name != old.name));
+        self.rows
+            .retain(|old| changes.rows.iter().all(|new| new.name != old.name));
         for new in &changes.rows {
             for old in self.rows.iter_mut().filter(|old| old.tag == new.tag) {
                 if old.writers.exclude(&new.writers) {
@@ -69,13 +70,15 @@ impl Table {
         });
         self.deviations.retain_mut(|old| {
             let had_none = old.events.is_empty();
-            (old.events).retain(|event| self.rows.iter().any(|row| row.name == *event));
+            old.events
+                .retain(|event| self.rows.iter().any(|row| row.name == *event));
             let is_replaced = changes.deviations.iter().any(|new| new.name == old.name);
             !is_replaced && (had_none || !old.events.is_empty())
         });
         self.deviations.extend(changes.deviations);
         let replaced: Vec<_> = changes.enumerations.iter().map(|e| e.meaning).collect();
-        (self.enumerations).retain(|old| !replaced.contains(&old.meaning));
+        self.enumerations
+            .retain(|old| !replaced.contains(&old.meaning));
         self.enumerations.extend(changes.enumerations);
         self
     }

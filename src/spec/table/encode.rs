@@ -87,7 +87,8 @@ pub(crate) fn event(layout: &Layout<'_>, time: u64, values: &[Value]) -> Result<
     let mut out = layout.tag.to_be_bytes().to_vec();
     out.extend(time.to_be_bytes());
     if layout.size == Size::Variable {
-        let length = (u16::try_from(payload.len()).ok())
+        let length = u16::try_from(payload.len())
+            .ok()
             .and_then(|length| length.checked_add_signed(layout.length_excess))
             .ok_or_else(|| format!("{} bytes are too many for {}", payload.len(), layout.name))?;
         out.extend(length.to_be_bytes());

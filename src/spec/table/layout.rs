@@ -70,8 +70,8 @@ impl<'t> Layout<'t> {
     pub(crate) fn same_format(&self, other: &Layout<'t>) -> bool {
         let head = |l: &Layout<'_>| (l.tag, l.size, l.declared_size, l.length_excess);
         let without_c = |field: &Field<'t>| Field { c: "", ..*field };
-        (self.name, head(self)) == (other.name, head(other))
-            && (self.fields.iter().map(without_c)).eq(other.fields.iter().map(without_c))
+        let [own, others] = [self, other].map(|layout| layout.fields.iter().map(without_c));
+        self.name == other.name && head(self) == head(other) && own.eq(others)
     }
 }
 

@@ -39,7 +39,9 @@ impl Table {
     pub(crate) fn distinct_writers(&self) -> Vec<Writer> {
         let format = |&writer: &Writer| {
             let rows: Vec<_> = self.rows_of(writer).map(std::ptr::from_ref).collect();
-            let values = (self.enumerations_of(writer)).flat_map(|e| e.values_of(writer));
+            let values = self
+                .enumerations_of(writer)
+                .flat_map(|e| e.values_of(writer));
             let numbers: Vec<_> = values.map(|value| (value.number, &value.name)).collect();
             (rows, numbers, Vec::from_iter(self.deviations_of(writer)))
         };
@@ -71,7 +73,7 @@ impl Table {
         self.rows.iter().filter(move |r| r.writers.contains(writer))
     }
 
-    /// The names of all events, by the tag of their newest layout. GHC's counts before others'.
+    /// The names of all events, by the tag of their newest layout. A layout of GHC wins over others.
     pub(crate) fn event_names(&self) -> Vec<&str> {
         let names: BTreeSet<_> = self.rows.iter().map(|row| row.name.as_str()).collect();
         let recency = |row: &&Row| {
@@ -121,7 +123,9 @@ impl Table {
 
     /// All that `writer` declares, in the order of its header.
     pub(crate) fn layouts_of(&self, writer: Writer) -> Vec<Layout<'_>> {
-        let order = (self.deviations_of(writer)).find(|d| d.kind == DeviationKind::HeaderOrder);
+        let order = self
+            .deviations_of(writer)
+            .find(|d| d.kind == DeviationKind::HeaderOrder);
         let place = |tag| order.and_then(|order| order.tags.iter().position(|&t| t == tag));
         let resolve = |row| self.resolve(row, writer);
         let mut layouts: Vec<_> = self.rows_of(writer).map(resolve).collect();
@@ -144,6 +148,7 @@ impl Table {
             meaning: field.meaning,
             c: text(&field.c),
         });
+        let functions = text(&row.function).split(';');
         Layout {
             row,
             writer,
@@ -159,7 +164,7 @@ impl Table {
                 false => Buffer::Outside,
             },
             status: row.status.get(writer).copied().unwrap_or_default(),
-            functions: (text(&row.function).split(';').filter_map(Signature::parse)).collect(),
+            functions: functions.filter_map(Signature::parse).collect(),
             fields: fields.collect(),
         }
     }
@@ -175,7 +180,9 @@ impl Table {
 
     /// The named numbers of a meaning, in ascending order. Empty unless it is an enumeration.
     pub(crate) fn enumeration(&self, meaning: Meaning, writer: Writer) -> Vec<&Variant> {
-        let parts = (self.enumerations_of(writer)).filter(|e| e.meaning == meaning);
+        let parts = self
+            .enumerations_of(writer)
+            .filter(|e| e.meaning == meaning);
         let mut values: Vec<_> = parts.flat_map(|e| e.values_of(writer)).collect();
         values.sort_by_key(|value| value.number);
         values
@@ -193,7 +200,8 @@ impl Table {
         event: &str,
         writer: Writer,
     ) -> Option<&Deviation> {
-        (self.deviations_of(writer)).find(|d| d.kind == kind && d.events.iter().any(|e| e == event))
+        self.deviations_of(writer)
+            .find(|d| d.kind == kind && d.events.iter().any(|e| e == event))
     }
 
     pub(super) fn excess(&self, kind: DeviationKind, event: &str, writer: Writer) -> i16 {
@@ -219,7 +227,8 @@ impl Table {
         let wanted = BTreeSet::from_iter(declarations);
         let fits = |&writer: &Writer| {
             let declaration = |row: &Row| (row.tag, self.declared_size(row, writer).to_wire());
-            (self.rows_of(writer)).all(|row| wanted.contains(&declaration(row)))
+            self.rows_of(writer)
+                .all(|row| wanted.contains(&declaration(row)))
                 && self.rows_of(writer).count() == wanted.len()
         };
         self.writers.iter().copied().filter(fits).collect()

@@ -20,13 +20,17 @@ impl Table {
             checked.with_context(|| format!("deviation {}", deviation.name))?;
         }
         // Two ranges that overlap do so at the start of one of them.
-        let sets = (self.rows.iter().map(|row| &row.writers))
+        let sets = self
+            .rows
+            .iter()
+            .map(|row| &row.writers)
             .chain(self.deviations.iter().map(|each| &each.writers))
             .chain(self.enumerations.iter().map(|each| &each.writers));
         let mut writers: BTreeSet<_> = sets.flat_map(|set| set.starts()).collect();
         writers.extend(&self.writers);
         for writer in writers {
-            (self.check_format(writer)).with_context(|| format!("for {writer}"))?;
+            self.check_format(writer)
+                .with_context(|| format!("for {writer}"))?;
         }
         Ok(())
     }
@@ -63,7 +67,10 @@ impl Table {
                 ("function", row.function.all(writer).count()),
                 ("status", row.status.all(writer).count()),
             ];
-            let fields = (row.fields.iter()).map(|f| (&f.name[..], f.c.all(writer).count()));
+            let fields = row
+                .fields
+                .iter()
+                .map(|f| (&f.name[..], f.c.all(writer).count()));
             if let Some((key, _)) = details.into_iter().chain(fields).find(|&(_, n)| n != 1) {
                 bail!("exactly one range must apply in `{key}` of {name}");
             }

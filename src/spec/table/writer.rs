@@ -224,7 +224,11 @@ pub(super) fn describe(chosen: &[Writer], known: &[Writer]) -> String {
     let mut all: Vec<Writer> = known.iter().chain(chosen).copied().collect();
     all.sort();
     all.dedup();
-    let has_release = |family| (chosen.iter()).any(|w| w.family == family && !w.is_snapshot());
+    let has_release = |family| {
+        chosen
+            .iter()
+            .any(|w| w.family == family && !w.is_snapshot())
+    };
     all.retain(|w| !w.is_snapshot() || !has_release(w.family));
 
     let mut previous = None;

@@ -16,7 +16,10 @@ pub(super) fn check(program: &Program, marker: &Payload, patch: &Patch, report: 
         Err(obstacle) => return report.cannot_follow(BLOCK_MARKER, obstacle),
     };
     // The marker is first written with zeros in the fields that are filled in later.
-    let zeros = (marker.fields.iter()).take_while(|field| field.value == Expr::Number(0));
+    let zeros = marker
+        .fields
+        .iter()
+        .take_while(|field| field.value == Expr::Number(0));
     let reserved = wires(&marker.fields[..zeros.count()]);
     let filled = wires(&fields(writes, program));
     let (start, head) = (Linear::of(&patch.start, program), EVENT_HEAD as i64);

@@ -26,7 +26,9 @@ pub(crate) fn check(
             .because(obstacle);
     }
     let layouts = table.layouts_of(report.witness.writer);
-    let names = (layouts.iter().map(|layout| layout.name))
+    let names = layouts
+        .iter()
+        .map(|layout| layout.name)
         .chain(declared.events.iter().map(|event| &event.name[..]))
         .chain(found.events.iter().map(|event| &event.name[..]));
     for name in names {
@@ -188,7 +190,9 @@ impl Event<'_> {
         };
         let mut seen: Vec<_> = self.payloads.iter().map(Some).map(event).collect();
         seen.dedup();
-        seen.resize(seen.len().max(1), event(None));
+        if seen.is_empty() {
+            seen.push(event(None));
+        }
         seen
     }
 }

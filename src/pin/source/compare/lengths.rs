@@ -9,6 +9,7 @@ use crate::pin::{PinReport, Problem};
 use crate::report::Severity;
 use crate::spec::table::{Layout, Size, Table};
 
+/// Checks the length that a payload of variable size posts, or else the fixed size in the header.
 pub(super) fn check(
     table: &Table,
     layout: Option<&Layout<'_>>,

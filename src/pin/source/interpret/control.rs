@@ -69,7 +69,8 @@ impl Interpreter<'_> {
 
     /// The variables that have other values in `frame` than they have now.
     fn changed_in(&self, frame: &Frame) -> Vec<String> {
-        let (now, mut names) = (&self.run.frame, Vec::from_iter(frame.keys().cloned()));
+        let now = &self.run.frame;
+        let mut names: Vec<_> = frame.keys().cloned().collect();
         names.retain(|name| now.get(name).is_some_and(|n| n.value != frame[name].value));
         names
     }
@@ -137,8 +138,8 @@ impl Interpreter<'_> {
             return Flow::Next;
         };
         let value = |case: &Case| self.program.constant(case.label.as_ref()?);
-        let start = (cases.iter().position(|case| value(case) == Some(known)))
-            .or_else(|| cases.iter().position(|case| case.label.is_none()));
+        let matching = cases.iter().position(|case| value(case) == Some(known));
+        let start = matching.or_else(|| cases.iter().position(|case| case.label.is_none()));
         for case in &cases[start.unwrap_or(cases.len())..] {
             match self.inner(&case.body) {
                 Flow::Next => {}

@@ -148,7 +148,9 @@ impl<'p> Interpreter<'p> {
         let calls = self.program.calls_of(&function.name);
         let files: Vec<_> = calls.map(|call| &call.span.file).collect();
         !files.is_empty()
-            && (files.iter()).all(|f| f.role == Role::Writer && f.name.ends_with(".c"))
+            && files
+                .iter()
+                .all(|f| f.role == Role::Writer && f.name.ends_with(".c"))
     }
 
     pub(super) fn declare(&mut self, variable: &Variable, value: Expr) {

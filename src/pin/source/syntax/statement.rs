@@ -58,7 +58,10 @@ fn statement(node: Node<'_>, form: Form) -> Statement {
 
 fn form(node: Node<'_>, depth: usize) -> Form {
     let part = |name| statements(node.field(name).as_slice(), depth);
-    let condition = || (node.field("condition")).map_or(Expr::Number(1), |c| c.expr(depth));
+    let condition = || {
+        node.field("condition")
+            .map_or(Expr::Number(1), |c| c.expr(depth))
+    };
     let tokens: Vec<_> = node.raw.children(&mut node.raw.walk()).collect();
     match node.kind() {
         _ if depth > SOURCE_NESTING || node.raw.is_error() => Form::Unreadable,

@@ -78,7 +78,7 @@ pub(crate) fn between<'t>(table: &'t Table, old: Writer, new: Writer) -> Vec<Cha
     }
     for meaning in BTreeSet::from_iter(table.enumerations.iter().map(|each| each.meaning)) {
         let uses_it = |row: &&Row| row.fields.iter().any(|field| field.meaning == meaning);
-        let users = (table.rows.iter().filter(uses_it)).map(|row| &row.name[..]);
+        let users = table.rows.iter().filter(uses_it).map(|row| &row.name[..]);
         for change in numbers(table, meaning, old, new) {
             add(
                 "enumeration",
