@@ -252,8 +252,7 @@ fn logs_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Each header must be, byte for byte, that of a writer whose tags and sizes it has.
-fn assert_headers_are_known(folder: &Path) {
-    let logs = logs_under(folder);
+fn assert_headers_are_known(logs: Vec<PathBuf>) {
     assert!(logs.len() > 10);
     for path in logs {
         let bytes = fs::read(&path).unwrap();
@@ -286,11 +285,15 @@ fn assert_headers_are_known(folder: &Path) {
 
 #[test]
 fn the_table_gives_the_headers_of_the_corpus() {
-    assert_headers_are_known(&root().join("corpus"));
+    assert_headers_are_known(logs_under(&root().join("corpus")));
 }
 
 #[test]
 #[ignore = "needs ../shared/data"]
 fn the_table_gives_the_headers_of_all_real_logs() {
-    assert_headers_are_known(&root().join("../shared/data"));
+    let data = root().join("../shared/data");
+    let mut logs = logs_under(&data);
+    // These were made up for tests, and so were most of their headers.
+    logs.retain(|log| !log.starts_with(data.join("defaults")));
+    assert_headers_are_known(logs);
 }
