@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Error, Result, bail};
+use anyhow::{Error, Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 
@@ -11,7 +11,7 @@ use super::writer::AnyWriter;
 use crate::io::limits;
 use crate::io::output::Output;
 use crate::mercury;
-use crate::spec::generate::{Dice, Fault, Format, Log};
+use crate::spec::generate::{Fault, Format, Log, Random};
 
 const EXAMPLES: &str = "\
 A valid log has sound framing and fields. Its events are drawn at random, so `evlog check` finds \
@@ -53,32 +53,29 @@ pub(super) struct Generate {
 
 impl Generate {
     pub(super) fn run(self) -> Result<Outcome> {
-        let dice = &mut Dice::Seeded(self.seed);
+        let random = &mut Random::seeded(self.seed);
         let write = |bytes: &[u8]| Output::write_whole(&self.output, &[], bytes);
         match (self.writer, self.fault) {
             (AnyWriter::Deep(_), Some(_)) => bail!("--fault is for eventlogs, not deep profiles"),
             (AnyWriter::Deep(version), None) => {
-                let below = &mut |limit| dice.below(limit);
+                let below = &mut |limit| random.below(limit);
                 write(&mercury::generate(below, version, self.events))?;
             }
-            (AnyWriter::Eventlog(_), _) if self.events > limits::GENERATED_EVENTS => {
-                bail!(
-                    "--events is at most {} for an eventlog",
-                    limits::GENERATED_EVENTS
-                )
-            }
             (AnyWriter::Eventlog(writer), fault) => {
+                let most = limits::GENERATED_EVENTS;
+                ensure!(
+                    self.events <= most,
+                    "--events is at most {most} for an eventlog"
+                );
                 let format = Format::of(writer).map_err(Error::msg)?;
-                let log = Log::of_length(format, self.events, dice);
+                let log = Log::of_length(format, self.events, random);
                 let Some(fault) = fault else {
                     return write(log.as_bytes()).map(|()| Outcome::Sound);
                 };
-                let faulty = log.broken_by(fault, dice).with_context(|| {
-                    format!(
-                        "nothing in this log of {writer} can be broken by {}; try more --events, or another writer",
-                        fault.name()
-                    )
-                })?;
+                let Some(faulty) = log.broken_by(fault, random) else {
+                    let (name, advice) = (fault.name(), "try more --events, or another writer");
+                    bail!("nothing in this log of {writer} can be broken by {name}; {advice}");
+                };
                 write(faulty.as_bytes())?;
                 print_aside(format_args!("{faulty:?}\n"));
             }

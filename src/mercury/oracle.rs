@@ -11,7 +11,7 @@ use super::record::{MAX_NUMBER, NodeKind, Numbered, Record, Version};
 use super::scan::{Field, Value};
 use super::show::{Selection, show};
 use crate::report::{Code, Findings};
-use crate::spec::generate::Dice;
+use crate::spec::generate::Random;
 use crate::tools::explain::Focus;
 use crate::tools::jsonl::source::Source;
 
@@ -115,10 +115,10 @@ pub(crate) fn describe_fault(choices: &[u8]) -> String {
 
 fn plan(choices: &[u8]) -> (Vec<u8>, Option<Fault>) {
     let mut choices = arbitrary::Unstructured::new(choices);
-    let mut dice = Dice::Bytes(&mut choices);
-    let (kind, place, size) = (dice.below(5), dice.bits(2) as usize, dice.bits(2));
-    let (version, calls) = (Version::ALL[dice.below(2) as usize], dice.below(40));
-    let valid = generate(&mut |limit| dice.below(limit), version, calls);
+    let mut random = Random::Bytes(&mut choices);
+    let (kind, place, size) = (random.below(5), random.bits(2) as usize, random.bits(2));
+    let (version, calls) = (Version::ALL[random.below(2) as usize], random.below(40));
+    let valid = generate(&mut |limit| random.below(limit), version, calls);
     let items: Vec<_> = Reader::new(&valid).with_fields().collect();
     let fault = Fault::plan(&valid, &items, kind, place, size);
     (valid, fault)

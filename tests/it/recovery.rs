@@ -10,18 +10,6 @@ use ghc_evlog::{Reader, Record};
 use crate::support::bytes::records_by_lengths;
 use crate::support::{corpus, index, read, shared};
 
-/// SplitMix64, so that the faults are the same everywhere.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) % bound as u64) as usize
-    }
-}
-
 struct Seen {
     bytes: Range<usize>,
     cap: Option<CapNo>,
@@ -109,15 +97,15 @@ impl Tally {
 /// Cuts out, inserts or overwrites 1 to 256 bytes after the header, in each log in turn.
 fn damage(logs: &[Vec<u8>], faults: usize) -> Tally {
     let originals: Vec<_> = logs.iter().map(|log| events_of(log)).collect();
-    let mut random = Random(2009);
+    let mut random = fastrand::Rng::with_seed(2009);
     let mut tally = Tally::default();
     for (fault, (log, (events, header_end))) in
         logs.iter().zip(&originals).cycle().take(faults).enumerate()
     {
-        let most = 1 << random.below(9);
-        let len = 1 + random.below(most);
-        let start = header_end + random.below(log.len() - header_end - len);
-        let noise: Vec<u8> = (0..len).map(|_| random.below(256) as u8).collect();
+        let most = 1 << random.u32(..9);
+        let len = 1 + random.u32(..most) as usize;
+        let start = random.u64(*header_end as u64..(log.len() - len) as u64) as usize;
+        let noise: Vec<u8> = (0..len).map(|_| random.u8(..)).collect();
         match (fault + fault / logs.len()) % 3 {
             0 => tally.add(log, events, start..start + len, &[]),
             1 => tally.add(log, events, start..start, &noise),

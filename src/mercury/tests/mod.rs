@@ -15,7 +15,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::read::Reader;
 use super::record::{Numbered, Record, Version};
 use super::write::write;
-use crate::spec::generate::Dice;
+use crate::spec::generate::Random;
 
 /// A profile from Mercury's own writer.
 fn corpus(name: &str) -> Vec<u8> {
@@ -49,10 +49,10 @@ fn cases(cases: u32) -> Config {
 /// The records of a valid profile.
 fn profiles() -> impl Strategy<Value = Vec<Record<'static>>> {
     (any::<u64>(), 0..2_usize, 0..60_u64).prop_map(|(seed, version, calls)| {
-        let mut dice = Dice::Seeded(seed);
+        let mut random = Random::seeded(seed);
         let mut records = Vec::new();
         let header = super::generate::generate_nodes(
-            &mut |limit| dice.below(limit),
+            &mut |limit| random.below(limit),
             Version::ALL[version],
             calls,
             &mut |_, node| records.push(node),

@@ -1,28 +1,25 @@
-//! The catalogue of length faults.
+//! The ways to make one length in a log wrong.
 
 use std::fmt;
 use std::ops::Range;
 
 use arbitrary::{Arbitrary, Unstructured};
 
-use super::dice::Dice;
 use super::log::{Log, Posted};
+use super::random::Random;
 use super::values::filler;
-use super::well_formed::is_well_formed;
 use crate::spec::table::encode::{self, Value};
 use crate::spec::table::{Layout, Size, WireType};
 
 /// Where an event's length is, after its tag and time.
 pub(super) const LENGTH: usize = 10;
 
-/// Where a declaration's size and the length of its description are, and the bytes that it takes
-/// beside its description and extension.
+/// Where a declaration's size and the length of its description are.
 const DECLARED_SIZE: usize = 6;
 const DESCRIPTION_LENGTH: usize = 8;
-const BARE_DECLARATION: usize = 20;
 
-/// How often a fault is placed anew, in search of a place where it breaks the log.
-const TRIES: usize = 200;
+/// The bytes of a declaration, without its description and extension.
+const BARE_DECLARATION: usize = 20;
 
 macro_rules! faults {
     ($(#[doc = $doc:literal] $Fault:ident = $name:literal,)*) => {
@@ -44,6 +41,7 @@ macro_rules! faults {
                 }
             }
 
+            #[cfg(feature = "cli")]
             pub(crate) fn summary(self) -> &'static str {
                 match self {
                     $(Fault::$Fault => $doc.trim().trim_end_matches('.'),)*
@@ -88,28 +86,19 @@ faults! {
 
 impl<'a> Arbitrary<'a> for Fault {
     fn arbitrary(choices: &mut Unstructured<'a>) -> arbitrary::Result<Fault> {
-        let roll = Dice::Bytes(choices).below(Fault::ALL.len() as u64);
-        Ok(Fault::ALL[roll as usize])
+        let index = Random::Bytes(choices).below(Fault::ALL.len() as u64);
+        Ok(Fault::ALL[index as usize])
     }
 }
 
 /// A [`Log`] with one [`Fault`].
 #[derive(Clone)]
 pub struct FaultyLog {
-    pub(crate) fault: Fault,
+    pub(super) fault: Fault,
     pub(crate) bytes: Vec<u8>,
     offset: usize,
-    /// The bytes of the valid log whose reading the fault bears on directly: events, block
-    /// markers, or all that follow a broken header or a cut. In file order, and never empty.
-    #[cfg_attr(
-        not(feature = "oracles"),
-        allow(dead_code, reason = "only the oracles read it")
-    )]
-    pub(crate) victims: Vec<Range<usize>>,
-    /// A tag and the size that the header now gives it.
-    pub(super) redeclared: Option<(u16, Size)>,
     /// What was done, for people.
-    pub(crate) account: String,
+    account: String,
 }
 
 impl FaultyLog {
@@ -131,157 +120,133 @@ impl fmt::Debug for FaultyLog {
     }
 }
 
+/// An offset, the bytes to write there, and a sentence that describes the change.
+struct Patch(usize, Vec<u8>, String);
+
 impl Log {
     /// A copy with one fault, or `None` if the log has no place for it.
     ///
     /// A wrong length can happen to give another well-formed log.
     pub fn with_fault(&self, fault: Fault, choices: &mut Unstructured<'_>) -> Option<FaultyLog> {
-        self.place(fault, &mut Dice::Bytes(choices))
+        self.place(fault, &mut Random::Bytes(choices))
     }
 
-    /// As [`Log::with_fault`], but the result is never well formed.
-    pub(crate) fn broken_by(&self, fault: Fault, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        let mut tries = (0..TRIES).map_while(|_| self.place(fault, dice));
-        tries.find(|faulty| !self.survives(faulty))
-    }
-
-    /// Whether the result of a fault is itself a well-formed log.
-    pub(crate) fn survives(&self, faulty: &FaultyLog) -> bool {
-        use Fault::{Cut, DescriptionLength, ExtensionLength};
-        !matches!(faulty.fault, Cut | DescriptionLength | ExtensionLength)
-            && is_well_formed(&self.format, faulty.redeclared, &faulty.bytes)
-    }
-
-    fn place(&self, fault: Fault, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        match fault {
-            Fault::LengthTooShort => self.wrong_length(fault, dice, |length, amount| {
-                amount.checked_rem(length).map(|less| length - 1 - less)
-            }),
-            Fault::LengthTooLong => self.wrong_length(fault, dice, |length, amount| {
-                Some(amount.checked_rem(u16::MAX - length)? + length + 1)
-            }),
-            Fault::LengthOffByOne => self.wrong_length(fault, dice, |length, amount| {
-                let (more, less) = (length.checked_add(1), length.checked_sub(1));
-                [more.or(less), less.or(more)][usize::from(amount % 2)]
-            }),
-            Fault::LengthZero => self.wrong_length(fault, dice, |_, _| Some(0)),
-            Fault::LengthMax => self.wrong_length(fault, dice, |_, _| Some(u16::MAX)),
-            Fault::LengthWrapped => self.wrapped_length(dice),
-            Fault::StackDepth => self.wrong_depth(dice),
-            Fault::MissingTerminator => self.missing_terminator(dice),
+    pub(super) fn place(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<FaultyLog> {
+        let Patch(offset, patch, account) = match fault {
+            Fault::LengthTooShort
+            | Fault::LengthTooLong
+            | Fault::LengthOffByOne
+            | Fault::LengthZero
+            | Fault::LengthMax => self.wrong_length(fault, random)?,
+            Fault::LengthWrapped => return self.wrapped_length(random),
+            Fault::StackDepth => self.wrong_depth(random)?,
+            Fault::MissingTerminator => self.missing_terminator(random)?,
             Fault::DeclaredSize | Fault::FixedAsVariable | Fault::VariableAsFixed => {
-                self.wrong_declaration(fault, dice)
+                self.wrong_declaration(fault, random)?
             }
-            Fault::BlockSize => self.wrong_block_size(dice),
-            Fault::DescriptionLength | Fault::ExtensionLength => self.huge_length(fault, dice),
-            Fault::Cut => {
-                // A header is most of a short log, and gets one cut in eight.
-                let in_header = dice.below(8) == 7;
-                let start = usize::from(!in_header) * self.format.header_len();
-                let at = start + dice.index(self.bytes.len() - start);
-                let account = format!("the log had {} bytes", self.bytes.len());
-                let mut cut = self.patched(fault, at, &[], at..self.bytes.len(), account);
-                cut.bytes.truncate(at);
-                Some(cut)
-            }
-        }
-    }
-
-    /// Replaces an event's length by what `wrong` makes of it and of a random amount.
-    fn wrong_length(
-        &self,
-        fault: Fault,
-        dice: &mut Dice<'_, '_>,
-        wrong: impl Fn(u16, u16) -> Option<u16>,
-    ) -> Option<FaultyLog> {
-        let amount = amount(dice);
-        let is_variable = |event: &&Posted| self.layout(event).size == Size::Variable;
-        let places = self.events.iter().filter(is_variable).filter_map(|event| {
-            let at = event.place.start + LENGTH;
-            let old = u16::from_be_bytes([self.bytes[at], self.bytes[at + 1]]);
-            Some((
-                event,
-                at,
-                old,
-                wrong(old, amount).filter(|&new| new != old)?,
-            ))
-        });
-        let (event, at, old, new) = dice.pick(places)?;
-        let name = self.layout(event).name;
-        let account = format!("the length of {name} is {new}, not {old}");
-        Some(self.patched(fault, at, &new.to_be_bytes(), event.place.clone(), account))
-    }
-
-    fn wrapped_length(&self, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        const WRAP: usize = 1 << 16;
-        let (event, text) = dice.pick(self.fields(|_, value| matches!(value, Value::Text(_))))?;
-        let name = self.layout(event).name;
-        let account = format!("{name} holds {WRAP} bytes more than its length says");
-        let at = event.place.start + LENGTH;
-        let mut faulty = self.patched(Fault::LengthWrapped, at, &[], event.place.clone(), account);
-        faulty.bytes.splice(text.start..text.start, filler(WRAP));
-        // The runtime measures a block by what it has written.
-        if let Some(block) = event.block.map(|block| &self.blocks[block]) {
-            let size = self.block_size((block.len() + WRAP) as u32)?;
-            faulty.bytes[block.start + LENGTH..][..size.len()].copy_from_slice(&size);
-        }
-        Some(faulty)
-    }
-
-    fn wrong_depth(&self, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        let (event, stack) = dice.pick(self.fields(|wire, _| wire == WireType::Stack))?;
-        let old = self.bytes[stack.start];
-        let new = old.wrapping_add(1 + dice.below(255) as u8);
-        let name = self.layout(event).name;
-        let account = format!("the depth in {name} is {new}, not {old}");
-        let victim = event.place.clone();
-        Some(self.patched(Fault::StackDepth, stack.start, &[new], victim, account))
-    }
-
-    fn missing_terminator(&self, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        let terminated = self.fields(|wire, _| matches!(wire, WireType::Cstr | WireType::Cstrs));
-        let (event, text) = dice.pick(terminated.filter(|(_, text)| !text.is_empty()))?;
-        let account = format!("a string in {} lacks its NUL", self.layout(event).name);
-        let victim = event.place.clone();
-        Some(self.patched(
-            Fault::MissingTerminator,
-            text.end - 1,
-            b"?",
-            victim,
-            account,
-        ))
-    }
-
-    fn wrong_declaration(&self, fault: Fault, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        let amount = amount(dice);
-        let suits = |event: &&Posted| {
-            (self.layout(event).size == Size::Variable) == (fault == Fault::VariableAsFixed)
+            Fault::BlockSize => self.wrong_block_size(random)?,
+            Fault::DescriptionLength | Fault::ExtensionLength => self.huge_length(fault, random)?,
+            Fault::Cut => self.cut(random),
         };
-        let event = dice.pick(self.events.iter().filter(suits))?;
-        let layout = self.layout(event);
-        let old = layout.declared_size;
-        let new = match fault {
-            Fault::FixedAsVariable => Size::Variable,
-            _ => Size::Fixed(match amount % u16::MAX {
-                same if same == old.to_wire() => same + 1,
-                other => other,
-            }),
-        };
-        let at = self.declaration(event.layout) + DECLARED_SIZE;
-        let account = format!("the header gives {} the size {new}, not {old}", layout.name);
-        let alike = self.events.iter().filter(|e| e.layout == event.layout);
+        let mut bytes = self.bytes.clone();
+        bytes[offset..][..patch.len()].copy_from_slice(&patch);
+        if fault == Fault::Cut {
+            bytes.truncate(offset);
+        }
         Some(FaultyLog {
-            victims: alike.map(|event| event.place.clone()).collect(),
-            redeclared: Some((layout.tag, new)),
-            ..self.patched(fault, at, &new.to_wire().to_be_bytes(), 0..0, account)
+            fault,
+            bytes,
+            offset,
+            account,
         })
     }
 
-    fn wrong_block_size(&self, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        let block = dice.pick(&self.blocks)?;
+    fn cut(&self, random: &mut Random<'_, '_>) -> Patch {
+        // A header is most of a short log, and gets one cut in eight.
+        let in_header = random.below(8) == 7;
+        let start = usize::from(!in_header) * self.format.header_len();
+        let account = format!("the log had {} bytes", self.bytes.len());
+        let at = start + random.index(self.bytes.len() - start);
+        Patch(at, Vec::new(), account)
+    }
+
+    fn wrong_length(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<Patch> {
+        let amount = amount(random);
+        let change = |event: &Posted| {
+            let at = event.place.start + LENGTH;
+            let old = u16::from_be_bytes([self.bytes[at], self.bytes[at + 1]]);
+            let (more, less) = (old.checked_add(1), old.checked_sub(1));
+            let new = match fault {
+                Fault::LengthTooShort => less? - amount % old,
+                Fault::LengthTooLong => more? + amount % (u16::MAX - old),
+                Fault::LengthOffByOne if amount.is_multiple_of(2) => more.or(less)?,
+                Fault::LengthOffByOne => less.or(more)?,
+                Fault::LengthZero => 0,
+                _ => u16::MAX,
+            };
+            (new != old).then_some((self.layout(event).name, at, old, new))
+        };
+        let (name, at, old, new) = random.pick(self.events_with_length().filter_map(change))?;
+        let account = format!("the length of {name} is {new}, not {old}");
+        Some(Patch(at, new.to_be_bytes().into(), account))
+    }
+
+    fn wrapped_length(&self, random: &mut Random<'_, '_>) -> Option<FaultyLog> {
+        const WRAP: usize = 1 << 16;
+        let (event, text) = random.pick(self.fields(|_, value| matches!(value, Value::Text(_))))?;
+        let mut bytes = self.bytes.clone();
+        bytes.splice(text.start..text.start, filler(WRAP));
+        // The runtime measures a block by what it has written.
+        if let Some(block) = event.block.map(|block| &self.blocks[block]) {
+            let size = self.block_size((block.len() + WRAP) as u32)?;
+            bytes[block.start + LENGTH..][..size.len()].copy_from_slice(&size);
+        }
+        let name = self.layout(event).name;
+        Some(FaultyLog {
+            fault: Fault::LengthWrapped,
+            bytes,
+            offset: event.place.start + LENGTH,
+            account: format!("{name} holds {WRAP} bytes more than its length says"),
+        })
+    }
+
+    fn wrong_depth(&self, random: &mut Random<'_, '_>) -> Option<Patch> {
+        let (event, stack) = random.pick(self.fields(|wire, _| wire == WireType::Stack))?;
+        let (name, old) = (self.layout(event).name, self.bytes[stack.start]);
+        let new = old.wrapping_add(1 + random.below(255) as u8);
+        let account = format!("the depth in {name} is {new}, not {old}");
+        Some(Patch(stack.start, vec![new], account))
+    }
+
+    fn missing_terminator(&self, random: &mut Random<'_, '_>) -> Option<Patch> {
+        let terminated = self.fields(|wire, _| matches!(wire, WireType::Cstr | WireType::Cstrs));
+        let (event, text) = random.pick(terminated.filter(|(_, text)| !text.is_empty()))?;
+        let account = format!("a string in {} lacks its NUL", self.layout(event).name);
+        Some(Patch(text.end - 1, vec![b'?'], account))
+    }
+
+    fn wrong_declaration(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<Patch> {
+        let size = amount(random) % u16::MAX;
+        let suits = |event: &&Posted| {
+            (self.layout(event).size == Size::Variable) == (fault == Fault::VariableAsFixed)
+        };
+        let event = random.pick(self.events.iter().filter(suits))?;
+        let (name, old) = (self.layout(event).name, self.layout(event).declared_size);
+        let new = match fault {
+            Fault::FixedAsVariable => Size::Variable,
+            _ if old == Size::Fixed(size) => Size::Fixed(size + 1),
+            _ => Size::Fixed(size),
+        };
+        let at = self.declaration(event.layout) + DECLARED_SIZE;
+        let account = format!("the header gives {name} the size {new}, not {old}");
+        Some(Patch(at, new.to_wire().to_be_bytes().into(), account))
+    }
+
+    fn wrong_block_size(&self, random: &mut Random<'_, '_>) -> Option<Patch> {
+        let block = random.pick(&self.blocks)?;
         let marker = LENGTH + usize::from(self.format.marker.as_ref()?.size.to_wire());
-        let (old, step) = (block.len() as u32, 1 + u32::from(amount(dice)));
-        let new = match dice.below(8) {
+        let (old, step) = (block.len() as u32, 1 + u32::from(amount(random)));
+        let new = match random.below(8) {
             0 => old - marker as u32,
             1 => 0,
             2 => u32::MAX,
@@ -289,47 +254,24 @@ impl Log {
             _ => old.saturating_sub(step),
         };
         let account = format!("a block's size is {new}, not {old}");
-        let (at, victim) = (block.start + LENGTH, block.start..block.start + marker);
-        Some(self.patched(
-            Fault::BlockSize,
-            at,
-            &self.block_size(new)?,
-            victim,
-            account,
-        ))
+        Some(Patch(block.start + LENGTH, self.block_size(new)?, account))
     }
 
-    fn huge_length(&self, fault: Fault, dice: &mut Dice<'_, '_>) -> Option<FaultyLog> {
-        let index = dice.index(self.format.declared.len());
+    fn huge_length(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<Patch> {
+        let index = random.index(self.format.declared.len());
         let layout = &self.format.declared[index];
         let mut at = self.declaration(index) + DESCRIPTION_LENGTH;
         if fault == Fault::ExtensionLength {
             at += size_of::<u32>() + layout.description.len();
         }
-        let new = dice.pick([u32::MAX, 1 << 31, i32::MAX as u32, 1 << 24, 1 << 21])?;
+        let new = random.pick([u32::MAX, 1 << 31, i32::MAX as u32, 1 << 24, 1 << 21])?;
         let account = format!("a length in the declaration of {} is {new}", layout.name);
-        let victims = at..self.bytes.len();
-        Some(self.patched(fault, at, &new.to_be_bytes(), victims, account))
+        Some(Patch(at, new.to_be_bytes().into(), account))
     }
 
-    fn patched(
-        &self,
-        fault: Fault,
-        offset: usize,
-        patch: &[u8],
-        victim: Range<usize>,
-        account: String,
-    ) -> FaultyLog {
-        let mut bytes = self.bytes.clone();
-        bytes[offset..][..patch.len()].copy_from_slice(patch);
-        FaultyLog {
-            fault,
-            bytes,
-            offset,
-            victims: Vec::from([victim]),
-            redeclared: None,
-            account,
-        }
+    fn events_with_length(&self) -> impl Iterator<Item = &Posted> {
+        let has_length = |event: &&Posted| self.layout(event).size == Size::Variable;
+        self.events.iter().filter(has_length)
     }
 
     /// The fields that `wanted` accepts, each with its event and its place in the log.
@@ -337,8 +279,7 @@ impl Log {
         &self,
         wanted: fn(WireType, &Value) -> bool,
     ) -> impl Iterator<Item = (&Posted, Range<usize>)> {
-        let is_variable = |event: &&Posted| self.layout(event).size == Size::Variable;
-        (self.events.iter().filter(is_variable)).flat_map(move |event| {
+        self.events_with_length().flat_map(move |event| {
             let mut end = event.place.start + LENGTH + size_of::<u16>();
             let fields = self.layout(event).fields.iter().zip(&event.values);
             fields.filter_map(move |(field, value)| {
@@ -347,6 +288,28 @@ impl Log {
                 wanted(field.wire, value).then_some((event, start..end))
             })
         })
+    }
+
+    /// The bytes of this log that the fault makes a reader misread: events, a block marker, or all
+    /// that follow a broken header or a cut. In file order, and never empty.
+    #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
+    pub(crate) fn victims(&self, faulty: &FaultyLog) -> Vec<Range<usize>> {
+        let at = faulty.offset;
+        let bytes = match (faulty.fault, &self.format.marker) {
+            (Fault::Cut | Fault::DescriptionLength | Fault::ExtensionLength, _) => {
+                at..self.bytes.len()
+            }
+            (Fault::BlockSize, Some(marker)) => at - LENGTH..at + marker.size.to_wire() as usize,
+            _ => {
+                let is_hit = |event: &&Posted| {
+                    event.place.contains(&at)
+                        || self.declaration(event.layout) + DECLARED_SIZE == at
+                };
+                let events = self.events.iter().filter(is_hit);
+                return events.map(|event| event.place.clone()).collect();
+            }
+        };
+        vec![bytes]
     }
 
     /// Where a declaration starts.
@@ -365,7 +328,7 @@ impl Log {
 }
 
 /// A number that is small more often than not.
-fn amount(dice: &mut Dice<'_, '_>) -> u16 {
-    let shift = [12, 10, 8, 0][dice.below(4) as usize];
-    dice.bits(2) as u16 >> shift
+fn amount(random: &mut Random<'_, '_>) -> u16 {
+    let shift = [12, 10, 8, 0][random.below(4) as usize];
+    random.bits(2) as u16 >> shift
 }

@@ -1,8 +1,9 @@
 //! What the table says about one writer, looked up once.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::dice::Dice;
+use super::random::Random;
 use crate::spec::table::{BLOCK_MARKER, Layout, Meaning, Status, Table, Writer, encode};
 
 #[derive(Debug)]
@@ -10,42 +11,34 @@ pub(crate) struct Format {
     pub(crate) writer: Writer,
     /// All that the header declares, in its order.
     pub(crate) declared: Vec<Layout<'static>>,
-    /// Which of them are events with known fields.
+    /// The indices in `declared` of the events whose fields are known.
     pub(super) events: Vec<usize>,
     pub(crate) marker: Option<Layout<'static>>,
     /// The header, and nothing after it.
     pub(super) empty_log: encode::Log<'static>,
-    enumerations: Vec<(Meaning, Vec<u32>)>,
+    /// For each enumeration, the numbers that this writer has names for.
+    pub(super) enumerations: BTreeMap<Meaning, Vec<u32>>,
 }
 
 impl Format {
     /// Fails, with a message for the user, if the table does not know the writer.
     pub(crate) fn of(writer: Writer) -> Result<Arc<Format>, String> {
+        static CACHE: OnceLock<Vec<OnceLock<Arc<Format>>>> = OnceLock::new();
         let table = Table::builtin();
-        if let Ok(index) = table.writers().binary_search(&writer) {
-            return Ok(Format::named(index));
+        let cache = CACHE.get_or_init(|| vec![OnceLock::new(); table.writers().len()]);
+        let look_up = || Arc::new(Format::declaring(writer, table.layouts_of(writer)));
+        match table.writers().binary_search(&writer) {
+            Ok(index) => Ok(Arc::clone(cache[index].get_or_init(look_up))),
+            Err(_) => table.check_writer(writer).map(|()| look_up()),
         }
-        table.check_writer(writer)?;
-        Ok(Arc::new(Format::look_up(writer)))
     }
 
     /// One of the formats in the table. Releases that share a format count once.
-    pub(crate) fn any(dice: &mut Dice<'_, '_>) -> Arc<Format> {
-        static DISTINCT: OnceLock<Vec<Writer>> = OnceLock::new();
-        let writers = DISTINCT.get_or_init(|| Table::builtin().distinct_writers());
-        let writer = writers[dice.below(writers.len() as u64) as usize];
+    pub(crate) fn any(random: &mut Random<'_, '_>) -> Arc<Format> {
+        static WRITERS: LazyLock<Vec<Writer>> =
+            LazyLock::new(|| Table::builtin().distinct_writers());
+        let writer = WRITERS[random.below(WRITERS.len() as u64) as usize];
         Format::of(writer).expect("the table knows its own writers")
-    }
-
-    fn named(index: usize) -> Arc<Format> {
-        static NAMED: OnceLock<Vec<OnceLock<Arc<Format>>>> = OnceLock::new();
-        let writers = Table::builtin().writers();
-        let formats = NAMED.get_or_init(|| vec![OnceLock::new(); writers.len()]);
-        Arc::clone(formats[index].get_or_init(|| Arc::new(Format::look_up(writers[index]))))
-    }
-
-    fn look_up(writer: Writer) -> Format {
-        Format::declaring(writer, Table::builtin().layouts_of(writer))
     }
 
     /// The framing and enumerations of `writer`, with these events.
@@ -71,11 +64,5 @@ impl Format {
 
     pub(crate) fn header_len(&self) -> usize {
         self.empty_log.bytes().len()
-    }
-
-    /// The numbers that this writer has names for. Empty unless `meaning` is an enumeration.
-    pub(super) fn enumeration(&self, meaning: Meaning) -> &[u32] {
-        let found = self.enumerations.iter().find(|(of, _)| *of == meaning);
-        found.map_or(&[], |(_, numbers)| numbers)
     }
 }

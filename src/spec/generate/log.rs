@@ -4,25 +4,21 @@ use std::fmt;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use arbitrary::{Arbitrary, Unstructured};
-
-use super::dice::Dice;
 use super::format::Format;
-use super::runtime::Runtime;
 use crate::spec::table::Layout;
 use crate::spec::table::encode::Value;
 
 /// A whole log, framed as one of the writers in the conformance table frames it.
 ///
-/// Times rise and lie within their blocks. Events are drawn one by one, so they tell no story: a
-/// thread may stop that never ran. `Debug` lists the events with their offsets.
+/// Times rise and lie within their blocks. Events are chosen independently, so a thread may
+/// stop that never ran. `Debug` lists the events with their offsets.
 #[derive(Clone)]
 pub struct Log {
     pub(crate) format: Arc<Format>,
     pub(crate) bytes: Vec<u8>,
     /// In file order.
     pub(crate) events: Vec<Posted>,
-    /// The place of each block, with its marker.
+    /// The bytes of each block, with its marker.
     pub(crate) blocks: Vec<Range<usize>>,
     /// From the runtime's start to its exit.
     pub(crate) times: RangeInclusive<u64>,
@@ -31,49 +27,25 @@ pub struct Log {
 /// An event in a [`Log`].
 #[derive(Clone, Debug)]
 pub(crate) struct Posted {
-    /// Its place in [`Format::declared`].
+    /// Its index in [`Format::declared`].
     pub(crate) layout: usize,
     pub(crate) time: u64,
     pub(crate) values: Vec<Value>,
     pub(crate) place: Range<usize>,
-    /// Its place in [`Log::blocks`].
+    /// Its index in [`Log::blocks`].
     pub(crate) block: Option<usize>,
     /// The capability whose buffer it was posted to.
     pub(crate) cap: Option<u16>,
 }
 
 impl Log {
-    /// Makes a log of one writer, named like `ghc-9.6.6`, `eden-8.2.2`, `perf` or `mercury`.
-    /// Returns `None` if there is no such writer.
-    pub fn of_writer(writer: &str, choices: &mut Unstructured<'_>) -> Option<Log> {
-        let format = Format::of(writer.parse().ok()?).ok()?;
-        Some(Log::of_format(format, &mut Dice::Bytes(choices)))
-    }
-
     /// The log as it would stand in a file.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// A log that goes on until the dice say stop.
-    pub(crate) fn of_format(format: Arc<Format>, dice: &mut Dice<'_, '_>) -> Log {
-        Runtime::start(format, dice).run_freely(dice)
-    }
-
-    /// A log of exactly `events` events.
-    pub(crate) fn of_length(format: Arc<Format>, events: u64, dice: &mut Dice<'_, '_>) -> Log {
-        Runtime::start(format, dice).run_for(events, dice)
-    }
-
     pub(crate) fn layout(&self, event: &Posted) -> &Layout<'static> {
         &self.format.declared[event.layout]
-    }
-}
-
-impl<'a> Arbitrary<'a> for Log {
-    fn arbitrary(choices: &mut Unstructured<'a>) -> arbitrary::Result<Log> {
-        let dice = &mut Dice::Bytes(choices);
-        Ok(Log::of_format(Format::any(dice), dice))
     }
 }
 

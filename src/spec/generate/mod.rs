@@ -14,12 +14,13 @@
 //! assert_eq!(cut.as_bytes(), &log.as_bytes()[..cut.offset()]);
 //! ```
 
-mod dice;
 mod fault;
 mod format;
 mod log;
+mod random;
 mod runtime;
 mod values;
+#[cfg(feature = "cli")]
 mod well_formed;
 
 /// The version of `arbitrary` whose types this module takes.
@@ -28,6 +29,6 @@ pub use arbitrary;
 pub use self::fault::{Fault, FaultyLog};
 pub use self::log::Log;
 #[cfg(feature = "cli")]
-pub(crate) use self::{dice::Dice, format::Format};
+pub(crate) use self::{format::Format, random::Random};
 #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
 pub(crate) use self::{log::Posted, well_formed::is_well_formed};

@@ -1,10 +1,12 @@
-//! A model of a runtime: a clock, and a buffer for each capability that is flushed as a block.
+//! Makes a [`Log`] as a runtime does, with a clock and a buffer for each capability.
 
 use std::sync::Arc;
 
-use super::dice::Dice;
+use arbitrary::{Arbitrary, Unstructured};
+
 use super::format::Format;
 use super::log::{Log, Posted};
+use super::random::Random;
 use super::values;
 use crate::spec::table::encode::{self, Block, GLOBAL};
 use crate::spec::table::{Buffer, Size};
@@ -17,8 +19,51 @@ const LARGEST_PAYLOADS: u8 = 2;
 
 const FITS: &str = "the values were made for this layout";
 
-pub(super) struct Runtime {
-    format: Arc<Format>,
+impl Log {
+    /// Makes a log of one writer, named like `ghc-9.6.6`, `eden-8.2.2`, `perf` or `mercury`.
+    /// Returns `None` if there is no such writer.
+    pub fn of_writer(writer: &str, choices: &mut Unstructured<'_>) -> Option<Log> {
+        let format = Format::of(writer.parse().ok()?).ok()?;
+        Some(Log::of_format(format, &mut Random::Bytes(choices)))
+    }
+
+    /// Posts events until the choice is 0, as it is when a fuzzer's input runs out.
+    pub(crate) fn of_format(format: Arc<Format>, random: &mut Random<'_, '_>) -> Log {
+        let mut runtime = Runtime::start(&format, random);
+        // Lengths are what goes wrong, so events that carry one are three times as likely.
+        let mut variable = format.events.clone();
+        variable.retain(|&index| format.declared[index].size == Size::Variable);
+        let events = [&format.events[..], &variable, &variable].concat();
+        while let choice @ 1.. = random.below(256) as usize {
+            runtime.post(events[(choice - 1) % events.len()], random);
+        }
+        runtime.exit()
+    }
+
+    /// Posts `count` events, and none twice before every kind has had its turn.
+    #[cfg(feature = "cli")]
+    pub(crate) fn of_length(format: Arc<Format>, count: u64, random: &mut Random<'_, '_>) -> Log {
+        let mut runtime = Runtime::start(&format, random);
+        let mut unused = Vec::new();
+        for _ in 0..count {
+            if unused.is_empty() {
+                unused.clone_from(&format.events);
+            }
+            runtime.post(unused.swap_remove(random.index(unused.len())), random);
+        }
+        runtime.exit()
+    }
+}
+
+impl<'a> Arbitrary<'a> for Log {
+    fn arbitrary(choices: &mut Unstructured<'a>) -> arbitrary::Result<Log> {
+        let random = &mut Random::Bytes(choices);
+        Ok(Log::of_format(Format::any(random), random))
+    }
+}
+
+struct Runtime<'f> {
+    format: &'f Arc<Format>,
     started: u64,
     now: u64,
     /// Those of the capabilities, and last the global one.
@@ -29,7 +74,7 @@ pub(super) struct Runtime {
     blocks: Vec<std::ops::Range<usize>>,
 }
 
-/// A buffer. Its events' places count from its first event.
+/// A buffer that has not been flushed. Its events' places count from its first event.
 #[derive(Default)]
 struct Pending {
     opened: u64,
@@ -37,67 +82,38 @@ struct Pending {
     events: Vec<Posted>,
 }
 
-impl Runtime {
-    pub(super) fn start(format: Arc<Format>, dice: &mut Dice<'_, '_>) -> Runtime {
+impl<'f> Runtime<'f> {
+    fn start(format: &'f Arc<Format>, random: &mut Random<'_, '_>) -> Self {
         // From 65 microseconds to over half an hour after the program started.
-        let now = (0x1_0000 + (dice.bits(2) | 1)) * 3_u64.pow(dice.below(16) as u32);
+        let now = (0x1_0000 + (random.bits(2) | 1)) * 3_u64.pow(random.below(16) as u32);
         let empty = |_| Pending {
             opened: now,
             ..Pending::default()
         };
         Runtime {
-            buffers: (0..2 + dice.below(4)).map(empty).collect(),
-            file: format.empty_log.clone(),
             format,
             started: now,
             now,
+            buffers: (0..2 + random.below(4)).map(empty).collect(),
             largest_payloads: 0,
+            file: format.empty_log.clone(),
             events: Vec::new(),
             blocks: Vec::new(),
         }
     }
 
-    /// Posts events until the dice say stop, as they do when a fuzzer's bytes run out.
-    pub(super) fn run_freely(mut self, dice: &mut Dice<'_, '_>) -> Log {
-        let format = Arc::clone(&self.format);
-        // Lengths are what goes wrong, so events that carry one come up more often.
-        let is_variable = |&&index: &&usize| format.declared[index].size == Size::Variable;
-        let variable = format.events.iter().filter(is_variable);
-        let choices: Vec<_> = (format.events.iter().chain(variable.clone()))
-            .chain(variable)
-            .collect();
-        while let roll @ 1.. = dice.below(256) as usize {
-            self.post(*choices[(roll - 1) % choices.len()], dice);
-        }
-        self.exit()
-    }
-
-    /// Posts `count` events, and none twice before every kind has had its turn.
-    pub(super) fn run_for(mut self, count: u64, dice: &mut Dice<'_, '_>) -> Log {
-        let mut deck = Vec::new();
-        for _ in 0..count {
-            if deck.is_empty() {
-                deck.clone_from(&self.format.events);
-            }
-            let layout = deck.swap_remove(dice.index(deck.len()));
-            self.post(layout, dice);
-        }
-        self.exit()
-    }
-
-    fn post(&mut self, index: usize, dice: &mut Dice<'_, '_>) {
-        let format = Arc::clone(&self.format);
-        let layout = &format.declared[index];
+    fn post(&mut self, index: usize, random: &mut Random<'_, '_>) {
+        let layout = &self.format.declared[index];
         let caps = self.buffers.len() - 1;
-        self.now += match dice.below(256) {
-            0..248 => 1 + dice.bits(1) * 37,
+        self.now += match random.below(256) {
+            0..248 => 1 + random.bits(1) * 37,
             // A pause of up to 17 ms, or of up to 4 s.
-            248..254 => 1 + (dice.bits(1) << 16),
-            _ => 1 + (dice.bits(1) << 24),
+            248..254 => 1 + (random.bits(1) << 16),
+            _ => 1 + (random.bits(1) << 24),
         };
-        let mut values = values::any(dice, &format, layout, caps as u16);
+        let mut values = values::any(random, self.format, layout, caps as u16);
         if layout.size == Size::Variable
-            && dice.below(256) == 255
+            && random.below(256) == 255
             && self.largest_payloads < LARGEST_PAYLOADS
         {
             self.largest_payloads += u8::from(values::fill(layout, &mut values));
@@ -112,11 +128,11 @@ impl Runtime {
             cap: None,
         };
 
-        let roll = dice.below(256) as usize;
+        let choice = random.below(256) as usize;
         let which = match layout.buffer {
-            Buffer::Capability => roll % caps,
+            Buffer::Capability => choice % caps,
             Buffer::Global => caps,
-            Buffer::Either => roll % (caps + 1),
+            Buffer::Either => choice % (caps + 1),
             Buffer::Outside => {
                 self.events.push(posted(self.file.bytes().len()));
                 return self.file.outside(&bytes);
@@ -125,7 +141,7 @@ impl Runtime {
         let buffer = &mut self.buffers[which];
         buffer.events.push(posted(buffer.bytes.len()));
         buffer.bytes.extend(bytes);
-        if roll >= 244 || buffer.bytes.len() > FULL {
+        if choice >= 244 || buffer.bytes.len() > FULL {
             self.flush(which);
         }
     }
@@ -133,11 +149,8 @@ impl Runtime {
     fn flush(&mut self, which: usize) {
         let cap = (which + 1 < self.buffers.len()).then_some(which as u16);
         self.now += 250;
-        let reopened = Pending {
-            opened: self.now,
-            ..Pending::default()
-        };
-        let buffer = std::mem::replace(&mut self.buffers[which], reopened);
+        let buffer = std::mem::take(&mut self.buffers[which]);
+        self.buffers[which].opened = self.now;
         if buffer.events.is_empty() {
             return;
         }
@@ -150,15 +163,12 @@ impl Runtime {
         self.file.block(block, &buffer.bytes).expect(FITS);
         let end = self.file.bytes().len();
         let first = end - buffer.bytes.len();
-        let block = Some(self.blocks.len());
+        for mut event in buffer.events {
+            event.place = first + event.place.start..first + event.place.end;
+            (event.block, event.cap) = (Some(self.blocks.len()), cap);
+            self.events.push(event);
+        }
         self.blocks.push(start..end);
-        let placed = buffer.events.into_iter().map(|event| Posted {
-            place: first + event.place.start..first + event.place.end,
-            block,
-            cap,
-            ..event
-        });
-        self.events.extend(placed);
     }
 
     fn exit(mut self) -> Log {
@@ -169,7 +179,7 @@ impl Runtime {
             self.blocks.push(data_end..bytes.len());
         }
         Log {
-            format: self.format,
+            format: Arc::clone(self.format),
             bytes,
             events: self.events,
             blocks: self.blocks,

@@ -1,7 +1,7 @@
 //! Values for an event's fields: mostly ordinary ones, and often those at a boundary.
 
-use super::dice::Dice;
 use super::format::Format;
+use super::random::Random;
 use crate::spec::table::encode::{self, Value};
 use crate::spec::table::{Field, Layout, Meaning, Size, WireType};
 
@@ -19,7 +19,7 @@ const TEXTS: [&[u8]; 8] = [
 
 /// One value for each field of `layout`, in a run on `caps` capabilities.
 pub(super) fn any(
-    dice: &mut Dice<'_, '_>,
+    random: &mut Random<'_, '_>,
     format: &Format,
     layout: &Layout<'_>,
     caps: u16,
@@ -31,23 +31,28 @@ pub(super) fn any(
         }
         WireType::Rest if layout.size != Size::Variable => Value::Text(
             (0..layout.size.to_wire())
-                .map(|_| dice.bits(1) as u8)
+                .map(|_| random.bits(1) as u8)
                 .collect(),
         ),
-        WireType::Rest | WireType::RestBut4 => Value::Text(text(dice)),
-        WireType::Cstr => Value::Text(c_string(dice)),
-        WireType::Cstrs => Value::Texts((0..dice.below(4)).map(|_| c_string(dice)).collect()),
-        WireType::Stack => Value::Stack(stack(dice)),
-        _ if field.meaning == Meaning::Capability => Value::Number(dice.below(caps.into())),
-        wire => Value::Number(match format.enumeration(field.meaning) {
-            [] => number(dice, wire.width().expect("every other type is an integer")),
-            known => known[dice.below(known.len() as u64) as usize].into(),
+        WireType::Rest | WireType::RestBut4 => Value::Text(text(random)),
+        WireType::Cstr => Value::Text(c_string(random)),
+        WireType::Cstrs => Value::Texts((0..random.below(4)).map(|_| c_string(random)).collect()),
+        WireType::Stack => Value::Stack(stack(random)),
+        _ if field.meaning == Meaning::Capability => Value::Number(random.below(caps.into())),
+        wire => Value::Number(match format.enumerations.get(&field.meaning) {
+            Some(known) if !known.is_empty() => {
+                known[random.below(known.len() as u64) as usize].into()
+            }
+            _ => number(
+                random,
+                wire.width().expect("every other type is an integer"),
+            ),
         }),
     };
     layout.fields.iter().map(value).collect()
 }
 
-/// Lengthens the first text until the event's length is 65,535, and says whether there is one.
+/// Lengthens the first text until the event's length is 65,535. Returns false if there is no text.
 pub(super) fn fill(layout: &Layout<'_>, values: &mut [Value]) -> bool {
     let payload = encode::payload(layout, values).expect("the values suit their fields");
     let posted = payload.len() + usize::from(layout.length_excess.unsigned_abs());
@@ -64,34 +69,34 @@ pub(super) fn filler(len: usize) -> impl Iterator<Item = u8> {
     (b'a'..=b'z').cycle().take(len)
 }
 
-fn number(dice: &mut Dice<'_, '_>, width: usize) -> u64 {
+fn number(random: &mut Random<'_, '_>, width: usize) -> u64 {
     let max = u64::MAX >> (64 - 8 * width);
-    match dice.below(256) {
+    match random.below(256) {
         small @ 0..160 => small % 16,
         160..176 => max,
         176..184 => max / 2 + 1,
         // The first that a double cannot hold.
         184..192 => max.min((1 << 53) + 1),
-        _ => dice.bits(width),
+        _ => random.bits(width),
     }
 }
 
-fn text(dice: &mut Dice<'_, '_>) -> Vec<u8> {
-    match dice.below(256) as usize {
+fn text(random: &mut Random<'_, '_>) -> Vec<u8> {
+    match random.below(256) as usize {
         known @ 0..192 => TEXTS[known % TEXTS.len()].into(),
         // On both sides of what one byte can count.
         long @ 192..200 => filler(long + 60).collect(),
-        len => (199..len).map(|_| dice.bits(1) as u8).collect(),
+        len => (199..len).map(|_| random.bits(1) as u8).collect(),
     }
 }
 
-fn c_string(dice: &mut Dice<'_, '_>) -> Vec<u8> {
-    text(dice).into_iter().filter(|&byte| byte != 0).collect()
+fn c_string(random: &mut Random<'_, '_>) -> Vec<u8> {
+    text(random).into_iter().filter(|&byte| byte != 0).collect()
 }
 
-fn stack(dice: &mut Dice<'_, '_>) -> Vec<u32> {
-    match dice.below(256) as u32 {
-        depth @ 0..224 => (0..depth % 8).map(|_| number(dice, 4) as u32).collect(),
+fn stack(random: &mut Random<'_, '_>) -> Vec<u32> {
+    match random.below(256) as u32 {
+        depth @ 0..224 => (0..depth % 8).map(|_| number(random, 4) as u32).collect(),
         depth @ 224..240 => (1..depth - 200).collect(),
         _ => (1..=255).collect(),
     }

@@ -1,9 +1,37 @@
-//! A reader that knows the format from the table alone, and only says yes or no.
+//! Says whether a log is still well formed after a fault, by the table alone.
 
-use super::fault::LENGTH;
+use super::fault::{Fault, FaultyLog, LENGTH};
 use super::format::Format;
+use super::log::Log;
+use super::random::Random;
 use crate::spec::table::encode::END_MARKER;
 use crate::spec::table::{BLOCK_MARKER, Layout, Row, Size, Table, WireType};
+
+/// How many places are tried in search of one where a fault breaks the log.
+const TRIES: usize = 200;
+
+impl Log {
+    /// As [`Log::with_fault`], but the result is never well formed.
+    pub(crate) fn broken_by(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<FaultyLog> {
+        let mut tries = (0..TRIES).map_while(|_| self.place(fault, random));
+        tries.find(|faulty| !self.survives(faulty))
+    }
+
+    /// Whether the result of a fault is itself a well-formed log.
+    pub(crate) fn survives(&self, faulty: &FaultyLog) -> bool {
+        let (bytes, at) = (faulty.as_bytes(), faulty.offset());
+        let number = |at: usize| u16::from_be_bytes([bytes[at], bytes[at + 1]]);
+        let redeclared = match faulty.fault {
+            Fault::Cut | Fault::DescriptionLength | Fault::ExtensionLength => return false,
+            // In a declaration, the tag stands just before the size.
+            _ if at < self.format.header_len() => {
+                Some((number(at - 2), Size::from_wire(number(at))))
+            }
+            _ => None,
+        };
+        is_well_formed(&self.format, redeclared, bytes)
+    }
+}
 
 /// Whether some reading of `log` has every length lead to the next event, every block filled
 /// exactly, every field in its payload, and the end marker last.
@@ -57,16 +85,10 @@ impl Reading<'_> {
         let tag = u16::from_be_bytes(*bytes.first_chunk()?);
         let layout = self.format.declared.iter().find(|known| known.tag == tag)?;
         let redeclared = self.redeclared.filter(|&(changed, _)| changed == tag);
+        // A reader corrects the false sizes of GHC 6.12, in a changed declaration too.
+        let excess = (layout.declared_size.to_wire()).saturating_sub(layout.size.to_wire());
         let (start, size) = match redeclared.map_or(layout.size, |(_, size)| size) {
-            // A reader corrects the false sizes of GHC 6.12, in a changed declaration too.
-            Size::Fixed(size @ 8..)
-                if redeclared.is_some() && layout.declared_size > layout.size =>
-            {
-                (
-                    LENGTH,
-                    size - (layout.declared_size.to_wire() - layout.size.to_wire()),
-                )
-            }
+            Size::Fixed(size @ 8..) if redeclared.is_some() => (LENGTH, size - excess),
             Size::Fixed(size) => (LENGTH, size),
             Size::Variable => {
                 let length = bytes.get(LENGTH..)?.first_chunk()?;

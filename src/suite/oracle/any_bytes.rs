@@ -10,7 +10,7 @@ use crate::codec::stream::{Reader, Writer};
 use crate::io::escape::is_unsafe;
 use crate::report::Severity;
 use crate::report::forms::Report;
-use crate::spec::generate::Dice;
+use crate::spec::generate::Random;
 use crate::tools::check::print::CheckedFile;
 use crate::tools::check::{check, check_records};
 use crate::tools::show::{Filter, Order, show};
@@ -29,8 +29,8 @@ pub(super) fn decode(log: &[u8]) {
 }
 
 pub(super) fn chunked(log: &[u8]) {
-    let mut dice = Dice::Seeded(log.iter().map(|&byte| u64::from(byte)).sum());
-    let uneven: Vec<_> = (0..8).map(|_| dice.below(48) as usize).collect();
+    let mut random = Random::SplitMix64(log.iter().map(|&byte| u64::from(byte)).sum());
+    let uneven: Vec<_> = (0..8).map(|_| random.below(48) as usize).collect();
     same_in_chunks(log, &[1]);
     same_in_chunks(log, &[&uneven[..], &[100]].concat());
     is_checked_alike_without_short_cuts(log);

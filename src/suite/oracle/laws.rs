@@ -10,7 +10,7 @@ use super::transcript::{Seen, Transcript};
 use super::{any_bytes, payload_length, retimed, roundtrip, text_form};
 use crate::codec::frame::END;
 use crate::report::Code;
-use crate::spec::generate::{Dice, Fault, Format, Log};
+use crate::spec::generate::{Fault, Format, Log, Random};
 
 /// The generator's choices. Fewer and smaller bytes make a shorter and plainer log.
 type Choices = Vec<u8>;
@@ -26,9 +26,9 @@ fn log_of(choices: &[u8]) -> Log {
 
 /// The log with a length fault, if it has a place for the one that `seed` chooses.
 fn faulty_log_of(choices: &[u8], seed: u64) -> Vec<u8> {
-    let (log, dice) = (log_of(choices), &mut Dice::Seeded(seed));
-    let fault = *dice.pick(Fault::ALL).unwrap();
-    (log.broken_by(fault, dice)).map_or(log.bytes, |faulty| faulty.bytes)
+    let (log, random) = (log_of(choices), &mut Random::seeded(seed));
+    let fault = *random.pick(Fault::ALL).unwrap();
+    (log.broken_by(fault, random)).map_or(log.bytes, |faulty| faulty.bytes)
 }
 
 #[test]
@@ -82,12 +82,12 @@ fn a_cut_gives_a_prefix_and_says_so() {
     check(law as fn(_, _));
 }
 
-fn is_read_exactly_with(change: fn(&Format, &mut Dice<'_, '_>) -> Arc<Format>, choices: &[u8]) {
+fn is_read_exactly_with(change: fn(&Format, &mut Random<'_, '_>) -> Arc<Format>, choices: &[u8]) {
     let mut choices = Unstructured::new(choices);
-    let dice = &mut Dice::Bytes(&mut choices);
-    let format = change(&Format::any(dice), dice);
+    let random = &mut Random::Bytes(&mut choices);
+    let format = change(&Format::any(random), random);
     // Enough events for every kind to come up.
-    roundtrip::is_read_exactly(&Log::of_length(format, 90, dice));
+    roundtrip::is_read_exactly(&Log::of_length(format, 90, random));
 }
 
 #[test]

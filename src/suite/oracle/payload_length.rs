@@ -59,7 +59,8 @@ fn one_fault(log: &Log, faulty: &FaultyLog) {
     );
 
     let growth = faulty.bytes.len().saturating_sub(log.bytes.len());
-    let first_victim = faulty.victims[0].start;
+    let victims = log.victims(faulty);
+    let first_victim = victims[0].start;
     let moved = |at: usize| if at > first_victim { at + growth } else { at };
     if took_a_decoy(log, moved, &read) || has_unbounded_pause(log) || spells_a_header(log) {
         return;
@@ -80,8 +81,7 @@ fn one_fault(log: &Log, faulty: &FaultyLog) {
     // A false length can lead, at once or by more lengths, exactly to a later record. What it
     // covers then frames as events.
     let starts = record_starts(log, moved);
-    let is_victim =
-        |start: usize| (faulty.victims.iter()).any(|victim| moved(victim.start) == start);
+    let is_victim = |start: usize| victims.iter().any(|victim| moved(victim.start) == start);
     let (mut covering, mut chain) = (Vec::new(), None::<Range<usize>>);
     for Seen { place, .. } in read.events() {
         chain = match chain {
@@ -93,7 +93,9 @@ fn one_fault(log: &Log, faulty: &FaultyLog) {
     }
 
     let is_untouched = |block: &&Range<usize>| {
-        (faulty.victims.iter()).all(|victim| victim.end <= block.start || block.end <= victim.start)
+        victims
+            .iter()
+            .all(|victim| victim.end <= block.start || block.end <= victim.start)
     };
     for block in log.blocks.iter().filter(is_untouched) {
         let is_covered = covering

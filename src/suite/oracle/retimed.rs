@@ -6,7 +6,7 @@ use arbitrary::Unstructured;
 use super::transcript::{Item, Seen, Transcript};
 use crate::codec::frame::HEAD;
 use crate::report::Code;
-use crate::spec::generate::{Dice, Log};
+use crate::spec::generate::{Log, Random};
 use crate::spec::table::WireType;
 use crate::spec::table::encode::Value;
 
@@ -18,11 +18,11 @@ fn case(input: &[u8]) -> (Log, Vec<u8>) {
     let log = super::roundtrip::case(log);
     let mut choices = Unstructured::new(times);
     let mut bytes = log.bytes.clone();
-    retime(&log, &mut bytes, &mut Dice::Bytes(&mut choices));
+    retime(&log, &mut bytes, &mut Random::Bytes(&mut choices));
     (log, bytes)
 }
 
-fn retime(log: &Log, bytes: &mut [u8], dice: &mut Dice<'_, '_>) {
+fn retime(log: &Log, bytes: &mut [u8], random: &mut Random<'_, '_>) {
     let markers = log
         .blocks
         .iter()
@@ -32,10 +32,10 @@ fn retime(log: &Log, bytes: &mut [u8], dice: &mut Dice<'_, '_>) {
     places.sort_unstable();
 
     // A few changes of time, over and over.
-    let changes: Vec<_> = (0..=dice.below(12))
-        .map(|_| (dice.below(6), 1 << dice.below(64) | dice.below(256)))
+    let changes: Vec<_> = (0..=random.below(12))
+        .map(|_| (random.below(6), 1 << random.below(64) | random.below(256)))
         .collect();
-    let mut time: u64 = 1 << dice.below(64);
+    let mut time: u64 = 1 << random.below(64);
     for (&at, &(shape, amount)) in places.iter().zip(changes.iter().cycle()) {
         time = match shape {
             0 => time.wrapping_add(amount),

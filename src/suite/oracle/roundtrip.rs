@@ -11,21 +11,21 @@ use super::transcript::{ADDED_FIELD, Seen, Transcript};
 use crate::codec::event::Kind;
 use crate::codec::frame::{Event, Record};
 use crate::codec::stream::{Reader, Writer};
-use crate::spec::generate::{Dice, Format, Log, is_well_formed};
+use crate::spec::generate::{Format, Log, Random, is_well_formed};
 use crate::spec::table::{
     self, BLOCK_MARKER, Family, Field, Layout, Meaning, Size, Status, Table, WireType,
 };
 
 pub(super) fn case(input: &[u8]) -> Log {
     let mut choices = Unstructured::new(input);
-    let dice = &mut Dice::Bytes(&mut choices);
-    let format = Format::any(dice);
-    let format = match dice.below(4) {
-        2 => with_grown_events(&format, dice),
-        3 => with_unknown_event(&format, dice),
+    let random = &mut Random::Bytes(&mut choices);
+    let format = Format::any(random);
+    let format = match random.below(4) {
+        2 => with_grown_events(&format, random),
+        3 => with_unknown_event(&format, random),
         _ => format,
     };
-    Log::of_format(format, dice)
+    Log::of_format(format, random)
 }
 
 pub(super) fn describe(input: &[u8]) -> String {
@@ -120,12 +120,12 @@ pub(super) fn is_written_in_new_blocks(log: &Log) {
 }
 
 /// The format of a later writer, which has added a field to the end of some events.
-pub(super) fn with_grown_events(format: &Format, dice: &mut Dice<'_, '_>) -> Arc<Format> {
+pub(super) fn with_grown_events(format: &Format, random: &mut Random<'_, '_>) -> Arc<Format> {
     let mut declared = format.declared.clone();
     for _ in 0..4 {
         let wires = [WireType::U8, WireType::U16, WireType::U32, WireType::U64];
-        let wire = wires[dice.below(4) as usize];
-        let index = dice.below(declared.len() as u64) as usize;
+        let wire = wires[random.below(4) as usize];
+        let index = random.below(declared.len() as u64) as usize;
         let layout = &mut declared[index];
         // A band that grew by whole frames could spell the tick that `dialect` knows to cover one.
         let grows_by_frames = layout.name == "HEAP_PROF_SAMPLE_COST_CENTRE"
@@ -162,8 +162,8 @@ fn has_dialect_by_sizes(writer: table::Writer) -> bool {
 }
 
 /// The format of a later writer, which has an event that the codec has never heard of.
-pub(super) fn with_unknown_event(format: &Format, dice: &mut Dice<'_, '_>) -> Arc<Format> {
-    let size = match dice.below(64) {
+pub(super) fn with_unknown_event(format: &Format, random: &mut Random<'_, '_>) -> Arc<Format> {
+    let size = match random.below(64) {
         bytes @ 0..40 => Size::Fixed(bytes as u16),
         _ => Size::Variable,
     };
@@ -174,7 +174,7 @@ pub(super) fn with_unknown_event(format: &Format, dice: &mut Dice<'_, '_>) -> Ar
     };
     let unknown = Layout {
         name: "UNKNOWN",
-        tag: lowest + dice.below(u64::from(u16::MAX - lowest)) as u16,
+        tag: lowest + random.below(u64::from(u16::MAX - lowest)) as u16,
         size,
         declared_size: size,
         length_excess: 0,

@@ -12,7 +12,7 @@ use crate::io::escape::Escaped;
 use crate::mercury;
 use crate::report::print::AllFindings;
 use crate::report::{Findings, print as finding};
-use crate::spec::generate::Dice;
+use crate::spec::generate::Random;
 use crate::tools::check;
 use crate::tools::redact::redact;
 use crate::tools::repair::repair_into;
@@ -52,7 +52,7 @@ pub(super) fn describe(input: &[u8]) -> String {
 }
 
 fn damaged_log(input: &[u8]) -> Vec<u8> {
-    secret_log::damaged(&mut Dice::Bytes(&mut Unstructured::new(input)))
+    secret_log::damaged(&mut Random::Bytes(&mut Unstructured::new(input)))
 }
 
 /// Findings for a person, which is also what JUnit holds, and as JSON.

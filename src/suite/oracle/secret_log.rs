@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::codec::frame::{Declaration, HEAD, HeaderParser};
-use crate::spec::generate::{Dice, Format, Log};
+use crate::spec::generate::{Format, Log, Random};
 use crate::spec::table::encode::{self, Block, Value};
 use crate::spec::table::{Layout, Size, WireType};
 
@@ -32,31 +32,31 @@ struct Planted {
 }
 
 /// A seed makes the log, so that a fuzzer cannot choose real numbers that spell the secret.
-pub(super) fn damaged(choices: &mut Dice<'_, '_>) -> Vec<u8> {
-    let dice = &mut Dice::Seeded(choices.bits(4));
-    let mut log = match dice.below(16) {
-        0 => deep_profile(dice),
-        _ => eventlog(dice),
+pub(super) fn damaged(choices: &mut Random<'_, '_>) -> Vec<u8> {
+    let random = &mut Random::SplitMix64(choices.bits(4));
+    let mut log = match random.below(16) {
+        0 => deep_profile(random),
+        _ => eventlog(random),
     };
     for _ in 0..=choices.below(3) {
-        damage(&mut log, choices, dice);
+        damage(&mut log, choices, random);
     }
     log.bytes
 }
 
 /// One or two forms, often from some way in.
-fn secret(dice: &mut Dice<'_, '_>) -> Vec<u8> {
+fn secret(random: &mut Random<'_, '_>) -> Vec<u8> {
     let mut bytes = Vec::new();
-    for _ in 0..=dice.below(2) {
-        let form = &FORMS[dice.index(FORMS.len())];
-        bytes.extend(&form[dice.index(2) * dice.index(form.len() - 5)..]);
+    for _ in 0..=random.below(2) {
+        let form = &FORMS[random.index(FORMS.len())];
+        bytes.extend(&form[random.index(2) * random.index(form.len() - 5)..]);
     }
     bytes
 }
 
-fn deep_profile(dice: &mut Dice<'_, '_>) -> Planted {
+fn deep_profile(random: &mut Random<'_, '_>) -> Planted {
     let mut bytes = include_bytes!("../../../corpus/mercury/tiny-v9.data").to_vec();
-    let (at, secret) = (dice.index(bytes.len()), secret(dice));
+    let (at, secret) = (random.index(bytes.len()), secret(random));
     (bytes[at..].iter_mut().zip(secret)).for_each(|(byte, new)| *byte = new);
     Planted {
         bytes,
@@ -65,14 +65,14 @@ fn deep_profile(dice: &mut Dice<'_, '_>) -> Planted {
     }
 }
 
-fn eventlog(dice: &mut Dice<'_, '_>) -> Planted {
-    let log = Log::of_length(Format::any(dice), 40, dice);
+fn eventlog(random: &mut Random<'_, '_>) -> Planted {
+    let log = Log::of_length(Format::any(random), 40, random);
     let mut header = HeaderParser::default().parse(&log.bytes).unwrap();
     header
         .declarations
-        .push(Declaration::new(UNKNOWN, None, secret(dice)));
-    let grown = dice.index(header.declarations.len());
-    header.declarations[grown].extension = secret(dice);
+        .push(Declaration::new(UNKNOWN, None, secret(random)));
+    let grown = random.index(header.declarations.len());
+    header.declarations[grown].extension = secret(random);
     let mut planted = Planted {
         bytes: header.to_bytes().unwrap(),
         places: vec![header.located().nth(grown).unwrap().0, header.len() - 32],
@@ -90,7 +90,7 @@ fn eventlog(dice: &mut Dice<'_, '_>) -> Planted {
             if layout.size == Size::Variable {
                 places.push(events.len());
             }
-            events.extend(event(layout, posted.time, posted.values.clone(), dice));
+            events.extend(event(layout, posted.time, posted.values.clone(), random));
         }
         if let (Some(marker), Some(_)) = (&log.format.marker, posted[0].block) {
             let block = Block {
@@ -116,17 +116,17 @@ fn event(
     layout: &Layout<'_>,
     time: u64,
     mut values: Vec<Value>,
-    dice: &mut Dice<'_, '_>,
+    random: &mut Random<'_, '_>,
 ) -> Vec<u8> {
     if layout.size != Size::Variable {
         return encode::event(layout, time, &values).unwrap();
     }
     for (field, value) in layout.fields.iter().zip(&mut values) {
-        let mut text = secret(dice);
+        let mut text = secret(random);
         match value {
             Value::Texts(texts) => *texts = text.split(|&byte| byte == 0).map(Vec::from).collect(),
             Value::Text(old) if layout.name == "RTS_IDENTIFIER" => {
-                *old = [&b"GHC-9.6.6 rts_p"[..dice.index(16)], &text].concat()
+                *old = [&b"GHC-9.6.6 rts_p"[..random.index(16)], &text].concat()
             }
             Value::Text(old) => {
                 text.retain(|&byte| byte != 0 || field.wire != WireType::Cstr);
@@ -136,8 +136,8 @@ fn event(
         }
     }
     let mut bytes = encode::event(layout, time, &values).unwrap();
-    if let roll @ (0 | 1) = dice.below(8) {
-        bytes.extend(secret(dice));
+    if let roll @ (0 | 1) = random.below(8) {
+        bytes.extend(secret(random));
         let length = (bytes.len() - HEAD - 2) as u16;
         bytes[HEAD..HEAD + 2].copy_from_slice(&length.to_be_bytes());
         if roll == 1 {
@@ -147,7 +147,7 @@ fn event(
     bytes
 }
 
-fn damage(log: &mut Planted, choices: &mut Dice<'_, '_>, dice: &mut Dice<'_, '_>) {
+fn damage(log: &mut Planted, choices: &mut Random<'_, '_>, random: &mut Random<'_, '_>) {
     let Planted {
         bytes,
         places,
@@ -160,7 +160,7 @@ fn damage(log: &mut Planted, choices: &mut Dice<'_, '_>, dice: &mut Dice<'_, '_>
         _ => (start + choices.below(64) as usize).saturating_sub(24),
     };
     let (kind, len) = (choices.below(11), 1 + choices.below(48) as usize);
-    let mut noise = || Vec::from_iter((0..len).map(|_| dice.bits(1) as u8));
+    let mut noise = || Vec::from_iter((0..len).map(|_| random.bits(1) as u8));
     let at = near.min(bytes.len());
     let stretch = at..bytes.len().min(at + len);
     let flip = |byte: &u8| byte ^ 1 << (len % 8);
@@ -175,7 +175,7 @@ fn damage(log: &mut Planted, choices: &mut Dice<'_, '_>, dice: &mut Dice<'_, '_>
             (again..again, bytes[stretch].to_vec())
         }
         7 => (at..usize::MAX, Vec::new()),
-        8 => (usize::MAX..usize::MAX, secret(dice)),
+        8 => (usize::MAX..usize::MAX, secret(random)),
         9 => (
             start..start + 2,
             tags[choices.index(tags.len())].to_be_bytes().into(),

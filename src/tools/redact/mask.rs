@@ -2,8 +2,6 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use crate::spec::generate::Dice;
-
 /// Stands for bytes of which nothing is kept. Two of them are no writer's tag.
 pub(super) const FILL: u8 = b'_';
 
@@ -64,9 +62,9 @@ impl Mask {
 
     /// A stream of numbers that depends on `value` and the key alone.
     fn noise(&self, value: &[u8]) -> impl FnMut() -> u64 + use<> {
-        // The dice give away the seed, but the seed tells nothing without the key.
-        let mut dice = Dice::Seeded(self.0.hash_one(value));
-        move || dice.bits(8)
+        // The numbers give away the seed, but the seed tells nothing without the key.
+        let mut random = fastrand::Rng::with_seed(self.0.hash_one(value));
+        move || random.u64(..)
     }
 }
 
