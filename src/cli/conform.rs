@@ -1,33 +1,26 @@
 //! `evlog conform`
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::options::{DEFAULT_TIMEOUT, parse_seconds};
-use super::print::{
-    Outcome, fail_as_json, json_line, print_aside, print_beside, print_json, print_report,
-};
+use super::print::{Outcome, fail_as_json, present, print_aside, print_report};
 use super::table::TableOption;
-use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
-use crate::io::limits;
-use crate::io::lines::as_utf8;
+use crate::io::input::{display_name, ensure_stdin_once, is_standard_stream};
 use crate::io::output::Output;
 use crate::io::words::counted;
-use crate::report::forms::Form;
-use crate::report::junit;
+use crate::report::forms::{Form, write_versioned};
 use crate::spec::table::{Table, WriterSet};
-use crate::spec::vector::{Role, Vector};
-use crate::suite::conform::judge::Bytes;
+use crate::suite::conform::builtin::Checks;
 use crate::suite::conform::known::KnownFailures;
-use crate::suite::conform::report::{Run, html, human, parts};
-use crate::suite::conform::run::{Implementation, Runner};
+use crate::suite::conform::results::Run;
+use crate::suite::conform::run::Implementation;
 use crate::suite::conform::select::{self, Selection};
-use crate::suite::conform::{builtin, export};
+use crate::suite::conform::{export, html};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,7 +96,7 @@ pub(super) struct Conform {
     #[arg(long, value_name = "EVENT", value_delimiter = ',', help_heading = CHOICE)]
     event: Vec<String>,
 
-    /// Choose the vectors that are true of one of these writers, such as ghc-8.0.. or 'ghc-9.2..9.6, mercury'
+    /// Choose the vectors that apply to one of these writers, such as ghc-8.0.. or 'ghc-9.2..9.6, mercury'
     #[arg(long, value_name = "RANGES", value_parser = |text: &str| WriterSet::try_from(text.to_owned()), help_heading = CHOICE)]
     writers: Option<WriterSet>,
 
@@ -127,48 +120,40 @@ impl Conform {
     }
 
     fn conform(&self) -> Result<Outcome> {
-        ensure_stdin_once(self.compare.iter().chain(&self.known_failures))?;
-        ensure!(
-            !(self.update_known_failures
-                && self
-                    .known_failures
-                    .as_deref()
-                    .is_some_and(is_standard_stream)),
-            "a list of known failures is updated in place; name a file for it"
-        );
+        let known = self.known_failures.as_deref();
+        let inputs: Vec<&Path> = self.compare.iter().map(|it| &**it).chain(known).collect();
+        ensure_stdin_once(&inputs)?;
+        if self.update_known_failures && known.is_some_and(is_standard_stream) {
+            bail!("a list of known failures is updated in place; name a file for it");
+        }
         let table = self.table.load()?;
         if self.list || self.export.is_some() {
-            return self.hand_out(&table).map(|()| Outcome::Sound);
+            return self.list_or_export(&table).map(|()| Outcome::Sound);
         }
-        let has_implementation = !self.implementations().is_empty();
-        let Some(page) = &self.html else {
-            return if has_implementation {
-                self.report(&self.try_out(&table)?)
-            } else {
-                self.run_builtin(&table)
-            };
-        };
-        ensure!(
-            has_implementation || !self.compare.is_empty(),
-            "--html needs an implementation to run, or reports to --compare"
-        );
-        let saved =
-            |path: &PathBuf| Run::parse(&read_text(path)?).with_context(|| display_name(path));
-        let mut runs = self.compare.iter().map(saved).collect::<Result<Vec<_>>>()?;
-        let inputs: Vec<_> = self
-            .compare
-            .iter()
-            .chain(&self.known_failures)
-            .map(PathBuf::as_path)
-            .collect();
-        // A page that cannot be written is better found out before the run.
-        drop(Output::create(page, &inputs)?);
+        let commands = [&self.decoder, &self.encoder, &self.rewriter];
+        let tested = Implementation::new(commands, self.timeout, self.exact);
+        if tested.is_absent() && self.compare.is_empty() {
+            ensure!(
+                self.html.is_none(),
+                "--html needs an implementation to run, or reports to --compare"
+            );
+            return present("conform", self.format, &self.builtin(&table)?, None);
+        }
+        let saved = self.compare.iter().map(|path| Run::read(path));
+        let mut runs = saved.collect::<Result<Vec<_>>>()?;
+        if let Some(page) = &self.html {
+            // A page that cannot be written is better found out before the run.
+            drop(Output::create(page, &inputs)?);
+        }
         let mut outcome = Outcome::Sound;
-        if has_implementation {
-            runs.push(self.try_out(&table)?);
-            outcome = self.report(&runs[runs.len() - 1])?;
+        if !tested.is_absent() {
+            let run = self.test(tested, &table)?;
+            outcome = present("conform", self.format, &run, self.html.as_deref())?;
+            runs.push(run);
         }
-        Output::write_whole(page, &inputs, html::Page(&runs).to_string().as_bytes())?;
+        if let Some(page) = &self.html {
+            Output::write_whole(page, &inputs, html::page(&runs).as_bytes())?;
+        }
         Ok(outcome)
     }
 
@@ -180,136 +165,47 @@ impl Conform {
         }
     }
 
-    fn implementations(&self) -> Vec<Implementation<'_>> {
-        let commands = Role::ALL
-            .into_iter()
-            .zip([&self.decoder, &self.encoder, &self.rewriter]);
-        commands
-            .filter_map(|(role, command)| {
-                Some(Implementation {
-                    role,
-                    command: command.as_ref()?,
-                })
-            })
-            .collect()
-    }
-
-    fn run_builtin(&self, table: &Table) -> Result<Outcome> {
-        let parts = if self.selection().is_all() {
-            builtin::run(table)
-        } else {
-            vec![builtin::chosen(&self.selection().of(&select::all(table)?)?)]
-        };
-        match self.format {
-            Form::Human => print_report(parts::Human(&parts).to_string())?,
-            Form::Json => print_json(parts::json(&parts))?,
-            Form::Junit => print_report(junit::suite("conform", parts::cases(&parts))?)?,
+    fn builtin(&self, table: &Table) -> Result<Checks> {
+        if self.selection().is_all() {
+            return Ok(Checks::all(table));
         }
-        Ok(Outcome::fault_if(parts::failures(&parts) > 0))
+        let all = select::all(table)?;
+        Ok(Checks::of_vectors(&self.selection().of(&all)?))
     }
 
-    fn hand_out(&self, table: &Table) -> Result<()> {
+    fn list_or_export(&self, table: &Table) -> Result<()> {
         let all = select::all(table)?;
         let vectors = self.selection().of(&all)?;
         if let Some(folder) = &self.export {
-            ensure!(
-                !is_standard_stream(folder),
-                "the vectors are many files; name a folder for them"
-            );
             export::export(&vectors, folder)?;
-            print_aside(format_args!(
-                "wrote {} to {}\n",
-                counted(vectors.len(), "vector"),
-                display_name(folder)
-            ));
+            let count = counted(vectors.len(), "vector");
+            print_aside(format_args!("wrote {count} to {}\n", display_name(folder)));
             return Ok(());
         }
-        ensure!(
-            self.format != Form::Junit,
-            "a list of vectors has no JUnit form"
-        );
-        let line = |vector: &&Vector| match self.format {
-            Form::Json => json_line(export::entry(vector)),
-            _ => format!(
-                "{}\t{}\t{}\t{}\n",
-                vector.name,
-                vector.validity,
-                if vector.is_deep() {
-                    vector.writer_names().concat()
-                } else {
-                    table.describe(&vector.writers)
-                },
-                vector.catches
-            ),
-        };
-        print_report(vectors.iter().map(line).collect::<String>())
+        let mut lines = Vec::new();
+        for vector in vectors {
+            match self.format {
+                Form::Human => lines.extend(export::line(table, vector).bytes()),
+                Form::Json => write_versioned(&mut lines, export::entry(vector))?,
+                Form::Junit => bail!("a list of vectors has no JUnit form"),
+            }
+        }
+        print_report(lines)
     }
 
-    fn try_out(&self, table: &Table) -> Result<Run> {
-        let all = select::all(table)?;
+    fn test(&self, tested: Implementation, table: &Table) -> Result<Run> {
+        let (all, updating) = (select::all(table)?, self.update_known_failures);
         let vectors = self.selection().of(&all)?;
-        let known = self.load_known(&all)?;
-        let runner = Runner {
-            timeout: self.timeout,
-            bytes: if self.exact {
-                Bytes::Identical
-            } else {
-                Bytes::Equivalent
-            },
-            known: &known,
-            is_patient: self.update_known_failures,
+        let known = match &self.known_failures {
+            Some(path) => KnownFailures::read(path, &all, updating)?,
+            None => KnownFailures::default(),
         };
-        let implementations = self.implementations();
-        for &Implementation { role, .. } in &implementations {
-            ensure!(
-                vectors.iter().any(|vector| vector.input(role).is_some()),
-                "none of the chosen vectors is for the {role}; choose more, or leave out --{role}"
-            );
-        }
-        let mut trials = Vec::new();
-        for implementation in &implementations {
-            trials.extend(runner.run(implementation, &vectors)?);
-        }
-        if let Some(path) = self
-            .known_failures
-            .as_ref()
-            .filter(|_| self.update_known_failures)
-        {
-            let updated = known.updated(&trials, &all);
-            Output::write_whole(path, &[], updated.to_toml()?.as_bytes())?;
+        let mut trials = tested.run(&vectors, &known, updating)?;
+        if let Some(path) = self.known_failures.as_ref().filter(|_| updating) {
+            known.update(path, &mut trials, &all)?;
             print_aside(format_args!("wrote {}\n", display_name(path)));
-            trials = trials
-                .into_iter()
-                .map(|trial| updated.excuse(trial))
-                .collect();
         }
-        let name = self
-            .name
-            .clone()
-            .unwrap_or_else(|| implementations[0].command.into());
-        let commands = implementations
-            .iter()
-            .map(|one| (one.role, one.command.into()));
-        Ok(Run::new(
-            name,
-            commands.collect(),
-            self.options_to_repeat(),
-            trials,
-        ))
-    }
-
-    fn load_known(&self, vectors: &[Vector]) -> Result<KnownFailures> {
-        let path = self.known_failures.as_ref();
-        let Some(path) = path.filter(|path| !self.update_known_failures || path.exists()) else {
-            return Ok(KnownFailures::default());
-        };
-        let known = KnownFailures::parse(&read_text(path)?).with_context(|| display_name(path))?;
-        if !self.update_known_failures {
-            known
-                .check_names(vectors)
-                .with_context(|| display_name(path))?;
-        }
-        Ok(known)
+        Ok(tested.report(self.name.clone(), self.options_to_repeat(), trials))
     }
 
     fn options_to_repeat(&self) -> Vec<String> {
@@ -323,32 +219,4 @@ impl Conform {
         words.extend(self.exact.then(|| "--exact".into()));
         words
     }
-
-    fn report(&self, run: &Run) -> Result<Outcome> {
-        let report = match self.format {
-            Form::Human => human::Human(run).to_string(),
-            Form::Json => json_line(serde_json::to_value(run)?),
-            Form::Junit => junit::suite("conform", run.cases())?,
-        };
-        match &self.html {
-            Some(page) => print_beside(page, &report)?,
-            None => print_report(report)?,
-        }
-        Ok(Outcome::fault_if(!run.passed))
-    }
-}
-
-/// A text file as people save it: perhaps compressed, in UTF-16, or with a byte-order mark.
-fn read_text(path: &Path) -> Result<String> {
-    let mut text = String::new();
-    let mut source = as_utf8(Input::open(path)?).take(limits::CONFORM_FILE as u64 + 1);
-    let read = source.read_to_string(&mut text);
-    let name = display_name(path);
-    read.with_context(|| format!("cannot read {name}"))?;
-    ensure!(
-        text.len() <= limits::CONFORM_FILE,
-        "{name} is larger than the limit of {} MiB",
-        limits::CONFORM_FILE >> 20
-    );
-    Ok(text)
 }

@@ -1,22 +1,18 @@
 //! `evlog repro`
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Result;
 use clap::Args;
 
-use super::options::Format;
-use super::print::{Outcome, json_line, print_beside, print_json, print_report};
-use crate::io::input::{display_name, is_standard_stream};
-use crate::io::output::{Output, is_standard_output};
-use crate::spec::vector::Role;
-use crate::suite::conform::catalogue::{self, Case, Report};
-use crate::suite::conform::judge::Bytes;
-use crate::suite::conform::known::KnownFailures;
-use crate::suite::conform::report::repro::{self, Attempt};
-use crate::suite::conform::run::{Implementation, Runner};
+use super::options::{DEFAULT_TIMEOUT, Format, parse_seconds};
+use super::print::{Outcome, present, print_report};
+use crate::io::output::is_standard_output;
+use crate::report::forms::write_versioned;
+use crate::suite::conform::reported;
+use crate::suite::conform::repro::{self, Reproduction};
+use crate::suite::conform::run::Implementation;
 
 const EXAMPLES: &str = "\
 Exits with status 1 if an implementation fails on the report's log.
@@ -47,7 +43,7 @@ pub(super) struct Repro {
     rewriter: Option<String>,
 
     /// How long the command may take
-    #[arg(long, value_name = "SECONDS", default_value = super::options::DEFAULT_TIMEOUT, value_parser = super::options::parse_seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = parse_seconds)]
     timeout: Duration,
 
     /// How to print the report
@@ -58,92 +54,32 @@ pub(super) struct Repro {
 impl Repro {
     pub(super) fn run(self) -> Result<Outcome> {
         let Some(id) = &self.id else {
-            match self.format {
-                Format::Human => print_report(repro::list(catalogue::all()))?,
-                Format::Json => catalogue::all()
-                    .iter()
-                    .try_for_each(|report| print_json(repro::json(report)?))?,
-            }
-            return Ok(Outcome::Sound);
+            return self.list().map(|()| Outcome::Sound);
         };
-        let report = catalogue::find(id)?;
-        let attempts = self.attempts(report)?;
-        if let Some(path) = &self.output {
-            write(report, path)?;
+        let (fault, output) = (reported::find(id)?, self.output.as_deref());
+        let commands = [&self.decoder, &None, &self.rewriter];
+        let tested = Implementation::new(commands, self.timeout, false);
+        let report = Reproduction::new(fault, &tested)?;
+        if let Some(path) = output {
+            fault.write(path)?;
         }
-        let text = match self.format {
-            Format::Json => {
-                let mut json = repro::json(report)?;
-                json["results"] = serde_json::to_value(&attempts)?;
-                json_line(json)
-            }
-            Format::Human if !attempts.is_empty() => {
-                let verdicts: String = attempts.iter().map(ToString::to_string).collect();
-                format!(
-                    "{}: {}\n{verdicts}",
-                    report.about.source, report.about.title
-                )
-            }
-            Format::Human if self.output.as_deref().is_some_and(is_standard_output) => {
-                String::new()
-            }
-            Format::Human => repro::in_full(report)?,
-        };
-        match &self.output {
-            Some(path) => print_beside(path, &text)?,
-            None => print_report(text)?,
+        if !tested.is_absent() || self.format == Format::Json {
+            return present("repro", self.format.into(), &report, output);
         }
-        Ok(Outcome::fault_if(
-            attempts.iter().any(|attempt| attempt.failure.is_some()),
-        ))
+        if !output.is_some_and(is_standard_output) {
+            print_report(repro::in_full(fault)?)?;
+        }
+        Ok(Outcome::Sound)
     }
 
-    fn attempts(&self, report: &Report) -> Result<Vec<Attempt>> {
-        let runner = Runner {
-            timeout: self.timeout,
-            bytes: Bytes::Equivalent,
-            known: &KnownFailures::default(),
-            is_patient: true,
-        };
-        let mut attempts = Vec::new();
-        for (role, command) in [
-            (Role::Decoder, &self.decoder),
-            (Role::Rewriter, &self.rewriter),
-        ] {
-            let Some(command) = command else { continue };
-            let Case::Log(vector) = &report.case else {
-                bail!(
-                    "{} is not about an eventlog, so no {role} can be tried on it",
-                    report.id
-                );
-            };
-            let failure = runner.try_one(&Implementation { role, command }, vector)?;
-            attempts.push(Attempt {
-                role,
-                verdict: report.finding(vector, role, failure.as_ref()),
-                failure,
-            });
+    fn list(&self) -> Result<()> {
+        if self.format == Format::Human {
+            return print_report(repro::list());
         }
-        Ok(attempts)
+        let mut lines = Vec::new();
+        for fault in reported::all() {
+            write_versioned(&mut lines, fault)?;
+        }
+        print_report(lines)
     }
-}
-
-fn write(report: &Report, path: &Path) -> Result<()> {
-    let files = match &report.case {
-        Case::Log(vector) => vec![("", vector.bytes.clone().unwrap_or_default())],
-        Case::Files(files) => files.contents()?,
-    };
-    if let [(_, bytes)] = &files[..] {
-        return Output::write_whole(path, &[], bytes);
-    }
-    ensure!(
-        !is_standard_stream(path),
-        "{} has several files; name a folder for them",
-        report.id
-    );
-    fs::create_dir_all(path)
-        .with_context(|| format!("cannot make the folder {}", display_name(path)))?;
-    files
-        .iter()
-        .try_for_each(|(name, bytes)| Output::write_whole(&path.join(name), &[], bytes))
 }

@@ -1,5 +1,5 @@
-//! The tests of an implementation: `evlog conform`, and the oracles of the fuzz targets. It may
-//! import all but `cli`.
+//! Tests of an implementation: `evlog conform` for any reader or writer, and the oracles with which
+//! the fuzz targets test this crate. It may import every other folder but `cli`.
 
 pub(crate) mod conform;
 #[cfg(any(test, feature = "oracles"))]

@@ -1,12 +1,13 @@
 //! Vectors of Mercury's deep profiles: what its real writer wrote, whole, cut and edited.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::types::{Validity, Vector, json_number};
 use super::written::FORMAT;
-use super::{Validity, Vector, json_number};
 use crate::spec::deep::Table;
+use crate::spec::table::parse_versioned;
 
 /// What the names of these vectors start with. The version of the format follows.
 pub(crate) const PREFIX: &str = "mercury-deep";
@@ -36,7 +37,7 @@ const PROFILES: &[(&str, &[u8], &str)] = corpus!(
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Edits {
-    format: u32,
+    format: i64,
     vector: Vec<Edit>,
 }
 
@@ -56,33 +57,34 @@ pub(crate) fn all() -> Result<Vec<Vector>> {
     let mut vectors = Vec::new();
     for &(name, bytes, values) in PROFILES {
         let records = records(values)?;
-        ensure!(
-            Table::builtin().encode(&records).as_deref() == Some(bytes),
-            "the table does not give the bytes of {name}"
-        );
-        let catches = "a reader that fails on what this writer really wrote";
-        vectors.push(vector(
-            &records,
-            &format!("real/{name}"),
-            Validity::Valid,
-            catches,
-            bytes,
-        ));
+        ensure!(encoded(&records) == bytes, "{name}: the table differs");
+        let first = json!({"version": 1, "format": PREFIX});
+        let lines = [&first].into_iter().chain(&records);
+        let whole = Vector {
+            name: format!("{PREFIX}-{}/real/{name}", records[0]["version"]),
+            catches: "a reader that fails on what this writer really wrote".into(),
+            exact: true,
+            bytes: Some(bytes.into()),
+            text: lines.map(|line| format!("{line}\n")).collect(),
+            ..Vector::default()
+        };
+        vectors.push(whole.clone());
         if name.starts_with("tiny") {
-            vectors.extend(cuts(&records, bytes));
+            vectors.extend(cuts(&whole, &records, bytes));
         }
         if name == "tiny-v9" {
-            vectors.extend(edits(&records, bytes)?);
+            vectors.extend(edits(&whole, bytes)?);
         }
     }
     Ok(vectors)
 }
 
+/// The header and the nodes, as JSON Lines has them.
 fn records(values: &str) -> Result<Vec<Value>> {
-    fn respell(value: &mut Value) {
+    fn quote_large_numbers(value: &mut Value) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(respell),
-            Value::Object(keys) => keys.values_mut().for_each(respell),
+            Value::Array(items) => items.iter_mut().for_each(quote_large_numbers),
+            Value::Object(keys) => keys.values_mut().for_each(quote_large_numbers),
             _ => *value = value.as_u64().map_or(value.take(), json_number),
         }
     }
@@ -90,101 +92,70 @@ fn records(values: &str) -> Result<Vec<Value>> {
         .replace("{\"node\":", "{\"record\":")
         .replace("\"header\": {", "\"header\": {\"record\": \"header\", ");
     let mut values: Value = serde_json::from_str(&values)?;
-    respell(&mut values);
+    quote_large_numbers(&mut values);
     let nodes = values["nodes"].as_array().context("no nodes")?;
-    Ok([&values["header"]]
-        .into_iter()
-        .chain(nodes)
-        .cloned()
-        .collect())
+    Ok([&[values["header"].clone()], &nodes[..]].concat())
 }
 
-fn vector(
-    records: &[Value],
-    name: &str,
-    validity: Validity,
-    catches: &str,
-    bytes: &[u8],
-) -> Vector {
-    let first = json!({"version": 1, "format": PREFIX});
+/// An invalid vector that is `whole` with other bytes.
+fn damaged(whole: &Vector, name: &str, catches: &str, bytes: &[u8]) -> Vector {
     Vector {
-        name: format!("{PREFIX}-{}/{name}", records[0]["version"]),
-        validity,
-        writers: Vec::new(),
-        writer: None,
-        event: None,
+        name: format!("{}/{name}", whole.writer_names().concat()),
+        validity: Validity::Invalid,
         catches: catches.into(),
-        exact: true,
         bytes: Some(bytes.into()),
-        text: [&first]
-            .into_iter()
-            .chain(records)
-            .map(|line| format!("{line}\n"))
-            .collect(),
-        events: Vec::new(),
+        ..whole.clone()
     }
 }
 
 /// A cut within each record, and after each but the last.
-fn cuts(records: &[Value], bytes: &[u8]) -> Vec<Vector> {
+fn cuts(whole: &Vector, records: &[Value], bytes: &[u8]) -> Vec<Vector> {
     let mut vectors = Vec::new();
     for (index, record) in records.iter().enumerate() {
-        let end = Table::builtin()
-            .encode(&records[..=index])
-            .map_or(0, |start| start.len());
-        let id = record["id"]
-            .as_u64()
-            .map_or(String::new(), |id| id.to_string());
-        let name = format!("{}{id}", record["record"].as_str().unwrap_or_default());
+        let end = encoded(&records[..=index]).len();
         let mut cut = |place, catches, end| {
-            vectors.push(vector(
-                records,
-                &format!("cut/{place}-{name}"),
-                Validity::Invalid,
-                catches,
-                &bytes[..end],
-            ));
+            let name = format!("cut/{place}-{}", record_name(record));
+            vectors.push(damaged(whole, &name, catches, &bytes[..end]));
         };
         cut("in", "a reader that takes a cut for the end", end - 1);
         if end < bytes.len() {
-            cut(
-                "after",
-                "a reader that does not count the nodes against the header",
-                end,
-            );
+            let catches = "a reader that does not count the nodes against the header";
+            cut("after", catches, end);
         }
     }
     vectors
 }
 
-fn edits(records: &[Value], bytes: &[u8]) -> Result<Vec<Vector>> {
-    let edits: Edits = toml::from_str(include_str!(
-        "../../../conformance/mercury-deep/vectors.toml"
-    ))?;
-    ensure!(
-        edits.format == FORMAT,
-        "the edits are not in format {FORMAT}"
-    );
-    let apply = |Edit {
-                     name,
-                     validity,
-                     catches,
-                     at,
-                     old,
-                     new,
-                 }| {
-        let rest = bytes
-            .get(at..)
-            .and_then(|rest| rest.strip_prefix(&hex::decode(old).ok()?[..]));
+fn edits(whole: &Vector, bytes: &[u8]) -> Result<Vec<Vector>> {
+    let text = include_str!("../../../conformance/mercury-deep/vectors.toml");
+    let edits = parse_versioned(text, FORMAT, |edits: &Edits| edits.format).map_err(Error::msg)?;
+    let apply = |edit: Edit| {
+        let (name, at, old) = (
+            format!("edit/{}", edit.name),
+            edit.at,
+            hex::decode(edit.old)?,
+        );
+        let rest = bytes.get(at..).and_then(|rest| rest.strip_prefix(&old[..]));
         let rest = rest.with_context(|| format!("{name}: other bytes stand at {at:#x}"))?;
-        let edited = [&bytes[..at], &hex::decode(new)?, rest].concat();
-        Ok(vector(
-            records,
-            &format!("edit/{name}"),
-            validity.unwrap_or(Validity::Invalid),
-            &catches,
-            &edited,
-        ))
+        let edited = [&bytes[..at], &hex::decode(edit.new)?, rest].concat();
+        Ok(Vector {
+            validity: edit.validity.unwrap_or(Validity::Invalid),
+            ..damaged(whole, &name, &edit.catches, &edited)
+        })
     };
     edits.vector.into_iter().map(apply).collect()
+}
+
+/// The bytes that the table gives these records, or none if it cannot encode them.
+pub(crate) fn encoded(records: &[Value]) -> Vec<u8> {
+    Table::builtin().encode(records).unwrap_or_default()
+}
+
+/// Such as `header` or `css3`.
+pub(crate) fn record_name(record: &Value) -> String {
+    let kind = record["record"].as_str().unwrap_or_default();
+    match record["id"].as_u64() {
+        Some(id) => format!("{kind}{id}"),
+        None => kind.into(),
+    }
 }

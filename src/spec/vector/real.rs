@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Error, Result, ensure};
 
-use super::build::{BlockTwist, Builder, Twist};
-use super::{Validity, Vector};
+use super::build::{Builder, Draft};
+use super::sample::Fill;
+use super::types::{Validity, Vector};
 use crate::io::cursor::Cursor;
 use crate::spec::table::encode::{self, END_MARKER, Value};
 use crate::spec::table::{BLOCK_MARKER, Size, Table, WireType};
@@ -28,20 +29,14 @@ const LOGS: &[(&str, &[u8])] = corpus!(
 );
 
 pub(super) fn all() -> Result<Vec<Vector>> {
-    LOGS.iter()
-        .map(|&(path, bytes)| read(path, bytes).context(path))
-        .collect()
+    let vector = |&(path, bytes)| read(path, bytes).context(path);
+    LOGS.iter().map(vector).collect()
 }
 
 /// Builds the log again from what the table reads in it, which must give the same bytes.
 fn read(path: &str, bytes: &[u8]) -> Result<Vector> {
-    let writer = path
-        .split('/')
-        .next()
-        .unwrap_or(path)
-        .parse()
-        .map_err(Error::msg)?;
-    let mut log = Builder::new(Table::builtin(), writer);
+    let (writer, _) = path.split_once('/').context("no writer")?;
+    let mut log = Builder::new(Table::builtin(), writer.parse().map_err(Error::msg)?);
     let header = encode::header(&log.layouts);
     let mut block_end = 0;
     while let Some(rest @ [_, ..]) = bytes.get(log.bytes.len()..) {
@@ -58,20 +53,13 @@ fn read(path: &str, bytes: &[u8]) -> Result<Vector> {
             log.close()?;
         }
     }
-    ensure!(
-        log.bytes == bytes,
-        "the table does not give the log's bytes"
-    );
-    let validity = if bytes.starts_with(&header) {
-        Validity::Valid
-    } else {
-        Validity::Either
-    };
-    let vector = log.finish(
-        format!("real/{path}"),
-        "a reader that fails on what this runtime really wrote",
-    );
-    Ok(Vector { validity, ..vector })
+    ensure!(log.bytes == bytes, "the table gives other bytes");
+    let catches = "a reader that fails on what this runtime really wrote";
+    let mut vector = log.finish(format!("real/{path}"), catches);
+    if !bytes.starts_with(&header) {
+        vector.validity = Validity::Either;
+    }
+    Ok(vector)
 }
 
 /// Adds the event that `bytes` start with. If it opens a block, returns the block's size.
@@ -86,49 +74,32 @@ fn event(log: &mut Builder<'_>, bytes: &[u8]) -> Option<Option<usize>> {
     let mut payload = Cursor::new(cursor.bytes(size.into())?);
     if layout.name == BLOCK_MARKER {
         let (size, end, cap) = (payload.u32()?, payload.u64()?, payload.u16()?);
-        log.open(
-            cap,
-            BlockTwist {
-                times: Some((time, end)),
-                size_error: 0,
-            },
-        )
-        .ok()?;
+        log.open(cap, Some((time, end)), 0).ok()?;
         return Some(Some(size as usize));
     }
-    let values = layout
-        .fields
-        .iter()
-        .map(|field| value(field.wire, &mut payload));
-    let values = values.collect::<Option<_>>()?;
-    log.event(
-        &layout,
-        values,
-        Twist {
-            time: Some(time),
-            ..Twist::default()
-        },
-    );
+    let mut draft = Draft::new(log.table, layout, Fill::Zeros);
+    draft.time = Some(time);
+    for (field, value) in draft.layout.fields.iter().zip(&mut draft.values) {
+        *value = read_value(field.wire, &mut payload)?;
+    }
+    log.event(draft);
     Some(None)
 }
 
-fn value(wire: WireType, payload: &mut Cursor<'_>) -> Option<Value> {
+fn read_value(wire: WireType, payload: &mut Cursor<'_>) -> Option<Value> {
     Some(match wire {
         WireType::Cstr => Value::Text(payload.terminated()?.into()),
         WireType::Rest => Value::Text(payload.rest().into()),
         WireType::Cstrs => {
             Value::Texts(std::iter::from_fn(|| payload.terminated().map(Vec::from)).collect())
         }
-        WireType::Stack => Value::Stack(
-            (0..payload.u8()?)
-                .map(|_| payload.u32())
-                .collect::<Option<_>>()?,
-        ),
-        _ => Value::Number(
-            payload
-                .bytes(wire.width()?)?
-                .iter()
-                .fold(0, |number, &byte| number << 8 | u64::from(byte)),
-        ),
+        WireType::Stack => {
+            let frames = (0..payload.u8()?).map(|_| payload.u32());
+            Value::Stack(frames.collect::<Option<_>>()?)
+        }
+        _ => {
+            let bytes = payload.bytes(wire.width()?)?.iter();
+            Value::Number(bytes.fold(0, |number, &byte| number << 8 | u64::from(byte)))
+        }
     })
 }

@@ -17,15 +17,14 @@ pub(crate) enum Fill {
 /// Longer than a one-byte length could count.
 const LONG: usize = 300;
 
-/// A value for each field. An enumeration gets a named one, so that only its own vectors test it.
+/// A value for each field. An enumeration always gets a named value, since its own vectors test
+/// the others.
 pub(crate) fn values(table: &Table, layout: &Layout<'_>, fill: Fill) -> Vec<Value> {
     let value = |(place, field): (usize, &Field<'_>)| {
         let named = table.enumeration(field.meaning, layout.writer);
         // After this status, the third field of STOP_THREAD may hold any number.
-        let telling = named
-            .iter()
-            .find(|value| value.name == "BlockedOnBlackHole");
-        match telling.or(named.get(1)) {
+        let blocked = named.iter().find(|it| it.name == "BlockedOnBlackHole");
+        match blocked.or(named.get(1)) {
             Some(value) => Value::Number(value.number.into()),
             None => filled(field, place, fill),
         }

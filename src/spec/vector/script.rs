@@ -1,25 +1,20 @@
-//! The few words in which a vector's log is written. `conformance/vectors/README.md` lists them.
+//! Runs the steps in the `log` of a written vector. `conformance/vectors/README.md` lists them.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::build::{BlockTwist, Builder, Twist};
+use super::build::{Builder, Draft};
 use super::sample::Fill;
 use crate::spec::table::encode::{GLOBAL, Value};
 use crate::spec::table::{Layout, Size, WireType};
 
-/// Runs a script. One that has no `header` and no `bytes` at its start is framed for it.
+/// Adds a header and an end, unless the script has a `header` step or starts with `bytes`.
 pub(super) fn run(log: &mut Builder<'_>, script: &str) -> Result<()> {
-    let lines = script
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let frames_itself = lines.clone().any(|line| line == "header")
-        || lines
-            .clone()
-            .next()
-            .is_none_or(|line| line.starts_with("bytes"));
+    let mut lines: Vec<_> = script.lines().map(str::trim).collect();
+    lines.retain(|line| !line.is_empty() && !line.starts_with('#'));
+    let frames_itself =
+        lines.contains(&"header") || lines.first().is_none_or(|line| line.starts_with("bytes"));
     for line in lines {
         let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
         let is_declaration = matches!(word, "declare" | "undeclare" | "describe");
@@ -39,15 +34,12 @@ fn step(log: &mut Builder<'_>, word: &str, rest: &str, frames_itself: bool) -> R
     let (first, others) = rest.split_once(' ').unwrap_or((rest, ""));
     match word {
         "declare" => {
-            let size = if others == "variable" {
-                Size::Variable
-            } else {
-                Size::Fixed(others.parse()?)
+            let size = match others {
+                "variable" => Size::Variable,
+                bytes => Size::Fixed(bytes.parse()?),
             };
-            let tag = first
-                .parse()
-                .or_else(|_| log.layout(first).map(|layout| layout.tag))?;
-            log.declare(tag, size);
+            let named = |_| log.layout(first).map(|layout| layout.tag);
+            log.declare(first.parse().or_else(named)?, size);
         }
         "undeclare" => {
             let tag = log.layout(first)?.tag;
@@ -66,34 +58,27 @@ fn step(log: &mut Builder<'_>, word: &str, rest: &str, frames_itself: bool) -> R
         "header" => log.header(),
         "block" => {
             let mut settings = Settings::parse(others)?;
-            let twist = BlockTwist {
-                times: settings.number("@start")?.zip(settings.number("@end")?),
-                size_error: settings.number("@size")?.unwrap_or(0),
+            let cap = match first {
+                "global" => GLOBAL,
+                number => number.parse()?,
             };
+            let times = settings.number("@start")?.zip(settings.number("@end")?);
+            log.open(cap, times, settings.number("@size")?.unwrap_or(0))?;
             settings.finish()?;
-            log.open(
-                if first == "global" {
-                    GLOBAL
-                } else {
-                    first.parse()?
-                },
-                twist,
-            )?;
         }
         "close" => log.close()?,
         "ordinary" => log.ordinary()?,
         "end" => log.end()?,
         "end-marker" => log.end_marker(),
-        "bytes" => log
-            .bytes
-            .extend(Settings::parse(&format!("bytes={rest}"))?.bytes("bytes")?),
+        "bytes" => {
+            let bytes = Settings::parse(&format!("bytes={rest}"))?.bytes("bytes")?;
+            log.bytes.extend(bytes);
+        }
         "cut" | "keep" => {
             log.close()?;
-            let count = rest.parse()?;
-            log.bytes.truncate(if word == "keep" {
-                count
-            } else {
-                log.bytes.len().saturating_sub(count)
+            log.bytes.truncate(match word {
+                "keep" => rest.parse()?,
+                _ => log.bytes.len().saturating_sub(rest.parse()?),
             });
         }
         "replace" => {
@@ -107,8 +92,8 @@ fn step(log: &mut Builder<'_>, word: &str, rest: &str, frames_itself: bool) -> R
         }
         event => {
             let layout = log.layout(event)?;
-            if !frames_itself && !log.in_block() {
-                log.place(&layout)?;
+            if !frames_itself && log.cap().is_none() {
+                log.open_for(&layout)?;
             }
             self::event(log, layout, Settings::parse(rest)?)?;
         }
@@ -117,33 +102,28 @@ fn step(log: &mut Builder<'_>, word: &str, rest: &str, frames_itself: bool) -> R
 }
 
 fn event(log: &mut Builder<'_>, mut layout: Layout<'_>, mut settings: Settings<'_>) -> Result<()> {
-    layout
-        .fields
-        .truncate(settings.number("@fields")?.unwrap_or(usize::MAX));
-    let mut values = log.values(&layout, Fill::Small);
-    for (field, value) in layout.fields.iter().zip(&mut values) {
+    if let Some(count) = settings.number("@fields")? {
+        layout.fields.truncate(count);
+    }
+    let mut draft = Draft::new(log.table, layout, Fill::Small);
+    for (field, value) in draft.layout.fields.iter().zip(&mut draft.values) {
         let name = field.name;
         *value = match field.wire {
             _ if !settings.0.contains_key(name) => continue,
             WireType::Stack => Value::Stack(settings.list(name)?),
-            WireType::Cstrs => Value::Texts(
-                settings
-                    .list::<String>(name)?
-                    .into_iter()
-                    .map(Into::into)
-                    .collect(),
-            ),
+            WireType::Cstrs => {
+                let texts = settings.list(name)?.into_iter();
+                Value::Texts(texts.map(String::into_bytes).collect())
+            }
             wire if wire.width().is_some() => Value::Number(settings.number(name)?.unwrap_or(0)),
             _ => Value::Text(settings.bytes(name)?),
         };
     }
-    let twist = Twist {
-        time: settings.number("@time")?,
-        surplus: settings.bytes("@surplus")?,
-        length_error: settings.number("@length")?,
-        short: settings.number("@short")?.unwrap_or(0),
-    };
-    log.event(&layout, values, twist);
+    draft.time = settings.number("@time")?;
+    draft.surplus = settings.bytes("@surplus")?;
+    draft.length_error = settings.number("@length")?.unwrap_or(draft.length_error);
+    draft.short = settings.number("@short")?.unwrap_or(0);
+    log.event(draft);
     settings.finish()
 }
 
@@ -167,22 +147,16 @@ impl<'s> Settings<'s> {
             };
             let (value, rest) = rest.split_at(length);
             let (repeat, rest) = rest.split_once(' ').unwrap_or((rest, ""));
-            settings.insert(
-                key,
-                (value, repeat.strip_prefix('*').map_or(Ok(1), str::parse)?),
-            );
+            let repeat = repeat.strip_prefix('*').map_or(Ok(1), str::parse)?;
+            settings.insert(key, (value, repeat));
             text = rest.trim_start();
         }
         Ok(Settings(settings))
     }
 
     fn number<T: std::str::FromStr>(&mut self, key: &str) -> Result<Option<T>> {
-        let parse = |(text, _): (&str, _)| {
-            text.parse()
-                .ok()
-                .with_context(|| format!("{key} is no number"))
-        };
-        self.0.remove(key).map(parse).transpose()
+        let number = self.0.remove(key).map(|(text, _)| text.parse()).transpose();
+        number.map_err(|_| anyhow!("{key} is no number"))
     }
 
     /// A JSON string, or hex digits in angle brackets. Nothing if the key is absent.
@@ -198,9 +172,7 @@ impl<'s> Settings<'s> {
     }
 
     fn list<T: serde::de::DeserializeOwned + Clone>(&mut self, key: &str) -> Result<Vec<T>> {
-        let Some((text, repeat)) = self.0.remove(key) else {
-            bail!("{key} is missing")
-        };
+        let (text, repeat) = self.0.remove(key).context("a list is missing")?;
         Ok(vec![serde_json::from_str::<Vec<T>>(text)?; repeat].concat())
     }
 

@@ -1,21 +1,22 @@
 //! The vectors that are written out in `conformance/vectors/`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 
 use super::build::Builder;
-use super::{Validity, Vector, script};
-use crate::spec::table::{Table, Writer, WriterSet};
+use super::script;
+use super::types::{Validity, Vector};
+use crate::spec::table::{Table, Writer, WriterSet, parse_versioned};
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/vectors.rs"));
 
-/// The version of the files' format, and of the reports'.
-pub(crate) const FORMAT: u32 = 1;
+/// The version of the format of these files, and of those in `conformance/reported/`.
+pub(crate) const FORMAT: i64 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    format: u32,
+    format: i64,
     vector: Vec<Written>,
 }
 
@@ -23,7 +24,7 @@ struct File {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Written {
-    /// A report gives these two itself.
+    /// A reported fault leaves out this and `catches`.
     #[serde(default)]
     name: String,
     #[serde(default)]
@@ -42,11 +43,8 @@ pub(crate) struct Written {
 pub(super) fn all() -> Result<Vec<Vector>> {
     let mut vectors = Vec::new();
     for (topic, text) in FILES {
-        let file: File = toml::from_str(text).with_context(|| format!("{topic}.toml"))?;
-        ensure!(
-            file.format == FORMAT,
-            "{topic}.toml is not in format {FORMAT}"
-        );
+        let file = parse_versioned(text, FORMAT, |file: &File| file.format);
+        let file = file.map_err(|error| anyhow!("{topic}.toml: {error}"))?;
         for written in &file.vector {
             vectors.push(written.build(format!("{topic}/{}", written.name), &written.catches)?);
         }
@@ -58,11 +56,8 @@ impl Written {
     pub(crate) fn build(&self, name: String, catches: &str) -> Result<Vector> {
         let table = Table::builtin();
         let writers = table.writers_in(&self.writers);
-        let last = Writer::newest_of_first_family(&writers);
-        let writer = self
-            .writer
-            .or(last)
-            .with_context(|| format!("{name} has no writer"))?;
+        let writer = self.writer.or(Writer::newest_of_first_family(&writers));
+        let writer = writer.with_context(|| format!("{name} has no writer"))?;
         let mut log = Builder::new(table, writer);
         script::run(&mut log, &self.log).with_context(|| name.clone())?;
         Ok(Vector {

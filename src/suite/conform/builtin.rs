@@ -1,33 +1,94 @@
 //! What `evlog conform` checks when it is given no other implementation.
 
-use std::io::Cursor;
+use std::io::{self, Cursor, Write};
 
 use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::json;
 
-use super::catalogue::{self, Case, Report};
 use super::codec;
-use super::judge::{self, Answer, Bytes};
+use super::judge::{Answer, judge};
+use super::reported::{self, Case, ReportedFault};
+use super::text::{ok_or_failed, safe};
 use crate::io::words::counted;
 use crate::mercury;
 use crate::pin::witness;
+use crate::report::forms::Report;
+use crate::report::junit::{self, Verdict};
+use crate::report::style::{EMPHASIS, ERROR};
 use crate::spec::table::Table;
 use crate::spec::vector::{self, Role, Vector};
 use crate::tools::jsonl::source::Source;
 use crate::tools::jsonl::{self};
 
-/// One of the checks. To add one, write a function that makes it and list that in [`run`].
-pub(crate) struct Part {
-    pub(crate) name: &'static str,
+/// The report of the built-in run.
+pub(crate) struct Checks(Vec<Part>);
+
+/// One of the checks. To add one, write a function that makes it and list that in [`Checks::all`].
+#[derive(Serialize)]
+struct Part {
+    name: &'static str,
     /// What was checked, and how much of it.
-    pub(crate) scope: String,
-    pub(crate) failures: Vec<String>,
+    scope: String,
+    failures: Vec<String>,
 }
 
-pub(crate) fn run(table: &Table) -> Vec<Part> {
-    [layouts, witnesses, vectors, deep_profiles, reported]
-        .par_iter()
-        .map(|part| part(table))
-        .collect()
+impl Checks {
+    pub(crate) fn all(table: &Table) -> Checks {
+        let parts = [layouts, witnesses, vectors, deep_profiles, reported];
+        Checks(parts.par_iter().map(|part| part(table)).collect())
+    }
+
+    /// Only runs the codec on these vectors.
+    pub(crate) fn of_vectors(vectors: &[&Vector]) -> Checks {
+        Checks(vec![chosen(vectors)])
+    }
+}
+
+impl Report for Checks {
+    fn passed(&self) -> bool {
+        self.0.iter().all(|part| part.failures.is_empty())
+    }
+
+    fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let width = self.0.iter().map(|part| part.name.len()).max().unwrap_or(0);
+        for part in &self.0 {
+            let (word, name, scope) = (
+                ok_or_failed(part.failures.is_empty()),
+                part.name,
+                &part.scope,
+            );
+            writeln!(out, "{word}  {EMPHASIS}{name:width$}{EMPHASIS:#}  {scope}")?;
+            for failure in &part.failures {
+                writeln!(out, "        - {}", safe(failure))?;
+            }
+        }
+        match self.0.iter().flat_map(|part| &part.failures).count() {
+            // Chosen vectors say nothing of the layouts or the witnesses.
+            0 if self.0.len() == 1 => Ok(()),
+            0 => writeln!(out, "\nThe codec, the table and the real writers agree."),
+            count => writeln!(out, "\n{ERROR}{}{ERROR:#}", counted(count, "disagreement")),
+        }
+    }
+
+    fn json(&self) -> impl Serialize {
+        json!({"passed": self.passed(), "checks": self.0})
+    }
+
+    fn cases(&self) -> Vec<junit::Case> {
+        let case = |part: &Part| {
+            let (verdict, details) = match part.failures.first() {
+                None => (Verdict::Passed, part.scope.clone()),
+                Some(first) => (Verdict::Failed(first.clone()), part.failures.join("\n")),
+            };
+            junit::Case {
+                name: part.name.into(),
+                verdict,
+                details,
+            }
+        };
+        self.0.iter().map(case).collect()
+    }
 }
 
 fn layouts(table: &Table) -> Part {
@@ -66,22 +127,13 @@ fn vectors(table: &Table) -> Part {
     }
 }
 
-/// Holds the codec against some vectors.
-pub(crate) fn chosen(vectors: &[&Vector]) -> Part {
-    let real = vectors
-        .iter()
-        .filter(|vector| vector.name.contains("real/"))
-        .count();
+fn chosen(vectors: &[&Vector]) -> Part {
+    let logs = counted(vectors.len(), "log");
+    let real = vectors.iter().filter(|v| v.name.contains("real/")).count();
     Part {
         name: "vectors",
-        scope: format!(
-            "{} in every role that each is for, {real} of them real",
-            counted(vectors.len(), "log")
-        ),
-        failures: vectors
-            .par_iter()
-            .flat_map(|vector| hold_codec(vector))
-            .collect(),
+        scope: format!("{logs} in every role that each is for, {real} of them real"),
+        failures: vectors.par_iter().copied().flat_map(test_codec).collect(),
     }
 }
 
@@ -99,7 +151,7 @@ fn deep_profiles(_: &Table) -> Part {
         failures.push(format!("{error:#}"));
         Vec::new()
     });
-    failures.extend(vectors.iter().flat_map(hold_codec));
+    failures.extend(vectors.iter().flat_map(test_codec));
     Part {
         name: "mercury",
         scope: format!(
@@ -112,28 +164,23 @@ fn deep_profiles(_: &Table) -> Part {
 }
 
 fn reported(_: &Table) -> Part {
-    let reports = catalogue::all();
-    let failures = |report: &Report| match &report.case {
-        Case::Log(vector) => hold_codec(vector),
-        Case::Files(files) => Vec::from_iter(
-            files
-                .hold()
-                .err()
-                .map(|error| format!("{}: {error:#}", report.id)),
-        ),
+    let failures = |fault: &ReportedFault| match &fault.case {
+        Case::Log(vector) => test_codec(vector),
+        Case::Files(files) => match files.run() {
+            Ok(_) => Vec::new(),
+            Err(error) => vec![format!("{}: {error:#}", fault.id)],
+        },
     };
+    let count = counted(reported::all().len(), "fault");
     Part {
         name: "reported",
-        scope: format!(
-            "{} from public trackers, which `evlog repro` lists",
-            counted(reports.len(), "fault")
-        ),
-        failures: reports.par_iter().flat_map(failures).collect(),
+        scope: format!("{count} from public trackers, which `evlog repro` lists"),
+        failures: reported::all().par_iter().flat_map(failures).collect(),
     }
 }
 
 /// Runs the codec in every role. Unlike other implementations, it may change no byte.
-fn hold_codec(vector: &Vector) -> Vec<String> {
+fn test_codec(vector: &Vector) -> Vec<String> {
     let decoded = vector.bytes.as_deref().map(decode);
     let failure = |role: Role| {
         let input = vector.input(role)?;
@@ -142,7 +189,7 @@ fn hold_codec(vector: &Vector) -> Vec<String> {
             Role::Encoder => encode(input),
             Role::Rewriter => encode(&decoded.as_ref()?.output),
         };
-        let failure = judge::judge(vector, role, &answer, Bytes::Identical).err()?;
+        let failure = judge(vector, role, &answer, true).err()?;
         Some(format!("{} ({role}): {}", vector.name, failure.message))
     };
     Role::ALL.into_iter().filter_map(failure).collect()

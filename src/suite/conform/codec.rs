@@ -1,14 +1,15 @@
-//! Holds the codec's statement of the format against the table's.
+//! Compares the codec's list of events with the table: first field by field, then on bytes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 
 use crate::codec::event::{self, CapNo};
 use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::codec::stream::{self, Reader};
 use crate::spec::table::encode::{self, Block, Log, Value};
-use crate::spec::table::{BLOCK_MARKER, Layout, Meaning, Status, Table, Writer};
+use crate::spec::table::{BLOCK_MARKER, Layout, Status, Table, Writer};
 use crate::spec::vector::sample::{self, Fill};
 
 const BLOCK: Block = Block {
@@ -23,7 +24,7 @@ pub(super) fn disagreements(table: &Table) -> Vec<String> {
     let mut found: BTreeMap<String, Vec<Writer>> = BTreeMap::new();
     let mut used = Used::default();
     for writer in table.distinct_writers() {
-        for message in hold_writer(table, writer, &mut used) {
+        for message in compare_writer(table, writer, &mut used) {
             found.entry(message).or_default().push(writer);
         }
     }
@@ -31,17 +32,31 @@ pub(super) fn disagreements(table: &Table) -> Vec<String> {
         [only] => format!("{message} ({})", only.title()),
         all => format!("{message} ({} and {} more)", all[0].title(), all.len() - 1),
     };
-    found
-        .into_iter()
-        .map(line)
-        .chain(used.missing_from(table))
-        .collect()
+    let mut lines: Vec<_> = found.into_iter().map(line).collect();
+    lines.extend(unused_layouts(&used));
+    lines.extend(unlisted_names(table));
+    lines
 }
 
-fn hold_writer(table: &Table, writer: Writer, used: &mut Used) -> Vec<String> {
+/// For each of the codec's layouts that some writer's header chose, the most fields in its rows.
+type Used = BTreeMap<(u16, Option<u8>, Option<u16>), usize>;
+
+fn key(layout: &event::Layout) -> (u16, Option<u8>, Option<u16>) {
+    let rule = layout.rule.map(|rule| rule as u8);
+    (layout.tag, rule, layout.size())
+}
+
+/// The sentence for something that the two describe differently.
+fn differs(what: &str, listed: impl Display, coded: impl Display) -> String {
+    format!("{what} {listed} in the table, and {coded} in the codec")
+}
+
+fn compare_writer(table: &Table, writer: Writer, used: &mut Used) -> Vec<String> {
     let layouts = table.layouts_of(writer);
-    let header = match read_header(&encode::header(&layouts)) {
-        Ok(header) => header,
+    let bytes = encode::header(&layouts);
+    let header = match Reader::new(&bytes[..]).next_record() {
+        Ok(Some(Record::Header(header))) => header.clone(),
+        Ok(_) => return vec!["the codec finds no header".into()],
         Err(error) => return vec![format!("the codec cannot read the header: {error}")],
     };
     let framing = Framing::new(&header);
@@ -56,14 +71,12 @@ fn hold_writer(table: &Table, writer: Writer, used: &mut Used) -> Vec<String> {
         if layout.status == Status::Misdeclared && slot.layout.kind.name() == layout.name {
             continue;
         }
-        used.add(slot.layout, layout);
+        let most = used.entry(key(slot.layout)).or_default();
+        *most = layout.fields.len().max(*most);
         let mut differences = compare_layouts(layout, slot.layout);
         if differences.is_empty() && slot.size != layout.size.to_wire() {
-            let (name, size) = (layout.name, layout.size);
-            differences.push(format!(
-                "{name} has size {size} in the table, and {} in the codec",
-                slot.size
-            ));
+            let what = format!("{} has size", layout.name);
+            differences.push(differs(&what, layout.size, slot.size));
         }
         if differences.is_empty() && layout.name != BLOCK_MARKER {
             alike.push(layout);
@@ -72,179 +85,113 @@ fn hold_writer(table: &Table, writer: Writer, used: &mut Used) -> Vec<String> {
         }
         found.extend(differences);
     }
+    let dialect = framing.dialect();
     for (listed, coded) in meanings {
-        found.extend(compare_enumerations(table, writer, &framing, listed, coded));
+        for value in table.enumeration(listed, writer) {
+            let (name, number) = (value.name.as_str(), u64::from(value.number));
+            let own = coded.name_of(number, dialect);
+            if own != Some(name) || coded.number_of(name.as_bytes(), dialect) != Some(number) {
+                let what = format!("{listed} {number} is");
+                found.push(differs(&what, name, own.unwrap_or("unnamed")));
+            }
+        }
     }
     // Bytes from rows that differ would only say the same again, less clearly.
-    if found.is_empty() {
-        found.extend(
-            hold_bytes(table, writer, &header, &alike)
-                .err()
-                .map(|error| format!("{error:#}")),
-        );
+    if found.is_empty()
+        && let Err(error) = compare_bytes(table, writer, &header, &alike)
+    {
+        found.push(format!("{error:#}"));
     }
     found
-}
-
-fn read_header(bytes: &[u8]) -> Result<Header> {
-    match Reader::new(bytes).next_record()? {
-        Some(Record::Header(header)) => Ok(header.clone()),
-        _ => bail!("it finds none"),
-    }
 }
 
 fn compare_layouts(listed: &Layout<'_>, coded: &event::Layout) -> Vec<String> {
-    let Layout {
-        name: event, tag, ..
-    } = listed;
-    if coded.kind.name() != *event {
-        return vec![format!(
-            "tag {tag} is {event} in the table, and {} in the codec",
-            coded.kind.name()
-        )];
+    let (event, own_name) = (listed.name, coded.kind.name());
+    if own_name != event {
+        return vec![differs(&format!("tag {} is", listed.tag), event, own_name)];
     }
     let mut found = Vec::new();
     for (place, field) in listed.fields.iter().enumerate() {
-        let name = field.name;
-        let Some(own_place) = coded.fields.iter().position(|own| own.name == name) else {
-            found.push(format!(
-                "{event}.{name} is in the table, and not in the codec"
-            ));
+        let what = format!("{event}.{} is", field.name);
+        let Some(own_place) = coded.fields.iter().position(|own| own.name == field.name) else {
+            found.push(format!("{what} in the table, and not in the codec"));
             continue;
         };
         let own = &coded.fields[own_place];
-        let position = |place: usize| format!("field {}", place + 1);
-        let aspects = [
-            (position(place), position(own_place)),
-            (
-                format!("a {}", field.wire),
-                format!("a {}", own.wire.name()),
-            ),
-            (
-                format!("a {}", field.meaning),
-                format!("a {}", own.meaning.name()),
-            ),
-        ];
-        for (listed, coded) in aspects
-            .into_iter()
-            .filter(|(listed, coded)| listed != coded)
-        {
-            found.push(format!(
-                "{event}.{name} is {listed} in the table, and {coded} in the codec"
-            ));
-        }
+        let mut compare = |word: &str, listed: &dyn Display, coded: &dyn Display| {
+            let (listed, coded) = (format!("{word} {listed}"), format!("{word} {coded}"));
+            found.extend((listed != coded).then(|| differs(&what, listed, coded)));
+        };
+        compare("field", &(place + 1), &(own_place + 1));
+        compare("a", &field.wire, &own.wire.name());
+        compare("a", &field.meaning, &own.meaning.name());
     }
     for own in coded.fields.iter().filter(|own| !own.optional) {
         if listed.fields.iter().all(|field| field.name != own.name) {
-            found.push(format!(
-                "{event}.{} is in the codec, and not in the table",
-                own.name
-            ));
+            let field = format!("{event}.{}", own.name);
+            found.push(format!("{field} is in the codec, and not in the table"));
         }
     }
     found
 }
 
-fn compare_enumerations(
-    table: &Table,
-    writer: Writer,
-    framing: &Framing,
-    listed: Meaning,
-    coded: event::Meaning,
-) -> Vec<String> {
-    let dialect = framing.dialect();
-    let values = table.enumeration(listed, writer).into_iter();
-    let differing = values.filter_map(|value| {
-        let (name, number) = (value.name.as_str(), u64::from(value.number));
-        let own = coded.name_of(number, dialect);
-        (own != Some(name) || coded.number_of(name.as_bytes(), dialect) != Some(number)).then(
-            || {
-                format!(
-                    "{listed} {number} is {name} in the table, and {} in the codec",
-                    own.unwrap_or("unnamed")
-                )
-            },
-        )
-    });
-    differing.collect()
-}
-
 /// Decodes and encodes a log that the table's encoder built, with one event of each layout.
-fn hold_bytes(
+fn compare_bytes(
     table: &Table,
     writer: Writer,
     header: &Header,
     layouts: &[&Layout<'_>],
 ) -> Result<()> {
-    let values = |layout| sample::values(table, layout, Fill::Sentinels);
-    let encoded = layouts
-        .iter()
-        .map(|layout| encode::event(layout, TIME, &values(layout)));
-    let events = encoded
-        .collect::<Result<Vec<_>, _>>()
-        .map_err(anyhow::Error::msg)?;
+    let values = |layout: &Layout<'_>| sample::values(table, layout, Fill::Sentinels);
+    let encoded = |it: &Layout<'_>| encode::event(it, TIME, &values(it)).map_err(Error::msg);
+    let events: Result<Vec<_>> = layouts.iter().map(|layout| encoded(layout)).collect();
     let mut log = Log::new(table, writer);
-    let bytes = log
-        .block(BLOCK, &events.concat())
-        .and_then(|()| log.finish())
-        .map_err(anyhow::Error::msg)?;
+    log.block(BLOCK, &events?.concat()).map_err(Error::msg)?;
+    let bytes = log.finish().map_err(Error::msg)?;
 
     let mut reader = Reader::new(&bytes[..]);
     let mut typed = stream::Writer::new(Vec::new());
     typed.write_header(header)?;
-    let mut unread = layouts.iter();
-    let mut tails = Vec::new();
+    // Where each event that has been read ends in what the codec writes.
+    let mut ends = Vec::new();
     loop {
-        let next = unread
-            .clone()
-            .next()
-            .map_or("the end marker", |layout| layout.name);
-        match reader
-            .next_record()
-            .map_err(|error| anyhow!("the codec fails at {next}: {error}"))?
-        {
+        let layout = layouts.get(ends.len());
+        let next = layout.map_or("the end marker", |layout| layout.name);
+        let record = reader.next_record();
+        match record.with_context(|| format!("the codec fails at {next}"))? {
             Some(Record::Event(event)) => {
-                let layout = unread
-                    .next()
-                    .ok_or_else(|| anyhow!("the codec invents {}", event.name()))?;
-                let values = values(layout);
-                hold_event(layout, &values, &event)?;
+                let layout =
+                    layout.with_context(|| format!("the codec invents {}", event.name()))?;
+                compare_event(layout, &values(layout), &event)?;
                 let cap = event.cap().filter(|_| event.layout().leading_cap);
-                typed
-                    .write_event(event.time(), cap, event.payload())
-                    .map_err(|error| anyhow!("the codec cannot encode {next}: {error}"))?;
-                // The typed writer gives every event its true length.
-                let exact = Layout {
-                    length_excess: 0,
-                    ..(*layout).clone()
-                };
-                let expected = encode::event(&exact, TIME, &values).map_err(anyhow::Error::msg)?;
-                tails.push((next, typed.offset() as usize, expected));
+                let written = typed.write_event(event.time(), cap, event.payload());
+                written.with_context(|| format!("the codec cannot encode {next}"))?;
+                ends.push(typed.offset() as usize);
             }
-            Some(Record::BlockStart(start)) if unread.len() == layouts.len() => {
-                let cap_is_right = start.cap().is_none_or(|cap| cap == CapNo(BLOCK.cap.into()));
-                let times = (start.time().0, start.end_time().0);
-                ensure!(
-                    cap_is_right && times == (BLOCK.start, BLOCK.end),
-                    "the codec misreads {BLOCK_MARKER}"
-                );
-            }
+            Some(Record::BlockStart(start)) if ends.is_empty() => ensure!(
+                start.cap().is_none_or(|cap| cap == CapNo(BLOCK.cap.into()))
+                    && (start.time().0, start.end_time().0) == (BLOCK.start, BLOCK.end),
+                "the codec misreads {BLOCK_MARKER}"
+            ),
             Some(_) => {}
-            None if unread.len() == 0 => break,
+            None if layout.is_none() => break,
             None => bail!("the codec loses {next}"),
         }
     }
     let written = typed.finish()?;
-    for (name, end, expected) in tails {
-        ensure!(
-            written[..end].ends_with(&expected),
-            "the codec encodes {name} unlike the table"
-        );
+    for (&layout, end) in layouts.iter().zip(ends) {
+        // The codec gives every event its true length.
+        let mut layout = layout.clone();
+        layout.length_excess = 0;
+        if !written[..end].ends_with(&encoded(&layout)?) {
+            bail!("the codec encodes {} unlike the table", layout.name);
+        }
     }
     Ok(())
 }
 
-fn hold_event(layout: &Layout<'_>, values: &[Value], event: &Event<'_>) -> Result<()> {
+/// Reads the fields in both of the codec's ways: by its schema, and through the event's own type.
+fn compare_event(layout: &Layout<'_>, values: &[Value], event: &Event<'_>) -> Result<()> {
     let name = layout.name;
     ensure!(
         (event.name(), event.time().0) == (name, TIME),
@@ -257,10 +204,7 @@ fn hold_event(layout: &Layout<'_>, values: &[Value], event: &Event<'_>) -> Resul
     event.payload().visit(event.dialect, |field, value| {
         drop(typed.insert(field, owned(value)))
     });
-    let untyped = event
-        .fields()
-        .map(|(field, value)| (field, owned(value)))
-        .collect();
+    let untyped = BTreeMap::from_iter(event.fields().map(|(field, value)| (field, owned(value))));
     for mut read in [untyped, typed] {
         for (field, value) in layout.fields.iter().zip(values) {
             let (field, read) = (field.name, read.remove(field.name));
@@ -287,80 +231,44 @@ fn owned(value: event::Value<'_>) -> Value {
     }
 }
 
-/// The most fields that any row has, for each of the codec's layouts that a header chose.
-#[derive(Default)]
-struct Used(BTreeMap<(u16, Option<u8>, Option<u16>), usize>);
+/// The layouts and optional fields that the codec has, and no writer of the table.
+fn unused_layouts(used: &Used) -> impl Iterator<Item = String> {
+    event::Layout::all().filter_map(|layout| {
+        let (event, tag) = (layout.kind.name(), layout.tag);
+        let what = if let Some(&most) = used.get(&key(layout)) {
+            let field = layout.fields.get(most).filter(|field| field.optional)?;
+            format!("{event}.{}", field.name)
+        } else {
+            let fields = layout.fields.iter();
+            let fields = Vec::from_iter(fields.map(|f| format!("{}: {}", f.name, f.wire.name())));
+            let fields = fields.join(", ");
+            format!("{event} with tag {tag} and the fields [{fields}]")
+        };
+        Some(format!("{what} is in the codec, and in no row"))
+    })
+}
 
-impl Used {
-    fn key(layout: &event::Layout) -> (u16, Option<u8>, Option<u16>) {
-        (
-            layout.tag,
-            layout.rule.map(|rule| rule as u8),
-            layout.size(),
-        )
-    }
-
-    fn add(&mut self, coded: &event::Layout, listed: &Layout<'_>) {
-        let most = self.0.entry(Used::key(coded)).or_default();
-        *most = listed.fields.len().max(*most);
-    }
-
-    /// What the codec has, and no writer of the table.
-    fn missing_from(&self, table: &Table) -> Vec<String> {
-        let mut found = Vec::new();
-        for layout in event::Layout::all() {
-            let (event, tag) = (layout.kind.name(), layout.tag);
-            let most = self.0.get(&Used::key(layout));
-            match most.map(|&most| layout.fields.get(most)) {
-                Some(None) => {}
-                Some(Some(field)) if !field.optional => {}
-                Some(Some(field)) => found.push(format!(
-                    "{event}.{} is in the codec, and in no row",
-                    field.name
-                )),
-                None => {
-                    let fields = layout
-                        .fields
-                        .iter()
-                        .map(|f| format!("{}: {}", f.name, f.wire.name()));
-                    let fields = fields.collect::<Vec<_>>().join(", ");
-                    found.push(format!("{event} with tag {tag} and the fields [{fields}] is in the codec, and in no row"));
-                }
-            }
+/// The values of enumerations that the codec has names for, and the table does not.
+fn unlisted_names(table: &Table) -> impl Iterator<Item = String> {
+    let mut names = BTreeSet::new();
+    for field in event::Layout::all().flat_map(|layout| layout.fields) {
+        for &(_, name) in field.meaning.names() {
+            names.insert((field.meaning.name(), name));
         }
-        let listed = table.enumerations().iter();
-        let listed: BTreeSet<_> = listed
-            .flat_map(|e| {
-                e.values
-                    .iter()
-                    .map(|value| (e.meaning.name(), value.name.as_str()))
-            })
-            .collect();
-        let fields = event::Layout::all().flat_map(|layout| layout.fields);
-        let coded: BTreeSet<_> = fields
-            .flat_map(|field| {
-                field
-                    .meaning
-                    .names()
-                    .iter()
-                    .map(|&(_, name)| (field.meaning.name(), name))
-            })
-            .collect();
-        for (meaning, name) in coded {
-            if !listed.contains(&(meaning.as_str(), name)) {
-                found.push(format!(
-                    "{meaning} {name} is in the codec, and not in the table"
-                ));
-            }
-        }
-        found
     }
+    for listed in table.enumerations() {
+        for value in &listed.values {
+            names.remove(&(listed.meaning.name().into(), &value.name));
+        }
+    }
+    let line = |(meaning, name)| format!("{meaning} {name} is in the codec, and not in the table");
+    names.into_iter().map(line)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::spec::table::{FieldRow, WireType};
+    use crate::spec::table::{FieldRow, Meaning, WireType};
 
     /// Changes each field of each row in turn, and expects a disagreement that names it.
     fn each_change_is_named(change: impl Fn(&mut [FieldRow], usize) -> bool) {
@@ -374,7 +282,7 @@ mod tests {
                 .unwrap();
             for (place, field) in row.fields.iter().enumerate() {
                 if change(&mut table.rows_mut()[index].fields, place) {
-                    let found = hold_writer(&table, writer, &mut Used::default());
+                    let found = compare_writer(&table, writer, &mut Used::default());
                     let name = format!("{}.{} ", row.name, field.name);
                     assert!(
                         found.iter().any(|line| line.starts_with(&name)),

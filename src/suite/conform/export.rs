@@ -1,37 +1,49 @@
-//! Writes the vectors out, for those who skip the runner.
+//! Lists the vectors, or writes them to files for use in another test suite.
 
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-use crate::io::input::display_name;
+use crate::io::input::{display_name, is_standard_stream};
 use crate::io::scratch::Scratch;
+use crate::spec::table::Table;
 use crate::spec::vector::{Validity, Vector};
 
-/// What `index.jsonl` and `--list` say of a vector.
+/// A line of `--list`.
+pub(crate) fn line(table: &Table, vector: &Vector) -> String {
+    let writers = if vector.is_deep() {
+        vector.writer_names().concat()
+    } else {
+        table.describe(&vector.writers)
+    };
+    let (name, validity, catches) = (&vector.name, vector.validity, &vector.catches);
+    format!("{name}\t{validity}\t{writers}\t{catches}\n")
+}
+
+/// A line of `index.jsonl`, or of `--list --format json`.
 pub(crate) fn entry(vector: &Vector) -> Value {
-    let writers = vector.writer_names();
+    let extension = if vector.is_deep() { "data" } else { "eventlog" };
+    // An invalid log has no right reading.
+    let has_text = vector.validity != Validity::Invalid || vector.bytes.is_none();
     json!({
         "vector": vector.name,
         "validity": vector.validity,
         "event": vector.event,
         "catches": vector.catches,
         "exact": vector.exact,
-        "log": vector.bytes.is_some().then(|| format!("{}.{}", vector.name, vector.extension())),
-        "text": has_text(vector).then(|| format!("{}.jsonl", vector.name)),
-        "writers": writers,
+        "log": vector.bytes.is_some().then(|| format!("{}.{extension}", vector.name)),
+        "text": has_text.then(|| format!("{}.jsonl", vector.name)),
+        "writers": vector.writer_names(),
     })
-}
-
-/// An invalid log has no right reading.
-fn has_text(vector: &Vector) -> bool {
-    vector.validity != Validity::Invalid || vector.bytes.is_none()
 }
 
 /// Makes `folder`, whole or not at all.
 pub(crate) fn export(vectors: &[&Vector], folder: &Path) -> Result<()> {
+    if is_standard_stream(folder) {
+        bail!("the vectors are many files; name a folder for them");
+    }
     let name = display_name(folder);
     let is_free =
         fs::read_dir(folder).map_or(!folder.exists(), |mut entries| entries.next().is_none());
@@ -51,15 +63,15 @@ pub(crate) fn export(vectors: &[&Vector], folder: &Path) -> Result<()> {
 fn fill(vectors: &[&Vector], folder: &Path) -> std::io::Result<()> {
     let mut index = json!({"version": 1, "format": "vectors"}).to_string() + "\n";
     for vector in vectors {
-        let path = |extension: &str| folder.join(format!("{}.{extension}", vector.name));
-        fs::create_dir_all(path("jsonl").parent().unwrap_or(folder))?;
-        if let Some(bytes) = &vector.bytes {
-            fs::write(path(vector.extension()), bytes)?;
+        let entry = entry(vector);
+        fs::create_dir_all(folder.join(&vector.name).parent().unwrap_or(folder))?;
+        if let (Some(file), Some(bytes)) = (entry["log"].as_str(), &vector.bytes) {
+            fs::write(folder.join(file), bytes)?;
         }
-        if has_text(vector) {
-            fs::write(path("jsonl"), &vector.text)?;
+        if let Some(file) = entry["text"].as_str() {
+            fs::write(folder.join(file), &vector.text)?;
         }
-        index += &format!("{}\n", entry(vector));
+        index += &format!("{entry}\n");
     }
     fs::write(folder.join("index.jsonl"), index)
 }

@@ -1,41 +1,38 @@
 //! An implementation's list of the vectors that it is known to fail, and why.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use anyhow::{Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::judge::{Failure, Way};
-use super::pattern;
-use super::report::{Trial, Verdict};
+use super::failure::Cause;
+use super::results::{Status, Trial};
+use super::select::matches;
+use super::text::parse_file;
+use crate::io::output::Output;
 use crate::spec::table::parse_versioned;
 use crate::spec::vector::{Role, Vector};
 
 const FORMAT: i64 = 1;
 
-#[derive(Debug, Default)]
-pub(crate) struct KnownFailures(Vec<Entry>);
-
-#[derive(Deserialize, Serialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+pub(crate) struct KnownFailures {
     format: i64,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    failure: Vec<Entry>,
+    #[serde(default, rename = "failure", skip_serializing_if = "Vec::is_empty")]
+    entries: Vec<Entry>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
     reason: String,
     role: Role,
     /// These three say how the vectors fail, so that one that fails in a new way is noticed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<Way>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<Cause>,
     field: Option<String>,
     /// A part of the message.
-    #[serde(skip_serializing_if = "Option::is_none")]
     says: Option<String>,
     /// Names, or patterns of which every vector fails.
     vectors: Vec<String>,
@@ -43,141 +40,98 @@ struct Entry {
 
 impl Entry {
     fn lists(&self, name: &str, role: Role) -> bool {
-        self.role == role
-            && self
-                .vectors
-                .iter()
-                .any(|pattern| pattern::matches(pattern, name))
+        self.role == role && self.vectors.iter().any(|pattern| matches(pattern, name))
     }
 
-    fn covers(&self, name: &str, role: Role, failure: &Failure) -> bool {
-        self.lists(name, role)
-            && self.code.is_none_or(|code| code == failure.code)
-            && (self.field.is_none() || self.field == failure.field)
-            && self
-                .says
-                .as_ref()
-                .is_none_or(|says| failure.message.contains(says))
+    /// Whether the trial failed, and in the way that this says.
+    fn explains(&self, trial: &Trial) -> bool {
+        trial.failure.as_ref().is_some_and(|failure| {
+            self.code.is_none_or(|code| code == failure.code)
+                && (self.field.is_none() || self.field == failure.field)
+                && failure.message.contains(self.says.as_deref().unwrap_or(""))
+                && self.lists(&trial.vector, trial.role)
+        })
     }
 }
 
 impl KnownFailures {
-    pub(crate) fn parse(text: &str) -> Result<KnownFailures> {
-        let file = parse_versioned(text, FORMAT, |file: &File| file.format);
-        Ok(KnownFailures(file.map_err(Error::msg)?.failure))
-    }
-
-    /// Fails at an entry that names no vector, as a typing error would.
-    pub(crate) fn check_names(&self, vectors: &[Vector]) -> Result<()> {
-        for pattern in self.0.iter().flat_map(|entry| &entry.vectors) {
-            ensure!(
-                vectors
-                    .iter()
-                    .any(|vector| pattern::matches(pattern, &vector.name)),
-                "no vector is named {pattern:?}"
-            );
+    /// Fails at a name that none of `vectors` has, since that may be a typing error. A list that is
+    /// read `to_update` it may have such names, or not exist yet.
+    pub(crate) fn read(path: &Path, vectors: &[Vector], to_update: bool) -> Result<Self> {
+        if to_update && !path.exists() {
+            return Ok(Self::default());
         }
-        Ok(())
+        parse_file(path, |text| {
+            let known = parse_versioned(text, FORMAT, |it: &Self| it.format).map_err(Error::msg)?;
+            for pattern in known.entries.iter().flat_map(|entry| &entry.vectors) {
+                let exists = vectors.iter().any(|vector| matches(pattern, &vector.name));
+                ensure!(exists || to_update, "no vector is named {pattern:?}");
+            }
+            Ok(known)
+        })
     }
 
-    /// Gives a trial that has run its verdict under this list.
-    pub(crate) fn excuse(&self, trial: Trial) -> Trial {
-        let entry = self.0.iter().find(|entry| match &trial.failure {
-            Some(failure) => entry.covers(&trial.vector, trial.role, failure),
-            None => entry.lists(&trial.vector, trial.role),
-        });
-        let verdict = match (&trial.failure, entry) {
-            (None, None) => Verdict::Passed,
-            (None, Some(_)) => Verdict::NowPasses,
-            (Some(_), None) => Verdict::Failed,
-            (Some(_), Some(_)) => Verdict::Known,
+    /// Sets the status and the reason of a trial that has run.
+    pub(super) fn set_status(&self, trial: &mut Trial) {
+        let entries = || self.entries.iter();
+        let listed = entries().find(|entry| entry.lists(&trial.vector, trial.role));
+        let reason = listed.map(|entry| entry.reason.clone());
+        (trial.status, trial.reason) = match entries().find(|entry| entry.explains(trial)) {
+            Some(entry) => (Status::Known, Some(entry.reason.clone())),
+            None if trial.failure.is_some() => {
+                let reason = reason.map(|it| format!("as failing in another way: {it}"));
+                (Status::Failed, reason)
+            }
+            None if listed.is_some() => (Status::NowPasses, reason),
+            None => (Status::Passed, None),
         };
-        let otherwise = || {
-            let listed = self
-                .0
-                .iter()
-                .find(|entry| entry.lists(&trial.vector, trial.role))?;
-            Some(format!("as failing in another way: {}", listed.reason))
-        };
-        Trial {
-            verdict,
-            reason: entry.map(|entry| entry.reason.clone()).or_else(otherwise),
-            ..trial
-        }
     }
 
-    /// The list under which `trials` pass. Reasons are kept, and so is what was not run.
-    pub(crate) fn updated(&self, trials: &[Trial], vectors: &[Vector]) -> KnownFailures {
-        let tried: BTreeMap<_, _> = trials
-            .iter()
-            .map(|trial| ((trial.role, trial.vector.as_str()), trial))
-            .collect();
-        let mut entries = Vec::new();
-        let mut claimed = std::collections::BTreeSet::new();
-        for entry in &self.0 {
+    /// Writes the list under which `trials` pass, and sets their status by it. Reasons are kept,
+    /// and so are the vectors that were not run.
+    pub(crate) fn update(
+        mut self,
+        path: &Path,
+        trials: &mut [Trial],
+        all: &[Vector],
+    ) -> Result<()> {
+        let tried = BTreeMap::from_iter(trials.iter().map(|it| ((it.role, &*it.vector), it)));
+        let mut explained = BTreeSet::new();
+        for entry in &mut self.entries {
             let role = entry.role;
-            let names = names_for(role, vectors);
-            let mut stays = |name: &&str| match tried.get(&(role, *name)) {
-                Some(trial) => {
-                    trial
-                        .failure
-                        .as_ref()
-                        .is_some_and(|failure| entry.covers(name, role, failure))
-                        && claimed.insert((role, trial.vector.as_str()))
-                }
+            entry.vectors = patterns(all, role, |name| match tried.get(&(role, name)) {
+                Some(trial) => entry.explains(trial) && explained.insert((role, name)),
                 None => entry.lists(name, role),
-            };
-            let kept: Vec<_> = names.iter().copied().filter(&mut stays).collect();
-            entries.push(Entry {
-                vectors: patterns(&kept, &names),
-                ..entry.clone()
             });
         }
+        self.entries.retain(|entry| !entry.vectors.is_empty());
 
-        let mut new = BTreeMap::new();
-        for trial in trials
-            .iter()
-            .filter(|trial| trial.verdict == Verdict::Failed)
-        {
-            let Some(failure) = &trial.failure else {
-                continue;
-            };
-            let way = (
-                trial.role,
-                gist(&failure.message),
-                failure.code,
-                &failure.field,
-            );
-            new.entry(way)
-                .or_insert_with(Vec::new)
-                .push(trial.vector.as_str());
+        let mut new: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        for trial in trials.iter() {
+            if let (Status::Failed, Some(failure)) = (trial.status, &trial.failure) {
+                let kind = (
+                    trial.role,
+                    gist(&failure.message),
+                    failure.code,
+                    &failure.field,
+                );
+                new.entry(kind).or_default().push(&trial.vector);
+            }
         }
-        entries.extend(
-            new.into_iter()
-                .map(|((role, gist, code, field), failing)| Entry {
-                    reason: format!("Not yet explained: {gist}"),
-                    role,
-                    code: Some(code),
-                    field: field.clone(),
-                    says: None,
-                    vectors: patterns(&failing, &names_for(role, vectors)),
-                }),
-        );
-        entries.retain(|entry| !entry.vectors.is_empty());
-        KnownFailures(entries)
+        for ((role, gist, code, field), failing) in new {
+            self.entries.push(Entry {
+                reason: format!("Not yet explained: {gist}"),
+                role,
+                code: Some(code),
+                field: field.clone(),
+                says: None,
+                vectors: patterns(all, role, |name| failing.contains(&name)),
+            });
+        }
+        trials.iter_mut().for_each(|trial| self.set_status(trial));
+        self.format = FORMAT;
+        Output::write_whole(path, &[], toml::to_string_pretty(&self)?.as_bytes())
     }
-
-    pub(crate) fn to_toml(&self) -> Result<String> {
-        Ok(toml::to_string_pretty(&File {
-            format: FORMAT,
-            failure: self.0.clone(),
-        })?)
-    }
-}
-
-fn names_for(role: Role, vectors: &[Vector]) -> Vec<&str> {
-    let of_role = vectors.iter().filter(|vector| vector.input(role).is_some());
-    of_role.map(|vector| vector.name.as_str()).collect()
 }
 
 /// A message up to the name of its field, without the values that differ from vector to vector.
@@ -188,23 +142,23 @@ fn gist(message: &str) -> &str {
     }
 }
 
-/// Names the `chosen` among `all`, with one pattern for each folder of which all are chosen.
-fn patterns(chosen: &[&str], all: &[&str]) -> Vec<String> {
-    let others: Vec<_> = all.iter().filter(|name| !chosen.contains(name)).collect();
+/// The names of the chosen vectors of a role. Where all in a folder are chosen, that is `folder/*`.
+fn patterns<'v>(
+    all: &'v [Vector],
+    role: Role,
+    mut is_chosen: impl FnMut(&'v str) -> bool,
+) -> Vec<String> {
+    let of_role = all.iter().filter(|vector| vector.input(role).is_some());
+    let names = of_role.map(|vector| vector.name.as_str());
+    let (chosen, others): (Vec<_>, Vec<_>) = names.partition(|name| is_chosen(name));
+    let is_whole = |folder: &&str| {
+        !others.iter().any(|name| name.starts_with(folder))
+            && chosen.iter().filter(|it| it.starts_with(folder)).count() > 1
+    };
     let pattern = |name: &&str| {
         let mut folders = name.match_indices('/').map(|(end, _)| &name[..=end]);
-        let is_whole = |folder: &&str| {
-            others.iter().all(|other| !other.starts_with(folder))
-                && chosen
-                    .iter()
-                    .any(|other| other != name && other.starts_with(folder))
-        };
-        folders
-            .find(is_whole)
-            .map_or(name.to_string(), |folder| format!("{folder}*"))
+        let whole = folders.find(is_whole);
+        whole.map_or(name.to_string(), |folder| format!("{folder}*"))
     };
-    let mut patterns: Vec<_> = chosen.iter().map(pattern).collect();
-    patterns.sort();
-    patterns.dedup();
-    patterns
+    Vec::from_iter(BTreeSet::from_iter(chosen.iter().map(pattern)))
 }

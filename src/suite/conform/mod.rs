@@ -1,14 +1,20 @@
-//! The conformance suite: the codec against the table, and vectors for any implementation.
+//! `evlog conform` and `evlog repro`.
+//!
+//! [`select`] chooses vectors, [`run`] gives them to another program, [`judge`] compares its answers
+//! with the expected ones, and [`results`] reports on them. [`builtin`] tests this crate instead.
 
 pub(crate) mod builtin;
-pub(crate) mod catalogue;
 mod codec;
 pub(crate) mod export;
-pub(crate) mod judge;
+mod failure;
+pub(crate) mod html;
+mod judge;
 pub(crate) mod known;
-mod pattern;
-pub(crate) mod report;
+pub(crate) mod reported;
+pub(crate) mod repro;
+pub(crate) mod results;
 pub(crate) mod run;
 pub(crate) mod select;
 #[cfg(test)]
 mod tests;
+mod text;

@@ -1,9 +1,9 @@
 //! Chooses vectors by name, event and writer.
 
 use anyhow::{Result, ensure};
+use wildmatch::WildMatchPattern;
 
-use super::catalogue::{self, Case};
-use super::pattern;
+use super::reported::{self, Case};
 use crate::spec::table::{Table, Writer, WriterSet, event_name};
 use crate::spec::vector::{self, Expected, Vector, deep};
 
@@ -11,15 +11,18 @@ use crate::spec::vector::{self, Expected, Vector, deep};
 pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
     let mut vectors = vector::suite(table)?;
     vectors.extend(deep::all()?);
-    vectors.extend(
-        catalogue::all()
-            .iter()
-            .filter_map(|report| match &report.case {
-                Case::Log(vector) => Some(Vector::clone(vector)),
-                Case::Files(_) => None,
-            }),
-    );
+    for fault in reported::all() {
+        if let Case::Log(vector) = &fault.case {
+            vectors.push(Vector::clone(vector));
+        }
+    }
     Ok(vectors)
+}
+
+/// Whether a name fits a pattern in which `*` stands for any characters.
+pub(super) fn matches(pattern: &str, name: &str) -> bool {
+    // NUL takes the place of `?`, which is no wildcard here.
+    WildMatchPattern::<'*', '\0'>::new(pattern).matches(name)
 }
 
 /// A vector is chosen if it fits one item of each list that is not empty.
@@ -36,19 +39,6 @@ impl Selection<'_> {
 
     /// Fails at a name or an event that no vector has, which would otherwise pass unseen.
     pub(crate) fn of<'v>(&self, vectors: &'v [Vector]) -> Result<Vec<&'v Vector>> {
-        // A reader of eventlogs is not tried on deep profiles, whatever its pattern's `*` would match.
-        let has_name = |vector: &Vector, name: &String| {
-            pattern::matches(name, &vector.name)
-                && (!vector.is_deep() || name.starts_with(deep::PREFIX))
-        };
-        let has_event = |vector: &Vector, event: &String| {
-            let name = event_name(event);
-            let Some(subject) = vector.event.as_deref() else {
-                return false;
-            };
-            let has_tag = |own: &Expected| own.name == subject && event.parse() == Ok(own.tag);
-            subject == name || vector.events.iter().any(has_tag)
-        };
         for name in self.names {
             ensure!(
                 vectors.iter().any(|vector| has_name(vector, name)),
@@ -57,22 +47,20 @@ impl Selection<'_> {
         }
         for event in self.events {
             ensure!(
-                vectors.iter().any(|vector| has_event(vector, event)),
+                vectors.iter().any(|vector| is_about(vector, event)),
                 "no vector is about {event:?}; `evlog table` shows the events"
             );
         }
-        let stand_ins = self
-            .writers
-            .map_or_else(Vec::new, |set| stand_ins(set, vectors));
+        let stand_ins = self.writers.map(|set| stand_ins(set, vectors));
         let is_chosen = |vector: &&Vector| {
-            (self.names.is_empty() && !vector.is_deep()
-                || self.names.iter().any(|name| has_name(vector, name)))
-                && (self.events.is_empty()
-                    || self.events.iter().any(|event| has_event(vector, event)))
-                && (self.writers.is_none_or(|set| is_of(vector, set))
-                    || stand_ins
-                        .iter()
-                        .any(|writer| vector.writers.contains(writer)))
+            let is_unnamed = self.names.is_empty() && !vector.is_deep();
+            let has_writer = |set| {
+                let mut stand_ins = stand_ins.iter().flatten();
+                is_of(vector, set) || stand_ins.any(|writer| vector.writers.contains(writer))
+            };
+            (is_unnamed || self.names.iter().any(|name| has_name(vector, name)))
+                && (self.events.is_empty() || self.events.iter().any(|it| is_about(vector, it)))
+                && self.writers.is_none_or(has_writer)
         };
         let chosen: Vec<_> = vectors.iter().filter(is_chosen).collect();
         ensure!(!chosen.is_empty(), "no vector fits all of these options");
@@ -80,25 +68,50 @@ impl Selection<'_> {
     }
 }
 
-/// A range of GHCs holds the Edens of those versions too, but does not ask for Eden's own events.
-fn is_of(vector: &Vector, set: &WriterSet) -> bool {
-    let is_named = |family| set.starts().any(|start| start.family() == family);
-    vector
-        .writers
-        .iter()
-        .any(|&writer| set.contains(writer) && is_named(writer.family()))
+/// A reader of eventlogs is not tried on deep profiles, whatever its pattern's `*` would match.
+fn has_name(vector: &Vector, pattern: &str) -> bool {
+    matches(pattern, &vector.name) && (!vector.is_deep() || pattern.starts_with(deep::PREFIX))
 }
 
-/// For each range that holds no writer of the table, the last before it, whose rows it has.
+/// `event` is a name or a tag.
+fn is_about(vector: &Vector, event: &str) -> bool {
+    vector.event.as_ref().is_some_and(|subject| {
+        let has_tag = |own: &Expected| own.name == *subject && event.parse() == Ok(own.tag);
+        *subject == event_name(event) || vector.events.iter().any(has_tag)
+    })
+}
+
+/// A range of GHCs includes the Edens of those versions, but does not ask for Eden's own events.
+fn is_of(vector: &Vector, set: &WriterSet) -> bool {
+    let is_named = |family| set.starts().any(|start| start.family() == family);
+    let fits = |&writer: &Writer| set.contains(writer) && is_named(writer.family());
+    vector.writers.iter().any(fits)
+}
+
+/// A release that the table does not name, such as `ghc-9.6.99`, has the layouts of the last one
+/// before it. This finds that one for each range that includes no named writer.
 fn stand_ins(set: &WriterSet, vectors: &[Vector]) -> Vec<Writer> {
     let stand_in = |start: Writer| {
-        let known = vectors
-            .iter()
-            .flat_map(|vector| vector.writers.iter().copied());
-        let kin = known.filter(|writer| writer.family() == start.family());
-        let next = kin.clone().filter(|&writer| writer >= start).min();
+        let known = vectors.iter().flat_map(|vector| &vector.writers).copied();
+        let family = known.filter(|writer| writer.family() == start.family());
+        let next = family.clone().filter(|&writer| writer >= start).min();
         let is_empty = next.is_none_or(|next| !set.contains(next));
-        kin.filter(|&writer| is_empty && writer < start).max()
+        family.filter(|&writer| is_empty && writer < start).max()
     };
     set.starts().filter_map(stand_in).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches;
+
+    #[test]
+    fn a_star_is_any_characters_and_the_rest_is_literal() {
+        for pattern in ["*", "a/b/c", "a/*", "*/c", "a/*/c", "*b*", "a**c", "a/b/c*"] {
+            assert!(matches(pattern, "a/b/c"), "{pattern}");
+        }
+        for pattern in ["", "a", "a/b", "*/b", "*c*b*", "a/b*b/c", "a.b.c", "a/?/c"] {
+            assert!(!matches(pattern, "a/b/c"), "{pattern}");
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::judge::{Answer, Bytes, judge};
+use super::judge::{Answer, judge};
 use super::select;
 use crate::spec::table::Table;
 use crate::spec::vector::{Role, Vector};
@@ -34,7 +34,7 @@ fn failures(fault: impl Fn(&mut Value)) -> Vec<String> {
             accepted: true,
             output,
         };
-        let failure = judge(vector, Role::Decoder, &answer, Bytes::Equivalent).err()?;
+        let failure = judge(vector, Role::Decoder, &answer, false).err()?;
         Some(format!("{}: {}", vector.name, failure.message))
     };
     VECTORS.iter().filter_map(failure).collect()
@@ -176,7 +176,7 @@ fn a_length_that_an_encoder_leaves_out_is_named() {
         accepted: true,
         output,
     };
-    let failure = judge(vector, Role::Rewriter, &answer, Bytes::Equivalent).unwrap_err();
+    let failure = judge(vector, Role::Rewriter, &answer, false).unwrap_err();
     assert_eq!(
         failure.message,
         "PROF_SAMPLE_COST_CENTRE: its `length` (00 0d) is left out"

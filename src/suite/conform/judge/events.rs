@@ -1,225 +1,122 @@
-//! Compares printed events with expected ones by meaning, however the JSON is spelt.
+//! Compares the events that a decoder printed with the expected ones.
+//!
+//! A key whose value is null counts as absent.
 
 use serde_json::{Map, Value as Json};
 
-use super::{Failure, Way};
-use crate::io::escape::{Escaped, shortened};
+use super::json::{self, brief, bytes, number};
 use crate::spec::table::BLOCK_MARKER;
 use crate::spec::table::encode::Value;
 use crate::spec::vector::{Expected, ExpectedField, UNKNOWN};
+use crate::suite::conform::failure::{Cause, Failure};
 
-type Line = Map<String, Json>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Order {
-    File,
-    /// By capability and time, with ties as in the file: what survives a change of blocks.
-    Capability,
+/// The lines that are events.
+pub(super) fn parse(output: &[u8]) -> Result<Vec<Json>, Failure> {
+    let objects = json::lines::<Map<_, _>>(output)?.into_iter();
+    let is_event = |line: &Json| !line["event"].is_null() && line["event"] != BLOCK_MARKER;
+    Ok(objects.map(Json::Object).filter(is_event).collect())
 }
 
-pub(super) fn judge(expected: &[Expected], text: &[u8], order: Order) -> Result<(), Failure> {
-    let mut lines = event_lines(text)?;
-    let mut expected: Vec<_> = expected.iter().collect();
-    if order == Order::Capability {
-        expected.sort_by_key(|event| (event.cap.map(u64::from), event.time));
-        lines.sort_by_key(|line| {
-            (
-                get(line, "cap").and_then(number),
-                get(line, "time").and_then(number),
-            )
-        });
+pub(super) fn compare(expected: &[Expected], lines: &[Json]) -> Result<(), Failure> {
+    for (index, event) in expected.iter().enumerate() {
+        let missing = || Failure::at(event, None, Cause::MissingEvent, " is missing");
+        compare_event(event, lines.get(index).ok_or_else(missing)?)?;
     }
-    let mut lines = lines.iter();
-    for event in expected {
-        let line = lines
-            .next()
-            .ok_or_else(|| Failure::of(Way::MissingEvent, event, None, " is missing"))?;
-        compare(event, line)?;
+    if let Some(line) = lines.get(expected.len()) {
+        let name = brief(&line["event"]);
+        let message = format!("prints an event that is not there: {name}");
+        return Err(Failure::new(Cause::ExtraEvent, message));
     }
-    match lines.next() {
-        Some(line) => Err(Failure::new(
-            Way::ExtraEvent,
-            format!(
-                "prints an event that is not there: {}",
-                shown(line.get("event"))
-            ),
-        )),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
-fn event_lines(text: &[u8]) -> Result<Vec<Line>, Failure> {
-    let text = super::without_byte_order_mark(text);
-    let mut lines = Vec::new();
-    for line in serde_json::Deserializer::from_slice(text).into_iter::<Line>() {
-        let line = line.map_err(|error| {
-            Failure::new(
-                Way::NotJson,
-                format!(
-                    "prints something other than JSON objects: {}",
-                    brief(&error.to_string())
-                ),
-            )
-        })?;
-        if get(&line, "event").is_some_and(|event| event != BLOCK_MARKER) {
-            lines.push(line);
-        }
-    }
-    Ok(lines)
-}
-
-/// A key that is null counts as absent.
-fn get<'a>(line: &'a Line, key: &str) -> Option<&'a Json> {
-    line.get(key).filter(|value| !value.is_null())
-}
-
-fn compare(event: &Expected, line: &Line) -> Result<(), Failure> {
-    let differs = |key: &str, expected: Json| {
-        let (found, expected) = (shown(get(line, key)), shown(Some(&expected)));
-        Err(Failure::of(
-            Way::WrongValue,
-            event,
-            Some(key).filter(|&key| key != "cap"),
-            format!(": the line's `{key}` is {found}, not {expected}"),
-        ))
-    };
-    let holds = |key: &str, expected: u64| get(line, key).and_then(number) == Some(expected);
-    let lacks = |key: &str| get(line, key).is_none();
-
+fn compare_event(event: &Expected, line: &Json) -> Result<(), Failure> {
     if line["event"] != event.name {
-        let found = shown(line.get("event"));
-        let fate = if holds("time", event.time) {
-            "is read as"
+        let found = brief(&line["event"]);
+        let rest = if number(&line["time"]) == Some(event.time) {
+            format!(" is read as {found}")
         } else {
-            "is missing; in its place is"
+            format!(" is missing; in its place is {found}")
         };
-        return Err(Failure::of(
-            Way::MissingEvent,
-            event,
-            None,
-            format!(" {fate} {found}"),
-        ));
+        return Err(Failure::at(event, None, Cause::MissingEvent, &rest));
     }
-    if !holds("time", event.time) {
-        return differs("time", event.time.into());
-    }
-    if !(holds("tag", event.tag.into()) || lacks("tag") && event.name != UNKNOWN) {
-        return differs("tag", event.tag.into());
-    }
-    if !event
-        .cap
-        .map_or(lacks("cap"), |cap| holds("cap", cap.into()))
-    {
-        return differs("cap", event.cap.into());
-    }
-    if !(lacks("offset") || holds("offset", event.offset as u64)) {
-        return differs("offset", event.offset.into());
-    }
-    compare_fields(
-        event,
-        get(line, "fields")
-            .and_then(Json::as_object)
-            .unwrap_or(&Line::new()),
-    )?;
-    let surplus = hex::encode(&event.surplus);
-    match get(line, "surplus").map(Json::as_str) {
-        Some(found) if found.is_none_or(|found| !found.eq_ignore_ascii_case(&surplus)) => {
-            differs("surplus", surplus.into())
+    let wrong = |key: &str, expected: Json| {
+        let (found, expected) = (brief(&line[key]), brief(&expected));
+        let rest = format!(": the line's `{key}` is {found}, not {expected}");
+        // The block's `cap` must not be taken for a field of that name.
+        let field = Some(key).filter(|&key| key != "cap");
+        Err(Failure::at(event, field, Cause::WrongValue, &rest))
+    };
+    for (key, expected, is_optional) in [
+        ("time", Some(event.time), false),
+        ("tag", Some(event.tag.into()), event.name != UNKNOWN),
+        ("cap", event.cap.map(u64::from), event.cap.is_none()),
+        ("offset", Some(event.offset as u64), true),
+    ] {
+        let is_right = expected.is_some() && number(&line[key]) == expected;
+        if !(is_right || is_optional && line[key].is_null()) {
+            return wrong(key, expected.into());
         }
-        _ => Ok(()),
+    }
+    compare_fields(event, &line["fields"])?;
+    let surplus = hex::encode(&event.surplus);
+    match &line["surplus"] {
+        Json::Null => Ok(()),
+        Json::String(found) if found.eq_ignore_ascii_case(&surplus) => Ok(()),
+        _ => wrong("surplus", surplus.into()),
     }
 }
 
-fn compare_fields(event: &Expected, fields: &Line) -> Result<(), Failure> {
-    let is_stray = |key: &&String| {
-        get(fields, key).is_some() && event.fields.iter().all(|field| field.name != **key)
+fn compare_fields(event: &Expected, fields: &Json) -> Result<(), Failure> {
+    let is_extra = |(key, value): &(&String, &Json)| {
+        !value.is_null() && event.fields.iter().all(|field| field.name != **key)
     };
-    let stray = fields.keys().find(is_stray).map(|key| brief(key));
+    let extra = fields.as_object().into_iter().flatten().find(is_extra);
+    let extra = extra.map(|(key, _)| brief(key));
     for field in &event.fields {
-        let name = &field.name;
-        let predicate = match (get(fields, name), &stray) {
-            (Some(found), _) if agrees(field, found) => continue,
-            (Some(found), _) => format!(
-                "is {}, but {} was written",
-                shown(Some(found)),
-                written(field)
-            ),
+        let (code, problem) = match (&fields[&field.name], &extra) {
             // Libraries seldom keep the bytes of an event that they do not know.
-            (None, _) if event.name == UNKNOWN => continue,
-            (None, Some(stray)) => format!("is missing, and `{stray}` is there instead"),
-            (None, None) => "is missing".into(),
+            (Json::Null, _) if event.name == UNKNOWN => continue,
+            (Json::Null, None) => (Cause::MissingField, "missing".into()),
+            (Json::Null, Some(extra)) => {
+                let problem = format!("missing, and `{extra}` is there instead");
+                (Cause::MissingField, problem)
+            }
+            (found, _) if agrees(field, found) => continue,
+            (found, _) => {
+                let problem = format!("{}, but {} was written", brief(found), written(field));
+                (Cause::WrongValue, problem)
+            }
         };
-        let code = get(fields, name).map_or(Way::MissingField, |_| Way::WrongValue);
-        return Err(Failure::of(
-            code,
-            event,
-            Some(name),
-            format!(": field `{name}` {predicate}"),
-        ));
+        let rest = format!(": field `{}` is {problem}", field.name);
+        return Err(Failure::at(event, Some(&field.name), code, &rest));
     }
-    match stray {
-        Some(stray) => Err(Failure::of(
-            Way::ExtraField,
-            event,
-            None,
-            format!(": field `{stray}` was never written"),
-        )),
-        None => Ok(()),
+    if let Some(extra) = extra {
+        let rest = format!(": field `{extra}` was never written");
+        return Err(Failure::at(event, None, Cause::ExtraField, &rest));
     }
+    Ok(())
 }
 
 fn written(field: &ExpectedField) -> String {
     match (&field.value, &field.variant) {
         (Value::Number(number), Some(name)) => format!("{number} ({name})"),
         (Value::Number(number), None) => number.to_string(),
-        _ => shown(Some(&field.json())),
+        _ => brief(&field.json()),
     }
 }
 
 fn agrees(field: &ExpectedField, found: &Json) -> bool {
-    let items = found.as_array().map(|items| items.iter());
-    match &field.value {
-        Value::Number(expected) => {
-            number(found) == Some(*expected)
-                || field.variant.as_ref().is_some_and(|name| found == name)
+    match (&field.value, found) {
+        (Value::Number(_), Json::String(name)) if field.variant.as_ref() == Some(name) => true,
+        (Value::Number(expected), _) => number(found) == Some(*expected),
+        (Value::Text(expected), _) => bytes(found).as_ref() == Some(expected),
+        (Value::Texts(expected), Json::Array(items)) => {
+            (items.iter().map(bytes)).eq(expected.iter().cloned().map(Some))
         }
-        Value::Text(expected) => bytes(found).as_ref() == Some(expected),
-        Value::Texts(expected) => {
-            items.is_some_and(|items| items.map(bytes).eq(expected.iter().cloned().map(Some)))
+        (Value::Stack(expected), Json::Array(items)) => {
+            (items.iter().map(number)).eq(expected.iter().map(|&id| Some(id.into())))
         }
-        Value::Stack(expected) => items.is_some_and(|items| {
-            items
-                .map(number)
-                .eq(expected.iter().map(|&id| Some(id.into())))
-        }),
+        _ => false,
     }
-}
-
-pub(super) fn number(json: &Json) -> Option<u64> {
-    let is_exact =
-        |float: &f64| (0.0..9_007_199_254_740_992.0).contains(float) && float.fract() == 0.0;
-    match json {
-        Json::String(digits) => digits.parse().ok(),
-        _ => json
-            .as_u64()
-            .or_else(|| Some(json.as_f64().filter(is_exact)? as u64)),
-    }
-}
-
-fn bytes(json: &Json) -> Option<Vec<u8>> {
-    match json {
-        Json::String(text) => Some(text.as_bytes().into()),
-        Json::Number(number) => Some(number.to_string().into()),
-        _ => hex::decode(json.get("hex")?.as_str()?).ok(),
-    }
-}
-
-pub(super) fn shown(json: Option<&Json>) -> String {
-    json.filter(|json| !json.is_null())
-        .map_or("null".into(), |json| brief(&json.to_string()))
-}
-
-/// The start of a text from an implementation, safe for a terminal.
-fn brief(text: &str) -> String {
-    Escaped(shortened(text, 80).as_bytes()).to_string()
 }

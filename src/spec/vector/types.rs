@@ -1,0 +1,166 @@
+//! A vector, and the events that it is expected to hold.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::spec::table::Writer;
+use crate::spec::table::encode::Value;
+
+/// The name of an event that the header declares and no table knows.
+pub(crate) const UNKNOWN: &str = "UNKNOWN";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Vector {
+    /// It never changes, because lists of known failures use it.
+    pub(crate) name: String,
+    pub(crate) validity: Validity,
+    /// The writers that it applies to.
+    pub(crate) writers: Vec<Writer>,
+    /// The writer whose header it has. `None` for a deep profile.
+    pub(crate) writer: Option<Writer>,
+    /// The event that it is about, if any one.
+    pub(crate) event: Option<String>,
+    /// The mistake that fails it.
+    pub(crate) catches: String,
+    /// Whether it is about the framing itself, so that only these very bytes are right.
+    pub(crate) exact: bool,
+    /// The log, unless no log can hold what `text` asks for.
+    pub(crate) bytes: Option<Vec<u8>>,
+    /// The log as JSON Lines.
+    pub(crate) text: String,
+    pub(crate) events: Vec<Expected>,
+}
+
+impl Vector {
+    pub(crate) fn is_deep(&self) -> bool {
+        self.writer.is_none()
+    }
+
+    /// The names of its writers, for a deep profile too.
+    pub(crate) fn writer_names(&self) -> Vec<String> {
+        match self.name.split_once('/') {
+            Some((version, _)) if self.is_deep() => vec![version.into()],
+            _ => self.writers.iter().map(Writer::to_string).collect(),
+        }
+    }
+
+    /// What an implementation is given, if this vector is for that role.
+    pub(crate) fn input(&self, role: Role) -> Option<&[u8]> {
+        match role {
+            Role::Decoder | Role::Rewriter => self.bytes.as_deref(),
+            Role::Encoder => (self.validity == Validity::Valid || self.bytes.is_none())
+                .then_some(self.text.as_bytes()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Validity {
+    #[default]
+    Valid,
+    Invalid,
+    /// Readers may reject it. Those that accept it must read it right.
+    Either,
+}
+
+impl fmt::Display for Validity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// What an implementation does with its standard input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Role {
+    Decoder,
+    Encoder,
+    Rewriter,
+}
+
+impl Role {
+    pub(crate) const ALL: [Role; 3] = [Role::Decoder, Role::Encoder, Role::Rewriter];
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// One event of a vector, as its writer meant it.
+#[derive(Clone, Debug)]
+pub(crate) struct Expected {
+    pub(crate) name: String,
+    pub(crate) offset: usize,
+    pub(crate) tag: u16,
+    pub(crate) time: u64,
+    /// That of the enclosing block.
+    pub(crate) cap: Option<u16>,
+    /// The posted length, if the event has one.
+    pub(crate) length: Option<u16>,
+    pub(crate) fields: Vec<ExpectedField>,
+    pub(crate) surplus: Vec<u8>,
+    /// The C function that writes it.
+    pub(crate) function: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ExpectedField {
+    pub(crate) name: String,
+    pub(crate) value: Value,
+    /// The name of the value, in an enumeration.
+    pub(crate) variant: Option<String>,
+    pub(crate) bytes: Vec<u8>,
+    /// The writer's expression, or nothing.
+    pub(crate) c: String,
+}
+
+impl Expected {
+    /// The event's bytes in order, with the name of each part.
+    pub(crate) fn pieces(&self) -> Vec<(&str, Vec<u8>)> {
+        let mut pieces = vec![
+            ("tag", self.tag.to_be_bytes().to_vec()),
+            ("time", self.time.to_be_bytes().to_vec()),
+        ];
+        if let Some(length) = self.length {
+            pieces.push(("length", length.to_be_bytes().into()));
+        }
+        for field in &self.fields {
+            pieces.push((&field.name, field.bytes.clone()));
+        }
+        pieces.extend((!self.surplus.is_empty()).then(|| ("surplus", self.surplus.clone())));
+        pieces
+    }
+}
+
+impl ExpectedField {
+    /// The value as it stands in JSON Lines.
+    pub(crate) fn json(&self) -> serde_json::Value {
+        match (&self.variant, &self.value) {
+            (Some(name), _) => name.as_str().into(),
+            (None, &Value::Number(number)) => json_number(number),
+            (None, Value::Text(text)) => json_text(text),
+            (None, Value::Texts(texts)) => texts.iter().map(|text| json_text(text)).collect(),
+            (None, Value::Stack(stack)) => stack.clone().into(),
+        }
+    }
+}
+
+/// Large numbers are strings, because JavaScript would round them.
+pub(super) fn json_number(number: u64) -> serde_json::Value {
+    if number < 1 << 53 {
+        number.into()
+    } else {
+        number.to_string().into()
+    }
+}
+
+fn json_text(text: &[u8]) -> serde_json::Value {
+    match str::from_utf8(text) {
+        Ok(text) => text.into(),
+        Err(_) => serde_json::json!({"hex": hex::encode(text)}),
+    }
+}
