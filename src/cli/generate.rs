@@ -23,9 +23,9 @@ Examples:
 
 /// Write a valid log, or one with a named fault
 ///
-/// The same options give the same bytes on every platform, within one release. The log holds every event that the
-/// writer declares, if --events allows that many, and values at their boundaries. With --fault it
-/// is the same log with one wrong length, and standard error says where.
+/// The same options give the same bytes on every platform, within one release. The log holds every
+/// event that the writer declares, if --events allows that many, and values at their boundaries.
+/// With --fault it is the same log with one wrong length, and standard error says where.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Generate {

@@ -75,11 +75,11 @@ fn a_generated_deep_profile_is_sound() {
 
 #[test]
 fn a_seed_gives_the_same_events_on_every_platform() {
-    let log = generate("--writer ghc-9.6.6 --seed 1 --events 2").stdout;
+    let log = generate("--writer ghc-9.6.6 --seed 2 --events 2").stdout;
     let shown = evlog().args(["show", "-"]).write_stdin(log).output();
     let shown = String::from_utf8(shown.unwrap().stdout).unwrap();
     assert_eq!(
         shown.split_whitespace().collect::<Vec<_>>().join(" "),
-        r#"491053085539 - PROGRAM_ARGS capset=2246556431 args=["g\x9at\x87"] 491053091978 - CAP_DISABLE cap=0"#
+        r#"1551240503 - PROF_BEGIN tick_interval=1 1551246600 - CONC_SYNC_END"#
     );
 }

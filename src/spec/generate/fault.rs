@@ -295,21 +295,20 @@ impl Log {
     #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
     pub(crate) fn victims(&self, faulty: &FaultyLog) -> Vec<Range<usize>> {
         let at = faulty.offset;
-        let bytes = match (faulty.fault, &self.format.marker) {
+        let is_hit = |event: &&Posted| {
+            event.place.contains(&at) || self.declaration(event.layout) + DECLARED_SIZE == at
+        };
+        let stretch = match (faulty.fault, &self.format.marker) {
             (Fault::Cut | Fault::DescriptionLength | Fault::ExtensionLength, _) => {
                 at..self.bytes.len()
             }
             (Fault::BlockSize, Some(marker)) => at - LENGTH..at + marker.size.to_wire() as usize,
             _ => {
-                let is_hit = |event: &&Posted| {
-                    event.place.contains(&at)
-                        || self.declaration(event.layout) + DECLARED_SIZE == at
-                };
                 let events = self.events.iter().filter(is_hit);
                 return events.map(|event| event.place.clone()).collect();
             }
         };
-        vec![bytes]
+        vec![stretch]
     }
 
     /// Where a declaration starts.

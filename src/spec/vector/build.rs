@@ -7,7 +7,7 @@ use super::sample::{self, Fill};
 use super::types::{Expected, ExpectedField, UNKNOWN, Vector, json_number};
 use crate::spec::table::encode::{self, Block, END_MARKER, GLOBAL, Value};
 use crate::spec::table::{
-    BLOCK_MARKER, Buffer, Field, Layout, Meaning, Size, Status, Table, WireType, Writer,
+    BLOCK_MARKER, Buffer, Field, Layout, Meaning, Size, Status, Table, Variant, WireType, Writer,
 };
 
 /// The capability of a block, where any will do. It is not 0, which a reader might assume.
@@ -188,7 +188,12 @@ impl<'t> Builder<'t> {
         self.bytes[offset..offset + marker.len()].copy_from_slice(&marker);
 
         let cap = (cap != GLOBAL).then_some(cap);
-        let mut opening = json!({"record": "block_start", "time": json_number(start), "end_time": json_number(end), "cap": cap});
+        let mut opening = json!({
+            "record": "block_start",
+            "time": json_number(start),
+            "end_time": json_number(end),
+            "cap": cap,
+        });
         if block.before_header {
             opening["before_header"] = true.into();
         }
@@ -215,11 +220,9 @@ impl<'t> Builder<'t> {
         let layout = &draft.layout;
         self.clock = draft.time.unwrap_or(self.clock + STEP);
         let field = |(field, value): (&Field<'_>, Value)| {
-            let mut named = self
-                .table
-                .enumeration(field.meaning, self.writer)
-                .into_iter();
-            let variant = named.find(|variant| value == Value::Number(variant.number.into()));
+            let named = self.table.enumeration(field.meaning, self.writer);
+            let is_value = |variant: &&Variant| value == Value::Number(variant.number.into());
+            let variant = named.into_iter().find(is_value);
             let bytes = encode::field(field.wire, &value);
             self.is_unwritable |= bytes.is_none();
             ExpectedField {
@@ -309,15 +312,19 @@ impl<'t> Builder<'t> {
 }
 
 fn line(event: &Expected, length_error: i64) -> String {
-    let entry = |field: &ExpectedField| match event.name.as_str() {
-        UNKNOWN => (
-            field.name.clone(),
-            json!({"hex": hex::encode(&field.bytes)}),
-        ),
-        _ => (field.name.clone(), field.json()),
-    };
-    let fields = serde_json::Map::from_iter(event.fields.iter().map(entry));
-    let mut line = json!({"event": event.name, "tag": event.tag, "time": json_number(event.time), "cap": event.cap, "fields": fields});
+    let mut line = json!({
+        "event": event.name,
+        "tag": event.tag,
+        "time": json_number(event.time),
+        "cap": event.cap,
+        "fields": {},
+    });
+    for field in &event.fields {
+        line["fields"][&field.name] = match event.name.as_str() {
+            UNKNOWN => json!({"hex": hex::encode(&field.bytes)}),
+            _ => field.json(),
+        };
+    }
     if !event.surplus.is_empty() {
         line["surplus"] = hex::encode(&event.surplus).into();
     }

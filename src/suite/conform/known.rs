@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::failure::Cause;
 use super::results::{Status, Trial};
-use super::select::matches;
+use super::select::Pattern;
 use super::text::parse_file;
 use crate::io::output::Output;
 use crate::spec::table::parse_versioned;
@@ -40,7 +40,8 @@ struct Entry {
 
 impl Entry {
     fn lists(&self, name: &str, role: Role) -> bool {
-        self.role == role && self.vectors.iter().any(|pattern| matches(pattern, name))
+        let mut patterns = self.vectors.iter().map(|text| Pattern::new(text));
+        self.role == role && patterns.any(|pattern| pattern.matches(name))
     }
 
     /// Whether the trial failed, and in the way that this says.
@@ -63,9 +64,10 @@ impl KnownFailures {
         }
         parse_file(path, |text| {
             let known = parse_versioned(text, FORMAT, |it: &Self| it.format).map_err(Error::msg)?;
-            for pattern in known.entries.iter().flat_map(|entry| &entry.vectors) {
-                let exists = vectors.iter().any(|vector| matches(pattern, &vector.name));
-                ensure!(exists || to_update, "no vector is named {pattern:?}");
+            for name in known.entries.iter().flat_map(|entry| &entry.vectors) {
+                let pattern = Pattern::new(name);
+                let exists = vectors.iter().any(|vector| pattern.matches(&vector.name));
+                ensure!(exists || to_update, "no vector is named {name:?}");
             }
             Ok(known)
         })

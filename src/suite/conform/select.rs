@@ -19,11 +19,8 @@ pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
     Ok(vectors)
 }
 
-/// Whether a name fits a pattern in which `*` stands for any characters.
-pub(super) fn matches(pattern: &str, name: &str) -> bool {
-    // NUL takes the place of `?`, which is no wildcard here.
-    WildMatchPattern::<'*', '\0'>::new(pattern).matches(name)
-}
+/// A name in which `*` stands for any characters. `?` is no wildcard, so NUL takes its place.
+pub(super) type Pattern = WildMatchPattern<'*', '\0'>;
 
 /// A vector is chosen if it fits one item of each list that is not empty.
 pub(crate) struct Selection<'a> {
@@ -70,7 +67,8 @@ impl Selection<'_> {
 
 /// A reader of eventlogs is not tried on deep profiles, whatever its pattern's `*` would match.
 fn has_name(vector: &Vector, pattern: &str) -> bool {
-    matches(pattern, &vector.name) && (!vector.is_deep() || pattern.starts_with(deep::PREFIX))
+    Pattern::new(pattern).matches(&vector.name)
+        && (!vector.is_deep() || pattern.starts_with(deep::PREFIX))
 }
 
 /// `event` is a name or a tag.
@@ -103,15 +101,15 @@ fn stand_ins(set: &WriterSet, vectors: &[Vector]) -> Vec<Writer> {
 
 #[cfg(test)]
 mod tests {
-    use super::matches;
+    use super::Pattern;
 
     #[test]
     fn a_star_is_any_characters_and_the_rest_is_literal() {
         for pattern in ["*", "a/b/c", "a/*", "*/c", "a/*/c", "*b*", "a**c", "a/b/c*"] {
-            assert!(matches(pattern, "a/b/c"), "{pattern}");
+            assert!(Pattern::new(pattern).matches("a/b/c"), "{pattern}");
         }
         for pattern in ["", "a", "a/b", "*/b", "*c*b*", "a/b*b/c", "a.b.c", "a/?/c"] {
-            assert!(!matches(pattern, "a/b/c"), "{pattern}");
+            assert!(!Pattern::new(pattern).matches("a/b/c"), "{pattern}");
         }
     }
 }
