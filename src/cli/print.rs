@@ -75,10 +75,6 @@ pub(super) fn print_report(report: impl AsRef<[u8]>) -> Result<()> {
     printed(out.write_all(report.as_ref()).and_then(|()| out.flush()))
 }
 
-pub(super) fn print_json(value: Value) -> Result<()> {
-    print_report(json_line(value))
-}
-
 /// A report on one line, with its version.
 pub(super) fn json_line(mut report: Value) -> String {
     if let Value::Object(keys) = &mut report

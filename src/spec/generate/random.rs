@@ -8,10 +8,6 @@ pub(crate) enum Random<'u, 'a> {
     Bytes(&'u mut Unstructured<'a>),
     #[cfg(feature = "cli")]
     Seeded(fastrand::Rng),
-    /// Only for the fuzz targets `secret` and `chunked`. They take a seed from their input, so with
-    /// another generator their saved inputs would stop testing what they were saved for.
-    #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
-    SplitMix64(u64),
 }
 
 impl Random<'_, '_> {
@@ -28,13 +24,6 @@ impl Random<'_, '_> {
             }),
             #[cfg(feature = "cli")]
             Random::Seeded(generator) => generator.u64(..) >> (64 - 8 * width),
-            #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
-            Random::SplitMix64(state) => {
-                *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-                let mixed = (*state ^ *state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-                let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-                (mixed ^ mixed >> 31) >> (64 - 8 * width)
-            }
         }
     }
 

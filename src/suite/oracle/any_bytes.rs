@@ -29,7 +29,7 @@ pub(super) fn decode(log: &[u8]) {
 }
 
 pub(super) fn chunked(log: &[u8]) {
-    let mut random = Random::SplitMix64(log.iter().map(|&byte| u64::from(byte)).sum());
+    let mut random = Random::seeded(log.iter().map(|&byte| u64::from(byte)).sum());
     let uneven: Vec<_> = (0..8).map(|_| random.below(48) as usize).collect();
     same_in_chunks(log, &[1]);
     same_in_chunks(log, &[&uneven[..], &[100]].concat());

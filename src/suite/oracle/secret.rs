@@ -22,25 +22,28 @@ static PIECES: LazyLock<HashSet<&[u8]>> =
     LazyLock::new(|| FORMS.iter().flat_map(|form| form.windows(6)).collect());
 
 pub(super) fn check(input: &[u8]) {
-    let log = damaged_log(input);
+    keeps_the_secret(&damaged_log(input));
+}
+
+fn keeps_the_secret(log: &[u8]) {
     let mut words = String::new();
-    if mercury::is_profile(&log) {
-        words += &printed(&mercury::check(&log).findings);
+    if mercury::is_profile(log) {
+        words += &printed(&mercury::check(log).findings);
     } else {
-        let report = check::check(&log[..]).unwrap();
+        let report = check::check(log).unwrap();
         words += &printed(&report.findings);
         words.extend(report.writer);
     }
 
     let mut masked = Cursor::new(Vec::new());
-    match refusal_of(redact(&log[..], &mut masked)) {
+    match refusal_of(redact(log, &mut masked)) {
         Ok(report) => {
             assert_eq!(leak_in(masked.get_ref()), None, "in the redacted log");
             words += &printed(&report.faults);
         }
         Err(fault) => words += &format!("{fault:?}"),
     }
-    match refusal_of(repair_into(&log[..], None, &mut Cursor::new(Vec::new()))) {
+    match refusal_of(repair_into(log, None, &mut Cursor::new(Vec::new()))) {
         Ok(report) => words += &format!("{report:?}"),
         Err(fault) => words += &format!("{fault:?}"),
     }
@@ -115,6 +118,19 @@ mod tests {
             assert!(spells_secret(&format!("tag 7 has {leak} in it")), "{leak}");
         }
         assert!(!spells_secret("hunte 68 75 6e 74"));
+    }
+
+    #[test]
+    fn logs_that_once_leaked_do_not() {
+        let logs: [&[u8]; 3] = [
+            include_bytes!("../../../tests/defaults/private-text-across-framing.eventlog"),
+            include_bytes!("../../../tests/defaults/private-text-as-a-printed-number.eventlog"),
+            include_bytes!("../../../tests/defaults/private-text-as-numbers.eventlog"),
+        ];
+        for log in logs {
+            assert!(super::leak_in(log).is_some());
+            super::keeps_the_secret(log);
+        }
     }
 
     proptest! {

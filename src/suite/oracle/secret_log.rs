@@ -33,7 +33,7 @@ struct Planted {
 
 /// A seed makes the log, so that a fuzzer cannot choose real numbers that spell the secret.
 pub(super) fn damaged(choices: &mut Random<'_, '_>) -> Vec<u8> {
-    let random = &mut Random::SplitMix64(choices.bits(4));
+    let random = &mut Random::seeded(choices.bits(4));
     let mut log = match random.below(16) {
         0 => deep_profile(random),
         _ => eventlog(random),
