@@ -1,10 +1,9 @@
 //! `evlog completions`
 
 use anyhow::Result;
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::Arguments;
 use super::print::{Outcome, print_report};
 
 const EXAMPLES: &str = "\
@@ -22,9 +21,9 @@ pub(super) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(self) -> Result<Outcome> {
+    pub(super) fn run(self, mut evlog: Command) -> Result<Outcome> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "evlog", &mut script);
+        clap_complete::generate(self.shell, &mut evlog, "evlog", &mut script);
         print_report(script).map(|()| Outcome::Sound)
     }
 }

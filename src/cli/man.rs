@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::{Args, Command, CommandFactory};
+use clap::{Args, Command};
 use clap_mangen::Man as Page;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::Arguments;
 use super::print::{Outcome, print_report};
 
 const EXAMPLES: &str = "\
@@ -21,8 +20,8 @@ Examples:
 pub(super) struct Man {}
 
 impl Man {
-    pub(super) fn run(self) -> Result<Outcome> {
-        let mut evlog = Arguments::command().disable_help_subcommand(true);
+    pub(super) fn run(self, evlog: Command) -> Result<Outcome> {
+        let mut evlog = evlog.disable_help_subcommand(true);
         evlog.build();
         let mut text = Vec::new();
         let page = Page::new(evlog.clone());

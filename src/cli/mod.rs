@@ -26,7 +26,7 @@ mod writer;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::print::{Outcome, is_closed_pipe, print_error};
 use crate::io::interrupt;
@@ -88,8 +88,8 @@ impl Command {
             Command::Crosscheck(command) => command.run(),
             Command::Pin(command) => command.run(),
             Command::Table(command) => command.run(),
-            Command::Completions(command) => command.run(),
-            Command::Man(command) => command.run(),
+            Command::Completions(command) => command.run(Arguments::command()),
+            Command::Man(command) => command.run(Arguments::command()),
         }
     }
 }

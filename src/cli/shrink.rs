@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use regex::bytes::Regex;
 
@@ -18,12 +18,14 @@ use crate::io::limits;
 use crate::io::output::Output;
 use crate::io::process::Ending;
 use crate::io::progress::Progress;
+use crate::io::scratch::Scratch;
 use crate::io::words::{counted, grouped};
 use crate::report::{Code, Diagnostic};
+use crate::tools::check;
 use crate::tools::fault::{Refusal, compression_fault};
-use crate::tools::shrink::command::Subject;
-use crate::tools::shrink::{self, Trial};
-use crate::tools::{check, redact};
+use crate::tools::redact;
+use crate::tools::shrink::command::FailingCommand;
+use crate::tools::shrink::shrink;
 
 const EXAMPLES: &str = "\
 OUT is rewritten each time a smaller log is found, so an interrupt loses nothing.
@@ -73,19 +75,18 @@ impl Shrink {
         let mut log = read_whole(input).with_context(|| format!("cannot read {name}"))?;
         let original_size = log.len();
         let report = check::check(&log[..])?;
-        if let Some(foreign) = report
-            .findings
-            .iter()
-            .next()
-            .filter(|_| report.format.is_none())
-        {
+        if let (None, Some(foreign)) = (report.format, report.findings.iter().next()) {
             return Ok(refuse(&name, foreign.first.clone()));
         }
 
-        let subject = Subject::new(self.command.clone(), self.pattern.clone(), self.timeout)?;
-        let failure = subject
-            .failure_on(&log)
-            .with_context(|| format!("cannot shrink {name}"))?;
+        let command = FailingCommand {
+            words: &self.command,
+            pattern: self.pattern.as_ref(),
+            timeout: self.timeout,
+            folder: Scratch::new().context("cannot make a temporary folder")?,
+        };
+        let failure = command.failure_on(&log);
+        let failure = failure.with_context(|| format!("cannot shrink {name}"))?;
         if failure == Ending::TimedOut {
             print_aside(
                 "the command timed out, so that is the failure to keep; if it is only slow, raise --timeout\n",
@@ -98,27 +99,24 @@ impl Shrink {
                 return Ok(refuse(&name, fault));
             }
             log = masked.into_inner();
-            if !subject.fails_alike(&log, failure)? {
-                bail!(
-                    "the failure does not survive redaction, so nothing was written; shrink without --redact, and read the result with `evlog show` before you share it"
-                );
-            }
+            ensure!(
+                command.fails_alike(&log, failure)?,
+                "the failure does not survive redaction, so nothing was written; shrink without --redact, and read the result with `evlog show` before you share it"
+            );
         }
 
         let progress = Progress::new(1, "{spinner} {pos} tries; {msg}");
-        let mut search = Search {
-            command: &self,
-            subject,
-            failure,
-            is_replaceable,
-            progress,
-            tries: 0,
-            farewell: None,
-        };
-        search.keep(&log)?;
-        let small = shrink::shrink(log, &mut search)?;
-        let tries = counted(search.tries, "run");
-        drop(search);
+        let mut on_interrupt = self.save(&log, is_replaceable, &progress)?;
+        let small = shrink(log, |candidate| {
+            progress.bar().inc(1);
+            let still_fails = command.fails_alike(candidate, failure)?;
+            if still_fails {
+                on_interrupt = self.save(candidate, is_replaceable, &progress)?;
+            }
+            Ok(still_fails)
+        })?;
+        let tries = counted(progress.bar().position(), "run");
+        drop((progress, on_interrupt));
         Output::write_whole(&self.output, &[&self.file], &small)?;
 
         let left = check::check(&small[..])?;
@@ -135,6 +133,28 @@ impl Shrink {
         }
         print_beside(&self.output, &text).map(|()| Outcome::Sound)
     }
+
+    /// Saves the smallest log so far. If the output is a stream, which cannot be replaced later,
+    /// only an interrupt does that.
+    fn save(&self, log: &[u8], is_replaceable: bool, progress: &Progress) -> Result<Cleanup> {
+        let (output, size) = (self.output.clone(), counted(log.len(), "byte"));
+        progress
+            .bar()
+            .set_message(format!("the smallest log has {size}"));
+        if is_replaceable {
+            Output::write_whole(&output, &[&self.file], log)?;
+        }
+        let unsaved = (!is_replaceable).then(|| log.to_vec());
+        Ok(interrupt::on_interrupt(move || {
+            // Writing to a stream registers no clean-up, so it is safe here.
+            if unsaved.is_none_or(|log| Output::write_whole(&output, &[], &log).is_ok()) {
+                let name = display_name(&output);
+                print_aside(format_args!(
+                    "\ninterrupted: {name} has the smallest log so far, of {size}\n"
+                ));
+            }
+        }))
+    }
 }
 
 /// The fault of a long file that starts as another kind of file does, or with nothing but zeros.
@@ -146,74 +166,18 @@ fn hopeless_start(start: &[u8]) -> Option<Diagnostic> {
     (fault.code == Code::NOT_AN_EVENTLOG || start.iter().all(|&byte| byte == 0)).then_some(fault)
 }
 
-/// A compressed log that is cut short gives what it has.
+/// Reads all of the input, or as much as can be unpacked.
 fn read_whole(input: impl Read) -> Result<Vec<u8>> {
     let mut log = Vec::new();
-    if let Err(error) = input
-        .take(limits::SHRINK_INPUT as u64 + 1)
-        .read_to_end(&mut log)
-    {
-        print_aside(format_args!(
-            "{}; going on with what came before\n",
-            compression_fault(error, 0)?.message
-        ));
+    let mut bounded = input.take(limits::SHRINK_INPUT as u64 + 1);
+    if let Err(error) = bounded.read_to_end(&mut log) {
+        let fault = compression_fault(error, 0)?.message;
+        print_aside(format_args!("{fault}; going on with what came before\n"));
     }
-    if log.len() > limits::SHRINK_INPUT {
-        bail!(
-            "it is larger than the limit of {} MiB; cut it down with `evlog decode`, jq and `evlog encode`",
-            limits::SHRINK_INPUT >> 20
-        );
-    }
+    ensure!(
+        log.len() <= limits::SHRINK_INPUT,
+        "it is larger than the limit of {} MiB; cut it down with `evlog decode`, jq and `evlog encode`",
+        limits::SHRINK_INPUT >> 20
+    );
     Ok(log)
-}
-
-struct Search<'a> {
-    command: &'a Shrink,
-    subject: Subject,
-    failure: Ending,
-    /// Whether the output is a file, which can be written again and again.
-    is_replaceable: bool,
-    progress: Progress,
-    tries: u64,
-    farewell: Option<Cleanup>,
-}
-
-impl Search<'_> {
-    /// Saves the best log so far, or arranges for an interrupt to.
-    fn keep(&mut self, log: &[u8]) -> Result<()> {
-        let Shrink { file, output, .. } = self.command;
-        let size = counted(log.len(), "byte");
-        let words = format!(
-            "\ninterrupted: {} has the smallest log so far, of {size}\n",
-            display_name(output)
-        );
-        self.progress
-            .bar()
-            .set_message(format!("the smallest log has {size}"));
-        let unsaved = if self.is_replaceable {
-            Output::write_whole(output, &[file], log)?;
-            None
-        } else {
-            Some((output.clone(), log.to_vec()))
-        };
-        self.farewell = Some(interrupt::on_interrupt(move || {
-            // Writing to a stream registers no clean-up, so it is safe here.
-            if unsaved.is_none_or(|(output, log)| Output::write_whole(&output, &[], &log).is_ok()) {
-                print_aside(words);
-            }
-        }));
-        Ok(())
-    }
-}
-
-impl Trial for Search<'_> {
-    fn still_fails(&mut self, log: &[u8]) -> Result<bool> {
-        self.tries += 1;
-        self.progress.bar().inc(1);
-        let still_fails = self.subject.fails_alike(log, self.failure)?;
-        if still_fails {
-            self.keep(log)?;
-        }
-        Ok(still_fails)
-    }
 }

@@ -9,10 +9,8 @@ pub(super) struct Gzip<R>(Option<GzDecoder<BufReader<R>>>);
 
 impl<R: Read> Gzip<R> {
     pub(super) fn new(source: R) -> Self {
-        Gzip(Some(GzDecoder::new(BufReader::with_capacity(
-            32 * 1024,
-            source,
-        ))))
+        let source = BufReader::with_capacity(32 * 1024, source);
+        Gzip(Some(GzDecoder::new(source)))
     }
 }
 
@@ -23,16 +21,14 @@ impl<R: Read> Read for Gzip<R> {
             if count > 0 || buffer.is_empty() || !skip_zeros(member.get_mut())? {
                 return Ok(count);
             }
-            self.0 = self
-                .0
-                .take()
-                .map(|member| GzDecoder::new(member.into_inner()));
+            let source = self.0.take().map(GzDecoder::into_inner);
+            self.0 = source.map(GzDecoder::new);
         }
         Ok(0)
     }
 }
 
-/// Says whether anything follows them.
+/// Skips zeros, and says whether anything follows them.
 fn skip_zeros(source: &mut impl BufRead) -> io::Result<bool> {
     loop {
         let bytes = source.fill_buf()?;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::escape::Escaped;
 use super::gzip::Gzip;
@@ -12,10 +12,11 @@ use super::limits;
 use super::progress::Progress;
 use super::relay::ReadAhead;
 
-/// Enough to tell an eventlog from a deep profile, and little enough for a live stream.
-const SNIFFED: usize = 32;
+/// How many bytes [`Input::head`] has: enough to tell the formats apart, and few enough that a
+/// live stream is not kept waiting.
+const HEAD: usize = 32;
 
-/// A smaller file does not repay a thread.
+/// A smaller file is not worth starting a thread for.
 const READ_AHEAD_FROM: u64 = 1 << 20;
 
 type Source = Box<dyn Read + Send>;
@@ -37,15 +38,12 @@ impl Input {
     /// As [`Input::open`], counting the bytes of the file in `progress`.
     pub(crate) fn open_with_progress(path: &Path, progress: &Progress) -> Result<Input> {
         Input::open_file_with(path, |name, file, len| {
-            let input = Input::new(name, progress.track(file, len))?;
-            if len < READ_AHEAD_FROM {
-                return Ok(input);
+            progress.bar().inc_length(len);
+            let mut input = Input::new(name, Box::new(progress.bar().wrap_read(file)))?;
+            if len >= READ_AHEAD_FROM {
+                input.bytes = Box::new(ReadAhead::new(input.bytes));
             }
-            let bytes = ReadAhead::new(input.bytes);
-            Ok(Input {
-                bytes: Box::new(bytes),
-                ..input
-            })
+            Ok(input)
         })
     }
 
@@ -60,7 +58,7 @@ impl Input {
         })
     }
 
-    /// Opens a stream, or leaves an ordinary file and its length to `open_file`.
+    /// Opens a pipe or device itself. An ordinary file goes to `open_file`, with its name and length.
     fn open_file_with(
         path: &Path,
         open_file: impl FnOnce(String, File, u64) -> Result<Input>,
@@ -69,13 +67,10 @@ impl Input {
         if is_standard_stream(path) {
             return Input::live(name, Box::new(io::stdin()));
         }
-        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-        let metadata = file
-            .metadata()
-            .with_context(|| format!("cannot open {name}"))?;
-        if metadata.is_dir() {
-            bail!("{name} is a folder, not a file");
-        }
+        let cannot_open = || format!("cannot open {name}");
+        let file = File::open(path).with_context(cannot_open)?;
+        let metadata = file.metadata().with_context(cannot_open)?;
+        ensure!(!metadata.is_dir(), "{name} is a folder, not a file");
         if metadata.is_file() {
             open_file(name, file, metadata.len())
         } else {
@@ -91,30 +86,8 @@ impl Input {
     }
 
     pub(crate) fn new(name: String, source: Source) -> Result<Input> {
-        let (head, bytes) = peek(source, SNIFFED);
-        let unpacked: Source = match head.as_slice() {
-            [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", Gzip::new(bytes))),
-            // A frame, or the skippable frame that `pzstd` starts with.
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                let decoder = zstd::Decoder::new(bytes).and_then(|mut decoder| {
-                    decoder.window_log_max(limits::ZSTD_WINDOW.ilog2())?;
-                    Ok(decoder)
-                });
-                Box::new(Unpack(
-                    "zstd",
-                    decoder.with_context(|| format!("cannot unpack {name}"))?,
-                ))
-            }
-            _ => {
-                return Ok(Input {
-                    name,
-                    head,
-                    bytes: Box::new(bytes),
-                    is_live: false,
-                });
-            }
-        };
-        let (head, bytes) = peek(unpacked, SNIFFED);
+        let source = unpacked(source).with_context(|| format!("cannot unpack {name}"))?;
+        let (head, bytes) = peek(source, HEAD);
         Ok(Input {
             name,
             head,
@@ -155,13 +128,9 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
 
 /// Refuses `paths` that name standard input more than once.
 pub(crate) fn ensure_stdin_once(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-    let mut streams = paths
-        .into_iter()
-        .filter(|path| is_standard_stream(path.as_ref()));
-    ensure!(
-        streams.nth(1).is_none(),
-        "standard input can be read only once"
-    );
+    let is_stdin = |path: &_| is_standard_stream(AsRef::as_ref(path));
+    let count = paths.into_iter().filter(is_stdin).count();
+    ensure!(count <= 1, "standard input can be read only once");
     Ok(())
 }
 
@@ -170,29 +139,39 @@ pub(crate) fn display_name(path: &Path) -> String {
     Escaped(path.as_os_str().as_encoded_bytes()).to_string()
 }
 
-/// Returns the first `count` bytes, and a reader that yields them again. A failure to read them
-/// is yielded in its turn.
+/// Returns the first `count` bytes, and a reader that starts with them again. If reading them
+/// failed, that reader fails at the same place.
 pub(crate) fn peek<R: Read>(mut source: R, count: usize) -> (Vec<u8>, impl Read + use<R>) {
     let mut head = Vec::new();
-    let failure = source
-        .by_ref()
-        .take(count as u64)
-        .read_to_end(&mut head)
-        .err();
+    let read = source.by_ref().take(count as u64).read_to_end(&mut head);
     // A terminal would wait for more input after its end.
     let rest = source.take(if head.len() == count { u64::MAX } else { 0 });
-    (
-        head.clone(),
-        io::Cursor::new(head).chain(Failed(failure)).chain(rest),
-    )
+    let again = io::Cursor::new(head.clone()).chain(Failed(read.err()));
+    (head, again.chain(rest))
 }
 
+/// Reads as the error, if there is one, and then as empty.
 struct Failed(Option<io::Error>);
 
 impl Read for Failed {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         self.0.take().map_or(Ok(0), Err)
     }
+}
+
+/// Puts a decoder in front of `source` if it starts as gzip or zstd does.
+fn unpacked(source: Source) -> io::Result<Source> {
+    let (magic, bytes) = peek(source, 4);
+    Ok(match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(Unpack("gzip", Gzip::new(bytes))),
+        // A frame, or the skippable frame that `pzstd` starts with.
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            let mut decoder = zstd::Decoder::new(bytes)?;
+            decoder.window_log_max(limits::ZSTD_WINDOW.ilog2())?;
+            Box::new(Unpack("zstd", decoder))
+        }
+        _ => Box::new(bytes),
+    })
 }
 
 /// A decoder, with the name of its format for its errors.
@@ -216,6 +195,7 @@ impl<R: Read> Read for Unpack<R> {
     }
 }
 
+/// Compressed data cannot be unpacked, which is a fault of the file.
 #[derive(Debug)]
 pub(crate) struct BadCompression(pub(crate) String);
 

@@ -5,6 +5,9 @@ use std::io;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
 type Actions = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 
 static ACTIONS: Mutex<Actions> = Mutex::new(BTreeMap::new());
@@ -46,10 +49,7 @@ impl Drop for Cleanup {
 /// Makes a write past a limit on file size fail like any other, where SIGXFSZ would kill.
 pub(crate) fn survive_size_limit() {
     #[cfg(unix)]
-    drop(signal_hook::flag::register(
-        signal_hook::consts::SIGXFSZ,
-        Default::default(),
-    ));
+    drop(signal_hook::flag::register(SIGXFSZ, Default::default()));
 }
 
 fn actions() -> MutexGuard<'static, Actions> {
@@ -64,8 +64,6 @@ fn actions() -> MutexGuard<'static, Actions> {
 
 #[cfg(unix)]
 fn handle_interrupts() -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-
     let hangup = (!is_ignored(SIGHUP)).then_some(SIGHUP);
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].iter().chain(&hangup))?;
     let wait = move || {
@@ -80,8 +78,8 @@ fn handle_interrupts() -> io::Result<()> {
     std::thread::Builder::new().spawn(wait).map(drop)
 }
 
-/// Whether the parent, such as `nohup`, wants `signal` ignored. Only Linux tells safe code, and
-/// elsewhere a draft left behind is the lesser harm.
+/// Whether the parent, such as `nohup`, wants `signal` ignored. Without `unsafe`, only Linux can
+/// be asked. Elsewhere assume so: to leave a temporary file is better than to stop such a job.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

@@ -16,19 +16,19 @@ const MIB: usize = 1024 * KIB;
 pub(crate) const HEADER_SIZE: usize = 4 * MIB;
 
 /// How far the parser looks beyond damage. GHC's blocks hold 2 MiB.
-/// Past it: The search moves on by that much. A live stream is held up after damage until that much
-/// more has come, or the log ends.
+/// Past it: The search moves on by that much. After damage in a live stream, output waits until
+/// that much more has come, or the log ends.
 pub(crate) const LOOK_AHEAD: usize = 4 * MIB;
 
-/// Events in a row in the middle of another event.
-/// Past it: They count as ordinary damage, and the host is lost.
+/// The events in a row that were written into the middle of another event.
+/// Past it: They count as ordinary damage, and the event around them is lost.
 pub(crate) const SPLICED_EVENTS: usize = 16;
 
 /// One record of undecodable bytes.
 /// Past it: The rest comes in further records.
 pub(crate) const UNDECODABLE_PIECE: usize = 64 * KIB;
 
-/// A block that the library's `Writer::new` holds back to learn its size.
+/// A block that the library's `Writer::new` keeps in memory until its size is known.
 /// Past it: An error. `Writer::seekable` and the commands have no such limit.
 pub(crate) const BUFFERED_BLOCK: usize = 32 * MIB;
 
@@ -49,8 +49,8 @@ pub(crate) const BLANK_LINES: usize = 1_000_000;
 /// Past it: The file is refused.
 pub(crate) const DEEP_PROFILE: usize = 1024 * MIB;
 
-/// The memory in which `show` sorts by time. It fills one half while it stores the other.
-/// Past it: It goes on in a temporary file, from the first full half on.
+/// The memory in which `show` sorts by time. It fills one half while it writes the other to disk.
+/// Past it: It uses a temporary file, as soon as one half is full.
 pub(crate) const SORT_MEMORY: usize = 16 * MIB;
 
 // check, explain and repair
@@ -59,8 +59,8 @@ pub(crate) const SORT_MEMORY: usize = 16 * MIB;
 /// Past it: The rest are counted.
 pub(crate) const OFFSETS_PER_CODE: usize = 10;
 
-/// The bytes that a diagnostic shows of those that it points at.
-/// Past it: None is shown, since they may be text. `explain --at` shows them.
+/// The bytes of the file that a diagnostic quotes.
+/// Past it: None is quoted, since they may be private text. `explain --at` shows them.
 pub(crate) const EXCERPT: usize = 4;
 
 /// The capabilities that the ordering rules follow.
@@ -75,8 +75,9 @@ pub(crate) const ID_SET_MEMORY: usize = 8 * MIB;
 /// Past it: The note `ordering-incomplete`.
 pub(crate) const ORDERED_NAMES: usize = 50_000;
 
-/// The memory for each of three lists of what threads did, beside 2.5 MiB of buffers.
-/// Past it: It goes on in a temporary file.
+/// The memory in which the ordering rules store when threads were created and ran. There are
+/// three such stores, each with another 2.5 MiB of buffers.
+/// Past it: The store moves to a temporary file.
 pub(crate) const RUNS_MEMORY: usize = 4 * MIB;
 
 /// `explain --context`.
@@ -139,7 +140,7 @@ pub(crate) const CENSUS_MEMORY: usize = 256 * MIB;
 /// Past it: The rest is not compared.
 pub(crate) const BAND_NAME: usize = KIB;
 
-/// The cases of a contradiction that are described.
+/// The examples that are listed for one contradiction.
 /// Past it: The rest are counted.
 pub(crate) const CASES_LISTED: usize = 20;
 
@@ -187,7 +188,7 @@ pub(crate) const PROBE_OUTPUT: usize = 16 * MIB;
 /// Past it: It is stopped, and fails the vector.
 pub(crate) const IMPLEMENTATION_OUTPUT: usize = 16 * MIB;
 
-/// Time-outs that are no known failures.
+/// The time-outs that are not listed as known failures.
 /// Past it: No more vectors are run.
 pub(crate) const TIMEOUTS: usize = 4;
 

@@ -56,11 +56,8 @@ impl<'a> Lines<'a> {
         } else {
             self.joined.clear();
             let mut bounded = self.source.by_ref().take(self.limit as u64 + 1);
-            if bounded
-                .read_until(b'\n', &mut self.joined)
-                .map_err(LineError::Io)?
-                == 0
-            {
+            let read = bounded.read_until(b'\n', &mut self.joined);
+            if read.map_err(LineError::Io)? == 0 {
                 return Ok(None);
             }
             self.joined.strip_suffix(b"\n").unwrap_or(&self.joined)
@@ -74,9 +71,8 @@ impl<'a> Lines<'a> {
             self.blanks += 1;
         } else {
             let lines = counted(limits::BLANK_LINES, "blank line");
-            return Err(LineError::Io(io::Error::other(format!(
-                "it has more than {lines} in a row"
-            ))));
+            let message = format!("it has more than {lines} in a row");
+            return Err(LineError::Io(io::Error::other(message)));
         }
         Ok(Some(line.strip_suffix(b"\r").unwrap_or(line)))
     }

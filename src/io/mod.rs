@@ -20,6 +20,8 @@ pub(crate) mod interrupt;
 #[cfg(feature = "cli")]
 pub(crate) mod lines;
 #[cfg(feature = "cli")]
+pub(crate) mod merge;
+#[cfg(feature = "cli")]
 pub(crate) mod output;
 #[cfg(feature = "cli")]
 pub(crate) mod printer;

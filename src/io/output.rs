@@ -1,12 +1,13 @@
 //! Writes an output whole or not at all, and never over an input.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, IsTerminal, Seek, Write};
+use std::io::{self, ErrorKind, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
+use self::identity::{is_same_file, is_stdout};
 use super::input::{display_name, is_standard_stream};
 use super::interrupt::{self, Cleanup};
 
@@ -24,32 +25,25 @@ enum Draft {
         _cleanup: Cleanup,
     },
     /// To be copied to what cannot be replaced: a device, a FIFO, or standard output for `None`.
-    Spooled {
-        file: File,
-        destination: Option<PathBuf>,
-    },
+    Copied(File, Option<PathBuf>),
 }
 
 impl Output {
     /// Starts to write `path`, or standard output for `-`. Refuses a path that is one of `inputs`.
     pub(crate) fn create(path: &Path, inputs: &[&Path]) -> Result<Output> {
         let is_standard = is_standard_output(path);
-        let name = if is_standard {
-            "standard output".into()
-        } else {
-            display_name(path)
+        let name = match is_standard {
+            true => "standard output".into(),
+            false => display_name(path),
         };
-        if inputs
-            .iter()
-            .any(|input| identity::is_same_file(input, path))
-        {
-            bail!("{name} is also the input; choose another name for the output");
-        }
-        if is_standard && io::stdout().is_terminal() {
-            bail!(
-                "{name} is a terminal, which these bytes could upset; redirect it, or name a file"
-            );
-        }
+        ensure!(
+            !inputs.iter().any(|input| is_same_file(input, path)),
+            "{name} is also the input; choose another name for the output"
+        );
+        ensure!(
+            !(is_standard && io::stdout().is_terminal()),
+            "{name} is a terminal, which these bytes could upset; redirect it, or name a file"
+        );
         let draft = Draft::new(path).with_context(|| format!("cannot write {name}"))?;
         Ok(Output { name, draft })
     }
@@ -57,10 +51,8 @@ impl Output {
     /// Writes `bytes` as the whole of `path`.
     pub(crate) fn write_whole(path: &Path, inputs: &[&Path], bytes: &[u8]) -> Result<()> {
         let mut output = Output::create(path, inputs)?;
-        output
-            .file()
-            .write_all(bytes)
-            .with_context(|| output.cannot_write())?;
+        let written = output.file().write_all(bytes);
+        written.with_context(|| output.cannot_write())?;
         output.commit()
     }
 
@@ -68,7 +60,7 @@ impl Output {
     pub(crate) fn file(&mut self) -> &mut File {
         match &mut self.draft {
             Draft::Beside { file, .. } => file.as_file_mut(),
-            Draft::Spooled { file, .. } => file,
+            Draft::Copied(file, _) => file,
         }
     }
 
@@ -91,24 +83,18 @@ impl Output {
 impl Draft {
     fn new(path: &Path) -> io::Result<Draft> {
         if is_standard_output(path) {
-            return Ok(Draft::Spooled {
-                file: tempfile::tempfile()?,
-                destination: None,
-            });
+            return Ok(Draft::Copied(tempfile::tempfile()?, None));
         }
         let existing = fs::metadata(path).ok();
         // Replace the file that a symbolic link leads to, not the link.
         let replaceable = match &existing {
             None => Some(std::path::absolute(through_links(path)?)?),
-            Some(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(metadata) if metadata.is_dir() => return Err(ErrorKind::IsADirectory.into()),
             // An open file that has lost its name has no such path.
             Some(metadata) => fs::canonicalize(path).ok().filter(|_| metadata.is_file()),
         };
         let Some(destination) = replaceable else {
-            return Ok(Draft::Spooled {
-                file: tempfile::tempfile()?,
-                destination: Some(path.to_owned()),
-            });
+            return Ok(Draft::Copied(tempfile::tempfile()?, Some(path.into())));
         };
         let folder = destination.parent().unwrap_or(Path::new("."));
         let (file, _cleanup) = interrupt::make_undoable(|| {
@@ -137,31 +123,23 @@ impl Draft {
                 file,
                 destination,
                 _cleanup,
-            } => file
-                .persist(destination)
-                .map(drop)
-                .map_err(|failure| failure.error),
-            Draft::Spooled {
-                mut file,
-                destination,
-            } => {
+            } => drop(file.persist(destination)?),
+            Draft::Copied(mut file, None) => {
                 file.rewind()?;
-                let Some(path) = destination else {
-                    let mut out = io::stdout().lock();
-                    return io::copy(&mut file, &mut out).and_then(|_| out.flush());
-                };
-                match io::copy(
-                    &mut file,
-                    &mut OpenOptions::new().write(true).truncate(true).open(path)?,
-                ) {
-                    // Only the reader of standard output may stop early.
-                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                        Err(io::Error::other("its reader stopped before the end"))
-                    }
-                    copied => copied.map(drop),
-                }
+                io::copy(&mut file, &mut io::stdout().lock())?;
+                io::stdout().flush()?;
+            }
+            Draft::Copied(mut file, Some(path)) => {
+                file.rewind()?;
+                let mut out = OpenOptions::new().write(true).truncate(true).open(path)?;
+                // Only the reader of standard output may stop early.
+                io::copy(&mut file, &mut out).map_err(|error| match error.kind() {
+                    ErrorKind::BrokenPipe => io::Error::other("its reader stopped before the end"),
+                    _ => error,
+                })?;
             }
         }
+        Ok(())
     }
 }
 
@@ -180,7 +158,7 @@ fn through_links(path: &Path) -> io::Result<PathBuf> {
 
 /// Whether `path` is `-`, or another name of standard output, such as `/dev/stdout`.
 pub(crate) fn is_standard_output(path: &Path) -> bool {
-    is_standard_stream(path) || identity::is_stdout(path)
+    is_standard_stream(path) || is_stdout(path)
 }
 
 /// Compares files by identity, so that links and redirected standard streams are seen through.
@@ -192,7 +170,7 @@ mod identity {
     use std::os::unix::fs::{FileTypeExt, MetadataExt};
     use std::path::Path;
 
-    use super::is_standard_stream;
+    use crate::io::input::is_standard_stream;
 
     pub(super) fn is_same_file(input: &Path, output: &Path) -> bool {
         let input = metadata(input, io::stdin()).filter(Metadata::is_file);
@@ -203,20 +181,17 @@ mod identity {
         // Any number of things may be sent to /dev/null.
         let can_clash =
             |named: &Metadata| !named.file_type().is_char_device() || io::stdout().is_terminal();
-        are_one(
-            fs::metadata(path).ok().filter(can_clash),
-            metadata(Path::new("-"), io::stdout()),
-        )
+        let named = fs::metadata(path).ok().filter(can_clash);
+        are_one(named, metadata(Path::new("-"), io::stdout()))
     }
 
+    /// The metadata of `path`, or of `stream` for `-`.
     fn metadata(path: &Path, stream: impl AsFd) -> Option<Metadata> {
-        if is_standard_stream(path) {
-            File::from(stream.as_fd().try_clone_to_owned().ok()?)
-                .metadata()
-                .ok()
-        } else {
-            fs::metadata(path).ok()
+        if !is_standard_stream(path) {
+            return fs::metadata(path).ok();
         }
+        let file = File::from(stream.as_fd().try_clone_to_owned().ok()?);
+        file.metadata().ok()
     }
 
     fn are_one(a: Option<Metadata>, b: Option<Metadata>) -> bool {

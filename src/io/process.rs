@@ -1,17 +1,20 @@
 //! Runs another program with bounded time and output, and leaves no process behind.
 
 use std::io::{self, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
 use super::interrupt::{self, Cleanup};
 
-/// The longest wait between two looks at whether the program has ended.
+/// The longest wait before checking again whether the program has ended.
 const POLL: Duration = Duration::from_millis(20);
 
-/// How long output is awaited after the end. Only a process that left the group can hold it up.
+/// How long to wait for output after the end. Only a process that left the group can delay it.
 const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +55,7 @@ impl Ending {
     }
 }
 
-/// Reads on from a subject: "the decoder timed out".
+/// Completes a sentence, as in "the decoder timed out".
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -84,42 +87,37 @@ pub(crate) fn run(
     input: Option<&[u8]>,
     bounds: Bounds,
 ) -> io::Result<Finished> {
-    let stdin = input.map_or_else(Stdio::null, |_| Stdio::piped());
+    let (sender, pieces) = mpsc::sync_channel(4);
     command
-        .stdin(stdin)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut group = Group::spawn(&mut command)?;
+        .stdin(input.map_or(Ok(Stdio::null()), pipe_from)?)
+        .stdout(pipe_to(0, sender.clone())?)
+        .stderr(pipe_to(1, sender)?);
+    let group = Group::spawn(command)?;
     let started = Instant::now();
-    if let Some((mut stdin, input)) = group.leader.stdin.take().zip(input.map(<[u8]>::to_vec)) {
-        // A program need not read all of its input.
-        thread::Builder::new().spawn(move || drop(stdin.write_all(&input)))?;
-    }
-    let mut output = Capture::of(&mut group.leader, bounds.output)?;
+    let mut output = Capture {
+        pieces,
+        streams: Default::default(),
+        limit: bounds.output,
+    };
 
     let mut pause = Duration::from_micros(50);
-    let ending = loop {
-        if !output.receive(POLL) {
+    let mut ending = loop {
+        if !output.receive() {
             thread::sleep(pause);
             pause = POLL.min(2 * pause);
         }
-        if let Some(status) = group.leader.try_wait()? {
+        if let Some(status) = lock(&group.leader).try_wait()? {
             break Ending::of(status);
-        } else if output.is_full() {
-            break Ending::TooMuchOutput;
-        } else if started.elapsed() >= bounds.time {
+        } else if output.is_full() || started.elapsed() >= bounds.time {
             break Ending::TimedOut;
         }
     };
     drop(group);
     let ended = Instant::now();
-    while !output.is_full() && ended.elapsed() < GRACE && output.receive(POLL) {}
-
-    let ending = if output.is_full() {
-        Ending::TooMuchOutput
-    } else {
-        ending
-    };
+    while !output.is_full() && ended.elapsed() < GRACE && output.receive() {}
+    if output.is_full() {
+        ending = Ending::TooMuchOutput;
+    }
     let [stdout, stderr] = output.streams;
     Ok(Finished {
         ending,
@@ -130,18 +128,18 @@ pub(crate) fn run(
 
 /// A program and whatever it starts, all killed when this is dropped.
 struct Group {
-    leader: Child,
+    leader: Arc<Mutex<Box<dyn ChildWrapper>>>,
     _cleanup: Cleanup,
 }
 
 impl Group {
-    fn spawn(command: &mut Command) -> io::Result<Group> {
+    fn spawn(command: Command) -> io::Result<Group> {
+        let mut command = CommandWrap::from(command);
         #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
+        command.wrap(process_wrap::std::ProcessGroup::leader());
         let (leader, _cleanup) = interrupt::make_undoable(|| {
-            let leader = command.spawn()?;
-            let id = leader.id();
-            Ok((leader, move || kill_group(id)))
+            let leader = Arc::new(Mutex::new(command.spawn()?));
+            Ok((leader.clone(), move || drop(lock(&leader).start_kill())))
         })?;
         Ok(Group { leader, _cleanup })
     }
@@ -149,26 +147,19 @@ impl Group {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        kill_group(self.leader.id());
-        drop(self.leader.kill());
-        drop(self.leader.wait());
+        // It fails if the group is empty already.
+        drop(lock(&self.leader).kill());
     }
 }
 
-#[cfg(unix)]
-fn kill_group(id: u32) {
-    use rustix::process::{Pid, Signal, kill_process_group};
-
-    // It fails if the group is empty already.
-    let _ = Pid::from_raw(id.cast_signed()).map(|group| kill_process_group(group, Signal::KILL));
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
-
-#[cfg(not(unix))]
-fn kill_group(_: u32) {}
 
 /// A piece of standard output (0) or standard error (1).
 type Piece = (usize, Vec<u8>);
 
+/// What a program has printed so far.
 struct Capture {
     pieces: Receiver<Piece>,
     streams: [Vec<u8>; 2],
@@ -176,20 +167,9 @@ struct Capture {
 }
 
 impl Capture {
-    fn of(child: &mut Child, limit: usize) -> io::Result<Capture> {
-        let (sender, pieces) = mpsc::sync_channel(4);
-        forward(0, child.stdout.take(), sender.clone())?;
-        forward(1, child.stderr.take(), sender)?;
-        Ok(Capture {
-            pieces,
-            streams: Default::default(),
-            limit,
-        })
-    }
-
-    /// Waits a while for one piece, and says whether more may come.
-    fn receive(&mut self, patience: Duration) -> bool {
-        match self.pieces.recv_timeout(patience) {
+    /// Waits a moment for one piece, and says whether more may come.
+    fn receive(&mut self) -> bool {
+        match self.pieces.recv_timeout(POLL) {
             Ok((stream, bytes)) => self.streams[stream].extend(bytes),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return false,
@@ -202,23 +182,27 @@ impl Capture {
     }
 }
 
-fn forward(
-    stream: usize,
-    pipe: Option<impl Read + Send + 'static>,
-    sender: SyncSender<Piece>,
-) -> io::Result<()> {
-    let Some(mut pipe) = pipe else { return Ok(()) };
-    let copy = move || {
-        let mut buffer = vec![0; 64 * 1024];
+/// A pipe from which a program can read as much of `input` as it likes.
+fn pipe_from(input: &[u8]) -> io::Result<Stdio> {
+    let ((reader, mut writer), input) = (io::pipe()?, input.to_vec());
+    thread::Builder::new().spawn(move || drop(writer.write_all(&input)))?;
+    Ok(reader.into())
+}
+
+/// A pipe that passes whatever a program writes to it on to `sender`.
+fn pipe_to(stream: usize, sender: SyncSender<Piece>) -> io::Result<Stdio> {
+    let (mut reader, writer) = io::pipe()?;
+    let mut buffer = vec![0; 64 * 1024];
+    thread::Builder::new().spawn(move || {
         loop {
-            match pipe.read(&mut buffer) {
+            match reader.read(&mut buffer) {
                 Ok(count @ 1..) if sender.send((stream, buffer[..count].to_vec())).is_ok() => {}
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 _ => return,
             }
         }
-    };
-    thread::Builder::new().spawn(copy).map(drop)
+    })?;
+    Ok(writer.into())
 }
 
 #[cfg(all(test, unix))]
@@ -259,13 +243,13 @@ mod tests {
 
     #[test]
     fn a_process_in_the_background_does_not_outlive_the_run() {
-        let (mut held, holder) = io::pipe().unwrap();
+        let (mut reader, writer) = io::pipe().unwrap();
         let mut command = shell("sleep 600 &");
-        command.stdout(holder);
-        let mut group = Group::spawn(&mut command).unwrap();
-        group.leader.wait().unwrap();
-        drop((group, command));
+        command.stdout(writer);
+        let group = Group::spawn(command).unwrap();
+        lock(&group.leader).wait().unwrap();
+        drop(group);
         // The pipe closes only when `sleep` is gone.
-        assert_eq!(held.read(&mut [0]).unwrap(), 0);
+        assert_eq!(reader.read(&mut [0]).unwrap(), 0);
     }
 }

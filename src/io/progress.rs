@@ -1,6 +1,6 @@
 //! A progress bar that appears only on a terminal, and only once work has taken a while.
 
-use std::io::{self, IsTerminal, Read, Seek, Write};
+use std::io::{self, IsTerminal, Seek, Write};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
@@ -18,7 +18,7 @@ impl Progress {
         Progress(Arc::new(ProgressBar::hidden()))
     }
 
-    /// Counts the bytes of the files given to [`Progress::track`].
+    /// Counts the bytes read of the inputs that are opened with it.
     pub(crate) fn of_bytes() -> Progress {
         Progress::new(0, "{wide_bar} {bytes} of {total_bytes}, {eta} left")
     }
@@ -37,10 +37,8 @@ impl Progress {
             let later = Arc::downgrade(&bar);
             thread::spawn(move || {
                 thread::sleep(DELAY);
-                if let Some(bar) = later
-                    .upgrade()
-                    .filter(|bar| bar.length() != Some(0) && !bar.is_finished())
-                {
+                let Some(bar) = later.upgrade() else { return };
+                if bar.length() != Some(0) && !bar.is_finished() {
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
             });
@@ -60,15 +58,6 @@ impl Progress {
             in_the_way: (!is_stored).then(|| Arc::clone(&self.0)),
         }
     }
-
-    pub(crate) fn track(
-        &self,
-        source: impl Read + Send + 'static,
-        len: u64,
-    ) -> Box<dyn Read + Send> {
-        self.0.inc_length(len);
-        Box::new(self.0.wrap_read(source))
-    }
 }
 
 impl Drop for Progress {
@@ -78,6 +67,7 @@ impl Drop for Progress {
 }
 
 struct Stdout {
+    /// The bar to clear before the first write.
     in_the_way: Option<Arc<ProgressBar>>,
 }
 

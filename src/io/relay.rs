@@ -7,9 +7,9 @@ use std::thread::{Builder, JoinHandle, scope};
 
 use super::cache::to_cache_line;
 
-/// Large enough to repay waking a thread, and small enough to stay in the cache.
+/// Large enough to be worth waking a thread for, and small enough to stay in the cache.
 pub(super) const CHUNK: usize = 512 * 1024;
-/// So many chunks in hand let either thread be late for a moment.
+/// With this many buffers in reserve, neither thread waits if the other is late for a moment.
 pub(super) const SPARES: usize = 4;
 
 /// A thread that owns an `S`, and fills or empties each buffer that it is given, in order.
@@ -28,15 +28,15 @@ struct Job<T, S> {
 }
 
 impl<T, S> Job<T, S> {
-    /// Says whether to go on.
-    fn take(&mut self, mut buffer: T) -> bool {
+    /// Works on one buffer, and says whether to go on.
+    fn process(&mut self, mut buffer: T) -> bool {
         let result = (self.work)(&mut self.state, &mut buffer).map(|()| buffer);
         let has_failed = result.is_err();
         self.done.send(result).is_ok() && !has_failed
     }
 
     fn complete(mut self) -> S {
-        while self.to_do.recv().is_ok_and(|buffer| self.take(buffer)) {}
+        while self.to_do.recv().is_ok_and(|buffer| self.process(buffer)) {}
         self.state
     }
 }
@@ -65,12 +65,10 @@ impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
             to_do,
             done: give_back,
         };
+        // The job follows the thread, since a thread that fails to start would drop it.
         let (hand_over, handed) = channel();
         let worker = match thread.spawn(move || handed.recv().ok().map(Job::complete)) {
-            Ok(thread) => hand_over
-                .send(job)
-                .map(|()| thread)
-                .map_err(|unsent| unsent.0),
+            Ok(thread) => hand_over.send(job).map(|()| thread).map_err(|job| job.0),
             Err(_) => Err(job),
         };
         Relay {
@@ -85,7 +83,7 @@ impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
         let stopped = || io::Error::other("the work stopped at an earlier failure");
         if let Err(job) = &mut self.worker {
             let next = job.to_do.try_recv().map_err(|_| stopped())?;
-            job.take(next);
+            job.process(next);
         }
         let done = self.done.recv().map_err(|_| stopped())??;
         // If the thread has failed since, a later call says so.
@@ -141,10 +139,8 @@ impl<R: Read + Send + 'static> ReadAhead<R> {
             chunk.fill(source);
             Ok(())
         });
-        ReadAhead {
-            relay,
-            chunk: Chunk::default(),
-        }
+        let chunk = Chunk::default();
+        ReadAhead { relay, chunk }
     }
 }
 
@@ -201,15 +197,13 @@ impl<W: Write + Send + 'static> WriteBehind<W> {
             return Ok(());
         }
         if let Some(output) = self.output.take() {
-            self.relay = Some(Relay::start(
-                output,
-                vec![Vec::new(); SPARES],
-                |output, bytes| output.write_all(bytes).map(|()| bytes.clear()),
-            ));
+            let spares = vec![Vec::new(); SPARES];
+            self.relay = Some(Relay::start(output, spares, |output, bytes| {
+                output.write_all(bytes).map(|()| bytes.clear())
+            }));
         }
-        self.relay
-            .as_mut()
-            .map_or(Ok(()), |relay| relay.exchange(&mut self.pending))
+        let relay = self.relay.as_mut();
+        relay.map_or(Ok(()), |relay| relay.exchange(&mut self.pending))
     }
 
     /// Returns the output, with everything written to it.

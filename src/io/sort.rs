@@ -1,19 +1,18 @@
-//! A stable sort by time in bounded memory: sorted runs in a temporary file, and their merge.
+//! A stable sort by time in bounded memory: batches are sorted, stored in a file, and merged.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
-use std::ops::Range;
 
 use super::cursor::Cursor;
 use super::limits;
+use super::merge::{Item, Merge, Places};
 use super::relay::{CHUNK, Relay, SPARES};
 
 /// Before each item: its time, and its length.
 const PREFIX: usize = 12;
-/// A GC's backdated end is moved back this far at once, which leaves long runs for the sort.
-const NUDGE: usize = 16;
+/// An item that is at most this many places late, such as the backdated end of a collection, is
+/// put in its place at once. That leaves long sorted stretches, on which the sort is fast.
+const NEARBY: usize = 16;
 
 /// Collects items, each a time and some bytes, and gives them back by time. Ties keep their order.
 ///
@@ -22,7 +21,7 @@ pub(crate) struct Sorter {
     /// For each of the two batches: the one that is being filled, and the one that is being stored.
     memory: usize,
     batch: Batch,
-    spill: Option<Relay<Batch, Runs>>,
+    spill: Option<Relay<Batch, Stored>>,
 }
 
 #[derive(Default)]
@@ -33,9 +32,9 @@ struct Batch {
 }
 
 /// Sorted batches, one after another.
-struct Runs {
+struct Stored {
     file: BufWriter<File>,
-    places: Vec<Range<u64>>,
+    places: Vec<Places>,
 }
 
 impl Sorter {
@@ -56,9 +55,9 @@ impl Sorter {
     pub(crate) fn push<const N: usize>(&mut self, time: u64, parts: [&[u8]; N]) -> io::Result<()> {
         let Batch { items, index } = &mut self.batch;
         let len: usize = parts.iter().map(|part| part.len()).sum();
-        let recent = index.iter().rev().take(NUDGE);
+        let recent = index.iter().rev().take(NEARBY);
         let later = recent.take_while(|&&(other, _)| other > time).count();
-        let place = index.len() - if later < NUDGE { later } else { 0 };
+        let place = index.len() - if later < NEARBY { later } else { 0 };
         index.push((time, items.len()));
         if place + 1 < index.len() {
             index[place..].rotate_right(1);
@@ -67,7 +66,7 @@ impl Sorter {
         items.extend_from_slice(&(len as u32).to_be_bytes());
         parts.iter().for_each(|part| items.extend_from_slice(part));
         if items.len() + size_of_val(&index[..]) >= self.memory {
-            self.spill().map_err(of_storage)
+            self.spill().map_err(storage_error)
         } else {
             Ok(())
         }
@@ -82,16 +81,30 @@ impl Sorter {
         let Some(spill) = self.spill.take() else {
             return last.drain(|time, item| visit(time, &item[PREFIX..]));
         };
-        let merge = spill.finish().and_then(|mut runs| {
-            runs.add(&mut last)?;
+        let merge = spill.finish().and_then(|mut stored| {
+            stored.add(&mut last)?;
             drop(last);
-            Merge::new(runs, self.memory)
+            let piece = (self.memory / stored.places.len()).clamp(PREFIX, 128 * 1024);
+            let mut file = stored.file.into_inner()?;
+            Merge::new(stored.places, piece, move |offset, buffer: &mut [u8]| {
+                file.seek(SeekFrom::Start(offset))?;
+                file.read_exact(buffer)
+            })
         });
-        let spares = vec![Vec::new(); SPARES];
-        let mut merged = Relay::start(merge.map_err(of_storage)?, spares, Merge::fill);
+        let (merge, spares) = (merge.map_err(storage_error)?, vec![Vec::new(); SPARES]);
+        let mut merged = Relay::start(merge, spares, |merge, items| {
+            items.clear();
+            merge.take_while(|_, _: &Time, item| {
+                let has_room = items.len() < CHUNK;
+                if has_room {
+                    items.extend_from_slice(item);
+                }
+                has_room
+            })
+        });
         let mut items = Vec::new();
         loop {
-            merged.exchange(&mut items).map_err(of_storage)?;
+            merged.exchange(&mut items).map_err(storage_error)?;
             if items.is_empty() {
                 return Ok(());
             }
@@ -109,20 +122,18 @@ impl Sorter {
             Some(spill) => spill,
             none => {
                 let file = BufWriter::with_capacity(CHUNK, tempfile::tempfile()?);
-                let runs = Runs {
-                    file,
-                    places: Vec::new(),
-                };
-                none.insert(Relay::start(runs, [Batch::default()], Runs::add))
+                let places = Vec::new();
+                let stored = Stored { file, places };
+                none.insert(Relay::start(stored, [Batch::default()], Stored::add))
             }
         };
         spill.exchange(&mut self.batch)
     }
 }
 
-/// Tells a failure of the temporary file from one of the output.
+/// Says that it was the temporary file that failed, and not the output.
 #[cold]
-fn of_storage(error: io::Error) -> io::Error {
+fn storage_error(error: io::Error) -> io::Error {
     io::Error::other(format!(
         "cannot use a temporary file to sort by time; set TMPDIR, or use `--file-order`: {error}"
     ))
@@ -141,10 +152,11 @@ impl Batch {
     }
 }
 
-impl Runs {
+impl Stored {
     fn add(&mut self, batch: &mut Batch) -> io::Result<()> {
-        let start = self.places.last().map_or(0, |run| run.end);
-        self.places.push(start..start + batch.items.len() as u64);
+        let start = self.file.stream_position()?;
+        let place = start..start + batch.items.len() as u64;
+        self.places.push(Places::from([place]));
         batch.drain(|_, item| self.file.write_all(item))
     }
 }
@@ -156,90 +168,20 @@ fn prefix(bytes: &[u8]) -> Option<(u64, usize)> {
     Some((cursor.u64()?, PREFIX + cursor.u32()? as usize))
 }
 
-struct Merge {
-    file: File,
-    runs: Vec<Run>,
-    /// The next time in each run, with the run's number, so that earlier runs win ties.
-    heads: BinaryHeap<Reverse<(u64, usize)>>,
-}
+/// All that the merge needs to know of an item.
+#[derive(Default)]
+struct Time(u64);
 
-impl Merge {
-    fn new(runs: Runs, memory: usize) -> io::Result<Merge> {
-        let chunk = (memory / runs.places.len()).clamp(PREFIX, 128 * 1024);
-        let start = |unread| Run {
-            unread,
-            chunk,
-            buffer: Vec::new(),
-            start: 0,
-        };
-        let mut merge = Merge {
-            file: runs.file.into_inner()?,
-            runs: runs.places.into_iter().map(start).collect(),
-            heads: BinaryHeap::new(),
-        };
-        for (number, run) in merge.runs.iter_mut().enumerate() {
-            let head = run.peek(&merge.file)?;
-            merge
-                .heads
-                .extend(head.map(|(time, _)| Reverse((time, number))));
-        }
-        Ok(merge)
+impl Item for Time {
+    #[inline]
+    fn decode_next(&mut self, bytes: &[u8]) -> Option<usize> {
+        let (time, len) = prefix(bytes).filter(|&(_, len)| len <= bytes.len())?;
+        self.0 = time;
+        Some(len)
     }
 
-    /// Replaces `items` with about a chunk of the next ones, or with none at the end.
-    fn fill(&mut self, items: &mut Vec<u8>) -> io::Result<()> {
-        items.clear();
-        while items.len() < CHUNK
-            && let Some(Reverse((_, number))) = self.heads.pop()
-        {
-            let rival = self
-                .heads
-                .peek()
-                .map_or((u64::MAX, usize::MAX), |&Reverse(rival)| rival);
-            let run = &mut self.runs[number];
-            while let Some((time, len)) = run.peek(&self.file)? {
-                if (time, number) > rival || items.len() >= CHUNK {
-                    self.heads.push(Reverse((time, number)));
-                    break;
-                }
-                items.extend_from_slice(&run.buffer[run.start..run.start + len]);
-                run.start += len;
-            }
-        }
-        Ok(())
-    }
-}
-
-struct Run {
-    unread: Range<u64>,
-    chunk: usize,
-    buffer: Vec<u8>,
-    start: usize,
-}
-
-impl Run {
-    /// Makes the next item lie whole at `start`, and returns its time and length.
-    #[inline(always)]
-    fn peek(&mut self, file: &File) -> io::Result<Option<(u64, usize)>> {
-        loop {
-            let buffered = &self.buffer[self.start..];
-            match prefix(buffered) {
-                Some((time, len)) if len <= buffered.len() => return Ok(Some((time, len))),
-                _ if self.unread.is_empty() => return Ok(None),
-                _ => self.refill(file)?,
-            }
-        }
-    }
-
-    #[cold]
-    fn refill(&mut self, mut file: &File) -> io::Result<()> {
-        self.buffer.drain(..std::mem::take(&mut self.start));
-        let kept = self.buffer.len();
-        let count = (self.unread.end - self.unread.start).min(self.chunk as u64);
-        self.buffer.resize(kept + count as usize, 0);
-        file.seek(SeekFrom::Start(self.unread.start))?;
-        self.unread.start += count;
-        file.read_exact(&mut self.buffer[kept..])
+    fn time(&self) -> u128 {
+        self.0.into()
     }
 }
 

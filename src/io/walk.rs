@@ -19,17 +19,14 @@ pub(crate) enum Found {
     Unreadable(Error),
 }
 
-/// What lies under `root`, in order of name, but for hidden and special files.
+/// What lies under `root`, in order of name, except hidden and special files.
 pub(crate) fn walk(root: &Path) -> Vec<(PathBuf, Found)> {
     let (mut found, mut pending) = (Vec::new(), vec![root.to_owned()]);
     let mut searched = HashMap::new();
     while let Some(path) = pending.pop() {
         let what = visit(&path, &mut searched, &mut pending).unwrap_or_else(|error| {
-            let verb = if path.is_symlink() {
-                "follow"
-            } else {
-                "search"
-            };
+            let is_link = path.is_symlink();
+            let verb = if is_link { "follow" } else { "search" };
             let context = format!("cannot {verb} {}", display_name(&path));
             Some(Found::Unreadable(Error::new(error).context(context)))
         });
@@ -50,9 +47,8 @@ fn visit(
     let first = searched.entry(path.canonicalize()?).or_insert(path.into());
     if first != path {
         let (again, first) = (display_name(path), display_name(first));
-        return Ok(Some(Found::Again(format!(
-            "{again} is the same folder as {first}, and is searched once"
-        ))));
+        let sentence = format!("{again} is the same folder as {first}, and is searched once");
+        return Ok(Some(Found::Again(sentence)));
     }
     let names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name()));
     let mut names = names.collect::<io::Result<Vec<_>>>()?;

@@ -60,7 +60,8 @@ mod linux {
     use std::path::Path;
     use std::process::{Child, Command, Stdio};
 
-    use rustix::process::{Pid, Signal, kill_process};
+    use process_wrap::std::ChildWrapper;
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     use tempfile::TempDir;
 
     use super::{LOG, PRINTING, command};
@@ -100,13 +101,13 @@ mod linux {
     }
 
     /// Sends `signal` once the draft exists. The input stays open, so the work cannot be done.
-    fn signal_midway(folder: &Path, child: &mut Child, input: &[u8], signal: Signal) {
+    fn signal_midway(folder: &Path, child: &mut Child, input: &[u8], signal: i32) {
         child.stdin.as_mut().unwrap().write_all(input).unwrap();
         while files_in(folder).len() < 2 {
             assert_eq!(child.try_wait().unwrap(), None);
             std::thread::yield_now();
         }
-        kill_process(Pid::from_child(child), signal).unwrap();
+        child.signal(signal).unwrap();
     }
 
     /// Whether the tests run under `nohup`, which `evlog` inherits.
@@ -117,9 +118,9 @@ mod linux {
 
     #[test]
     fn an_interrupt_leaves_only_the_earlier_file() {
-        let signals = [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129)];
+        let signals = [(SIGINT, 130), (SIGTERM, 143), (SIGHUP, 129)];
         for ((arguments, input), (signal, status)) in writers().into_iter().zip(signals) {
-            if signal == Signal::HUP && ignores_hangups() {
+            if signal == SIGHUP && ignores_hangups() {
                 continue;
             }
             let (folder, mut child) = start_writing("true", arguments);
@@ -134,7 +135,7 @@ mod linux {
     fn work_under_nohup_survives_a_hangup() {
         let log = read(root().join(LOG));
         let (folder, mut child) = start_writing("trap '' HUP", "repair -");
-        signal_midway(folder.path(), &mut child, &log, Signal::HUP);
+        signal_midway(folder.path(), &mut child, &log, SIGHUP);
         assert!(child.wait().unwrap().success());
         assert!(files_in(folder.path()) == [log]);
     }

@@ -6,8 +6,8 @@ const INTRODUCTION: &str = "\
 # Limits
 
 An eventlog may be of any size, and so may its blocks. Only `shrink` holds a log in memory. Compressed input is unpacked as
-it is read, so a limit applies to the unpacked bytes. Temporary files go to `TMPDIR`. Under a lower cap on memory than a
-limit needs, the command fails sooner.
+it is read, so a limit applies to the unpacked bytes. Temporary files go to `TMPDIR`. If the system allows less memory than a
+limit needs, the command fails before it reaches that limit.
 
 The format itself limits an event's payload to 65,535 bytes and a block to 4 GiB, and `encode` refuses more. It also refuses
 JSON that nests 128 deep.

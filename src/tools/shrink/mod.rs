@@ -9,28 +9,26 @@ use self::outline::{Part, assemble, outline};
 use crate::report::Code;
 use crate::tools::fault::faults_of;
 
-/// A large log's events are left out in this many runs at a time, to keep the outline small.
-const RUNS: usize = 4096;
-/// Below this size each event is a part of its own.
-const SMALL: usize = 1 << 20;
+/// From this size on, neighbouring events are left out together, to keep the outline small.
+const LARGE: usize = 1 << 20;
+/// How many such groups of events a large log has.
+const GROUPS: usize = 4096;
 /// Halving stops at this many pieces, once that has stopped helping.
 const MOST_PIECES: usize = 128;
 
-/// The judge of candidates.
-pub(crate) trait Trial {
-    /// Whether `log` still shows the failure. Each log for which it does is smaller than the last.
-    fn still_fails(&mut self, log: &[u8]) -> Result<bool>;
-}
-
-/// Shrinks `log`, which shows the failure, until nothing more can go.
+/// Shrinks `log`, which shows the failure, until nothing more can go. Each candidate for which
+/// `still_fails` is true is smaller than the one before.
 ///
 /// A candidate is tried only if it has no kind of error that `log` lacks, and has one of them if
-/// `log` has any. So the failure cannot slip to damage that shrinking itself has done.
-pub(crate) fn shrink(log: Vec<u8>, trial: &mut impl Trial) -> Result<Vec<u8>> {
+/// `log` has any. So the command cannot start to fail on damage that shrinking itself has done.
+pub(crate) fn shrink(
+    log: Vec<u8>,
+    still_fails: impl FnMut(&[u8]) -> Result<bool>,
+) -> Result<Vec<u8>> {
     let mut search = Search {
         errors: errors_of(&log)?,
         best: log,
-        trial,
+        still_fails,
     };
     loop {
         let before = search.best.len();
@@ -44,10 +42,8 @@ pub(crate) fn shrink(log: Vec<u8>, trial: &mut impl Trial) -> Result<Vec<u8>> {
 }
 
 fn errors_of(log: &[u8]) -> Result<Vec<Code>> {
-    Ok(faults_of(log)?
-        .iter()
-        .map(|finding| finding.first.code)
-        .collect())
+    let faults = faults_of(log)?;
+    Ok(faults.iter().map(|finding| finding.first.code).collect())
 }
 
 /// For each part, the group that it can be left out with.
@@ -70,43 +66,36 @@ fn blocks(parts: &[Part]) -> Vec<Option<usize>> {
 
 fn events(parts: &[Part]) -> Vec<Option<usize>> {
     let mut numbers = 0..;
-    let can_go = |part: &Part| {
-        matches!(
-            part,
-            Part::Run(_) | Part::Event(_) | Part::Splice { .. } | Part::Damage(_)
-        )
+    let group_of = |part: &Part| match part {
+        Part::Events(_) | Part::Event(_) | Part::Splice { .. } | Part::Damage(_) => numbers.next(),
+        _ => None,
     };
-    parts
-        .iter()
-        .map(|part| if can_go(part) { numbers.next() } else { None })
-        .collect()
+    parts.iter().map(group_of).collect()
 }
 
-struct Search<'a, T> {
+struct Search<F> {
     best: Vec<u8>,
     errors: Vec<Code>,
-    trial: &'a mut T,
+    still_fails: F,
 }
 
-impl<T: Trial> Search<'_, T> {
+impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
     fn leave_out(&mut self, grouping: Grouping) -> Result<()> {
         let log = self.best.clone();
-        let parts = outline(&log, run_size(&log));
+        let parts = outline(&log, group_size(&log));
         let groups = grouping(&parts);
         let count = groups.iter().flatten().max().map_or(0, |last| last + 1);
         minimise(count, |kept| {
-            let left = parts
-                .iter()
-                .zip(&groups)
-                .filter(|(_, group)| group.is_none_or(|group| kept[group]));
+            let grouped = parts.iter().zip(&groups);
+            let left = grouped.filter(|(_, group)| group.is_none_or(|group| kept[group]));
             self.offer(&log, left.map(|(part, _)| part))
-        })
-        .map(drop)
+        })?;
+        Ok(())
     }
 
     fn shorten_parts(&mut self) -> Result<()> {
         let log = self.best.clone();
-        let mut parts = outline(&log, run_size(&log));
+        let mut parts = outline(&log, group_size(&log));
         for index in (0..parts.len()).rev() {
             let whole = parts[index].clone();
             let kept = minimise(whole.units(), |kept| {
@@ -118,19 +107,17 @@ impl<T: Trial> Search<'_, T> {
         Ok(())
     }
 
-    /// Makes the log of `parts` the best so far, if it is.
+    /// Keeps the log of `parts` if it is smaller than the best so far and still fails, and says so.
     fn offer<'p>(&mut self, log: &[u8], parts: impl IntoIterator<Item = &'p Part>) -> Result<bool> {
-        // A choice of parts that cannot be written, such as blocks with no declaration, is no log.
-        let Some(candidate) = assemble(log, parts)
-            .ok()
-            .filter(|candidate| candidate.len() < self.best.len())
-        else {
-            return Ok(false);
+        let candidate = match assemble(log, parts) {
+            Ok(candidate) if candidate.len() < self.best.len() => candidate,
+            // Some choices cannot be written, such as blocks without their marker's declaration.
+            _ => return Ok(false),
         };
         let errors = errors_of(&candidate)?;
         let has_same_faults = errors.is_empty() == self.errors.is_empty()
             && errors.iter().all(|code| self.errors.contains(code));
-        let is_better = has_same_faults && self.trial.still_fails(&candidate)?;
+        let is_better = has_same_faults && (self.still_fails)(&candidate)?;
         if is_better {
             self.best = candidate;
         }
@@ -138,16 +125,15 @@ impl<T: Trial> Search<'_, T> {
     }
 }
 
-fn run_size(log: &[u8]) -> usize {
-    if log.len() < SMALL {
-        0
-    } else {
-        log.len() / RUNS
-    }
+fn group_size(log: &[u8]) -> Option<usize> {
+    (log.len() >= LARGE).then_some(log.len() / GROUPS)
 }
 
-/// Delta debugging: which of `count` units have to stay for `holds` to be true.
-fn minimise(count: usize, mut holds: impl FnMut(&[bool]) -> Result<bool>) -> Result<Vec<bool>> {
+/// Delta debugging: which of `count` units have to stay for `still_fails` to be true.
+fn minimise(
+    count: usize,
+    mut still_fails: impl FnMut(&[bool]) -> Result<bool>,
+) -> Result<Vec<bool>> {
     let mut kept = vec![true; count];
     let mut size = count;
     while size > 0 {
@@ -155,18 +141,16 @@ fn minimise(count: usize, mut holds: impl FnMut(&[bool]) -> Result<bool>) -> Res
         let mut has_helped = false;
         for piece in alive.chunks(size).rev() {
             piece.iter().for_each(|&unit| kept[unit] = false);
-            if holds(&kept)? {
+            if still_fails(&kept)? {
                 has_helped = true;
             } else {
                 piece.iter().for_each(|&unit| kept[unit] = true);
             }
         }
-        let is_hopeless = !has_helped && alive.len() / size >= MOST_PIECES;
-        size = if size == 1 || is_hopeless {
-            0
-        } else {
-            size.div_ceil(2)
-        };
+        if size == 1 || (!has_helped && alive.len() / size >= MOST_PIECES) {
+            break;
+        }
+        size = size.div_ceil(2);
     }
     Ok(kept)
 }

@@ -1,4 +1,4 @@
-//! A log as a list of parts that can be left out or shortened, with its framing kept true.
+//! A log as a list of parts that can be left out or shortened, while its lengths stay right.
 
 use std::io;
 use std::ops::Range;
@@ -21,32 +21,28 @@ pub(super) enum Part {
     },
     End,
     /// Neighbouring events of a large log, by their place in it.
-    Run(Range<usize>),
-    Event(OwnedEvent),
-    /// A host event, and the guests that stand `at` bytes into it.
+    Events(Range<usize>),
+    Event(EventBytes),
+    /// An event (the host) with others (the guests) written into it after `at` bytes.
     Splice {
-        host: OwnedEvent,
+        host: EventBytes,
         at: usize,
-        guests: Vec<OwnedEvent>,
+        guests: Vec<EventBytes>,
     },
     Damage(Vec<u8>),
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct OwnedEvent {
+pub(super) struct EventBytes {
     bytes: Vec<u8>,
     frame: Frame,
 }
 
-/// Bytes of an event that can go, in units of `unit`, without harm to its framing.
-#[derive(Clone, Debug)]
-struct Filling {
-    bytes: Range<usize>,
-    unit: usize,
-}
+/// The bytes of one frame of a cost-centre stack.
+const STACK_FRAME: usize = 4;
 
-/// Splits `log` into parts. Events are gathered in runs of about `run_size` bytes, unless that is 0.
-pub(super) fn outline(log: &[u8], run_size: usize) -> Vec<Part> {
+/// Splits `log` into parts. With a `group_size`, events are grouped into about so many bytes.
+pub(super) fn outline(log: &[u8], group_size: Option<usize>) -> Vec<Part> {
     let mut reader = Reader::new(log);
     let mut framing = Framing::default();
     let mut parts = Vec::new();
@@ -65,19 +61,15 @@ pub(super) fn outline(log: &[u8], run_size: usize) -> Vec<Part> {
                 size_error: end.size_error,
             },
             Ok(Record::End(_)) => Part::End,
-            Ok(Record::Event(event)) if run_size == 0 => Part::Event(OwnedEvent {
-                bytes: event.as_bytes().to_vec(),
-                frame: event.frame,
-            }),
             Ok(Record::Event(event)) => {
-                let place =
-                    event.offset() as usize..event.offset() as usize + event.as_bytes().len();
-                match parts.last_mut() {
-                    Some(Part::Run(run)) if run.len() < run_size => {
-                        run.end = place.end;
+                let (bytes, start) = (event.as_bytes(), event.offset() as usize);
+                match (group_size, parts.last_mut()) {
+                    (None, _) => Part::Event(EventBytes::new(bytes, event.frame)),
+                    (Some(size), Some(Part::Events(group))) if group.len() < size => {
+                        group.end = start + bytes.len();
                         continue;
                     }
-                    _ => Part::Run(place),
+                    _ => Part::Events(start..start + bytes.len()),
                 }
             }
             Ok(Record::Undecodable(skipped)) => {
@@ -93,10 +85,7 @@ pub(super) fn outline(log: &[u8], run_size: usize) -> Vec<Part> {
 fn splice(skipped: &Undecodable<'_>, framing: &Framing) -> Option<Part> {
     let event_at = |bytes: &[u8]| {
         let frame = framing.frame(bytes, IpeLength::OneTooLarge).ok()?;
-        Some(OwnedEvent {
-            bytes: bytes[..frame.len].to_vec(),
-            frame,
-        })
+        Some(EventBytes::new(&bytes[..frame.len], frame))
     };
     let (at, end) = skipped.guests?;
     let host = event_at(&[&skipped.bytes[..at], &skipped.bytes[end..]].concat())?;
@@ -126,18 +115,14 @@ pub(super) fn assemble<'a>(
             } => writer.start_block(*marker, surplus, *before_header),
             Part::BlockEnd { size_error } => writer.end_block(*size_error),
             Part::End => writer.write_bytes(&END),
-            Part::Run(place) => writer.write_bytes(&log[place.clone()]),
-            Part::Event(OwnedEvent { bytes, .. }) | Part::Damage(bytes) => {
+            Part::Events(place) => writer.write_bytes(&log[place.clone()]),
+            Part::Event(EventBytes { bytes, .. }) | Part::Damage(bytes) => {
                 writer.write_bytes(bytes)
             }
             Part::Splice { host, at, guests } => {
                 let (front, back) = host.bytes.split_at(*at);
-                let guests = guests.iter().map(|guest| &guest.bytes[..]);
-                [front]
-                    .into_iter()
-                    .chain(guests)
-                    .chain([back])
-                    .try_for_each(|bytes| writer.write_bytes(bytes))
+                let guests: Vec<_> = guests.iter().map(|guest| &guest.bytes[..]).collect();
+                writer.write_bytes(&[front, &guests.concat(), back].concat())
             }
         }?;
     }
@@ -152,7 +137,7 @@ impl Part {
             Part::Header(header) => 2 * header.declarations.len(),
             Part::Event(event) => event.units(),
             Part::Splice { host, guests, .. } => {
-                host.units() + guests.iter().map(OwnedEvent::units).sum::<usize>()
+                host.units() + guests.iter().map(EventBytes::units).sum::<usize>()
             }
             Part::Damage(bytes) => bytes.len(),
             _ => 0,
@@ -165,11 +150,8 @@ impl Part {
             Part::Header(header) => {
                 let (declared, described) = kept.split_at(header.declarations.len());
                 let mut declarations = header.declarations.clone();
-                for (declaration, _) in declarations
-                    .iter_mut()
-                    .zip(described)
-                    .filter(|(_, kept)| !**kept)
-                {
+                let pairs = declarations.iter_mut().zip(described);
+                for (declaration, _) in pairs.filter(|(_, kept)| !**kept) {
                     declaration.description.clear();
                     declaration.extension.clear();
                 }
@@ -197,100 +179,72 @@ impl Part {
 }
 
 fn only<T>(items: impl IntoIterator<Item = T>, kept: &[bool]) -> Vec<T> {
-    items
-        .into_iter()
-        .zip(kept)
+    let pairs = items.into_iter().zip(kept);
+    pairs
         .filter_map(|(item, &kept)| kept.then_some(item))
         .collect()
 }
 
-impl OwnedEvent {
-    fn fillings(&self) -> Vec<Filling> {
-        let Frame {
-            layout,
-            payload_start,
-            fields_end,
-            len,
-            ..
-        } = self.frame;
+impl EventBytes {
+    fn new(bytes: &[u8], frame: Frame) -> Self {
+        let bytes = bytes.to_vec();
+        EventBytes { bytes, frame }
+    }
+
+    /// The stretches that can be shortened, each with the size of its units: text, stacks, and
+    /// whatever follows the last field.
+    fn removable(&self) -> Vec<(Range<usize>, usize)> {
         if !self.frame.is_variable() {
             return Vec::new();
         }
-        let fields = layout
-            .read(&self.bytes[payload_start..])
-            .filter_map(|span| {
-                let (start, end) = (
-                    payload_start + span.bytes.start,
-                    payload_start + span.bytes.end,
-                );
-                match span.field.wire {
-                    Wire::Rest | Wire::RestBut4 => Some(Filling {
-                        bytes: start..end,
-                        unit: 1,
-                    }),
-                    Wire::CStr | Wire::CStrs => Some(Filling {
-                        bytes: start..end.saturating_sub(1),
-                        unit: 1,
-                    }),
-                    Wire::Stack => Some(Filling {
-                        bytes: start + 1..end,
-                        unit: 4,
-                    }),
-                    _ => None,
-                }
-            });
-        fields
-            .chain([Filling {
-                bytes: fields_end..len,
-                unit: 1,
-            }])
-            .collect()
+        let payload = self.frame.payload_start;
+        let spans = self.frame.layout.read(&self.bytes[payload..]);
+        let fields = spans.filter_map(|span| {
+            let (start, end) = (payload + span.bytes.start, payload + span.bytes.end);
+            match span.field.wire {
+                Wire::Rest | Wire::RestBut4 => Some((start..end, 1)),
+                Wire::CStr | Wire::CStrs => Some((start..end.saturating_sub(1), 1)),
+                Wire::Stack => Some((start + 1..end, STACK_FRAME)),
+                _ => None,
+            }
+        });
+        let surplus = (self.frame.fields_end..self.frame.len, 1);
+        let all = fields.chain([surplus]);
+        all.filter(|(place, _)| !place.is_empty()).collect()
     }
 
     fn units(&self) -> usize {
-        self.fillings()
-            .iter()
-            .map(|filling| filling.bytes.len() / filling.unit)
-            .sum()
+        let removable = self.removable().into_iter();
+        removable.map(|(place, unit)| place.len() / unit).sum()
     }
 
     /// Turns a choice of units into one of bytes.
     fn kept_bytes(&self, kept_units: &[bool]) -> Vec<bool> {
         let mut kept = vec![true; self.bytes.len()];
         let mut kept_units = kept_units.iter();
-        for Filling { bytes, unit } in self
-            .fillings()
-            .into_iter()
-            .filter(|filling| !filling.bytes.is_empty())
-        {
-            kept[bytes]
-                .chunks_mut(unit)
-                .zip(&mut kept_units)
-                .for_each(|(bytes, &kept)| bytes.fill(kept));
+        for (place, unit) in self.removable() {
+            for (bytes, &is_kept) in kept[place].chunks_mut(unit).zip(&mut kept_units) {
+                bytes.fill(is_kept);
+            }
         }
         kept
     }
 
     /// The event without some bytes. Its length and depth go down by as much, right or wrong.
     /// The result is for writing only: its frame is out of date.
-    fn with_only(&self, kept: &[bool]) -> OwnedEvent {
+    fn with_only(&self, kept: &[bool]) -> EventBytes {
         let gone = |place: Range<usize>| kept[place].iter().filter(|&&kept| !kept).count();
         let mut bytes = self.bytes.clone();
-        for stack in self
-            .fillings()
-            .into_iter()
-            .filter(|filling| filling.unit == 4)
-        {
-            bytes[stack.bytes.start - 1] -= (gone(stack.bytes.clone()) / 4) as u8;
+        for (place, unit) in self.removable() {
+            if unit == STACK_FRAME {
+                bytes[place.start - 1] -= (gone(place.clone()) / unit) as u8;
+            }
         }
         if self.frame.is_variable() {
             let length =
                 u16::from_be_bytes([bytes[HEAD], bytes[HEAD + 1]]) - gone(0..kept.len()) as u16;
             bytes[HEAD..HEAD + 2].copy_from_slice(&length.to_be_bytes());
         }
-        OwnedEvent {
-            bytes: only(bytes, kept),
-            frame: self.frame,
-        }
+        EventBytes::new(&only(bytes, kept), self.frame)
     }
 }

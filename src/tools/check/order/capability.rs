@@ -1,9 +1,7 @@
 //! A capability does one thing at a time: it runs one thread, collects garbage, or idles.
 
-use std::fmt;
-
-use super::mark::Mark;
-use super::spool::Stint;
+use super::event_ref::EventRef;
+use super::runs::Run;
 use super::threads::Threads;
 use crate::codec::event::{Kind, Payload, StopStatus};
 use crate::codec::frame::Event;
@@ -23,19 +21,19 @@ pub(super) struct Capability {
     number: usize,
     pub(super) activity: Activity,
     /// The event that began the activity.
-    pub(super) began: Mark,
-    /// The event that the next may not precede, unless that one is backdated.
-    pub(super) last: Mark,
-    /// The start of the open collection, while its time is not in doubt.
-    pub(super) gc_start: Option<Mark>,
+    pub(super) began: EventRef,
+    /// The latest event. The next may have an earlier time only if it is backdated.
+    pub(super) last: EventRef,
+    /// The start of the open collection, until some time is found to be wrong.
+    pub(super) gc_start: Option<EventRef>,
     /// When a thread last began to run.
     pub(super) run_start: u64,
-    allocated: Option<(u64, Mark)>,
+    allocated: Option<(u64, EventRef)>,
 }
 
 impl Capability {
     pub(super) fn new(number: usize) -> Capability {
-        let nothing = Mark::new(Kind::Unknown, 0, 0);
+        let nothing = EventRef::new(Kind::Unknown, 0, 0);
         Capability {
             number,
             activity: Activity::Unknown,
@@ -48,7 +46,7 @@ impl Capability {
     }
 
     /// Events may be missing from here on, and the last one may have been wrong.
-    pub(super) fn start_afresh(&mut self) {
+    pub(super) fn forget(&mut self) {
         *self = Capability::new(self.number);
     }
 
@@ -60,7 +58,7 @@ impl Capability {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn event(
         &mut self,
         event: &Event<'_>,
@@ -69,8 +67,8 @@ impl Capability {
         findings: &mut Findings,
     ) {
         use Activity::{Collecting, Idle, Running, Unknown};
-        // Made where it is needed: one that a cold call takes would be copied through memory.
-        let mark = || Mark::new(event.kind(), event.offset(), time);
+        // Made at each use: a single value would be kept in memory for the sake of the cold calls.
+        let here = || EventRef::new(event.kind(), event.offset(), time);
         let (needed, next) = match event.kind() {
             Kind::RunThread => {
                 self.run_start = time;
@@ -78,13 +76,11 @@ impl Capability {
             }
             Kind::StopThread => {
                 let (thread, finishes) = thread_of(event);
+                let run_from = |start| Run::new(thread, start, here(), finishes);
                 if self.activity == Running(thread) {
-                    threads.ran(
-                        self.number,
-                        Stint::new(thread, self.began, mark(), finishes),
-                    );
+                    threads.ran(self.number, run_from(self.began));
                 } else if self.activity == Unknown && finishes {
-                    threads.ran(self.number, Stint::new(thread, mark(), mark(), finishes));
+                    threads.ran(self.number, run_from(here()));
                 }
                 (Running(thread), Idle)
             }
@@ -92,29 +88,30 @@ impl Capability {
             Kind::GcEnd => (Collecting, Idle),
             Kind::GcWork | Kind::GcIdle | Kind::GcDone | Kind::GcStatsGhc => {
                 if !matches!(self.activity, Collecting | Unknown) {
-                    self.contradict(mark(), Collecting, Collecting, findings);
+                    self.report(here(), Collecting, Collecting, findings);
                 }
                 return;
             }
             Kind::CreateThread => {
-                let creation = Stint::new(thread_of(event).0, mark(), mark(), false);
-                return threads.created(self.number, creation);
+                let creation = Run::new(thread_of(event).0, here(), here(), false);
+                return threads.creations.push(self.number, creation);
             }
             Kind::HeapAllocated => return self.allocate(event, findings),
             _ => return,
         };
         if self.activity == needed || self.activity == Unknown {
-            (self.activity, self.began) = (next, mark());
+            (self.activity, self.began) = (next, here());
         } else {
-            self.contradict(mark(), needed, next, findings);
+            self.report(here(), needed, next, findings);
         }
     }
 
-    /// Reports an event that leads from the `needed` activity to the `next`.
+    /// Reports an event that should end the `needed` activity and begin the `next`, although the
+    /// capability is doing something else.
     #[cold]
-    fn contradict(
+    fn report(
         &mut self,
-        mark: Mark,
+        here: EventRef,
         needed: Activity,
         next: Activity,
         findings: &mut Findings,
@@ -127,17 +124,19 @@ impl Capability {
             }
             (_, Running(thread), _) => (Code::CAPABILITY_BUSY, format!("thread {thread} runs")),
             (Collecting, Collecting, _) => {
-                (Code::OUTSIDE_GC, format!("{} comes", mark.kind().name()))
+                (Code::OUTSIDE_GC, format!("{} comes", here.kind().name()))
             }
             (_, Collecting, Running(_)) => (Code::RUN_DURING_GC, "a collection starts".into()),
             (_, Collecting, _) => (Code::UNPAIRED_GC, "a collection starts".into()),
             _ => (Code::UNPAIRED_GC, "a collection ends".into()),
         };
-        let message = format_args!(
-            "{what} on capability {}, which {}",
-            self.number, self.activity
-        );
-        mark.breaks(code, message, Some(self.began), findings);
+        let activity = match self.activity {
+            Running(thread) => &format!("running thread {thread}"),
+            Collecting => "in a collection",
+            Activity::Idle | Activity::Unknown => "idle",
+        };
+        let message = format_args!("{what} on capability {}, which is {activity}", self.number);
+        here.report(code, message, Some(self.began), findings);
         self.activity = Activity::Unknown;
     }
 
@@ -145,25 +144,23 @@ impl Capability {
         let Payload::HeapAllocated(allocated) = event.payload() else {
             return;
         };
-        let (bytes, mark) = (allocated.bytes.0, Mark::of(event));
-        if let Some((before, earlier)) = self.allocated.replace((bytes, mark))
+        let (bytes, here) = (allocated.bytes.0, EventRef::of(event));
+        if let Some((before, earlier)) = self.allocated.replace((bytes, here))
             && bytes < before
         {
             let (number, [before, bytes]) = (self.number, [before, bytes].map(figure));
             let message = format_args!(
                 "capability {number}'s allocation falls from {before} to {bytes} bytes"
             );
-            mark.breaks(Code::ALLOCATION_FALLS, message, Some(earlier), findings);
+            here.report(Code::ALLOCATION_FALLS, message, Some(earlier), findings);
         }
     }
 
     /// The log ends. Of a thread that is still running, only the start is certain.
     pub(super) fn finish(&self, threads: &mut Threads) {
         if let Activity::Running(thread) = self.activity {
-            threads.ran(
-                self.number,
-                Stint::new(thread, self.began, self.began, false),
-            );
+            let run = Run::new(thread, self.began, self.began, false);
+            threads.ran(self.number, run);
         }
     }
 }
@@ -176,10 +173,8 @@ fn thread_of(event: &Event<'_>) -> (u32, bool) {
         let mut fields = Cursor::new(event.payload_bytes());
         let thread = fields.u32().unwrap_or_default();
         let is_stop = event.kind() == Kind::StopThread;
-        return (
-            thread,
-            is_stop && fields.u16() == Some(StopStatus::THREAD_FINISHED.0),
-        );
+        let finishes = is_stop && fields.u16() == Some(StopStatus::THREAD_FINISHED.0);
+        return (thread, finishes);
     }
     let (thread, finishes) = match event.payload() {
         Payload::CreateThread(create) => (create.thread, false),
@@ -189,14 +184,4 @@ fn thread_of(event: &Event<'_>) -> (u32, bool) {
     };
     // Ids had 32 bits even in the weeks of 2009 when they were written in 64.
     (thread.0 as u32, finishes)
-}
-
-impl fmt::Display for Activity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Activity::Running(thread) => write!(f, "is running thread {thread}"),
-            Activity::Collecting => f.write_str("is in a collection"),
-            Activity::Idle | Activity::Unknown => f.write_str("is idle"),
-        }
-    }
 }

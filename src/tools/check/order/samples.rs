@@ -1,16 +1,17 @@
 //! The rules of time and heap samples, which all go to the global buffer.
 
 use std::collections::HashMap;
+use std::fmt;
 
+use super::event_ref::{EventRef, report_incomplete};
 use super::ids::Ids;
-use super::mark::{Mark, stopped};
 use crate::codec::event::{Payload, Stack};
 use crate::codec::frame::Event;
 use crate::io::limits;
 use crate::report::{Code, Findings};
 use crate::tools::harmless::figure;
 
-/// A block marker has 16 bits for a capability, and this stands for none.
+/// What a block marker has in place of a capability number, for the global buffer.
 const NO_CAPABILITY: u32 = 0xffff;
 
 #[derive(Default)]
@@ -18,39 +19,56 @@ pub(super) struct Samples {
     cost_centres: CostCentres,
     ticks: Ticks,
     /// The event since which no census is open, if that is known.
-    census_closed: Option<Mark>,
+    census_closed: Option<EventRef>,
+}
+
+/// The event that is being checked.
+struct Current<'a> {
+    event: EventRef,
+    /// Whether the log has every event since the runtime started.
+    is_whole: bool,
+    findings: &'a mut Findings,
+}
+
+impl Current<'_> {
+    fn report(&mut self, code: Code, message: fmt::Arguments<'_>, earlier: Option<EventRef>) {
+        self.event.report(code, message, earlier, self.findings);
+    }
 }
 
 impl Samples {
     pub(super) fn event(&mut self, event: &Event<'_>, is_whole: bool, findings: &mut Findings) {
-        let mark = Mark::of(event);
+        let current = &mut Current {
+            event: EventRef::of(event),
+            is_whole,
+            findings,
+        };
+        let (ticks, centres) = (&mut self.ticks, &mut self.cost_centres);
         match event.payload() {
-            Payload::CapCreate(create) => self.ticks.create(create.cap.0, mark),
+            Payload::CapCreate(create) => {
+                // Ids of 16 bits cannot fill the set.
+                let _ = ticks.capabilities.insert(create.cap.0);
+                ticks.last_creation = Some(current.event);
+            }
             Payload::RtsIdentifier(named) => {
                 let mut ways = named.identifier.as_bytes().split(|&byte| byte == b'_');
-                self.ticks.is_threaded = ways.any(|way| way == b"thr");
+                ticks.is_threaded = ways.any(|way| way == b"thr");
             }
-            Payload::HeapProfCostCentre(centre) => {
-                self.cost_centres
-                    .define(centre.cost_centre.0, mark, findings);
-            }
+            Payload::HeapProfCostCentre(centre) => centres.define(centre.cost_centre.0, current),
             Payload::HeapProfBegin(_) | Payload::HeapProfSampleEnd(_) => {
-                self.census_closed = Some(mark);
+                self.census_closed = Some(current.event);
             }
             Payload::HeapProfSampleBegin(_) | Payload::HeapBioProfSampleBegin(_) => {
                 self.census_closed = None;
             }
-            Payload::HeapProfSampleString(_) => self.band(mark, findings),
+            Payload::HeapProfSampleString(_) => self.band(current),
             Payload::HeapProfSampleCostCentre(band) => {
-                self.band(mark, findings);
-                self.cost_centres
-                    .refer(band.stack, mark, is_whole, findings);
+                self.band(current);
+                self.cost_centres.check(band.stack, current);
             }
             Payload::ProfSampleCostCentre(sample) => {
-                self.ticks
-                    .tick(sample.cap.0, sample.tick, mark, is_whole, findings);
-                self.cost_centres
-                    .refer(sample.stack, mark, is_whole, findings);
+                ticks.tick(sample.cap.0, sample.tick, current);
+                centres.check(sample.stack, current);
             }
             _ => {}
         }
@@ -58,15 +76,14 @@ impl Samples {
 
     /// The cost centres that a band may name, if one may come at all.
     pub(super) fn defined_in_open_census(&self) -> Option<&Ids> {
-        self.census_closed
-            .is_none()
-            .then_some(&self.cost_centres.defined)
+        let is_open = self.census_closed.is_none();
+        is_open.then_some(&self.cost_centres.defined)
     }
 
-    fn band(&mut self, mark: Mark, findings: &mut Findings) {
+    fn band(&mut self, current: &mut Current<'_>) {
         if let Some(closed) = self.census_closed.take() {
             let message = format_args!("a band comes when no census is open");
-            mark.breaks(Code::BAND_OUTSIDE_CENSUS, message, Some(closed), findings);
+            current.report(Code::BAND_OUTSIDE_CENSUS, message, Some(closed));
         }
     }
 
@@ -84,9 +101,9 @@ impl Samples {
             return;
         }
         let mut uses: Vec<_> = centres.awaited.into_iter().collect();
-        uses.sort_by_key(|&(id, mark)| (mark.offset, id));
-        for (id, mark) in uses {
-            report_undefined(id, mark, findings);
+        uses.sort_by_key(|&(id, here)| (here.offset, id));
+        for (id, here) in uses {
+            report_undefined(id, here, findings);
         }
     }
 }
@@ -96,44 +113,44 @@ struct CostCentres {
     defined: Ids,
     /// The first use of each that is not defined yet. While a restarted log repeats the
     /// definitions, the timer is already taking samples.
-    awaited: HashMap<u32, Mark>,
+    awaited: HashMap<u32, EventRef>,
     is_stopped: bool,
 }
 
 impl CostCentres {
-    fn define(&mut self, id: u32, mark: Mark, findings: &mut Findings) {
+    fn define(&mut self, id: u32, current: &mut Current<'_>) {
         self.awaited.remove(&id);
         if self.defined.insert(id).is_err() {
-            self.stop(mark, findings);
+            self.give_up(current);
         }
     }
 
-    fn refer(&mut self, stack: Stack<'_>, mark: Mark, is_whole: bool, findings: &mut Findings) {
+    fn check(&mut self, stack: Stack<'_>, current: &mut Current<'_>) {
         for id in stack.iter().map(|id| id.0) {
             if self.defined.contains(id) || self.is_stopped {
                 continue;
             }
-            if is_whole {
-                report_undefined(id, mark, findings);
-                self.define(id, mark, findings);
+            if current.is_whole {
+                report_undefined(id, current.event, current.findings);
+                self.define(id, current);
             } else if self.awaited.len() < limits::ORDERED_NAMES {
-                self.awaited.entry(id).or_insert(mark);
+                self.awaited.entry(id).or_insert(current.event);
             } else {
-                self.stop(mark, findings);
+                self.give_up(current);
             }
         }
     }
 
-    fn stop(&mut self, mark: Mark, findings: &mut Findings) {
+    fn give_up(&mut self, current: &mut Current<'_>) {
         self.is_stopped = true;
         let what = format_args!("cost centres: their ids are too many, or too scattered");
-        stopped(mark.offset, what, findings);
+        report_incomplete(current.event.offset, what, current.findings);
     }
 }
 
-fn report_undefined(id: u32, mark: Mark, findings: &mut Findings) {
+fn report_undefined(id: u32, here: EventRef, findings: &mut Findings) {
     let message = format_args!("the stack holds cost centre {id}, which nothing before it defines");
-    mark.breaks(Code::UNDEFINED_COST_CENTRE, message, None, findings);
+    here.report(Code::UNDEFINED_COST_CENTRE, message, None, findings);
 }
 
 #[derive(Clone, Copy)]
@@ -141,7 +158,7 @@ struct Tick {
     number: u64,
     /// The number that it should have had. The next may follow either.
     due: u64,
-    mark: Mark,
+    event: EventRef,
 }
 
 #[derive(Default)]
@@ -151,31 +168,20 @@ struct Ticks {
     capabilities: Ids,
     /// Whether the runtime is known to write its ticks under a lock.
     is_threaded: bool,
-    last_creation: Option<Mark>,
+    last_creation: Option<EventRef>,
     /// The first and last number of the ticks last reported. The same ones are then missing on
     /// the other capabilities, or on the one where a misplaced tick belongs.
     reported: Option<(u64, u64)>,
 }
 
 impl Ticks {
-    fn create(&mut self, cap: u32, mark: Mark) {
-        // Ids of 16 bits cannot fill the set.
-        let _ = self.capabilities.insert(cap);
-        self.last_creation = Some(mark);
-    }
-
-    fn tick(&mut self, cap: u32, number: u64, mark: Mark, is_whole: bool, findings: &mut Findings) {
-        let knows_all = is_whole && self.last_creation.is_some();
+    fn tick(&mut self, cap: u32, number: u64, current: &mut Current<'_>) {
+        let knows_all = current.is_whole && self.last_creation.is_some();
         if cap >= NO_CAPABILITY || (knows_all && !self.capabilities.contains(cap)) {
             self.reported = Some((number, number));
             if !matches!(self.capabilities.insert(cap), Ok(false)) {
                 let message = format_args!("a tick is on capability {cap}, which does not exist");
-                mark.breaks(
-                    Code::UNKNOWN_CAPABILITY,
-                    message,
-                    self.last_creation,
-                    findings,
-                );
+                current.report(Code::UNKNOWN_CAPABILITY, message, self.last_creation);
             }
             return;
         }
@@ -183,42 +189,35 @@ impl Ticks {
         if index >= self.last.len() {
             self.last.resize(index + 1, None);
         }
-        let mut due = number;
+        let (mut due, event) = (number, current.event);
         if let Some(last) = self.last[index]
             && ![last.number, last.due].contains(&number.wrapping_sub(1))
         {
             due = last.number.wrapping_add(1);
-            self.report_gap(cap, number, mark, last, findings);
+            self.report_gap(cap, number, last, current);
         }
-        self.last[index] = Some(Tick { number, due, mark });
+        self.last[index] = Some(Tick { number, due, event });
     }
 
     #[cold]
-    fn report_gap(
-        &mut self,
-        cap: u32,
-        number: u64,
-        mark: Mark,
-        last: Tick,
-        findings: &mut Findings,
-    ) {
-        let before = last.number;
-        let (ticks, problem) = if number > before {
-            ((before + 1, number - 1), "ticks are missing")
-        } else {
-            ((number, number), "the number does not rise")
+    fn report_gap(&mut self, cap: u32, number: u64, last: Tick, current: &mut Current<'_>) {
+        let (ticks, problem) = match number > last.number {
+            true => ((last.number + 1, number - 1), "ticks are missing"),
+            false => ((number, number), "the number does not rise"),
         };
-        if self.reported.replace(ticks) != Some(ticks) {
-            findings.add_with(Code::TICK_GAP, mark.offset, |new| {
-                let [number, before] = [number, before].map(figure);
-                let message = format!("tick {number} follows tick {before} on capability {cap}: {problem}");
-                let gap = mark.against(Some(last.mark), new(message));
-                if !self.is_threaded {
-                    return gap;
-                }
-                gap.blaming("nobody's if the program paused the profiler; otherwise the runtime, or a tool that dropped or changed events")
-                    .helping("if the program calls `stopProfTimer`, pass `--allow tick-gap`; `evlog crosscheck` holds the samples against the run's .prof file")
-            });
+        if self.reported.replace(ticks) == Some(ticks) {
+            return;
         }
+        let (event, findings) = (current.event, &mut *current.findings);
+        findings.add_with(Code::TICK_GAP, event.offset, |new| {
+            let [number, before] = [number, last.number].map(figure);
+            let message = format!("tick {number} follows tick {before} on capability {cap}: {problem}");
+            let gap = event.describe(Some(last.event), new(message));
+            if !self.is_threaded {
+                return gap;
+            }
+            gap.blaming("nobody's if the program paused the profiler; otherwise the runtime, or a tool that dropped or changed events")
+                .helping("if the program calls `stopProfTimer`, pass `--allow tick-gap`; `evlog crosscheck` compares the samples with the run's .prof file")
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::mark::{Mark, stopped};
+use super::event_ref::{EventRef, report_incomplete};
 use crate::codec::event::{Kind, Payload, TaskId};
 use crate::codec::frame::Event;
 use crate::io::limits;
@@ -11,7 +11,8 @@ use crate::report::{Code, Findings};
 #[derive(Default)]
 pub(super) struct Tasks {
     /// The last event of each task. An id is used again once its task is deleted.
-    last: HashMap<TaskId, Mark>,
+    last: HashMap<TaskId, EventRef>,
+    /// Whether the rule has given up, because there are too many tasks.
     is_stopped: bool,
 }
 
@@ -24,8 +25,8 @@ impl Tasks {
             Payload::TaskDelete(delete) => (delete.task, Some("is deleted")),
             _ => return,
         };
-        let mark = Mark::of(event);
-        let earlier = self.last.insert(task, mark);
+        let here = EventRef::of(event);
+        let earlier = self.last.insert(task, here);
         let problem = match earlier {
             Some(earlier) if earlier.kind() == Kind::TaskDelete => Some("has been deleted"),
             None if is_whole => Some("was not created"),
@@ -33,14 +34,14 @@ impl Tasks {
         };
         if let (Some(verb), Some(problem)) = (verb, problem) {
             let message = format_args!("a task {verb}, but {problem}");
-            mark.breaks(Code::UNKNOWN_TASK, message, earlier, findings);
+            here.report(Code::UNKNOWN_TASK, message, earlier, findings);
         }
         if self.last.len() >= 2 * limits::ORDERED_NAMES {
             self.last.retain(|_, last| last.kind() != Kind::TaskDelete);
             if self.last.len() > limits::ORDERED_NAMES {
                 self.is_stopped = true;
                 let what = format_args!("tasks, since over {} are alive", limits::ORDERED_NAMES);
-                stopped(mark.offset, what, findings);
+                report_incomplete(here.offset, what, findings);
             }
         }
     }

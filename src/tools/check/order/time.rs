@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::capability::Capability;
-use super::mark::Mark;
+use super::event_ref::EventRef;
 use crate::codec::event::Kind;
 use crate::codec::frame::{BlockStart, Event};
 use crate::report::{Code, Findings};
@@ -11,15 +11,16 @@ use crate::tools::harmless::figure;
 
 pub(super) struct Times {
     /// The marker of the open block.
-    marker: Option<Mark>,
+    marker: Option<EventRef>,
     /// The times that it allows, or all times outside a block.
     start: u64,
     end: u64,
     /// A wrong marker puts many events outside its block, and is one fault.
     is_reported: bool,
-    last_global: Option<Mark>,
+    /// The last event of the open block, if the block has no capability.
+    pub(super) last_global: Option<EventRef>,
     /// The first and last time at which a capability's clock was found wrong.
-    doubtful: (u64, u64),
+    unreliable: (u64, u64),
 }
 
 impl Default for Times {
@@ -30,25 +31,21 @@ impl Default for Times {
             end: u64::MAX,
             is_reported: false,
             last_global: None,
-            doubtful: (u64::MAX, 0),
+            unreliable: (u64::MAX, 0),
         }
     }
 }
 
 impl Times {
     pub(super) fn enter_block(&mut self, block: &BlockStart<'_>) {
-        *self = Times {
-            marker: Some(Mark::of(&block.event)),
-            start: block.time().0,
-            end: block.end_time().0,
-            doubtful: self.doubtful,
-            ..Times::default()
-        };
+        self.leave_block();
+        self.marker = Some(EventRef::of(&block.event));
+        (self.start, self.end) = (block.time().0, block.end_time().0);
     }
 
     pub(super) fn leave_block(&mut self) {
         *self = Times {
-            doubtful: self.doubtful,
+            unreliable: self.unreliable,
             ..Times::default()
         };
     }
@@ -64,34 +61,29 @@ impl Times {
         self.marker.map(|_| start..=self.end)
     }
 
-    /// Takes note of an event that has no capability, and a time that is allowed.
-    pub(super) fn pass_global(&mut self, mark: Mark) {
-        self.last_global = Some(mark);
-    }
-
-    /// The stretch in which times cannot say which of two capabilities came first.
-    pub(super) fn doubtful(&self) -> RangeInclusive<u64> {
-        self.doubtful.0..=self.doubtful.1
+    /// The times at which it cannot be known which of two capabilities' events came first.
+    pub(super) fn unreliable(&self) -> RangeInclusive<u64> {
+        self.unreliable.0..=self.unreliable.1
     }
 
     /// Checks an event that has no capability.
     pub(super) fn global(&mut self, event: &Event<'_>, findings: &mut Findings) {
-        let mark = Mark::of(event);
-        if self.marker.is_none() || is_backdated(mark.kind()) {
+        let here = EventRef::of(event);
+        if self.marker.is_none() || is_backdated(here.kind()) {
             return;
         }
-        if mark.time < self.start || mark.time > self.end {
-            self.report_outside(mark, findings);
-        } else if let Some(last) = self.last_global.replace(mark)
-            && mark.time < last.time
+        if here.time < self.start || here.time > self.end {
+            self.report_outside(here, findings);
+        } else if let Some(last) = self.last_global.replace(here)
+            && here.time < last.time
         {
-            report_fall(mark, last, findings);
+            report_fall(here, last, findings);
         }
     }
 
     /// Checks an event of `capability`, and returns the time that the other rules should go by.
-    #[inline(always)]
-    pub(super) fn on(
+    #[inline]
+    pub(super) fn on_capability(
         &mut self,
         capability: &mut Capability,
         event: &Event<'_>,
@@ -100,57 +92,63 @@ impl Times {
         let time = event.time().0;
         let floor = self.start.max(capability.last.time);
         if time < floor || time > self.end || is_backdated(event.kind()) {
-            return self.unusual(capability, Mark::of(event), findings);
+            return self.unusual(capability, EventRef::of(event), findings);
         }
-        capability.last = Mark::of(event);
+        capability.last = EventRef::of(event);
         time
     }
 
+    /// As [`Times::on_capability`], for a time that is out of order or backdated.
     #[cold]
-    fn unusual(&mut self, capability: &mut Capability, mark: Mark, findings: &mut Findings) -> u64 {
+    fn unusual(
+        &mut self,
+        capability: &mut Capability,
+        here: EventRef,
+        findings: &mut Findings,
+    ) -> u64 {
         let (last, gc_start) = (capability.last, capability.gc_start.take());
         // The buffer may be flushed between taking such a time and posting it.
-        let start = match is_backdated(mark.kind()) {
+        let start = match is_backdated(here.kind()) {
             true => self.start.min(capability.since()),
             false => self.start,
         };
-        if mark.time < start || mark.time > self.end {
-            self.report_outside(mark, findings);
-            self.doubt(last.time, last.time);
+        if here.time < start || here.time > self.end {
+            self.report_outside(here, findings);
+            self.distrust(last.time, last.time);
             return last.time;
         }
-        let contradicted = match mark.kind() {
-            Kind::CreateMachine => return mark.time,
+        let contradicted = match here.kind() {
+            Kind::CreateMachine => return here.time,
             Kind::GcStart => {
-                capability.gc_start = Some(mark);
+                capability.gc_start = Some(here);
                 None
             }
-            Kind::GcEnd => gc_start.filter(|start| mark.time < start.time),
+            Kind::GcEnd => gc_start.filter(|start| here.time < start.time),
             _ => Some(last),
         };
         if let Some(earlier) = contradicted {
-            report_fall(mark, earlier, findings);
+            report_fall(here, earlier, findings);
             // Either of the two may be the wrong one.
-            self.doubt(mark.time.min(capability.run_start), last.time);
+            self.distrust(here.time.min(capability.run_start), last.time);
         }
         // Backdating explains only an earlier time: what is posted later cannot precede it.
-        if contradicted.is_some() || mark.time > last.time {
-            capability.last = mark;
+        if contradicted.is_some() || here.time > last.time {
+            capability.last = here;
         }
-        mark.time
+        here.time
     }
 
-    fn doubt(&mut self, from: u64, to: u64) {
-        self.doubtful = (self.doubtful.0.min(from), self.doubtful.1.max(to));
+    fn distrust(&mut self, from: u64, to: u64) {
+        self.unreliable = (self.unreliable.0.min(from), self.unreliable.1.max(to));
     }
 
-    fn report_outside(&mut self, mark: Mark, findings: &mut Findings) {
+    fn report_outside(&mut self, here: EventRef, findings: &mut Findings) {
         if std::mem::replace(&mut self.is_reported, true) {
             return;
         }
-        let [time, start, end] = [mark.time, self.start, self.end].map(figure);
+        let [time, start, end] = [here.time, self.start, self.end].map(figure);
         let message = format_args!("time {time} ns lies outside its block, {start} to {end} ns");
-        mark.breaks(Code::TIME_OUTSIDE_BLOCK, message, self.marker, findings);
+        here.report(Code::TIME_OUTSIDE_BLOCK, message, self.marker, findings);
     }
 }
 
@@ -160,8 +158,8 @@ fn is_backdated(kind: Kind) -> bool {
     matches!(kind, Kind::GcStart | Kind::GcEnd | Kind::CreateMachine)
 }
 
-fn report_fall(mark: Mark, last: Mark, findings: &mut Findings) {
-    let [from, to] = [last.time, mark.time].map(figure);
+fn report_fall(here: EventRef, last: EventRef, findings: &mut Findings) {
+    let [from, to] = [last.time, here.time].map(figure);
     let message = format_args!("time goes back from {from} to {to} ns");
-    mark.breaks(Code::TIME_GOES_BACK, message, Some(last), findings);
+    here.report(Code::TIME_GOES_BACK, message, Some(last), findings);
 }

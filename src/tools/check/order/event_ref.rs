@@ -1,4 +1,4 @@
-//! What is remembered of an event, and how two of them make a finding.
+//! What the rules remember of an event, and the findings that point at one.
 
 use std::fmt;
 
@@ -9,45 +9,45 @@ use crate::tools::harmless::figure;
 
 /// Enough of an event to point at it later.
 #[derive(Clone, Copy)]
-pub(in crate::tools::check) struct Mark {
+pub(in crate::tools::check) struct EventRef {
     /// A whole word, because copying a byte with its padding stalls the processor.
     kind: usize,
     pub(in crate::tools::check) offset: u64,
     pub(in crate::tools::check) time: u64,
 }
 
-impl Mark {
+impl EventRef {
     #[inline]
-    pub(super) fn new(kind: Kind, offset: u64, time: u64) -> Mark {
+    pub(super) fn new(kind: Kind, offset: u64, time: u64) -> EventRef {
         let kind = kind as usize;
-        Mark { kind, offset, time }
+        EventRef { kind, offset, time }
     }
 
     #[inline]
-    pub(super) fn of(event: &Event<'_>) -> Mark {
-        Mark::new(event.kind(), event.offset(), event.time().0)
+    pub(super) fn of(event: &Event<'_>) -> EventRef {
+        EventRef::new(event.kind(), event.offset(), event.time().0)
     }
 
     pub(in crate::tools::check) fn kind(self) -> Kind {
         Kind::ALL[self.kind]
     }
 
-    /// Reports this event for breaking a rule, against the `earlier` one if there is any.
+    /// Reports that this event breaks a rule, and the `earlier` one that it contradicts, if any.
     #[cold]
-    pub(super) fn breaks(
+    pub(super) fn report(
         self,
         code: Code,
         message: fmt::Arguments<'_>,
-        earlier: Option<Mark>,
+        earlier: Option<EventRef>,
         findings: &mut Findings,
     ) {
         findings.add_with(code, self.offset, |new| {
-            self.against(earlier, new(message.to_string()))
+            self.describe(earlier, new(message.to_string()))
         });
     }
 
     /// Makes a diagnostic name this event, and the `earlier` one if there is any.
-    pub(super) fn against(self, earlier: Option<Mark>, diagnostic: Diagnostic) -> Diagnostic {
+    pub(super) fn describe(self, earlier: Option<EventRef>, diagnostic: Diagnostic) -> Diagnostic {
         let mut diagnostic = diagnostic.in_event(self.kind().name());
         let note = earlier.map(|earlier| format!("it contradicts {earlier}"));
         diagnostic.notes.extend(note);
@@ -55,7 +55,7 @@ impl Mark {
     }
 }
 
-impl fmt::Display for Mark {
+impl fmt::Display for EventRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, time) = (self.kind().name(), figure(self.time));
         write!(f, "{name} at offset {}, time {time} ns", self.offset)
@@ -64,7 +64,7 @@ impl fmt::Display for Mark {
 
 /// Says, once, that the rules leave `what` out.
 #[cold]
-pub(super) fn stopped(offset: u64, what: fmt::Arguments<'_>, findings: &mut Findings) {
+pub(super) fn report_incomplete(offset: u64, what: fmt::Arguments<'_>, findings: &mut Findings) {
     let code = Code::ORDERING_INCOMPLETE;
     if findings.get(code).is_none() {
         let message = format!("the ordering rules do not cover {what}");
