@@ -3,17 +3,16 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::options::not_deep_profile;
-use super::print::{Outcome, REPORT_VERSION, fail_as_json};
+use super::print::{Outcome, fail_as_json, present, printed};
 use crate::io::input::{Input, display_name, ensure_stdin_once};
 use crate::io::progress::Progress;
-use crate::profile;
-use crate::report::forms::write_json;
+use crate::profile::{Results, crosscheck};
+use crate::report::forms::{Form, Report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +21,7 @@ Examples:
   evlog crosscheck unoptimised.prof optimised.prof
   evlog crosscheck program.eventlog --format folded | flamegraph.pl > program.svg";
 
-/// Hold a run's log, .prof, .hp and `+RTS -s` report against themselves and each other
+/// Compare a run's log, .prof, .hp and `+RTS -s` report with themselves and each other
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Crosscheck {
@@ -44,29 +43,19 @@ enum Format {
     Folded,
 }
 
-#[derive(Serialize)]
-struct Json<T> {
-    version: u64,
-    #[serde(flatten)]
-    comparisons: Value,
-    tree: T,
-}
-
 impl Crosscheck {
-    fn report(&self) -> Result<profile::Report> {
+    fn compare(&self) -> Result<Results> {
         ensure_stdin_once(&self.files)?;
         let progress = Progress::of_bytes();
         let inputs = self.files.iter().map(|path| {
             not_deep_profile(Input::open_with_progress(path, &progress)?, "crosschecked")
         });
-        let report = profile::crosscheck(inputs.collect::<Result<_>>()?)?;
-        drop(progress);
-
+        let results = crosscheck(inputs.collect::<Result<_>>()?)?;
         ensure!(
-            !report.is_empty(),
+            !results.is_empty(),
             "nothing to compare: add another of the run's log, .prof, .hp and `+RTS -s` report"
         );
-        Ok(report)
+        Ok(results)
     }
 
     fn blank_json(&self) -> Value {
@@ -76,42 +65,26 @@ impl Crosscheck {
     }
 
     pub(super) fn run(self) -> Result<Outcome> {
-        let report = match (self.report(), self.format) {
+        let results = match (self.compare(), self.format) {
             (Err(error), Format::Json) => return fail_as_json(self.blank_json(), error, None),
-            (report, _) => report?,
+            (results, _) => results?,
         };
-        let outcome = Outcome::fault_if(report.contradictions() > 0);
-        // The other formats have no colours to strip.
-        let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match self.format {
-            Format::Human => Box::new(anstream::stdout()),
-            _ => Box::new(io::stdout()),
-        });
-        let written = match self.format {
-            Format::Human => report.write_human(&mut out),
-            Format::Json => {
-                let json = Json {
-                    version: REPORT_VERSION,
-                    comparisons: report.json(),
-                    tree: report.tree_json(),
-                };
-                write_json(&mut out, &json)
-            }
-            Format::Folded if outcome == Outcome::Sound && !report.has_stacks() => {
-                bail!(
-                    "there are no ticks to fold: give one .prof, or the log of a run with `+RTS -l -p` from GHC 8.10 on"
-                )
-            }
-            Format::Folded => {
-                drop(report.write_contradictions(&mut anstream::stderr()));
-                report.write_folded(&mut out)
-            }
-        };
-        match written.and_then(|()| out.flush()) {
-            // A reader that stops early does not change the verdict.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(outcome),
-            written => written
-                .map(|()| outcome)
-                .context("cannot write standard output"),
+        match self.format {
+            Format::Human => present("crosscheck", Form::Human, &results, None),
+            Format::Json => present("crosscheck", Form::Json, &results, None),
+            Format::Folded => print_folded(&results),
         }
     }
+}
+
+/// Contradictions go to standard error, so that a flame-graph tool gets only stacks.
+fn print_folded(results: &Results) -> Result<Outcome> {
+    ensure!(
+        results.has_stacks() || !results.passed(),
+        "there are no ticks to fold: give one .prof, or the log of a run with `+RTS -l -p` from GHC 8.10 on"
+    );
+    drop(results.write_contradictions(&mut anstream::stderr()));
+    let mut out = BufWriter::new(io::stdout());
+    printed(results.write_folded(&mut out).and_then(|()| out.flush()))?;
+    Ok(Outcome::fault_if(!results.passed()))
 }

@@ -57,6 +57,7 @@ impl<T: Item, R: ReadAt> Merge<T, R> {
 
     /// Offers `take` each item in order, with the number of its list and its bytes. At the first
     /// that is not taken it stops, and the next call starts there.
+    #[inline]
     pub(crate) fn take_while(
         &mut self,
         mut take: impl FnMut(usize, &T, &[u8]) -> bool,
@@ -64,11 +65,11 @@ impl<T: Item, R: ReadAt> Merge<T, R> {
         let mut first = self.heads.pop();
         while let Some(Reverse((_, number))) = first {
             let list = &mut self.lists[number];
-            let second = self
-                .heads
-                .peek()
-                .map_or((u128::MAX, usize::MAX), |head| head.0);
-            // Neighbours often come from one list, so the heap is left alone until that changes.
+            // Neighbours often come from one list, so the heap is left alone up to this time.
+            let until = match self.heads.peek() {
+                Some(&Reverse((time, other))) => time - u128::from(other < number),
+                None => u128::MAX,
+            };
             first = loop {
                 let bytes = list.buffer.get(list.place.clone()).unwrap_or_default();
                 if !take(number, &list.item, bytes) {
@@ -79,7 +80,7 @@ impl<T: Item, R: ReadAt> Merge<T, R> {
                     break self.heads.pop();
                 }
                 let head = (list.item.time(), number);
-                if head > second {
+                if head.0 > until {
                     let top = self.heads.peek_mut();
                     break top.map(|mut top| std::mem::replace(&mut *top, Reverse(head)));
                 }

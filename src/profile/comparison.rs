@@ -1,14 +1,18 @@
-//! One line of the result: two figures, their tolerance and a verdict.
+//! One line of the result: two figures, their tolerance, and whether they agree.
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 use crate::io::limits;
 use crate::io::words::{counted, grouped};
+use crate::tools::jsonl::write::MAX_SAFE;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Verdict {
-    Agrees,
-    Contradicts,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Agreement {
+    Ok,
+    Contradiction,
     /// A writer or a flag does not record one of the figures.
     NotComparable,
 }
@@ -40,12 +44,24 @@ impl fmt::Display for Figure {
     }
 }
 
+impl Serialize for Figure {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            // Such integers are strings everywhere, so that jq and JavaScript keep them.
+            Figure::Count(count) if count > MAX_SAFE => json.collect_str(&count),
+            Figure::Count(count) => json.serialize_u64(count),
+            Figure::Seconds(seconds) => json.serialize_f64((seconds * 1e9).round() / 1e9),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Comparison {
     /// The name that JSON gives it, which never changes.
     pub(super) code: &'static str,
+    /// The name that a person sees.
     pub(super) what: &'static str,
-    pub(super) verdict: Verdict,
+    pub(super) agreement: Agreement,
     pub(super) figures: [Option<Figure>; 2],
     /// How far the first figure may lie below the second, and how far above.
     pub(super) tolerance: Option<[Figure; 2]>,
@@ -53,12 +69,12 @@ pub(super) struct Comparison {
 }
 
 impl Comparison {
-    /// A comparison that has no figures yet.
+    /// A comparison without figures. It is "not comparable" until another method decides.
     pub(super) fn of(code: &'static str, what: &'static str) -> Comparison {
         Comparison {
             code,
             what,
-            verdict: Verdict::NotComparable,
+            agreement: Agreement::NotComparable,
             figures: [None; 2],
             tolerance: None,
             notes: Vec::new(),
@@ -66,8 +82,8 @@ impl Comparison {
     }
 
     pub(super) fn exact(self, one: u64, two: u64) -> Comparison {
-        self.showing(Figure::Count(one), Figure::Count(two))
-            .holds(one == two)
+        let shown = self.showing(Figure::Count(one), Figure::Count(two));
+        shown.agrees_if(one == two)
     }
 
     pub(super) fn within(mut self, one: Figure, two: Figure, tolerance: [Figure; 2]) -> Comparison {
@@ -75,8 +91,8 @@ impl Comparison {
         const SLACK: f64 = 1e-9;
         let [below, above] = tolerance.map(|bound| bound.value() + SLACK);
         self.tolerance = Some(tolerance);
-        self.showing(one, two)
-            .holds((-below..=above).contains(&(one.value() - two.value())))
+        let is_within = (-below..=above).contains(&(one.value() - two.value()));
+        self.showing(one, two).agrees_if(is_within)
     }
 
     pub(super) fn showing(mut self, one: Figure, two: Figure) -> Comparison {
@@ -84,26 +100,30 @@ impl Comparison {
         self
     }
 
-    pub(super) fn holds(mut self, holds: bool) -> Comparison {
-        self.verdict = if holds {
-            Verdict::Agrees
-        } else {
-            Verdict::Contradicts
+    fn agrees_if(mut self, agrees: bool) -> Comparison {
+        self.agreement = match agrees {
+            true => Agreement::Ok,
+            false => Agreement::Contradiction,
         };
         self
     }
 
-    /// Holds if there are no `cases`, and lists them otherwise.
-    pub(super) fn without(mut self, cases: Cases) -> Comparison {
+    pub(super) fn contradicts(self, reason: impl Into<String>) -> Comparison {
+        self.agrees_if(false).note(reason)
+    }
+
+    /// Agrees if there are no `cases`, and lists them otherwise.
+    pub(super) fn expect_none(mut self, cases: Cases) -> Comparison {
         self.figures[0].get_or_insert(Figure::Count(cases.count));
-        self.holds(cases.count == 0).listing(cases)
+        self.agrees_if(cases.count == 0).listing(cases)
     }
 
     pub(super) fn listing(mut self, cases: Cases) -> Comparison {
         let more = cases.count - cases.first.len() as u64;
         self.notes.extend(cases.first);
-        self.notes
-            .extend((more > 0).then(|| format!("and {}", counted(more, "other"))));
+        if more > 0 {
+            self.notes.push(format!("and {}", counted(more, "other")));
+        }
         self
     }
 
@@ -113,7 +133,7 @@ impl Comparison {
     }
 
     pub(super) fn fails(&self) -> bool {
-        self.verdict == Verdict::Contradicts
+        self.agreement == Agreement::Contradiction
     }
 }
 
@@ -146,14 +166,4 @@ impl Cases {
             self.first.push(describe());
         }
     }
-}
-
-/// The comparisons within one file, or between two.
-#[derive(Debug)]
-pub(super) struct Section {
-    pub(super) topic: &'static str,
-    pub(super) files: Vec<String>,
-    /// What stands in the two columns of figures.
-    pub(super) columns: [&'static str; 2],
-    pub(super) comparisons: Vec<Comparison>,
 }

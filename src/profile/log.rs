@@ -4,8 +4,7 @@ use std::io::Read;
 
 use anyhow::Result;
 
-use super::compare::heap::Heap;
-use super::read::hp::Band;
+use super::censuses::Censuses;
 use super::run::{Command, Date, Run};
 use super::stacks::Stacks;
 use super::tree::Centre;
@@ -14,13 +13,6 @@ use crate::codec::frame::{Event, Framing, Record};
 use crate::codec::stream::Reader;
 use crate::report::{Code, Findings};
 use crate::tools::fault::fault_of;
-
-/// The errors after which a log has lost nothing but its end.
-const HARMLESS: [Code; 3] = [
-    Code::SPLICED_EVENT,
-    Code::MISSING_END,
-    Code::TRUNCATED_EVENT,
-];
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -31,6 +23,7 @@ pub(super) struct Log {
     pub(super) can_tick: bool,
     /// Whether it has events for censuses, as GHC does from 8.2 on.
     pub(super) can_take_census: bool,
+    /// Whether it has GC_STATS_GHC.
     can_count_collections: bool,
     /// In nanoseconds, if the log saw a time profile begin.
     pub(super) tick_interval: Option<u64>,
@@ -40,7 +33,7 @@ pub(super) struct Log {
     pub(super) last_time: u64,
     pub(super) stacks: Stacks,
     /// Whether logging began with the run, so that no profile can have begun unseen.
-    pub(super) has_start: bool,
+    has_start: bool,
     has_deleted_capset: bool,
     has_end_marker: bool,
 }
@@ -59,6 +52,7 @@ pub(super) struct Collector {
 
 #[derive(Clone, Default)]
 struct Capability {
+    /// When its open collection started, and whether it leads that one.
     start: Option<u64>,
     leads: bool,
     allocated: u64,
@@ -66,7 +60,7 @@ struct Capability {
 
 impl Log {
     /// Reads the first log of a stream, and hands its censuses to `heap`.
-    pub(super) fn read(source: impl Read, mut heap: Option<&mut Heap<'_>>) -> Result<Log> {
+    pub(super) fn read(source: impl Read, mut heap: Option<&mut Censuses>) -> Result<Log> {
         let mut reader = Reader::new(source).mending();
         let mut log = Log::default();
         let mut has_header = false;
@@ -77,9 +71,9 @@ impl Log {
                 Ok(Some(Record::Header(header))) => {
                     has_header = true;
                     let framing = Framing::new(header);
-                    [log.can_tick, log.can_take_census, log.can_count_collections] =
-                        [Kind::ProfBegin, Kind::HeapProfBegin, Kind::GcStatsGhc]
-                            .map(|kind| framing.tag_of(kind).is_some());
+                    log.can_tick = framing.tag_of(Kind::ProfBegin).is_some();
+                    log.can_take_census = framing.tag_of(Kind::HeapProfBegin).is_some();
+                    log.can_count_collections = framing.tag_of(Kind::GcStatsGhc).is_some();
                 }
                 Ok(Some(Record::End(_))) => log.has_end_marker = true,
                 Ok(Some(_)) => {}
@@ -102,13 +96,23 @@ impl Log {
         !self.has_end_marker || (self.can_tick && self.has_start && !has_shutdown)
     }
 
+    pub(super) fn covers_whole_run(&self) -> bool {
+        self.has_start && !self.ends_early()
+    }
+
     /// Why the log's sums over collections cannot be those of the whole run.
     pub(super) fn lacks_collections(&self) -> Option<&'static str> {
+        // After these errors a log has lost nothing but its end.
+        let harmless = [
+            Code::SPLICED_EVENT,
+            Code::MISSING_END,
+            Code::TRUNCATED_EVENT,
+        ];
         let mut codes = self.damage.iter().map(|finding| finding.first.code);
         let command = self.run.command.as_ref();
         if self.ends_early() {
             Some("the log ends before the run does")
-        } else if codes.any(|code| !HARMLESS.contains(&code)) {
+        } else if codes.any(|code| !harmless.contains(&code)) {
             Some("damage has taken events from the log")
         } else if !self.can_count_collections {
             Some("the log's writer records no statistics of collections")
@@ -122,13 +126,11 @@ impl Log {
     }
 
     #[inline]
-    fn event(&mut self, event: &Event<'_>, heap: Option<&mut Heap<'_>>) -> Result<()> {
+    fn event(&mut self, event: &Event<'_>, heap: Option<&mut Censuses>) -> Result<()> {
         let time = event.time().0;
         self.last_time = self.last_time.max(time);
-        if matches!(
-            event.kind(),
-            Kind::RunThread | Kind::StopThread | Kind::ThreadWakeup
-        ) {
+        // Most events of a large log are these, so they are not even decoded.
+        if let Kind::RunThread | Kind::StopThread | Kind::ThreadWakeup = event.kind() {
             return Ok(());
         }
         match (event.payload(), heap) {
@@ -147,14 +149,15 @@ impl Log {
             (Payload::ProfBegin(begin), _) => self.tick_interval = Some(begin.tick_interval.0),
             (Payload::HeapProfBegin(begin), heap) => {
                 self.breakdown = Some(begin.breakdown);
-                heap.into_iter()
-                    .for_each(|heap| heap.begin(begin.breakdown, self.can_tick));
+                if let Some(heap) = heap {
+                    heap.begin(begin.breakdown, self.can_tick);
+                }
             }
             (Payload::HeapProfCostCentre(new), _) => {
                 let [label, module, source] =
                     [new.label, new.module, new.location].map(|text| text.as_bytes());
-                self.stacks
-                    .define(new.cost_centre.0, Centre::new(label, module, source))?;
+                let centre = Centre::new(label, module, source);
+                self.stacks.define(new.cost_centre.0, centre)?;
             }
             (Payload::ProfSampleCostCentre(sample), _) => self.stacks.tick(sample.stack)?,
             (Payload::HeapProfSampleBegin(_) | Payload::HeapBioProfSampleBegin(_), Some(heap)) => {
@@ -162,12 +165,12 @@ impl Log {
             }
             (Payload::HeapProfSampleEnd(_), Some(heap)) => heap.end_census(),
             (Payload::HeapProfSampleString(band), Some(heap)) => {
-                let (name, bytes) = (band.label.as_bytes().to_vec(), band.residency.0);
-                heap.band(Band { name, bytes }, event.offset())?;
+                let name = band.label.as_bytes().to_vec();
+                heap.band(name, band.residency.0, event.offset())?;
             }
             (Payload::HeapProfSampleCostCentre(band), Some(heap)) => {
-                let (name, bytes) = (self.stacks.band_name(band.stack), band.residency.0);
-                heap.band(Band { name, bytes }, event.offset())?;
+                let name = self.stacks.band_name(band.stack);
+                heap.band(name, band.residency.0, event.offset())?;
             }
             (payload, _) => {
                 if let Some(cap) = event.cap() {
@@ -181,11 +184,10 @@ impl Log {
 
 impl Collector {
     pub(super) fn allocated(&self) -> u64 {
-        let amounts = self
-            .capabilities
-            .iter()
-            .map(|capability| capability.allocated);
-        amounts.fold(0, u64::saturating_add)
+        let capabilities = self.capabilities.iter();
+        capabilities.fold(0, |sum, capability| {
+            capability.allocated.saturating_add(sum)
+        })
     }
 
     fn event(&mut self, cap: CapNo, time: u64, payload: &Payload<'_>) {
@@ -206,10 +208,8 @@ impl Collector {
                 self.copied = self.copied.saturating_add(stats.copied.0);
             }
             Payload::GcEnd(_) => {
-                if let (Some(start), true) = (
-                    capability.start.take(),
-                    std::mem::take(&mut capability.leads),
-                ) {
+                let has_led = std::mem::take(&mut capability.leads);
+                if let Some(start) = capability.start.take().filter(|_| has_led) {
                     self.nanoseconds = self.nanoseconds.saturating_add(time.saturating_sub(start));
                     self.last_end = self.last_end.max(time);
                 }

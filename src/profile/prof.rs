@@ -11,6 +11,8 @@ pub(super) struct Shares {
 
 impl Shares {
     pub(super) const ROUNDING: f64 = 0.05;
+    /// Shares are printed from binary fractions, so a half may round either way.
+    pub(super) const TOLERANCE: f64 = Shares::ROUNDING + 1e-6;
 }
 
 /// A row of the summary that comes before a text report's tree.
@@ -27,10 +29,11 @@ pub(super) struct SummaryRow {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Timing {
     pub(super) seconds: f64,
+    /// The most that printing can have changed them.
     pub(super) rounding: f64,
     /// Between two ticks, in whole microseconds.
     pub(super) interval: u64,
-    /// Those at the end of the run. JSON has only those at its start, and more may have come.
+    /// How many there were at the end of the run. JSON gives the number at its start instead.
     pub(super) capabilities: u64,
 }
 

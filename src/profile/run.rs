@@ -87,12 +87,9 @@ impl Command {
 
     /// Whether its last `-l` flag, which overrides all others, asks for GC events.
     pub(super) fn logs_collections(&self) -> bool {
-        let last = self
-            .flags
-            .iter()
-            .rev()
-            .find_map(|flag| flag.strip_prefix("-l"));
-        last.is_some_and(|classes| {
+        let mut flags = self.flags.iter().rev();
+        let classes = flags.find_map(|flag| flag.strip_prefix("-l"));
+        classes.is_some_and(|classes| {
             let last = classes.rfind(['a', 'g']);
             last.is_none_or(|at| !classes[..at].ends_with('-'))
         })
@@ -115,7 +112,7 @@ impl Command {
         }
     }
 
-    /// Which part of the two differs. What it holds is private.
+    /// Names the part in which the two differ. It does not quote it, since commands are private.
     fn difference(&self, other: &Command) -> Option<&'static str> {
         if self.fits_in(other) || other.fits_in(self) {
             let differ = self.lacks_a_flag_of(other) || other.lacks_a_flag_of(self);
@@ -136,16 +133,13 @@ impl Command {
     }
 }
 
-/// Each file quotes and separates arguments in its own way, so that counts for nothing.
+/// Splits a command into words. Each file quotes and separates them in its own way, and not as a
+/// shell does, so quotes and commas are dropped.
 fn split(line: &str) -> Vec<String> {
     let line = line.replace(['\'', '"'], "").replace('\\', "/");
-    let words = line
-        .split_whitespace()
-        .map(|word| word.trim_end_matches(','));
-    words
-        .filter(|word| !word.is_empty())
-        .map(String::from)
-        .collect()
+    let words = line.split_whitespace();
+    let words = words.map(|word| word.trim_end_matches(',').to_owned());
+    words.filter(|word| !word.is_empty()).collect()
 }
 
 impl Run {
@@ -179,6 +173,7 @@ impl Date {
         Some(((days - 719_469) * 24 + hour) * 60 + minute)
     }
 
+    /// How many minutes the two are apart, unless a time zone explains it.
     fn conflict(self, other: Date) -> Option<i64> {
         let apart = match (self, other) {
             (Date::Span(start, _), Date::LocalStart(local)) => local - start,

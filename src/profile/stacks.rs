@@ -79,13 +79,11 @@ impl Stacks {
         }
         self.memory += size_of_val(&self.ids[..]) + 2 * size_of::<Sampled<'_>>();
         if self.memory > limits::LOGGED_STACKS {
-            bail!(
-                "its stacks take more than {} MiB",
-                limits::LOGGED_STACKS >> 20
-            );
+            let limit = limits::LOGGED_STACKS >> 20;
+            bail!("its stacks take more than {limit} MiB");
         }
-        self.ticks
-            .insert(self.ids[..].into(), (self.ticks.len(), 1));
+        let first_seen = self.ticks.len();
+        self.ticks.insert(self.ids[..].into(), (first_seen, 1));
         Ok(())
     }
 
@@ -95,14 +93,15 @@ impl Stacks {
 
     /// Every stack, in the order in which they were first seen.
     pub(super) fn sampled(&self) -> Vec<Sampled<'_>> {
-        let all = self.ticks.iter();
-        let mut all: Vec<_> = all
+        let all = self
+            .ticks
+            .iter()
             .map(|(ids, &(first_seen, ticks))| Sampled {
                 ids,
                 ticks,
                 first_seen,
-            })
-            .collect();
+            });
+        let mut all: Vec<_> = all.collect();
         all.sort_unstable_by_key(|stack| stack.first_seen);
         all
     }
@@ -112,7 +111,7 @@ impl Stacks {
         matches!(stack.ids, [id] if self.centres.get(id).is_some_and(Centre::is_hidden))
     }
 
-    /// Keeps out of the report each name that only the log has, but for the runtime's own.
+    /// Withholds every name except the `known` ones and the runtime's own, such as GC.
     pub(super) fn withhold_all_but(&mut self, known: &HashSet<&Centre>) {
         let all = self.centres.iter();
         let private = all.filter(|(_, centre)| !centre.is_hidden() && !known.contains(centre));
@@ -123,7 +122,7 @@ impl Stacks {
         matches!(frame, Frame::Id(id) if self.withheld.contains(&id))
     }
 
-    /// A frame in the log's own words.
+    /// A frame with the name that the log gives it, which a comparison must not show.
     pub(super) fn named(&self, frame: Frame) -> Cow<'_, Centre> {
         match frame {
             Frame::Id(id) if self.centres.contains_key(&id) => Cow::Borrowed(&self.centres[&id]),
@@ -131,7 +130,7 @@ impl Stacks {
         }
     }
 
-    /// A frame as a report shows it.
+    /// A frame with its name, or with its id if the name is withheld.
     pub(super) fn shown(&self, frame: Frame) -> Cow<'_, Centre> {
         match self.is_withheld(frame) {
             true => Cow::Owned(frame.unnamed()),
@@ -171,6 +170,7 @@ impl Stacks {
 }
 
 impl Sampled<'_> {
+    /// Whether the log has dropped its outer frames.
     fn is_cut(&self) -> bool {
         self.ids.len() == LOGGED_FRAMES
     }
@@ -179,10 +179,8 @@ impl Sampled<'_> {
         match (depth, self.is_cut()) {
             (0, _) => Some(Frame::Main),
             (1, true) => Some(Frame::Cut),
-            (_, is_cut) => self
-                .ids
-                .get(depth - 1 - usize::from(is_cut))
-                .map(|&id| Frame::Id(id)),
+            (_, true) => self.ids.get(depth - 2).copied().map(Frame::Id),
+            (_, false) => self.ids.get(depth - 1).copied().map(Frame::Id),
         }
     }
 }
@@ -207,12 +205,10 @@ pub(super) fn outline(stacks: &mut [Sampled<'_>]) -> impl Iterator<Item = Row> +
             let first_seen = child.iter().map(|stack| stack.first_seen).min();
             (total(child), Reverse(first_seen))
         });
+        let frame = group.first().and_then(|stack| stack.frame(depth));
         Some(Row {
             depth,
-            frame: group
-                .first()
-                .and_then(|stack| stack.frame(depth))
-                .unwrap_or(Frame::Main),
+            frame: frame.unwrap_or(Frame::Main),
             ticks: total(own),
             inherited: total(group),
         })

@@ -10,17 +10,18 @@ use crate::support::{bytes, corpus, evlog, index, json_lines, read, run, shared}
 
 const COMPANIONS: [&str; 4] = ["stats", "mr", "prof", "hp"];
 
-struct Report(Value);
+/// What `--format json` printed.
+struct Printed(Value);
 
-impl Report {
-    fn of(files: &[PathBuf]) -> Report {
+impl Printed {
+    fn of(files: &[PathBuf]) -> Printed {
         let mut command = evlog();
         let output = command
             .args(["crosscheck", "--format", "json"])
             .args(files)
             .output()
             .unwrap();
-        let report = Report(json_lines(&output.stdout).remove(0));
+        let report = Printed(json_lines(&output.stdout).remove(0));
         let fails = !report.with("contradiction").is_empty();
         assert_eq!(output.status.code(), Some(i32::from(fails)));
         report
@@ -85,12 +86,12 @@ fn text(name: &str) -> String {
 }
 
 /// Crosschecks some real files with one more that holds `content`.
-fn with(names: &[&str], content: impl AsRef<[u8]>) -> Report {
+fn with(names: &[&str], content: impl AsRef<[u8]>) -> Printed {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("file");
     fs::write(&path, content).unwrap();
     let files: Vec<_> = names.iter().map(|name| real(name)).chain([path]).collect();
-    Report::of(&files)
+    Printed::of(&files)
 }
 
 /// A real file in which the first line that holds `key` has `change` applied.
@@ -132,7 +133,7 @@ fn assert_only_two_runs_fail(folder: &Path, at_least: usize) {
         .collect();
     assert!(runs.len() >= at_least);
     for run in runs {
-        let report = Report::of(&run);
+        let report = Printed::of(&run);
         if run[0].ends_with("ghc-8.2.2/negmut.stats") {
             let codes = ["elapsed-time-sum", "negative-time"];
             report.assert_fails(&codes, "the parts sum to 5.94 s of 4.11 s");
@@ -172,19 +173,19 @@ fn every_shared_run_passes_but_two() {
         ("ghc-8.2.2/heap-hc.eventlog", "gc-time"),
         ("ghc-9.10.3/heap-hr.eventlog", "ticks"),
     ] {
-        let report = Report::of(&run_of(&shared("ghc").join(log)));
+        let report = Printed::of(&run_of(&shared("ghc").join(log)));
         assert_eq!(report.get(code)["verdict"], "not-comparable", "{log}");
     }
 }
 
 #[test]
 fn a_band_that_left_no_trace_is_found() {
-    let report = Report::of(&run_of(&corpus("damaged/ghc-9.10.3-silent-loss.eventlog")));
+    let report = Printed::of(&run_of(&corpus("damaged/ghc-9.10.3-silent-loss.eventlog")));
     report.assert_fails(&["bands"], "of 40 bytes is missing from the log");
     assert_eq!(report.get("bands")["figures"], json!([99, 100]));
 
     // A splice is damage, but takes nothing away.
-    let report = Report::of(&run_of(&corpus(
+    let report = Printed::of(&run_of(&corpus(
         "damaged/ghc-9.6.6-splice-in-payload.eventlog",
     )));
     report.assert_fails(&["undamaged"], "spliced-event");
@@ -388,14 +389,14 @@ fn a_json_profile_may_have_quotes_in_its_command_line() {
                 format!("'./Time' '{given}' +RTS {flags}")
             });
             fs::write(&files[1], stats).unwrap();
-            Report::of(&files).assert_fails(faults, "");
+            Printed::of(&files).assert_fails(faults, "");
         }
     }
 }
 
 #[test]
 fn two_profiles_show_what_optimisation_did() {
-    let report = Report::of(&[real("caf-O0.prof"), real("caf-O2.prof")]);
+    let report = Printed::of(&[real("caf-O0.prof"), real("caf-O2.prof")]);
     let floated = "caf-O2.prof: MAIN > Main.CAF > Main.step > Main.step.offset, entered 0";
     report.assert_fails(&["stacks-in-one"], floated);
     assert_eq!(report.get("stacks-in-one")["figures"], json!([0, 2]));
@@ -414,7 +415,7 @@ fn two_profiles_show_what_optimisation_did() {
     assert_eq!(report.get("stacks-in-one")["figures"], json!([2, 2]));
 
     // Text and JSON list different stacks that were never used.
-    Report::of(&[real("time-text.prof"), real("time-json.prof")]).assert_passes();
+    Printed::of(&[real("time-text.prof"), real("time-json.prof")]).assert_passes();
 }
 
 #[test]
@@ -459,7 +460,7 @@ fn a_cut_file_is_compared_as_far_as_it_goes() {
 
 #[test]
 fn files_are_read_as_people_keep_them() {
-    let figures = |report: Report| -> Vec<Value> {
+    let figures = |report: Printed| -> Vec<Value> {
         let brief = |found: &Value| json!([found["code"], found["verdict"], found["figures"]]);
         report.comparisons().map(brief).collect()
     };
@@ -497,7 +498,7 @@ fn different_runs_are_said_to_be_so() {
         "heap-hT.hp",
         "time-text.stats",
     ] {
-        Report::of(&[real("heap-hc.eventlog"), real(other)])
+        Printed::of(&[real("heap-hc.eventlog"), real(other)])
             .assert_fails(&["same-run"], "different runs");
     }
     let dated = |time: &str| {
@@ -595,11 +596,20 @@ fn a_report_has_no_private_text() {
             );
         }
     }
-    let tree = |files: &[PathBuf]| Report::of(files).0["tree"].to_string();
+    let tree = |files: &[PathBuf]| Printed::of(files).0["tree"].to_string();
     let alone = tree(&[folder.path().join("time-json.eventlog")]);
     assert!(alone.contains(r#""label":"collatzhunter2""#), "{alone}");
     let both = tree(&["time-json.eventlog", "time-json.prof"].map(real));
     assert!(both.contains(r#""label":"collatz""#), "{both}");
+}
+
+#[test]
+fn a_band_is_named_only_as_the_heap_profile_names_it() {
+    let lines = run("decode -", read(real("heap-hc.eventlog")));
+    let renamed = lines.text().replace("\"main", "\"hunter2");
+    let report = with(&["heap-hc.hp"], run("encode -o -", renamed).stdout);
+    report.assert_fails(&["bands"], ")main");
+    assert!(!report.0.to_string().contains("hunter2"));
 }
 
 /// A log with a tick on each stack, given outermost first.

@@ -1,4 +1,4 @@
-//! The comparisons, by topic. `docs/crosscheck.md` gives the grounds for each tolerance.
+//! The comparisons, by topic. `docs/crosscheck.md` gives the reason for each tolerance.
 
 pub(super) mod heap;
 pub(super) mod profiles;

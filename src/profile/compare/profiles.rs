@@ -9,67 +9,60 @@ use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::prof::Profile;
 use crate::profile::tree::digest;
 
-/// The stacks of a profile by the digest of their names, in the file's order.
-struct Stacks {
-    order: Vec<(u64, usize)>,
-    entries: HashMap<u64, u64>,
+/// A profile's stacks, each known by a digest of its names.
+#[derive(Default)]
+struct Entries {
+    /// Each stack with its first node, in the file's order.
+    stacks: Vec<(u64, usize)>,
+    /// How often each stack was entered.
+    counts: HashMap<u64, u64>,
 }
 
-impl Stacks {
+impl Entries {
     /// Leaves out what depends on the format or on the timer: the runtime's own cost centres,
     /// and stacks under which nothing was entered or allocated.
-    fn of(profile: &Profile) -> Stacks {
-        let tree = &profile.tree;
+    fn of(profile: &Profile) -> Entries {
+        let (tree, names) = (&profile.tree, profile.tree.names());
         let used = tree.inherited(|node| tree.nodes[node].entries | tree.nodes[node].bytes);
         let lists_only_used = !profile.has_counts;
-        let names = tree.names();
-        let mut keys = vec![0; tree.nodes.len()];
-        let (mut order, mut entries) = (Vec::new(), HashMap::new());
+        let (mut keys, mut entries) = (vec![0; tree.nodes.len()], Entries::default());
         for (index, node) in tree.nodes.iter().enumerate().skip(1) {
             keys[index] = digest((keys[node.parent], names[node.centre]));
             if !tree.is_hidden(index) && (lists_only_used || used[index] > 0) {
-                let sum: &mut u64 = entries.entry(keys[index]).or_insert_with(|| {
-                    order.push((keys[index], index));
+                let count = entries.counts.entry(keys[index]).or_insert_with(|| {
+                    entries.stacks.push((keys[index], index));
                     0
                 });
-                *sum = sum.saturating_add(node.entries);
+                *count = count.saturating_add(node.entries);
             }
         }
-        Stacks { order, entries }
+        entries
     }
 }
 
+/// Takes each profile with the name of its file.
 pub(crate) fn between(profiles: [(&str, &Profile); 2]) -> Vec<Comparison> {
-    let stacks = profiles.map(|(_, profile)| Stacks::of(profile));
+    let entries = profiles.map(|(_, profile)| Entries::of(profile));
     let mut alone = Cases::up_to(limits::STACKS_LISTED);
     let mut entered = Cases::up_to(limits::STACKS_LISTED);
-    let mut counts = [0; 2];
+    let mut only_in = [0; 2];
     for (side, (name, profile)) in profiles.into_iter().enumerate() {
-        for &(key, node) in &stacks[side].order {
-            let (own, path) = (stacks[side].entries[&key], || profile.tree.path(node));
-            match stacks[1 - side].entries.get(&key) {
+        for &(key, node) in &entries[side].stacks {
+            let (own, path) = (entries[side].counts[&key], || profile.tree.path(node));
+            match entries[1 - side].counts.get(&key) {
                 None => {
-                    counts[side] += 1;
-                    alone.add(|| {
-                        format!(
-                            "only in {name}: {}, entered {}",
-                            path(),
-                            counted(own, "time")
-                        )
-                    });
+                    only_in[side] += 1;
+                    let times = || counted(own, "time");
+                    alone.add(|| format!("only in {name}: {}, entered {}", path(), times()));
                 }
-                Some(&other) if side == 0 && other != own => {
-                    entered
-                        .add(|| format!("{}: {} against {}", path(), grouped(own), grouped(other)));
-                }
+                Some(&other) if side == 0 && other != own => entered
+                    .add(|| format!("{}: {} against {}", path(), grouped(own), grouped(other))),
                 Some(_) => {}
             }
         }
     }
-    let only = Comparison::of("stacks-in-one", "stacks in only one");
-    vec![
-        only.showing(Count(counts[0]), Count(counts[1]))
-            .without(alone),
-        Comparison::of("entries", "entry counts that differ").without(entered),
-    ]
+    let stacks = Comparison::of("stacks-in-one", "stacks in only one");
+    let stacks = stacks.showing(Count(only_in[0]), Count(only_in[1]));
+    let counts = Comparison::of("entries", "entry counts that differ");
+    vec![stacks.expect_none(alone), counts.expect_none(entered)]
 }

@@ -1,11 +1,10 @@
-//! What a `.prof` says before its tree, against that tree.
+//! Compares the total time and the summary at the top of a `.prof` with its tree.
 
 use std::collections::{HashMap, HashSet};
 
-use super::ticks::ROUNDING;
 use crate::profile::comparison::Figure::Seconds;
 use crate::profile::comparison::{Cases, Comparison};
-use crate::profile::prof::{Profile, SummaryRow, Timing};
+use crate::profile::prof::{Profile, Shares, SummaryRow, Timing};
 use crate::profile::tree::Centre;
 
 /// The summary leaves out a cost centre that has at most this share of both costs.
@@ -21,15 +20,10 @@ pub(super) fn seconds(profile: &Profile, timing: Timing) -> Comparison {
         capabilities = capabilities.max((all / (timing.seconds + timing.rounding) - 1e-6).ceil());
     }
     // The interval is cut to whole microseconds.
-    let tolerance = [
-        timing.rounding + ticks / 1e6 / capabilities,
-        timing.rounding,
-    ];
-    Comparison::of("profile-time", "time").within(
-        Seconds(all / capabilities),
-        Seconds(timing.seconds),
-        tolerance.map(Seconds),
-    )
+    let below = timing.rounding + ticks / 1e6 / capabilities;
+    let tolerance = [below, timing.rounding].map(Seconds);
+    let (computed, printed) = (Seconds(all / capabilities), Seconds(timing.seconds));
+    Comparison::of("profile-time", "time").within(computed, printed, tolerance)
 }
 
 /// The sum of the rows that name one cost centre.
@@ -69,7 +63,7 @@ pub(super) fn rows(profile: &Profile, summary: &[SummaryRow]) -> Comparison {
         // Generated code has cost centres that look alike, so each further stack may be of one
         // that the summary leaves out.
         let unlisted = THRESHOLD * f64::from(stacks.rows.saturating_sub(listed.rows));
-        let rounding = ROUNDING * f64::from(listed.rows + stacks.rows);
+        let rounding = Shares::TOLERANCE * f64::from(listed.rows + stacks.rows);
         let costs = [
             ("time", "ticks", profile.total_ticks),
             ("allocation", "bytes", profile.total_bytes),
@@ -90,5 +84,5 @@ pub(super) fn rows(profile: &Profile, summary: &[SummaryRow]) -> Comparison {
             }
         }
     }
-    Comparison::of("profile-summary", "wrong in the summary").without(wrong)
+    Comparison::of("profile-summary", "wrong in the summary").expect_none(wrong)
 }

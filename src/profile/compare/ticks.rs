@@ -1,5 +1,6 @@
-//! A `.prof` against itself, and against the log's ticks.
+//! Compares a `.prof` with itself, and with the log's ticks.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::summary;
@@ -8,50 +9,36 @@ use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
 use crate::profile::prof::{Profile, Shares};
 use crate::profile::stacks::{self, Frame, Sampled, Stacks};
-use crate::profile::tree::{LOGGED_FRAMES, Node, digest};
-
-/// Shares are printed from binary fractions, so a half may round either way.
-pub(super) const ROUNDING: f64 = Shares::ROUNDING + 1e-6;
+use crate::profile::tree::{LOGGED_FRAMES, digest};
 
 pub(crate) fn within_profile(profile: &Profile) -> Vec<Comparison> {
     let mut comparisons = Vec::new();
     if profile.has_counts {
-        let sum = |cost: fn(&Node) -> u64| {
-            profile
-                .tree
-                .nodes
-                .iter()
-                .map(cost)
-                .fold(0, u64::saturating_add)
-        };
+        let nodes = || profile.tree.nodes.iter();
+        let ticks = nodes().fold(0, |sum, node| node.ticks.saturating_add(sum));
+        let bytes = nodes().fold(0, |sum, node| node.bytes.saturating_add(sum));
         comparisons.extend([
-            Comparison::of("profile-ticks", "ticks")
-                .exact(sum(|node| node.ticks), profile.total_ticks),
-            Comparison::of("profile-bytes", "bytes")
-                .exact(sum(|node| node.bytes), profile.total_bytes),
+            Comparison::of("profile-ticks", "ticks").exact(ticks, profile.total_ticks),
+            Comparison::of("profile-bytes", "bytes").exact(bytes, profile.total_bytes),
         ]);
     }
-    comparisons.extend(
-        profile
-            .timing
-            .map(|timing| summary::seconds(profile, timing)),
-    );
-    comparisons.extend(
-        profile
-            .summary
-            .as_ref()
-            .map(|rows| summary::rows(profile, rows)),
-    );
+    if let Some(timing) = profile.timing {
+        comparisons.push(summary::seconds(profile, timing));
+    }
+    if let Some(rows) = &profile.summary {
+        comparisons.push(summary::rows(profile, rows));
+    }
     let inherited = Comparison::of("inherited-cost", "wrong shares");
     comparisons.push(match profile.is_text() {
-        true => inherited.without(wrong_shares(profile)),
+        true => inherited.expect_none(wrong_shares(profile)),
         false => inherited.note("a JSON profile records no inherited costs"),
     });
     comparisons
 }
 
-/// By node, whether a hidden cost centre may have called it. The hidden ones are children of MAIN,
-/// so such rows start two deep, last until the next child of MAIN, and all inherit nothing.
+/// For each node, whether it may be an orphan: one whose caller is a cost centre that the report
+/// hides, such as SYSTEM. Those are children of MAIN, so orphans start two levels deep and go on
+/// until the next child of MAIN. The runtime prints all their inherited shares as zero.
 fn orphans(profile: &Profile) -> Vec<bool> {
     let mut orphans = vec![false; profile.shares.len()];
     if profile.shows_all() {
@@ -92,24 +79,22 @@ fn wrong_shares(profile: &Profile) -> Cases {
         ];
         for (cost, (name, own, total)) in costs.into_iter().enumerate() {
             let (individual, inherited) = (share.individual[cost], share.inherited[cost]);
-            if !orphans[index]
-                && (individual + sums[cost] - inherited).abs() > ROUNDING * (2.0 + count)
-            {
+            let (path, of_children) = (|| tree.path(index), sums[cost]);
+            let error = (individual + of_children - inherited).abs();
+            if !orphans[index] && error > Shares::TOLERANCE * (2.0 + count) {
                 wrong.add(|| {
                     format!(
-                        "{} inherits {inherited:.1}% of {name}, but has {individual:.1}% itself and {:.1}% from its children",
-                        tree.path(index),
-                        sums[cost]
+                        "{} inherits {inherited:.1}% of {name}, but has {individual:.1}% itself \
+                         and {of_children:.1}% from its children",
+                        path()
                     )
                 });
             }
             let exact = 100.0 * own as f64 / total.max(1) as f64;
-            if profile.has_counts && (exact - individual).abs() > ROUNDING {
+            if profile.has_counts && (exact - individual).abs() > Shares::TOLERANCE {
                 wrong.add(|| {
-                    format!(
-                        "{} has {individual:.1}% of {name}, but {own} of {total} is {exact:.1}%",
-                        tree.path(index)
-                    )
+                    let truth = format!("{own} of {total} is {exact:.1}%");
+                    format!("{} has {individual:.1}% of {name}, but {truth}", path())
                 });
             }
         }
@@ -126,36 +111,25 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
     let interval = match (log.tick_interval, profile.timing) {
         (Some(logged), Some(timing)) => interval.exact(logged / 1000, timing.interval),
         (Some(_), None) => interval.note("the profile does not record it"),
-        (None, _) if log.has_start && !log.ends_early() => interval
-            .holds(false)
-            .note("the log covers the whole run, but lacks PROF_BEGIN"),
+        (None, _) if log.covers_whole_run() => {
+            interval.contradicts("the log covers the whole run, but lacks PROF_BEGIN")
+        }
         (None, _) => {
-            return vec![
-                total
-                    .note("the log covers part of the run, and did not see the time profile begin"),
-            ];
+            let note = "the log covers part of the run, and did not see the time profile begin";
+            return vec![total.note(note)];
         }
     };
-    let mut comparisons = vec![interval];
     if log.ends_early() {
-        comparisons.push(total.note("the log ends before the run does"));
-    } else {
-        comparisons.extend(ticks(log, profile, total));
+        return vec![interval, total.note("the log ends before the run does")];
     }
-    comparisons
-}
 
-fn ticks(log: &Log, profile: &Profile, total: Comparison) -> [Comparison; 2] {
-    let shows_all = profile.shows_all();
-    let mut counted = log.stacks.sampled();
-    let all = stacks::total(&counted);
-    let own = counted.iter().filter(|stack| !log.stacks.is_hidden(stack));
-    let own: u64 = own.map(|stack| stack.ticks).sum();
-    counted.retain(|stack| shows_all || !log.stacks.is_hidden(stack));
-    let (logged, hidden) = (stacks::total(&counted), all - own);
-
+    let (shows_all, mut counted) = (profile.shows_all(), log.stacks.sampled());
+    let hidden = counted.iter().filter(|stack| log.stacks.is_hidden(stack));
+    let hidden: u64 = hidden.map(|stack| stack.ticks).sum();
     // The timer reads the running stack once for each file, and it may change in between.
-    let strays = Count(10 + own / 10);
+    let strays = Count(10 + (stacks::total(&counted) - hidden) / 10);
+    counted.retain(|stack| shows_all || !log.stacks.is_hidden(stack));
+    let logged = stacks::total(&counted);
     let total = match shows_all {
         true => total.exact(logged, profile.total_ticks),
         false => total
@@ -164,28 +138,33 @@ fn ticks(log: &Log, profile: &Profile, total: Comparison) -> [Comparison; 2] {
                 "without {hidden} on the runtime's own cost centres, which a text report hides"
             )),
     };
+
     let (moved, stacks) = moved_ticks(&log.stacks, &counted, profile);
     let by_stack = Comparison::of("ticks-by-stack", "ticks on other stacks");
     let mut by_stack = by_stack.within(Count(moved), Count(0), [Count(0), strays]);
     by_stack.figures[1] = None;
-    [
-        total,
-        if by_stack.fails() {
-            by_stack.listing(stacks)
-        } else {
-            by_stack
-        },
-    ]
+    if by_stack.fails() {
+        by_stack = by_stack.listing(stacks);
+    }
+    vec![interval, total, by_stack]
 }
 
+/// The ticks of one stack in the log and in the profile.
 #[derive(Default)]
 struct Stack<'a> {
     logged: f64,
     reported: f64,
     rounding: f64,
-    /// Its node in the profile.
+    /// Where its name comes from: its node in the profile, or else the log.
     node: Option<usize>,
     sampled: Option<&'a Sampled<'a>>,
+}
+
+impl Stack<'_> {
+    /// The difference that rounding does not explain.
+    fn gap(&self) -> u64 {
+        ((self.logged - self.reported).abs() - self.rounding - 1e-6).ceil() as u64
+    }
 }
 
 /// How many ticks would have to move for the trees to agree, and the stacks that differ most.
@@ -212,27 +191,20 @@ fn moved_ticks(log: &Stacks, counted: &[Sampled<'_>], profile: &Profile) -> (u64
         stack.sampled.get_or_insert(sampled);
     }
 
-    let gap = |stack: &Stack<'_>| {
-        ((stack.logged - stack.reported).abs() - stack.rounding - 1e-6).ceil() as u64
-    };
-    let mut stacks: Vec<_> = stacks
-        .into_iter()
-        .filter(|(_, stack)| gap(stack) > 0)
-        .collect();
-    stacks.sort_by_key(|(key, stack)| (!gap(stack), *key));
+    stacks.retain(|_, stack| stack.gap() > 0);
+    let mut stacks = Vec::from_iter(stacks);
+    stacks.sort_by_key(|(key, stack)| (Reverse(stack.gap()), *key));
     let (mut sides, mut cases) = ([0u64; 2], Cases::default());
     for (_, stack) in stacks {
-        let side = &mut sides[usize::from(stack.logged > stack.reported)];
-        *side = side.saturating_add(gap(&stack));
+        let (logged, reported) = (stack.logged, stack.reported);
+        let side = &mut sides[usize::from(logged > reported)];
+        *side = side.saturating_add(stack.gap());
         cases.add(|| {
-            let path = stack.node.map(|node| tree.path(node));
-            let path = path
-                .or_else(|| Some(log.path(stack.sampled?)))
-                .unwrap_or_default();
-            format!(
-                "{path}: {} in the log, {:.0} in the profile",
-                stack.logged, stack.reported
-            )
+            let path = match (stack.node, stack.sampled) {
+                (None, Some(sampled)) => log.path(sampled),
+                (node, _) => tree.path(node.unwrap_or(0)),
+            };
+            format!("{path}: {logged} in the log, {reported:.0} in the profile")
         });
     }
     (sides[0].max(sides[1]), cases)

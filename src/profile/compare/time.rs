@@ -1,4 +1,4 @@
-//! A report's times against each other, and against the log.
+//! Compares the times of a `+RTS -s` report with each other, and its figures with the log.
 
 use crate::profile::comparison::Figure::Seconds;
 use crate::profile::comparison::{Cases, Comparison};
@@ -11,29 +11,28 @@ const MOMENT: f64 = 0.000_25;
 /// From GHC 8.8 on, the log and the report time a collection with the same clock readings.
 const GC_ERROR: f64 = 0.000_001;
 
+const TICKET_15897: &str =
+    ", as when profiling time is subtracted from it twice (GHC ticket 15897)";
+
 const PROFILING: [Part; 2] = [Part::Retainers, Part::Census];
 
 pub(crate) fn within_reports(reports: &Reports) -> Vec<Comparison> {
-    let Reports {
-        earlier,
-        last,
-        count,
-    } = reports;
-    if *count == 1 {
-        return within_report(last);
+    let (count, checked) = (reports.count, reports.earlier.len() + 1);
+    if count == 1 {
+        return within_report(&reports.last);
     }
-    let numbered = earlier.iter().zip(1..).chain([(last, *count)]);
-    let comparisons = numbered.flat_map(|(stats, number)| {
-        let comparisons = within_report(stats).into_iter();
-        comparisons.map(move |comparison| comparison.note(format!("in report {number} of {count}")))
-    });
+    let mut comparisons = Vec::new();
+    let earlier = reports.earlier.iter().zip(1..);
+    for (stats, number) in earlier.chain([(&reports.last, count)]) {
+        let locate = |found: Comparison| found.note(format!("in report {number} of {count}"));
+        comparisons.extend(within_report(stats).into_iter().map(locate));
+    }
     let note = format!(
-        "the file has {count} reports; {} are checked by themselves, and only the last against other files",
-        earlier.len() + 1
+        "the file has {count} reports; {checked} are checked by themselves, \
+         and only the last against other files"
     );
+    comparisons.push(Comparison::of("earlier-reports", "earlier reports").note(note));
     comparisons
-        .chain([Comparison::of("earlier-reports", "earlier reports").note(note)])
-        .collect()
 }
 
 fn within_report(stats: &Stats) -> Vec<Comparison> {
@@ -42,40 +41,29 @@ fn within_report(stats: &Stats) -> Vec<Comparison> {
         for part in Part::all() {
             if let Some(time) = stats.time(part, clock).filter(|time| time.seconds < 0.0) {
                 let restored = time.seconds + stats.sum(&PROFILING, clock).seconds;
-                let cause = match part == Part::Mutator && restored >= 0.0 {
-                    true => {
-                        ", as when profiling time is subtracted from it twice (GHC ticket 15897)"
-                    }
-                    false => "",
-                };
+                let is_ticket = part == Part::Mutator && restored >= 0.0;
+                let cause = if is_ticket { TICKET_15897 } else { "" };
                 let (part, time) = (part.name(), Seconds(time.seconds));
                 negative.add(|| format!("{part} is negative: {time} of {name} time{cause}"));
             }
         }
     }
     vec![
-        sum(
-            stats,
-            Clock::Cpu,
-            Comparison::of("cpu-time-sum", "CPU time"),
-        ),
-        sum(
-            stats,
-            Clock::Elapsed,
-            Comparison::of("elapsed-time-sum", "elapsed time"),
-        ),
-        Comparison::of("negative-time", "negative parts").without(negative),
+        sum_of_parts(stats, Clock::Cpu),
+        sum_of_parts(stats, Clock::Elapsed),
+        Comparison::of("negative-time", "negative parts").expect_none(negative),
     ]
 }
 
-fn sum(stats: &Stats, clock: Clock, comparison: Comparison) -> Comparison {
+fn sum_of_parts(stats: &Stats, clock: Clock) -> Comparison {
+    let comparison = match clock {
+        Clock::Cpu => Comparison::of("cpu-time-sum", "CPU time"),
+        Clock::Elapsed => Comparison::of("elapsed-time-sum", "elapsed time"),
+    };
     let has = |part| stats.time(part, clock).is_some();
     let needed = [Part::Init, Part::Mutator, Part::Gc, Part::Exit, Part::Total];
-    let missing: Vec<_> = needed
-        .into_iter()
-        .filter(|&part| !has(part))
-        .map(Part::name)
-        .collect();
+    let missing = needed.into_iter().filter(|&part| !has(part));
+    let missing: Vec<_> = missing.map(Part::name).collect();
     if !missing.is_empty() {
         return comparison.note(format!("the report lacks {}", missing.join(", ")));
     }
@@ -85,94 +73,65 @@ fn sum(stats: &Stats, clock: Clock, comparison: Comparison) -> Comparison {
     // Concurrent collection runs beside the other parts.
     let counts =
         |part| part != Part::Total && (part, clock) != (Part::ConcurrentGc, Clock::Elapsed);
-    let parts: Vec<_> = Part::all()
-        .filter(|&part| counts(part) && has(part))
-        .collect();
+    let parts = Vec::from_iter(Part::all().filter(|&part| counts(part) && has(part)));
     let (sum, total) = (stats.sum(&parts, clock), stats.sum(&[Part::Total], clock));
     let rounding = sum.rounding + total.rounding;
     let tolerance = [rounding + MOMENT, rounding].map(Seconds);
-    let comparison = comparison.within(Seconds(sum.seconds), Seconds(total.seconds), tolerance);
-    if !comparison.fails() {
-        return comparison;
+    let mut comparison = comparison.within(Seconds(sum.seconds), Seconds(total.seconds), tolerance);
+    if comparison.fails() {
+        let time = |part| Seconds(stats.sum(&[part], clock).seconds);
+        let term = |&part: &Part| format!("{} {}", part.name(), time(part));
+        let terms = parts.iter().map(term).collect::<Vec<_>>().join(" + ");
+        let (sum, total) = (sum.seconds, total.seconds);
+        let note = format!("the parts sum to {sum:.2} s of {total:.2} s: {terms}");
+        let cause = known_cause(stats, clock, sum - total, rounding + MOMENT);
+        comparison.notes.extend([note].into_iter().chain(cause));
     }
+    comparison
+}
 
-    let term = |&part: &Part| {
-        format!(
-            "{} {}",
-            part.name(),
-            Seconds(stats.sum(&[part], clock).seconds)
-        )
-    };
-    let terms: Vec<_> = parts.iter().map(term).collect();
-    let comparison = comparison.note(format!(
-        "the parts sum to {:.2} s of {:.2} s: {}",
-        sum.seconds,
-        total.seconds,
-        terms.join(" + ")
-    ));
-    let excess = sum.seconds - total.seconds;
-    let (verb, fault) = if excess > 0.0 {
-        ("excess", "counted")
-    } else {
-        ("shortfall", "subtracted")
-    };
+/// The known bug that makes the parts exceed the total by about `excess`, if there is one.
+fn known_cause(stats: &Stats, clock: Clock, excess: f64, tolerance: f64) -> Option<String> {
+    let time = |parts: &[Part]| stats.sum(parts, clock).seconds;
     let suspects = [
-        ("PROF", &PROFILING[1..]),
-        ("RP", &PROFILING[..1]),
-        ("RP + PROF", &PROFILING),
+        ("PROF", time(&[Part::Census])),
+        ("RP", time(&[Part::Retainers])),
+        ("RP + PROF", time(&PROFILING)),
     ];
-    let suspects = suspects.map(|(name, parts)| (name, stats.sum(parts, clock).seconds));
     let miss = |time: f64| (excess.abs() - time).abs();
-    let fitting = suspects
-        .into_iter()
-        .filter(|&(_, time)| time > 0.0 && miss(time) <= rounding + MOMENT);
-    let culprit = fitting.min_by(|one, two| miss(one.1).total_cmp(&miss(two.1)));
-    match culprit {
-        Some((name, _)) => comparison.note(format!(
-            "the {verb} of {} equals {name}: profiling time was {fault} twice",
-            Seconds(excess.abs())
-        )),
-        None if clock == Clock::Cpu
-            && excess > 0.0
-            && stats.sum(&[Part::Mutator], clock).seconds == 0.0 =>
-        {
-            comparison.note("the runtime prints a negative CPU time for MUT as zero")
-        }
-        None => comparison,
-    }
+    let closest = (suspects.into_iter())
+        .filter(|&(_, time)| time > 0.0 && miss(time) <= tolerance)
+        .min_by(|one, two| miss(one.1).total_cmp(&miss(two.1)));
+    let Some((name, _)) = closest else {
+        let was_negative = clock == Clock::Cpu && excess > 0.0 && time(&[Part::Mutator]) == 0.0;
+        let cause = "the runtime prints a negative CPU time for MUT as zero";
+        return was_negative.then(|| cause.into());
+    };
+    let (what, fault) = match excess > 0.0 {
+        true => ("excess", "counted"),
+        false => ("shortfall", "subtracted"),
+    };
+    let size = Seconds(excess.abs());
+    Some(format!(
+        "the {what} of {size} equals {name}: profiling time was {fault} twice"
+    ))
 }
 
 pub(crate) fn against_log(log: &Log, stats: &Stats) -> Vec<Comparison> {
-    let collector = &log.collector;
-    let counts = [
-        (
-            "collections",
-            "collections",
-            collector.collections,
-            stats.collections,
-        ),
-        (
-            "bytes-allocated",
-            "bytes allocated",
-            collector.allocated(),
-            stats.allocated,
-        ),
-        (
-            "bytes-copied",
-            "bytes copied",
-            collector.copied,
-            stats.copied,
-        ),
+    let (collector, lack) = (&log.collector, log.lacks_collections());
+    let count = |comparison: Comparison, logged, reported| match (lack, reported) {
+        (Some(lack), _) => comparison.note(lack),
+        (None, Some(reported)) => comparison.exact(logged, reported),
+        (None, None) => comparison.note("the report does not record them"),
+    };
+    let collections = Comparison::of("collections", "collections");
+    let allocated = Comparison::of("bytes-allocated", "bytes allocated");
+    let copied = Comparison::of("bytes-copied", "bytes copied");
+    let mut comparisons = vec![
+        count(collections, collector.collections, stats.collections),
+        count(allocated, collector.allocated(), stats.allocated),
+        count(copied, collector.copied, stats.copied),
     ];
-    let lack = log.lacks_collections();
-    let mut comparisons = Vec::from(counts.map(|(code, what, logged, reported)| {
-        let comparison = Comparison::of(code, what);
-        match (lack, reported) {
-            (Some(lack), _) => comparison.note(lack),
-            (None, Some(reported)) => comparison.exact(logged, reported),
-            (None, None) => comparison.note("the report does not record them"),
-        }
-    }));
     let gc = Comparison::of("gc-time", "GC + RP + PROF, elapsed");
     let total = Comparison::of("total-time", "total, elapsed");
     comparisons.extend(match lack {
@@ -180,12 +139,8 @@ pub(crate) fn against_log(log: &Log, stats: &Stats) -> Vec<Comparison> {
         None => [gc_time(log, stats, gc), total_time(log, stats, total)],
     });
     if stats.sum(&PROFILING, Clock::Elapsed).seconds > 0.0 {
-        let apart = Comparison::of("profiling-time", "PROF alone");
-        comparisons.push(
-            apart.note(
-                "the log cannot separate PROF from GC: a census is taken inside a collection",
-            ),
-        );
+        let note = "the log cannot separate PROF from GC: a census is taken inside a collection";
+        comparisons.push(Comparison::of("profiling-time", "PROF alone").note(note));
     }
     comparisons
 }
@@ -206,11 +161,8 @@ fn gc_time(log: &Log, stats: &Stats, comparison: Comparison) -> Comparison {
         let note = "the report leaves out RP and PROF, which the log cannot separate from GC";
         return comparison.showing(one, two).note(note);
     }
-    comparison.within(
-        one,
-        two,
-        [error, error + old_error(log, spans)].map(Seconds),
-    )
+    let tolerance = [error, error + error_before_8_8(log, spans)];
+    comparison.within(one, two, tolerance.map(Seconds))
 }
 
 fn total_time(log: &Log, stats: &Stats, comparison: Comparison) -> Comparison {
@@ -220,13 +172,13 @@ fn total_time(log: &Log, stats: &Stats, comparison: Comparison) -> Comparison {
     let last = log.last_time as f64 / 1e9;
     // The total is taken during the shutdown that follows the last collection, however long that is.
     let shutdown = last - log.collector.last_end as f64 / 1e9;
-    let tolerance = [MOMENT + old_error(log, last), shutdown.max(MOMENT)];
+    let tolerance = [MOMENT + error_before_8_8(log, last), shutdown.max(MOMENT)];
     let tolerance = tolerance.map(|bound| Seconds(bound + total.rounding));
     comparison.within(Seconds(last), Seconds(total.seconds), tolerance)
 }
 
 /// Before GHC 8.8 the two agree less well: 8.2.2 was measured 13 ms apart in 4 s.
-fn old_error(log: &Log, seconds: f64) -> f64 {
+fn error_before_8_8(log: &Log, seconds: f64) -> f64 {
     let is_old = ["GHC-7.", "GHC-8.0.", "GHC-8.2.", "GHC-8.4.", "GHC-8.6."];
     match is_old.iter().any(|name| log.identifier.starts_with(name)) {
         true => 0.002 + 0.05 * seconds,

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::TextLines;
+use super::text::TextLines;
 use crate::io::limits;
 use crate::profile::run::{Command, Date, Run};
 
@@ -23,26 +23,25 @@ impl Census {
     pub(crate) fn add(&mut self, band: Band) -> Result<()> {
         self.memory += size_of::<Band>() + band.name.len();
         if self.memory > limits::CENSUS_MEMORY {
-            bail!(
-                "one census takes more than {} MiB",
-                limits::CENSUS_MEMORY >> 20
-            );
+            let limit = limits::CENSUS_MEMORY >> 20;
+            bail!("one census takes more than {limit} MiB");
         }
         self.bands.push(band);
         Ok(())
     }
 }
 
-pub(crate) struct HeapProfile<'a> {
-    lines: TextLines<'a>,
+pub(crate) struct HeapProfile {
+    lines: TextLines,
     /// The sample after the one last handed out. It tells whether that one was the last.
     ahead: Option<Census>,
-    /// Whether the empty sample was reached that the runtime writes on exit.
-    is_whole: bool,
+    /// Whether it has reached the empty sample that the runtime writes on exit. If the censuses
+    /// run out before that, the file was cut short.
+    pub(crate) is_whole: bool,
 }
 
-impl<'a> HeapProfile<'a> {
-    pub(super) fn open(mut lines: TextLines<'a>) -> Result<(Self, Run)> {
+impl HeapProfile {
+    pub(super) fn open(mut lines: TextLines) -> Result<(Self, Run)> {
         let mut run = Run::default();
         while let Some(line) = lines.next()? {
             let line = String::from_utf8_lossy(line);
@@ -79,11 +78,6 @@ impl<'a> HeapProfile<'a> {
         self.ahead = self.sample()?;
         self.is_whole = self.ahead.is_none() && census.bands.is_empty();
         Ok(Some(census).filter(|_| !self.is_whole))
-    }
-
-    /// Whether the file was not cut short. This is known once the censuses have run out.
-    pub(crate) fn is_whole(&self) -> bool {
-        self.is_whole
     }
 
     /// The next sample, or `None` if the file ends before that does.

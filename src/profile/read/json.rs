@@ -5,6 +5,9 @@
 
 use anyhow::{Result, anyhow};
 
+use super::text::{count, decimal};
+use crate::io::limits;
+
 pub(super) struct Json<'a> {
     text: &'a [u8],
     at: usize,
@@ -12,7 +15,6 @@ pub(super) struct Json<'a> {
 
 impl<'a> Json<'a> {
     pub(super) fn new(text: &'a [u8]) -> Self {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         Json { text, at: 0 }
     }
 
@@ -24,7 +26,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// The first byte of the next token. Commas carry nothing, and are passed over.
+    /// The first byte of the next token. Commas are skipped like spaces.
     fn peek(&mut self) -> Option<u8> {
         self.take_while(|byte| byte.is_ascii_whitespace() || byte == b',');
         self.text.get(self.at).copied()
@@ -67,7 +69,7 @@ impl<'a> Json<'a> {
         self.expect(b'[')?;
         let mut items = Vec::new();
         while !self.eat(b']') {
-            if items.len() >= crate::io::limits::PROFILE_STACKS {
+            if items.len() >= limits::PROFILE_STACKS {
                 return Err(self.error("a shorter list"));
             }
             items.push(item(self)?);
@@ -75,26 +77,23 @@ impl<'a> Json<'a> {
         Ok(items)
     }
 
-    fn word(&mut self) -> &'a [u8] {
+    fn word(&mut self) -> &'a str {
         self.peek();
-        self.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+        let word = self.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+        str::from_utf8(word).unwrap_or_default()
     }
 
     pub(super) fn count(&mut self) -> Result<u64> {
-        let count = str::from_utf8(self.word())
-            .ok()
-            .and_then(|word| word.parse().ok());
-        count.ok_or_else(|| self.error("a whole number"))
+        count(self.word()).ok_or_else(|| self.error("a whole number"))
     }
 
     /// A decimal number, and half the unit of its last digit.
     pub(super) fn decimal(&mut self) -> Result<(f64, f64)> {
-        let number = str::from_utf8(self.word()).ok().and_then(super::decimal);
-        number.ok_or_else(|| self.error("a decimal number"))
+        decimal(self.word()).ok_or_else(|| self.error("a decimal number"))
     }
 
-    /// A value as it stands, if the key `next` starts the line after it, as the runtime lays them
-    /// out. It does not escape the quotes of a command line, so nothing else shows the value's end.
+    /// The rest of the line as one value, if the key `next` starts the following line. The runtime
+    /// does not escape the quotes in a command line, so only this layout shows where one ends.
     pub(super) fn verbatim(&mut self, next: &str) -> Option<&'a [u8]> {
         self.peek();
         let rest = &self.text[self.at..];
@@ -111,10 +110,9 @@ impl<'a> Json<'a> {
         let Some(list) = self.verbatim(next) else {
             return Ok(self.list(Json::string)?.join(&b' '));
         };
-        let inside = list
-            .strip_prefix(b"[")
-            .and_then(|list| list.strip_suffix(b"]"));
-        let inside = inside.ok_or_else(|| self.error("a list on the line before"))?;
+        let [b'[', inside @ .., b']'] = list else {
+            return Err(self.error("a list on the line before"));
+        };
         let mut line = Vec::new();
         for piece in inside.split(|&byte| byte == b'"') {
             // The space keeps a last backslash from escaping the quote.
@@ -162,7 +160,7 @@ impl<'a> Json<'a> {
         Some(unit)
     }
 
-    /// Passes over a value of any kind.
+    /// Skips a value of any kind.
     pub(super) fn skip(&mut self) -> Result<()> {
         let mut depth = 0usize;
         loop {

@@ -44,18 +44,17 @@ pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
             *place.with_context(|| format!("cost centre {id} is used, but not defined"))?;
     }
     tree.centres = centres.into_iter().map(|(_, centre)| centre).collect();
+    let timing = |((seconds, rounding), interval)| Timing {
+        seconds,
+        rounding,
+        interval,
+        capabilities,
+    };
     let profile = Profile {
         tree,
         total_ticks: ticks.context("it has no \"total_ticks\"")?,
         total_bytes: bytes.context("it has no \"total_alloc\"")?,
-        timing: time
-            .zip(interval)
-            .map(|((seconds, rounding), interval)| Timing {
-                seconds,
-                rounding,
-                interval,
-                capabilities,
-            }),
+        timing: time.zip(interval).map(timing),
         has_counts: true,
         ..Profile::default()
     };

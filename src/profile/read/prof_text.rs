@@ -1,8 +1,8 @@
 //! The time profile of `+RTS -p`, `-P` and `-pa`.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::{TextLines, count, decimal};
+use super::text::{TextLines, count, decimal};
 use crate::io::limits;
 use crate::profile::prof::{Profile, Shares, SummaryRow, Timing};
 use crate::profile::run::{Command, Date, Run};
@@ -11,7 +11,7 @@ use crate::profile::tree::{Centre, Node};
 pub(super) const TITLE: &str = "Time and Allocation Profiling Report";
 
 /// Reads what follows the `title` line.
-pub(super) fn parse(title: &str, lines: &mut TextLines<'_>) -> Result<(Profile, Run)> {
+pub(super) fn parse(title: &str, lines: &mut TextLines) -> Result<(Profile, Run)> {
     let mut run = Run {
         command: None,
         date: Date::minutes_of(title).map(Date::LocalEnd),
@@ -73,7 +73,7 @@ fn timing_of(line: &str) -> Option<Timing> {
     })
 }
 
-fn read_tree(lines: &mut TextLines<'_>, profile: &mut Profile) -> Result<()> {
+fn read_tree(lines: &mut TextLines, profile: &mut Profile) -> Result<()> {
     // The stack of the last row, each node with its indentation.
     let mut open: Vec<(usize, usize)> = Vec::new();
     while let Some(line) = lines.next()? {
@@ -85,10 +85,8 @@ fn read_tree(lines: &mut TextLines<'_>, profile: &mut Profile) -> Result<()> {
         }
         let indent = line.len() - line.trim_ascii_start().len();
         let Some((centre, node, shares)) = row(line, profile.has_counts) else {
-            bail!(
-                "line {} is cut short, or is no row of the tree",
-                lines.number
-            );
+            let number = lines.number;
+            bail!("line {number} is cut short, or is no row of the tree");
         };
         while open.len() > 1 && open.pop_if(|&mut (_, outer)| outer >= indent).is_some() {}
         let node = profile.tree.add(Node {
@@ -101,9 +99,7 @@ fn read_tree(lines: &mut TextLines<'_>, profile: &mut Profile) -> Result<()> {
         profile.indents.push(indent);
         open.push((node, indent));
     }
-    if open.is_empty() {
-        bail!("it is cut short before its tree");
-    }
+    ensure!(!open.is_empty(), "it is cut short before its tree");
     Ok(())
 }
 

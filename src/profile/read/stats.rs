@@ -1,6 +1,6 @@
 //! The report of `+RTS -s` or `+RTS -t --machine-readable`, among whatever else the program printed.
 
-use super::{count, decimal};
+use super::text::{count, decimal};
 use crate::io::limits;
 use crate::profile::run::{Command, Run};
 
@@ -84,7 +84,7 @@ impl Stats {
 
 /// The reports of one file. It has several if a program forked, or runs were appended.
 pub(crate) struct Reports {
-    /// The first of those before the last.
+    /// Those before the last, up to a limit.
     pub(crate) earlier: Vec<Stats>,
     pub(crate) last: Stats,
     pub(crate) count: u64,
@@ -101,7 +101,7 @@ pub(super) struct StatsParser {
     command: Option<Command>,
     /// The command line of the report to come.
     next_command: Option<Command>,
-    /// Whether lines that look like a summary's can only be the program's own.
+    /// Whether the summary has ended. Lines that look like one's are then the program's own output.
     is_over: bool,
     has_begun: bool,
 }
@@ -112,12 +112,8 @@ impl StatsParser {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         if is_first || (self.is_over && line.starts_with('\'')) {
             // The runtime repeats the command line only when a flag sends the report to a file.
-            let names_file = |flag: &String| {
-                flag.len() > 2
-                    && ["-s", "-S", "-t"]
-                        .iter()
-                        .any(|start| flag.starts_with(start))
-            };
+            let names_file =
+                |flag: &String| matches!(flag.as_bytes(), [b'-', b's' | b'S' | b't', _, ..]);
             self.next_command =
                 Command::of_report(line).filter(|line| line.flags.iter().any(names_file));
         }
@@ -213,11 +209,8 @@ fn time_key(key: &str) -> Option<(Part, Clock)> {
 /// The number before `words`. The program's own output may have left its last line open.
 fn number_before(line: &str, words: &str) -> Option<u64> {
     let (before, _) = line.split_once(words)?;
-    count(
-        before
-            .rsplit(|next: char| !next.is_ascii_digit() && next != ',')
-            .next()?,
-    )
+    let mut pieces = before.rsplit(|next: char| !next.is_ascii_digit() && next != ',');
+    count(pieces.next()?)
 }
 
 /// The strings of `("key", "value")`.

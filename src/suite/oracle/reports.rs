@@ -2,15 +2,16 @@
 
 use std::io::Cursor;
 
-use serde_json::Value;
+use serde_json::json;
 
 use crate::codec::event::Kind;
 use crate::codec::frame::Record;
 use crate::codec::stream::Reader;
 use crate::io::input::Input;
-use crate::profile::{Report, crosscheck};
+use crate::profile::{Results, crosscheck};
+use crate::report::forms::Report;
 
-/// A log with censuses, for a `.hp` to be held against.
+/// A log with censuses, for a `.hp` to be compared with.
 const HEAP_LOG: &[u8] = include_bytes!("../../../corpus/ghc-9.6.6/heap-hc.eventlog");
 
 pub(super) fn stats(text: &[u8]) {
@@ -60,7 +61,7 @@ pub(super) fn call_tree(log: &[u8]) {
 
 fn profile(text: &[u8]) {
     is_read_however_saved(&[], text);
-    let twice = report(&[text, text]).json();
+    let twice = json!(report(&[text, text]).json());
     for comparison in twice["comparisons"].as_array().unwrap() {
         if comparison["files"].as_array().unwrap().len() == 2 {
             assert_eq!(
@@ -72,7 +73,7 @@ fn profile(text: &[u8]) {
 }
 
 fn is_read_however_saved(beside: &[&[u8]], text: &[u8]) {
-    let result = |text: &[u8]| -> Value { report(&[beside, &[text]].concat()).json() };
+    let result = |text: &[u8]| json!(report(&[beside, &[text]].concat()).json());
     let plain = result(text);
     if let Ok(text) = str::from_utf8(text) {
         let units = "\u{feff}".encode_utf16().chain(text.encode_utf16());
@@ -88,12 +89,12 @@ fn is_read_however_saved(beside: &[&[u8]], text: &[u8]) {
 }
 
 /// Crosschecks the files, and prints the result in every way.
-fn report(files: &[&[u8]]) -> Report {
+fn report(files: &[&[u8]]) -> Results {
     let input = |bytes: &&[u8]| Input::new("file".into(), Box::new(Cursor::new(bytes.to_vec())));
     let report = crosscheck(files.iter().map(|bytes| input(bytes).unwrap()).collect()).unwrap();
     let mut printed = Vec::new();
     report
-        .write_human(&mut anstream::StripStream::new(&mut printed))
+        .write_text(&mut anstream::StripStream::new(&mut printed))
         .unwrap();
     report.write_folded(&mut printed).unwrap();
     let printed = String::from_utf8(printed).unwrap();

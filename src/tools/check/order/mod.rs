@@ -149,12 +149,11 @@ impl Order {
             return;
         }
         let capability = &mut self.capabilities[index];
-        let time = self
-            .times
-            .on_capability(capability, event, &mut self.pending);
+        let findings = &mut self.pending;
+        let time = self.times.on_capability(capability, event, findings);
         let is_gc_work = || matches!(event.kind(), Kind::GcWork | Kind::GcIdle | Kind::GcDone);
         if !(self.is_mercury || self.misplaces_gc_work && is_gc_work()) {
-            capability.event(event, time, &mut self.threads, &mut self.pending);
+            capability.event(event, time, &mut self.threads, findings);
         }
     }
 

@@ -222,6 +222,7 @@ impl StoredRuns {
     }
 
     /// Visits every run with its capability, by start and then by end.
+    #[inline]
     pub(super) fn merge(&self, mut visit: impl FnMut(usize, &Run)) -> io::Result<()> {
         let read_at = |offset, buffer: &mut [u8]| {
             let mut file = self.file.borrow_mut();

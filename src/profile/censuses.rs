@@ -1,0 +1,206 @@
+//! Compares every census and band of the log with the `.hp`, while both are being read.
+
+use std::collections::{HashMap, VecDeque};
+
+use anyhow::Result;
+
+use super::comparison::Cases;
+use super::read::hp::{Band, Census, HeapProfile};
+use crate::codec::event::Breakdown;
+use crate::io::escape::Quoted;
+use crate::io::words::{counted, grouped};
+
+/// How many bands of one size are tried as the partner of another.
+const CANDIDATES: usize = 64;
+
+/// The `.hp`, and what is known so far of how it differs from the log.
+pub(super) struct Censuses {
+    pub(super) file: HeapProfile,
+    /// Why the file could not be read to its end.
+    pub(super) failure: Option<anyhow::Error>,
+    /// The file's next two censuses. The second shows when the log has lost one.
+    ahead: VecDeque<Census>,
+    /// The log's current census, and its offset.
+    open: Option<(u64, Census)>,
+    breakdown: Option<Breakdown>,
+    /// Up to GHC 8.8, the censuses of `-hb` and `-hr` are empty in the log.
+    pub(super) lacks_bands: bool,
+    /// What the log has, as far as the file goes.
+    pub(super) in_log: Totals,
+    pub(super) in_file: Totals,
+    /// The log's censuses past the end of the file.
+    pub(super) surplus: u64,
+    pub(super) differences: Cases,
+}
+
+#[derive(Default)]
+pub(super) struct Totals {
+    pub(super) censuses: u64,
+    pub(super) bands: u64,
+}
+
+impl Totals {
+    fn add(&mut self, census: &Census) {
+        self.censuses += 1;
+        self.bands += census.bands.len() as u64;
+    }
+}
+
+impl Censuses {
+    pub(super) fn new(file: HeapProfile) -> Self {
+        Censuses {
+            file,
+            failure: None,
+            ahead: VecDeque::new(),
+            open: None,
+            breakdown: None,
+            lacks_bands: false,
+            in_log: Totals::default(),
+            in_file: Totals::default(),
+            surplus: 0,
+            differences: Cases::default(),
+        }
+    }
+
+    pub(super) fn begin(&mut self, breakdown: Breakdown, is_recent: bool) {
+        self.breakdown = Some(breakdown);
+        self.lacks_bands =
+            !is_recent && [Breakdown::BIOGRAPHY, Breakdown::RETAINER].contains(&breakdown);
+    }
+
+    pub(super) fn begin_census(&mut self, offset: u64) {
+        // Up to GHC 8.8, nothing marks the end of one.
+        self.end_census();
+        self.open = Some((offset, Census::default()));
+    }
+
+    pub(super) fn band(&mut self, name: Vec<u8>, bytes: u64, offset: u64) -> Result<()> {
+        let (_, census) = self.open.get_or_insert((offset, Census::default()));
+        census.add(Band { name, bytes })
+    }
+
+    pub(super) fn end_census(&mut self) {
+        let Some((offset, logged)) = self.open.take() else {
+            return;
+        };
+        self.read_ahead();
+        let is_same = |ahead: usize| self.first_difference(&logged, &self.ahead[ahead]).is_none();
+        if self.ahead.len() == 2 && !self.lacks_bands && !is_same(0) && is_same(1) {
+            self.report_lost_census();
+        }
+        let Some(filed) = self.take_census() else {
+            self.surplus += 1;
+            return;
+        };
+        self.in_log.add(&logged);
+        if let (false, Some(start)) = (self.lacks_bands, self.first_difference(&logged, &filed)) {
+            self.list_differences(offset, start, &logged.bands[start..], &filed.bands[start..]);
+        }
+    }
+
+    fn read_ahead(&mut self) {
+        while self.ahead.len() < 2 && self.failure.is_none() {
+            match self.file.next_census() {
+                Ok(Some(mut census)) => {
+                    // The runtime writes this retainer set to the file alone.
+                    if self.breakdown == Some(Breakdown::RETAINER) {
+                        census.bands.retain(|band| band.name != b"MANY");
+                    }
+                    self.ahead.push_back(census);
+                }
+                Ok(None) => break,
+                Err(error) => self.failure = Some(error),
+            }
+        }
+    }
+
+    /// The file's next census.
+    pub(super) fn take_census(&mut self) -> Option<Census> {
+        self.read_ahead();
+        let census = self.ahead.pop_front();
+        census.inspect(|census| self.in_file.add(census))
+    }
+
+    /// Reports the file's next census as missing from the log, and says whether there is one.
+    pub(super) fn report_lost_census(&mut self) -> bool {
+        let Some(census) = self.take_census() else {
+            return false;
+        };
+        let (number, bands) = (self.in_file.censuses, counted(census.bands.len(), "band"));
+        self.differences
+            .add(|| format!("census {number}, with {bands}, is missing from the log"));
+        true
+    }
+
+    /// The place of the first band at which two censuses differ, if they do.
+    fn first_difference(&self, logged: &Census, filed: &Census) -> Option<usize> {
+        let pairs = logged.bands.iter().zip(&filed.bands);
+        let agree =
+            |(one, two): &(&Band, &Band)| one.bytes == two.bytes && self.names_agree(one, two);
+        let same = pairs.take_while(agree).count();
+        (same < logged.bands.len().max(filed.bands.len())).then_some(same)
+    }
+
+    fn names_agree(&self, logged: &Band, filed: &Band) -> bool {
+        if self.breakdown != Some(Breakdown::COST_CENTRE) {
+            return logged.name == filed.name;
+        }
+        // The file puts the stack's number first, and either side may have shortened the name.
+        let name = match &filed.name[..] {
+            [b'(', rest @ ..] => rest.splitn(2, |&byte| byte == b')').last().unwrap_or(rest),
+            name => name,
+        };
+        let shortens = |short: &[u8], long: &[u8]| {
+            let start = short.strip_suffix(b"...");
+            start.is_some_and(|start| long.starts_with(start))
+        };
+        name == logged.name || shortens(name, &logged.name) || shortens(&logged.name, name)
+    }
+
+    /// Describes how the bands differ that follow the first `start`. A log's text is private, so
+    /// names come from the file alone, and a band that only the log has gets a number.
+    fn list_differences(&mut self, offset: u64, start: usize, logged: &[Band], filed: &[Band]) {
+        let mut by_size: HashMap<u64, VecDeque<usize>> = HashMap::new();
+        for (index, band) in filed.iter().enumerate() {
+            by_size.entry(band.bytes).or_default().push_back(index);
+        }
+        let mut extra = VecDeque::new();
+        for (index, band) in logged.iter().enumerate() {
+            let same_size = by_size.entry(band.bytes).or_default();
+            let mut candidates = same_size.iter().take(CANDIDATES);
+            match candidates.position(|&index| self.names_agree(band, &filed[index])) {
+                Some(place) => drop(same_size.remove(place)),
+                None => extra.push_back((start + index + 1, band)),
+            }
+        }
+        let mut missing: Vec<_> = by_size.into_values().flatten().collect();
+        missing.sort_unstable();
+
+        let census = format!("census {} (offset {offset})", self.in_file.censuses);
+        if extra.is_empty() && missing.is_empty() {
+            self.differences
+                .add(|| format!("{census}: the bands come in another order"));
+        }
+        for band in missing.into_iter().map(|index| &filed[index]) {
+            let mut candidates = extra.iter().take(CANDIDATES);
+            let namesake = candidates.position(|(_, other)| self.names_agree(other, band));
+            let namesake = namesake.and_then(|place| extra.remove(place));
+            self.differences.add(|| {
+                let name = Quoted(&band.name[..band.name.len().min(200)]);
+                let size = counted(band.bytes, "byte");
+                match namesake.map(|(_, other)| grouped(other.bytes)) {
+                    Some(logged) => format!(
+                        "{census}: band {name} has {size} in the .hp, but {logged} in the log"
+                    ),
+                    None => format!("{census}: band {name} of {size} is missing from the log"),
+                }
+            });
+        }
+        for (number, band) in extra {
+            self.differences.add(|| {
+                let size = counted(band.bytes, "byte");
+                format!("{census}: band {number} of the log, of {size}, is missing from the .hp")
+            });
+        }
+    }
+}
