@@ -58,7 +58,7 @@ impl Input {
         })
     }
 
-    /// Opens a pipe or device itself. An ordinary file goes to `open_file`, with its name and length.
+    /// Opens a pipe or device, and leaves an ordinary file to `open_file`, with name and length.
     fn open_file_with(
         path: &Path,
         open_file: impl FnOnce(String, File, u64) -> Result<Input>,

@@ -54,7 +54,7 @@ pub(crate) fn survive_size_limit() {
 
 fn actions() -> MutexGuard<'static, Actions> {
     static HANDLERS: Once = Once::new();
-    // Without a handler an interrupt still ends the program, so a failure here is no reason to stop.
+    // A failure is ignored, since without a handler an interrupt still ends the program.
     HANDLERS.call_once(|| {
         #[cfg(unix)]
         drop(handle_interrupts());

@@ -118,7 +118,7 @@ pub(crate) fn on_both<T: Send, R: Send>(
     }
 }
 
-/// Reads, and so unpacks, on another thread. It waits for whole chunks, so it is not for live input.
+/// Reads, and so unpacks, on another thread. It waits for whole chunks, so not for live input.
 pub(super) struct ReadAhead<R> {
     relay: Relay<Chunk, R>,
     chunk: Chunk,

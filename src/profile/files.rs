@@ -125,9 +125,8 @@ impl Files {
         // The log to compare a file with. A file of another run has none, and is reported.
         let log_for = |file: &Origin, results: &mut Results| {
             let Some(reason) = difference(file) else {
-                return log
-                    .as_ref()
-                    .map(|(origin, log)| (origin.name.as_str(), log));
+                let (origin, log) = log.as_ref()?;
+                return Some((origin.name.as_str(), log));
             };
             let same = Comparison::of("same-run", "same run")
                 .contradicts(format!("these files are of different runs: {reason}"));

@@ -170,7 +170,7 @@ fn total_time(log: &Log, stats: &Stats, comparison: Comparison) -> Comparison {
         return comparison.note("the report lacks Total");
     };
     let last = log.last_time as f64 / 1e9;
-    // The total is taken during the shutdown that follows the last collection, however long that is.
+    // The total is taken at some point of the shutdown that follows the last collection.
     let shutdown = last - log.collector.last_end as f64 / 1e9;
     let tolerance = [MOMENT + error_before_8_8(log, last), shutdown.max(MOMENT)];
     let tolerance = tolerance.map(|bound| Seconds(bound + total.rounding));

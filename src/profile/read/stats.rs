@@ -1,4 +1,4 @@
-//! The report of `+RTS -s` or `+RTS -t --machine-readable`, among whatever else the program printed.
+//! The report of `+RTS -s` or `+RTS -t --machine-readable`, among the program's own output.
 
 use super::text::{count, decimal};
 use crate::io::limits;

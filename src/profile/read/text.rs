@@ -50,7 +50,7 @@ pub(super) fn count(text: &str) -> Option<u64> {
     text.replace(',', "").parse().ok()
 }
 
-/// A decimal number, and half the unit of its last digit. A program's locale may make the point a comma.
+/// A decimal number, and half the unit of its last digit. In some locales the point is a comma.
 pub(super) fn decimal(text: &str) -> Option<(f64, f64)> {
     let text = text.replace(',', ".");
     let is_plain = text.len() < 30 && text.bytes().all(|byte| b"-.0123456789".contains(&byte));

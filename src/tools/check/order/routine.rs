@@ -102,7 +102,7 @@ impl RunEvents {
         (stopped == thread).then_some(run)
     }
 
-    /// The `expected` event, if only wake-ups and migrations come before it, which no rule is about.
+    /// The `expected` event, if only wake-ups and migrations come first. No rule is about those.
     #[inline(always)]
     fn skip_to<'a>(
         &self,
