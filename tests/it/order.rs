@@ -50,8 +50,10 @@ fn assert_silent(folder: PathBuf, at_least: usize) {
     command.args(["check", "--format", "json"]).arg(folder);
     let mut reports = json_lines(&command.output().unwrap().stdout);
     reports.retain(|report| {
-        let name = Path::new(report["file"].as_str().unwrap()).file_name();
-        !name.unwrap().to_str().unwrap().starts_with("probe")
+        let path = Path::new(report["file"].as_str().unwrap());
+        let name = path.file_name().unwrap().to_str().unwrap();
+        // These have made-up values, and do not come from real programs.
+        !name.starts_with("probe") && !path.parent().unwrap().ends_with("defaults")
     });
     assert!(reports.len() >= at_least);
     for report in reports {
