@@ -12,12 +12,12 @@ use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_strea
 use crate::io::progress::Progress;
 use crate::io::walk::{Found, walk};
 use crate::io::words::counted;
-use crate::mercury::{self, Numbered};
+use crate::suite::formats;
 use crate::report::forms::{Form, Report};
 use crate::report::junit::{self, Case};
 use crate::report::{Code, Severity};
 use crate::tools::check::print::{CheckedFile, Unreadable};
-use crate::tools::check::{self, Checked};
+use crate::tools::check::Checked;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -136,14 +136,9 @@ impl Check {
     }
 
     fn check_file(&self, path: &Path, progress: &Progress) -> Result<Checked> {
-        let input = Input::open_with_progress(path, progress)?;
-        let name = input.name().to_owned();
-        let report = if mercury::is_profile(input.head()) {
-            check_profile(input)
-        } else {
-            check::check(input).map_err(Error::new)
-        };
-        let mut report = report.with_context(|| format!("cannot check {name}"))?;
+        let mut input = Input::open_with_progress(path, progress)?;
+        let checked = formats::of_file(input.head()).check(&mut input);
+        let mut report = checked.with_context(|| format!("cannot check {}", input.name()))?;
         report
             .findings
             .retain(|finding| !self.allow.contains(&finding.first.code));
@@ -213,17 +208,6 @@ fn is_named_as_log(path: &Path) -> bool {
         .iter()
         .filter_map(|packing| name.strip_suffix(packing.as_bytes()))
         .any(|name| name.ends_with(b".eventlog"))
-}
-
-fn check_profile(input: Input) -> Result<Checked> {
-    let verdict = mercury::Loaded::read(input)?.check();
-    Ok(Checked {
-        format: Some(mercury::FORMAT),
-        writer: verdict.version.map(|version| version.name().into()),
-        sizes: None,
-        events: verdict.nodes,
-        findings: verdict.findings,
-    })
 }
 
 fn parse_warning(name: &str) -> Result<Code, String> {

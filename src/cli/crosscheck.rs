@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
-use super::options::not_deep_profile;
+use super::options::only_eventlog;
 use super::print::{Outcome, fail_as_json, present, printed};
 use crate::io::input::{Input, display_name, ensure_stdin_once};
 use crate::io::progress::Progress;
@@ -48,7 +48,7 @@ impl Crosscheck {
         ensure_stdin_once(&self.files)?;
         let progress = Progress::of_bytes();
         let inputs = self.files.iter().map(|path| {
-            not_deep_profile(Input::open_with_progress(path, &progress)?, "crosschecked")
+            only_eventlog(Input::open_with_progress(path, &progress)?, "crosschecked")
         });
         let results = crosscheck(inputs.collect::<Result<_>>()?)?;
         ensure!(

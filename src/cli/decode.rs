@@ -1,13 +1,10 @@
 //! `evlog decode`
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 
-use super::print::{Outcome, conclude, print_profile};
+use super::print::Outcome;
 use super::source::Source;
-use crate::io::progress::Progress;
-use crate::mercury;
-use crate::tools::jsonl;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,18 +22,7 @@ pub(super) struct Decode {
 
 impl Decode {
     pub(super) fn run(self) -> Result<Outcome> {
-        let progress = Progress::of_bytes();
-        let input = self.source.open(&progress)?;
-        let name = input.name().to_owned();
-        let findings = if mercury::is_profile(input.head()) {
-            print_profile(input, progress.stdout(), |file, out| {
-                mercury::decode(file, out)
-            })
-        } else {
-            jsonl::decode(input, progress.stdout())
-        };
-        let findings = findings.with_context(|| format!("cannot decode {name}"))?;
-        drop(progress);
-        Ok(conclude(&name, &findings))
+        let source = self.source;
+        source.print("decode", |format, input, out| format.decode(input, out))
     }
 }

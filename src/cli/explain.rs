@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result};
 use clap::Args;
 
 use super::print::{Outcome, print_report};
 use crate::io::input::Input;
 use crate::io::limits;
 use crate::io::progress::Progress;
-use crate::mercury;
 use crate::spec::table::{Table, Writer};
-use crate::tools::explain::{self, Focus};
+use crate::suite::formats;
+use crate::tools::explain::Focus;
 
 const EXAMPLES: &str = "\
 The first column is the offset in hex. Exits with status 1 if what is shown has an error.
@@ -27,7 +27,7 @@ pub(super) struct Explain {
     /// The file, or - for standard input
     file: PathBuf,
 
-    /// Explain the record that holds this offset, in decimal or as 0x and hex digits
+    /// Explain the record that contains this offset, in decimal or as 0x and hex digits
     #[arg(long, value_name = "OFFSET", value_parser = parse_offset)]
     at: Option<u64>,
 
@@ -42,28 +42,19 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(self) -> Result<Outcome> {
-        self.writer
-            .map(|writer| Table::builtin().check_writer(writer))
-            .transpose()
-            .map_err(Error::msg)?;
+        if let Some(writer) = self.writer {
+            Table::builtin().check_writer(writer).map_err(Error::msg)?;
+        }
         let progress = Progress::of_bytes();
-        let input = Input::open_with_progress(&self.file, &progress)?;
+        let mut input = Input::open_with_progress(&self.file, &progress)?;
         let name = input.name().to_owned();
         let focus = self.at.map_or(Focus::Header, |offset| Focus::Around {
             offset,
             context: self.context.into(),
         });
-        let explanation = if mercury::is_profile(input.head()) {
-            ensure!(
-                self.writer.is_none(),
-                "{name} is a deep profile, which names its own writer"
-            );
-            let profile = mercury::Loaded::read(input).map_err(Error::new);
-            profile.and_then(|profile| mercury::explain(&profile.bytes, &name, focus))
-        } else {
-            explain::explain(input, &name, focus, self.writer)
-        };
-        let explanation = explanation.with_context(|| format!("cannot explain {name}"))?;
+        let explanation = formats::of_file(input.head())
+            .explain(&mut input, &name, focus, self.writer)
+            .with_context(|| format!("cannot explain {name}"))?;
         drop(progress);
         print_report(explanation.text)?;
         Ok(Outcome::fault_if(explanation.is_damaged))

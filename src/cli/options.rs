@@ -6,6 +6,8 @@ use clap::ValueEnum;
 
 use crate::io::input::Input;
 use crate::report::forms::Form;
+use crate::suite::formats;
+use crate::tools::jsonl::EVENTLOG;
 
 /// `--format` of a command that describes something.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -24,14 +26,14 @@ impl From<Format> for Form {
     }
 }
 
-/// Passes on an input, unless it is a deep profile, which cannot be `treated` so.
-pub(super) fn not_deep_profile(input: Input, treated: &str) -> anyhow::Result<Input> {
-    if crate::mercury::is_profile(input.head()) {
-        anyhow::bail!(
-            "{} is a Mercury deep profile, which cannot be {treated}",
-            input.name()
-        );
-    }
+/// Passes on an input, unless it is of another format than the eventlog and cannot be `treated`.
+pub(super) fn only_eventlog(input: Input, treated: &str) -> anyhow::Result<Input> {
+    let format = formats::of_file(input.head());
+    let (name, title) = (input.name(), format.title());
+    anyhow::ensure!(
+        format.name() == EVENTLOG,
+        "{name} is {title}, which cannot be {treated}"
+    );
     Ok(input)
 }
 

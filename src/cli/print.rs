@@ -133,19 +133,6 @@ pub(super) fn conclude(file: &str, findings: &Findings) -> Outcome {
     Outcome::fault_if(findings.has_errors())
 }
 
-/// Prints a deep profile with `print`, and returns its errors.
-pub(super) fn print_profile(
-    input: impl io::Read,
-    output: impl Write,
-    print: impl FnOnce(&[u8], &mut dyn Write) -> io::Result<()>,
-) -> Result<Findings> {
-    let profile = crate::mercury::Loaded::read(input)?;
-    let mut out = io::BufWriter::new(output);
-    print(&profile.bytes, &mut out)?;
-    out.flush()?;
-    Ok(profile.errors())
-}
-
 /// Prints to standard error. If that fails there is nowhere left to say so.
 pub(super) fn print_aside(text: impl std::fmt::Display) {
     drop(write!(anstream::stderr().lock(), "{text}"));

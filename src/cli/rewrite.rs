@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::options::{Format, not_deep_profile};
+use super::options::{Format, only_eventlog};
 use super::print::{Outcome, fail_as_json, json_line, present, print_beside, refuse, with_error};
 use crate::io::input::{Input, display_name, ensure_stdin_once};
 use crate::io::output::{Output, is_standard_output};
@@ -43,7 +43,7 @@ impl Rewrite {
         ensure_stdin_once(&inputs)?;
         let progress = Progress::of_bytes();
         let input = Input::open_with_progress(&self.file, &progress)?;
-        let input = not_deep_profile(input, &format!("{command}ed"))?;
+        let input = only_eventlog(input, &format!("{command}ed"))?;
         let mut output = Output::create(&self.output, &inputs)?;
         let [file, written] = [&self.file, &self.output].map(|path| display_name(path));
         let result = work(input, output.file())

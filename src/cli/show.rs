@@ -1,18 +1,13 @@
 //! `evlog show`
 
-use std::io::Write;
-
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::print::{Outcome, conclude, print_profile};
+use super::print::Outcome;
 use super::source::Source;
 use crate::codec::event::{CapNo, Kind};
-use crate::io::input::Input;
-use crate::io::progress::Progress;
-use crate::mercury::{self, Section, Selection};
-use crate::report::Findings;
-use crate::tools::show::{self, Filter, Order, Selector};
+use crate::mercury::section_names;
+use crate::tools::show::{Filter, Options, Order, Selector};
 
 const EXAMPLES: &str = "\
 Each line has the time in nanoseconds, the capability, the event and its fields.
@@ -61,8 +56,8 @@ pub(super) struct Show {
     time_order: bool,
 
     /// Show only these sections
-    #[arg(short = 'D', long, value_enum, value_delimiter = ',', help_heading = DEEP)]
-    section: Vec<Section>,
+    #[arg(short = 'D', long, value_parser = section_names(), value_delimiter = ',', help_heading = DEEP)]
+    section: Vec<String>,
 
     /// Leave out the procedures that never ran, and their call sites
     #[arg(short, long, help_heading = DEEP)]
@@ -74,58 +69,28 @@ struct Cap(Option<CapNo>);
 
 impl Show {
     pub(super) fn run(self) -> Result<Outcome> {
-        let progress = Progress::of_bytes();
-        let input = self.source.open(&progress)?;
-        let name = input.name().to_owned();
-        let findings = if mercury::is_profile(input.head()) {
-            self.profile(input, progress.stdout())
-        } else {
-            self.eventlog(input, progress.stdout())
-        };
-        let findings = findings.with_context(|| format!("cannot show {name}"))?;
-        drop(progress);
-        Ok(conclude(&name, &findings))
-    }
-
-    fn profile(self, input: Input, output: impl Write) -> Result<Findings> {
-        if !self.event.is_empty()
+        let is_about_events = !self.event.is_empty()
             || !self.cap.is_empty()
             || self.from.or(self.to).is_some()
             || self.file_order
-            || self.time_order
-        {
-            bail!(
-                "a deep profile has no events to choose or order; it takes --section and --restrict"
-            );
-        }
-        let selection = Selection {
-            sections: &self.section,
-            restrict: self.restrict,
-        };
-        print_profile(input, output, |file, out| {
-            mercury::show(out, file, selection)
-        })
-    }
-
-    fn eventlog(self, input: Input, output: impl Write + Send) -> Result<Findings> {
-        if !self.section.is_empty() || self.restrict {
-            bail!("--section and --restrict are for deep profiles, and this is none");
-        }
-        let times = self.from.unwrap_or(0)..=self.to.unwrap_or(u64::MAX);
-        if times.is_empty() {
-            bail!("--from is later than --to");
-        }
+            || self.time_order;
         let filter = Filter {
             events: self.event,
             caps: self.cap.iter().map(|cap| cap.0).collect(),
-            times,
+            times: self.from.unwrap_or(0)..=self.to.unwrap_or(u64::MAX),
         };
-        let order = if self.file_order || (input.is_live() && !self.time_order) {
-            Order::File
-        } else {
-            Order::Time
-        };
-        show::show(input, &filter, order, output)
+        self.source.print("show", |format, input, out| {
+            ensure!(!filter.times.is_empty(), "--from is later than --to");
+            let as_read = self.file_order || (input.is_live() && !self.time_order);
+            let options = Options {
+                filter,
+                order: if as_read { Order::File } else { Order::Time },
+                is_about_events,
+                sections: self.section,
+                restrict: self.restrict,
+            };
+            format.show(input, &options, out)
+        })
     }
 }
 
@@ -134,53 +99,35 @@ fn parse_event(text: &str) -> Result<Selector, String> {
         return Ok(Selector::Tag(tag));
     }
     let name = crate::spec::table::event_name(text);
-    match Kind::named(&name) {
-        Some(Kind::BlockMarker) => {
-            Err("block markers are not shown; `evlog decode` prints them".into())
-        }
-        Some(kind) => Ok(Selector::Kind(kind)),
-        None => {
-            let similar: Vec<_> = Kind::ALL
-                .iter()
-                .map(|kind| kind.name())
-                .filter(|known| known.contains(&name))
-                .take(8)
-                .collect();
-            let hint = if similar.is_empty() {
-                "`evlog table` lists them".into()
-            } else {
-                format!("try {}", similar.join(", "))
-            };
-            Err(format!("no event has this name; {hint}"))
-        }
-    }
+    let names = Kind::ALL.iter().map(|kind| kind.name());
+    let similar: Vec<_> = names.filter(|it| it.contains(&name)).take(8).collect();
+    Err(match Kind::named(&name) {
+        Some(Kind::BlockMarker) => "block markers are not shown; `evlog decode` prints them".into(),
+        Some(kind) => return Ok(Selector::Kind(kind)),
+        None if similar.is_empty() => "no event has this name; `evlog table` lists them".into(),
+        None => format!("no event has this name; try {}", similar.join(", ")),
+    })
 }
 
 fn parse_cap(text: &str) -> Result<Cap, &'static str> {
-    match text {
-        "none" => Ok(Cap(None)),
-        _ => text
-            .parse()
-            .map(|number| Cap(Some(CapNo(number))))
-            .map_err(|_| "expected a number, or `none`"),
+    match text.parse() {
+        Ok(number) => Ok(Cap(Some(CapNo(number)))),
+        Err(_) if text == "none" => Ok(Cap(None)),
+        Err(_) => Err("expected a number, or `none`"),
     }
 }
 
 /// Works on digits, because a float would round a time in nanoseconds.
 fn parse_time(text: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected a whole number of nanoseconds, such as 250000, 1.5ms or 2s";
-    let units = [
-        ("ns", 0),
-        ("us", 3),
-        ("\u{b5}s", 3),
-        ("ms", 6),
-        ("s", 9),
-        ("", 0),
-    ];
-    let (number, places) = units
-        .iter()
-        .find_map(|&(unit, places)| Some((text.strip_suffix(unit)?, places)))
-        .ok_or(EXPECTED)?;
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let places = match &text[number.len()..] {
+        "" | "ns" => 0,
+        "us" | "\u{b5}s" => 3,
+        "ms" => 6,
+        "s" => 9,
+        _ => return Err(EXPECTED),
+    };
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let fraction = fraction.trim_end_matches('0');
     if fraction.len() > places || !number.contains(|digit: char| digit.is_ascii_digit()) {

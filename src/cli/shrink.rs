@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use regex::bytes::Regex;
 
-use super::options::not_deep_profile;
+use super::options::only_eventlog;
 use super::print::{Outcome, print_aside, print_beside, refuse};
 use crate::codec::recover;
 use crate::io::input::{Input, display_name, peek};
@@ -64,7 +64,7 @@ pub(super) struct Shrink {
 
 impl Shrink {
     pub(super) fn run(self) -> Result<Outcome> {
-        let input = not_deep_profile(Input::open(&self.file)?, "shrunk")?;
+        let input = only_eventlog(Input::open(&self.file)?, "shrunk")?;
         let name = input.name().to_owned();
         let is_replaceable = Output::create(&self.output, &[&self.file])?.replaces_a_file();
         // What is no log at all is refused before it fills the memory.

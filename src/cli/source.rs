@@ -1,13 +1,18 @@
-//! The input of a command that prints a log as it reads it.
+//! What `show` and `decode` share: they print a file as they read it.
 
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 
+use super::print::{Outcome, conclude};
 use crate::io::input::Input;
 use crate::io::progress::Progress;
+use crate::report::Findings;
+use crate::suite::formats;
 use crate::tools::follow::Follower;
+use crate::tools::format::Format;
 
 #[derive(Args)]
 pub(super) struct Source {
@@ -24,11 +29,21 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub(super) fn open(&self, progress: &Progress) -> Result<Input> {
-        if self.follow {
-            Input::follow(&self.file, Follower::new)
-        } else {
-            Input::open_with_progress(&self.file, progress)
-        }
+    /// Runs the command `verb`, which prints the file with `print` and then reports its errors.
+    pub(super) fn print(
+        &self,
+        verb: &str,
+        print: impl FnOnce(&dyn Format, &mut Input, &mut dyn Write) -> Result<Findings>,
+    ) -> Result<Outcome> {
+        let progress = Progress::of_bytes();
+        let mut input = match self.follow {
+            true => Input::follow(&self.file, Follower::new)?,
+            false => Input::open_with_progress(&self.file, &progress)?,
+        };
+        let format = formats::of_file(input.head());
+        let errors = print(format, &mut input, &mut progress.stdout())
+            .with_context(|| format!("cannot {verb} {}", input.name()))?;
+        drop(progress);
+        Ok(conclude(input.name(), &errors))
     }
 }

@@ -7,8 +7,6 @@ pub(crate) mod escape;
 pub(crate) mod limits;
 pub(crate) mod words;
 
-#[cfg(feature = "cli")]
-pub(crate) mod digits;
 #[cfg(all(test, feature = "cli"))]
 pub(crate) mod generated;
 #[cfg(feature = "cli")]

@@ -21,7 +21,7 @@ impl<W: Write> Printer<W> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn end_line(&mut self) -> io::Result<()> {
         if self.text.len() >= CHUNK || self.failure.is_some() {
             self.flush()
@@ -42,5 +42,16 @@ impl<W: Write> Printer<W> {
         self.output.write_all(&self.text)?;
         self.text.clear();
         self.output.flush()
+    }
+}
+
+/// Appends a number in decimal.
+#[inline(always)]
+pub(crate) fn decimal(out: &mut Vec<u8>, number: u64) {
+    if number < 10 {
+        // Most numbers in a log have one digit, and this saves a call to `memcpy`.
+        out.push(b'0' + number as u8);
+    } else {
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
     }
 }

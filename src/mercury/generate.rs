@@ -1,85 +1,78 @@
 //! Makes valid profiles: a random program, and a random run of it.
 
 use super::record::{
-    CallKind, Callee, Counter, Counters, Coverage, CoveragePoint, Csd, Css, Flags, Header, Label,
-    LabelKind, Layout, MAX_NUMBER, Numbered, Pd, Ps, Record, Slot, Text, Version,
+    CallKind, Counter, Counters, Coverage, CoveragePoint, Csd, Css, Flags, Header, Label,
+    LabelKind, Layout, MAX_NUMBER, Numbered, Pd, Ps, Record, Slot, Text, Totals, Version,
 };
 use super::write::write;
 
-/// The source of every choice: a number below the one given, which is never 0.
-pub(crate) type Dice<'d> = &'d mut dyn FnMut(u64) -> u64;
+/// Returns a random number below the one that it is given, which is never 0.
+type Below<'a> = &'a mut dyn FnMut(u64) -> u64;
 
 const RUNTIME: Text<'static> = Text::Borrowed(b"Mercury runtime");
 
 /// Makes the bytes of a profile with `calls` CSDs.
-pub(crate) fn generate(dice: Dice<'_>, version: Version, calls: u64) -> Vec<u8> {
+pub(crate) fn generate(below: Below<'_>, version: Version, calls: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let header = generate_nodes(dice, version, calls, &mut |layout, node| {
-        write(&mut bytes, layout, &node, &[]);
+    let header = generate_nodes(below, version, calls, &mut |layout, node| {
+        write(&mut bytes, layout, node, &[]);
     });
     let mut start = Vec::new();
-    write(&mut start, header.layout, &Record::Header(header), &[]);
+    write(&mut start, header.layout(), Record::Header(header), &[]);
     bytes.splice(..0, start);
     bytes
 }
 
-/// Hands out the nodes, the run's depth first and then the program's, and returns their header.
+/// Hands `emit` the nodes of the run, depth first, then those of the program. Returns their header.
 pub(crate) fn generate_nodes(
-    dice: Dice<'_>,
+    below: Below<'_>,
     version: Version,
     calls: u64,
     emit: &mut dyn FnMut(Layout, Record<'static>),
 ) -> Header<'static> {
-    let coverage = Coverage::ALL[dice(3) as usize];
+    let coverage = Coverage::ALL[below(3) as usize];
     let mut generator = Generator {
         layout: Layout { version, coverage },
-        explicit_calls: dice(8) == 7,
-        dice,
+        explicit_calls: below(8) == 7,
+        below,
         emit,
         program: Vec::new(),
         active: Vec::new(),
         csds: 0,
         pds: 1,
-        quanta: 0,
-        call_seqs: 0,
+        totals: Totals::default(),
     };
     generator.plan_program(calls);
     generator.run(calls);
     let sites = generator.emit_program();
+    let procedures = generator.program.len() as u64;
     Header {
-        layout: generator.layout,
+        version,
         program_name: generator.text("./program"),
         flags: Flags::new(coverage),
-        sizes: [
-            generator.csds,
-            sites,
-            generator.pds,
-            generator.program.len() as u64,
-        ],
+        sizes: [generator.csds, sites, generator.pds, procedures],
         ticks_per_sec: 100,
         instrument_quanta: generator.counter(),
-        user_quanta: generator.quanta.into(),
-        num_call_seqs: generator.call_seqs.into(),
+        user_quanta: generator.totals.quanta.into(),
+        num_call_seqs: generator.totals.call_seqs.into(),
         root_pd: 1,
     }
 }
 
 struct Generator<'g> {
-    dice: Dice<'g>,
+    below: Below<'g>,
     emit: &'g mut dyn FnMut(Layout, Record<'static>),
     layout: Layout,
     explicit_calls: bool,
     /// A procedure's id is its index plus one.
     program: Vec<Procedure>,
-    /// For each procedure, its innermost PD among the ancestors of the call in hand.
+    /// For each procedure, its innermost PD among the ancestors of the current call.
     active: Vec<Option<u64>>,
     csds: u64,
     pds: u64,
-    quanta: u32,
-    call_seqs: u32,
+    totals: Totals,
 }
 
-#[derive(Clone)]
 struct Procedure {
     /// Never empty. The callee counts only for a normal call.
     sites: Vec<(CallKind, usize)>,
@@ -87,22 +80,23 @@ struct Procedure {
 }
 
 enum Step {
-    /// A CSD, which leads to a new PD with `below` calls under it, or back to an ancestor.
-    Call {
-        csd: u64,
-        procedure: usize,
-        ancestor: Option<u64>,
-        below: u64,
-    },
-    Return {
-        procedure: usize,
-        outer: Option<u64>,
-    },
+    Call(Call),
+    /// A procedure returns, and this PD becomes its innermost again.
+    Return(usize, Option<u64>),
+}
+
+/// A CSD, which leads back to an ancestor or else to a new PD.
+struct Call {
+    csd: u64,
+    procedure: usize,
+    ancestor: Option<u64>,
+    /// How many calls to make in and under the new PD.
+    budget: u64,
 }
 
 impl Generator<'_> {
     fn below(&mut self, limit: u64) -> u64 {
-        (self.dice)(limit)
+        (self.below)(limit)
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -144,26 +138,14 @@ impl Generator<'_> {
         self.enter(1, 0, calls, &mut steps);
         while let Some(step) = steps.pop() {
             match step {
-                Step::Return { procedure, outer } => self.active[procedure] = outer,
-                Step::Call {
-                    csd,
-                    procedure,
-                    ancestor,
-                    below,
-                } => {
-                    self.pds += u64::from(ancestor.is_none());
-                    let callee_pd = ancestor.unwrap_or(self.pds);
-                    let own = self.counters();
-                    (self.emit)(
-                        self.layout,
-                        Record::Csd(Csd {
-                            id: csd,
-                            callee_pd,
-                            own,
-                        }),
-                    );
-                    if ancestor.is_none() {
-                        self.enter(callee_pd, procedure, below, &mut steps);
+                Step::Return(procedure, outer) => self.active[procedure] = outer,
+                Step::Call(call) => {
+                    self.pds += u64::from(call.ancestor.is_none());
+                    let callee_pd = call.ancestor.unwrap_or(self.pds);
+                    let (id, own) = (call.csd, self.counters());
+                    (self.emit)(self.layout, Record::Csd(Csd { id, callee_pd, own }));
+                    if call.ancestor.is_none() {
+                        self.enter(callee_pd, call.procedure, call.budget, &mut steps);
                     }
                 }
             }
@@ -173,62 +155,47 @@ impl Generator<'_> {
     /// Emits a PD, and plans exactly `budget` calls in and under it.
     fn enter(&mut self, id: u64, procedure: usize, mut budget: u64, steps: &mut Vec<Step>) {
         let outer = self.active[procedure].replace(id);
-        steps.push(Step::Return { procedure, outer });
-        let Procedure {
-            sites,
-            coverage_points,
-        } = self.program[procedure].clone();
-        let (first_step, mut slots) = (steps.len(), Vec::new());
-        for (kind, callee) in sites {
+        steps.push(Step::Return(procedure, outer));
+        let (mut calls, mut slots) = (Vec::new(), Vec::new());
+        for (kind, callee) in self.program[procedure].sites.clone() {
             let most = if kind == CallKind::Normal { 1 } else { 3 };
-            let count = self
-                .below(most + 1)
-                .max(slots.is_empty().into())
-                .min(budget);
+            let least = u64::from(slots.is_empty());
+            let count = self.below(most + 1).max(least).min(budget);
             budget -= count;
-            let csds = self.csds + 1..=self.csds + count;
-            self.csds += count;
-            for csd in csds.clone() {
-                let procedure = match kind {
-                    CallKind::Normal => callee,
-                    _ => self.neighbour(procedure),
+            let mut slot = Slot::default();
+            for csd in self.csds + 1..=self.csds + count {
+                let procedure = if kind == CallKind::Normal {
+                    slot.csd = csd;
+                    callee
+                } else {
+                    slot.csds.push(csd);
+                    self.neighbour(procedure)
                 };
                 // The first call always opens a context, so that the budget can be spent.
-                let may_recur = steps.len() > first_step && self.below(3) > 0;
-                let ancestor = self.active[procedure].filter(|_| may_recur);
-                steps.push(Step::Call {
+                let may_recur = !calls.is_empty() && self.below(3) > 0;
+                calls.push(Call {
                     csd,
                     procedure,
-                    ancestor,
-                    below: 0,
+                    ancestor: self.active[procedure].filter(|_| may_recur),
+                    budget: 0,
                 });
             }
-            slots.push(match kind {
-                CallKind::Normal => Slot::Normal(csds.last().unwrap_or(0)),
-                _ => Slot::Multi(kind, csds.collect()),
-            });
+            self.csds += count;
+            slots.push(Slot { kind, ..slot });
         }
-        for (index, step) in steps[first_step..].iter_mut().enumerate().rev() {
-            if let Step::Call {
-                ancestor: None,
-                below,
-                ..
-            } = step
-            {
-                *below = if index == 0 {
-                    budget
-                } else {
-                    self.below(budget + 1)
-                };
-                budget -= *below;
-            }
+        for (index, mut call) in calls.into_iter().enumerate().rev() {
+            call.budget = match (index, call.ancestor) {
+                (_, Some(_)) => 0,
+                (0, None) => budget,
+                (_, None) => self.below(budget + 1),
+            };
+            budget -= call.budget;
+            steps.push(Step::Call(call));
         }
-        steps[first_step..].reverse();
 
-        let counts = if self.layout.coverage == Coverage::Dynamic {
-            coverage_points
-        } else {
-            0
+        let counts = match self.layout.coverage {
+            Coverage::Dynamic => self.program[procedure].coverage_points,
+            _ => 0,
         };
         let pd = Pd {
             id,
@@ -241,11 +208,10 @@ impl Generator<'_> {
 
     fn counters(&mut self) -> Counters {
         let mut own = Counters::default();
-        for &counter in Counter::ALL
-            .iter()
-            .filter(|&&counter| counter != Counter::Calls)
-        {
-            if let value @ 1.. = self.counter() {
+        for &counter in Counter::ALL {
+            if counter != Counter::Calls
+                && let value @ 1.. = self.counter()
+            {
                 own.set(counter, value);
             }
         }
@@ -254,10 +220,7 @@ impl Generator<'_> {
         {
             own.set(Counter::Calls, calls.into());
         }
-        self.quanta = self.quanta.wrapping_add(own.get(Counter::Quanta) as u32);
-        self.call_seqs = self
-            .call_seqs
-            .wrapping_add(own.get(Counter::CallSeqs) as u32);
+        self.totals.add(&own);
         own
     }
 
@@ -265,36 +228,33 @@ impl Generator<'_> {
     fn emit_program(&mut self) -> u64 {
         let mut last_site = 0;
         for index in 0..self.program.len() {
-            let Procedure {
-                sites,
-                coverage_points,
-            } = self.program[index].clone();
+            let sites = self.program[index].sites.clone();
+            let points = 0..self.program[index].coverage_points;
             let ids = last_site + 1..=last_site + sites.len() as u64;
             last_site = *ids.end();
             let ps = Ps {
                 id: index as u64 + 1,
                 label: self.label(index),
-                file: if index == 0 {
-                    RUNTIME
-                } else {
-                    self.text("module.m")
+                file: match index {
+                    0 => RUNTIME,
+                    _ => self.text("module.m"),
                 },
                 line: self.below(5000),
                 in_interface: self.pick(&[0, 1]),
                 sites: ids.clone().collect(),
-                coverage_points: (0..coverage_points)
-                    .map(|_| self.coverage_point())
-                    .collect(),
+                coverage_points: points.map(|_| self.coverage_point()).collect(),
             };
             (self.emit)(self.layout, Record::Ps(ps));
             for (id, (kind, callee)) in ids.zip(sites) {
+                let (callee_ps, type_subst) = match kind {
+                    CallKind::Normal => (callee as u64 + 1, self.text("")),
+                    _ => Default::default(),
+                };
                 let css = Css {
                     id,
                     kind,
-                    callee: (kind == CallKind::Normal).then(|| Callee {
-                        ps: callee as u64 + 1,
-                        type_subst: self.text(""),
-                    }),
+                    callee_ps,
+                    type_subst,
                     file: match self.layout.version {
                         Version::V8 => Text::default(),
                         Version::V9 if index == 0 => RUNTIME,
@@ -310,15 +270,9 @@ impl Generator<'_> {
     }
 
     fn label(&mut self, index: usize) -> Label<'static> {
-        let kind = if index == 0 {
-            LabelKind::Predicate
-        } else {
-            self.pick(LabelKind::ALL)
-        };
-        let module = if index == 0 {
-            RUNTIME
-        } else {
-            self.text("module")
+        let (kind, module) = match index {
+            0 => (LabelKind::Predicate, RUNTIME),
+            _ => (self.pick(LabelKind::ALL), self.text("module")),
         };
         let (type_name, name) = match kind {
             _ if index == 0 => (Text::default(), RUNTIME),
@@ -347,7 +301,10 @@ impl Generator<'_> {
         CoveragePoint {
             goal_path: self.goal_path(),
             point_type: self.below(2),
-            count: (self.layout.coverage == Coverage::Static).then(|| self.number(MAX_NUMBER)),
+            count: match self.layout.coverage {
+                Coverage::Static => self.number(MAX_NUMBER),
+                _ => 0,
+            },
         }
     }
 

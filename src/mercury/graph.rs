@@ -1,4 +1,4 @@
-//! The links that the file holds in one direction only, and the cliques of the call graph.
+//! The links that the file stores in one direction only, and the cliques of the call graph.
 
 use std::ops::Index;
 
@@ -71,12 +71,16 @@ impl Graph {
         let mut calls = Vec::new();
         for row in profile.pd.rows() {
             for (slot, content) in (0..).zip(profile.decode_pd(row).slots) {
-                if let CallKind::HigherOrder | CallKind::Method = content.kind()
+                if let CallKind::HigherOrder | CallKind::Method = content.kind
                     && let Some(ps) = profile.procedure(row)
                 {
                     graph.zeroed[ps] = true;
                 }
-                for csd in content.csds().iter().filter_map(|&id| profile.csd.find(id)) {
+                for csd in content
+                    .calls()
+                    .iter()
+                    .filter_map(|&id| profile.csd.find(id))
+                {
                     if graph.caller[csd].is_none() {
                         graph.caller[csd] = Some(Owner { row, slot });
                         calls.push(csd);

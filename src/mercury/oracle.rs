@@ -1,6 +1,7 @@
-//! What must hold for every input. The fuzz targets and the tests both call these.
+//! What must be true of every input. The fuzz targets and the tests both call these.
 
 use std::io;
+use std::ops::Range;
 
 use super::check::check;
 use super::explain::explain;
@@ -9,7 +10,7 @@ use super::jsonl::{decode, encode};
 use super::read::{Item, Reader};
 use super::record::{MAX_NUMBER, NodeKind, Numbered, Record, Version};
 use super::scan::{Field, Value};
-use super::show::{Selection, show};
+use super::show::show;
 use crate::report::{Code, Findings};
 use crate::spec::generate::Random;
 use crate::tools::explain::Focus;
@@ -20,15 +21,13 @@ use crate::tools::jsonl::source::Source;
 const MEMORY: u64 = 32 * 1024;
 const MEMORY_PER_BYTE: u64 = 128;
 
-/// Any bytes: they come back from JSON Lines, the fields tile each record, and nothing is
+/// Any bytes: they come back from JSON Lines, the fields cover each record exactly, and nothing is
 /// undecodable without an error.
 pub(crate) fn any_bytes(file: &[u8]) {
     let mut findings = Findings::default();
     let used = allocation_counter::measure(|| findings = check(file).findings).bytes_max;
-    assert!(
-        used <= MEMORY + MEMORY_PER_BYTE * file.len() as u64,
-        "{used} bytes were allocated"
-    );
+    let allowed = MEMORY + MEMORY_PER_BYTE * file.len() as u64;
+    assert!(used <= allowed, "{used} bytes were allocated");
     let focus = Focus::Around {
         offset: file.len() as u64 / 2,
         context: 1,
@@ -46,7 +45,7 @@ pub(crate) fn any_bytes(file: &[u8]) {
         decode(file, &mut text).expect("a vector takes everything");
         assert_eq!(encoded(&text).as_deref(), Some(file));
     }
-    show(&mut io::sink(), file, Selection::default()).expect("a sink takes everything");
+    show(file, &[], false, &mut io::sink()).expect("a sink takes everything");
 }
 
 /// Any text: if `encode` takes it, what it writes can be read.
@@ -66,45 +65,28 @@ fn encoded(text: &[u8]) -> Option<Vec<u8>> {
 pub(crate) fn one_fault(choices: &[u8]) {
     let (valid, fault) = plan(choices);
     let notes = [Code::DEEP_NO_FILE_NAMES, Code::DEEP_EXPLICIT_CALLS];
-    let findings = check(&valid).findings;
-    assert!(
-        findings
-            .iter()
-            .all(|finding| notes.contains(&finding.first.code)),
-        "{findings:?}"
-    );
+    for finding in check(&valid).findings.iter() {
+        assert!(notes.contains(&finding.first.code), "{finding:?}");
+    }
 
-    let items: Vec<_> = Reader::new(&valid).with_fields().collect();
-    let Some(fault) = fault else {
+    let Some(Fault { span, bytes, codes }) = fault else {
         return;
     };
     let mut file = valid.clone();
-    file.splice(fault.span.clone(), fault.bytes);
+    file.splice(span.clone(), bytes);
     any_bytes(&file);
 
-    let before = items
-        .iter()
-        .take_while(|item| item.span.end <= fault.span.start);
-    let count = before.clone().count();
-    assert!(
-        Reader::new(&file)
-            .with_fields()
-            .take(count)
-            .eq(before.cloned())
-    );
+    let mut damaged = Reader::new(&file).with_fields();
+    let items = Reader::new(&valid).with_fields();
+    for item in items.take_while(|item| item.span.end <= span.start) {
+        assert_eq!(damaged.next(), Some(item));
+    }
     let findings = check(&file).findings;
-    let found = fault.codes.iter().any(|&code| findings.get(code).is_some());
-    assert!(
-        found,
-        "{:?} at {:?} is missed: {findings:?}",
-        fault.codes, fault.span
-    );
-    if fault.codes == [Code::DEEP_PADDED_NUMBER] {
-        assert!(
-            Reader::new(&file)
-                .map(|item| item.record)
-                .eq(items.into_iter().map(|item| item.record))
-        );
+    let found = codes.iter().any(|&code| findings.get(code).is_some());
+    assert!(found, "{codes:?} at {span:?} is missed: {findings:?}");
+    if codes == [Code::DEEP_PADDED_NUMBER] {
+        let records = |file| Reader::new(file).map(|item| item.record);
+        assert!(records(&file).eq(records(&valid)));
     }
 }
 
@@ -127,7 +109,7 @@ fn plan(choices: &[u8]) -> (Vec<u8>, Option<Fault>) {
 /// Replaces `span` with `bytes`, which `check` must report under one of `codes`.
 #[derive(Debug)]
 struct Fault {
-    span: std::ops::Range<usize>,
+    span: Range<usize>,
     bytes: Vec<u8>,
     codes: &'static [Code],
 }
@@ -155,13 +137,9 @@ impl Fault {
         };
         let (span, bytes, codes): (_, _, &'static [Code]) = match kind {
             0 => {
-                let span = number(choose(&is_number));
-                let zeros = 1 + (size as usize).checked_rem(9 - span.len())?;
-                (
-                    span.start..span.start,
-                    vec![0x80; zeros],
-                    &[Code::DEEP_PADDED_NUMBER],
-                )
+                let Range { start, end } = number(choose(&is_number));
+                let zeros = vec![0x80; 1 + (size as usize).checked_rem(9 - (end - start))?];
+                (start..start, zeros, &[Code::DEEP_PADDED_NUMBER])
             }
             1 => {
                 let span = number(choose(&is_number));
@@ -170,34 +148,26 @@ impl Fault {
             }
             2 => {
                 let length = (MAX_NUMBER >> (size % 63)).max(file.len() as u64 + size);
-                let groups = (0..9)
-                    .rev()
-                    .map(|group| (length >> (7 * group)) as u8 & 0x7f | u8::from(group > 0) << 7);
-                (
-                    number(choose(&is_length)),
-                    groups.collect(),
-                    &[Code::DEEP_TRUNCATED],
-                )
+                let byte =
+                    |group: u8| (length >> (7 * group)) as u8 & 0x7f | u8::from(group > 0) << 7;
+                let bytes = (0..9).rev().map(byte).collect();
+                (number(choose(&is_length)), bytes, &[Code::DEEP_TRUNCATED])
             }
             3 => {
                 let span = choose(&is_size).span;
                 let mut bytes = file[span.clone()].to_vec();
                 bytes[size as usize / 8 % 8] ^= 1 << (size % 8);
-                (
-                    span,
-                    bytes,
-                    &[
-                        Code::DEEP_TABLE_SIZE,
-                        Code::DEEP_MISSING_NODES,
-                        Code::DEEP_BAD_ID,
-                    ],
-                )
+                let codes = &[
+                    Code::DEEP_TABLE_SIZE,
+                    Code::DEEP_MISSING_NODES,
+                    Code::DEEP_BAD_ID,
+                ];
+                (span, bytes, codes)
             }
-            _ => (
-                place % file.len()..file.len(),
-                Vec::new(),
-                &[Code::DEEP_TRUNCATED, Code::DEEP_MISSING_NODES],
-            ),
+            _ => {
+                let codes = &[Code::DEEP_TRUNCATED, Code::DEEP_MISSING_NODES];
+                (place % file.len()..file.len(), Vec::new(), codes)
+            }
         };
         Some(Fault { span, bytes, codes })
     }

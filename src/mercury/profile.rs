@@ -1,13 +1,14 @@
 //! Finds a profile's nodes by id.
 //!
-//! The tables hold only what following a reference needs; the rest is decoded again on demand.
+//! The tables keep only what following a reference needs; the rest is decoded again on demand.
 //! They have a row for each node that is really there, whatever the header or an id claims.
 
+use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
 use super::read::{Item, Reader};
-use super::record::{CallKind, Csd, Css, Header, NodeKind, Pd, Ps, Record};
+use super::record::{CallKind, Csd, Css, Header, Layout, NodeKind, Pd, Ps, Record};
 use crate::io::limits;
 use crate::report::Diagnostic;
 
@@ -27,13 +28,16 @@ impl Row {
         self.0.get() as usize - 1
     }
 
-    /// The row's number, counted from 1.
-    pub(crate) fn number(self) -> u32 {
-        self.0.get()
-    }
-
+    /// The first `count` rows.
     pub(crate) fn first(count: usize) -> impl DoubleEndedIterator<Item = Row> + Clone {
         (0..count).map(Row::at)
+    }
+}
+
+/// Displays the row's number, counted from 1.
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 
@@ -56,14 +60,8 @@ pub(crate) struct Table<T>(Vec<Entry<T>>);
 
 pub(crate) struct Entry<T> {
     pub(crate) id: u64,
-    offset: u32,
+    pub(crate) offset: u32,
     pub(crate) links: T,
-}
-
-impl<T> Entry<T> {
-    pub(crate) fn offset(&self) -> usize {
-        self.offset as usize
-    }
 }
 
 impl<T> Table<T> {
@@ -84,6 +82,10 @@ impl<T> Table<T> {
         Some(Row::at(index))
     }
 
+    fn locate(&self, id: u64) -> Option<(Row, usize)> {
+        self.find(id).map(|row| (row, self[row].offset as usize))
+    }
+
     /// How many of the ids from 1 to `max` have a node, and the first that has none.
     fn census(&self, max: u64) -> (u64, u64) {
         let ids = self.0.iter().map(|entry| entry.id);
@@ -98,8 +100,7 @@ impl<T> Table<T> {
     }
 
     fn sort(&mut self) {
-        self.0
-            .sort_unstable_by_key(|entry| (entry.id, entry.offset));
+        self.0.sort_unstable_by_key(|it| (it.id, it.offset));
         self.0.dedup_by_key(|entry| entry.id);
     }
 }
@@ -114,7 +115,7 @@ impl<T> Index<Row> for Table<T> {
 
 pub(crate) struct SiteLinks {
     pub(crate) kind: CallKind,
-    pub(crate) callee_ps: Option<u64>,
+    pub(crate) callee_ps: u64,
 }
 
 pub(crate) struct ProcedureLinks {
@@ -126,6 +127,7 @@ pub(crate) struct ProcedureLinks {
 pub(crate) struct Profile<'a> {
     pub(crate) file: &'a [u8],
     pub(crate) header: Header<'a>,
+    pub(crate) layout: Layout,
     pub(crate) css: Table<SiteLinks>,
     /// Links to the id of the callee.
     pub(crate) csd: Table<u64>,
@@ -133,7 +135,7 @@ pub(crate) struct Profile<'a> {
     /// Links to the id of the procedure.
     pub(crate) pd: Table<u64>,
     /// Why decoding stopped before the end of the file.
-    pub(crate) fault: Option<Diagnostic>,
+    pub(crate) fault: Option<Box<Diagnostic>>,
     sites: Vec<u64>,
 }
 
@@ -142,12 +144,12 @@ impl<'a> Profile<'a> {
     pub(crate) fn read(file: &'a [u8]) -> Result<Self, Box<Diagnostic>> {
         let mut reader = Reader::new(file);
         let Some(Record::Header(header)) = reader.next().map(|item| item.record) else {
-            let fault = reader.fault().expect("only a fault displaces the header");
-            return Err(Box::new(fault.clone()));
+            return Err(reader.fault.expect("only a fault displaces the header"));
         };
         let mut profile = Profile {
             file,
             header,
+            layout: reader.layout,
             css: Table(Vec::new()),
             csd: Table(Vec::new()),
             ps: Table(Vec::new()),
@@ -156,7 +158,7 @@ impl<'a> Profile<'a> {
             sites: Vec::new(),
         };
         reader.by_ref().for_each(|item| profile.add(item));
-        profile.fault = reader.fault().cloned();
+        profile.fault = reader.fault;
         profile.css.sort();
         profile.csd.sort();
         profile.ps.sort();
@@ -168,11 +170,8 @@ impl<'a> Profile<'a> {
         let offset = item.span.start;
         match item.record {
             Record::Css(css) => {
-                let links = SiteLinks {
-                    kind: css.kind,
-                    callee_ps: css.callee.map(|callee| callee.ps),
-                };
-                self.css.push(css.id, offset, links);
+                let (kind, callee_ps) = (css.kind, css.callee_ps);
+                self.css.push(css.id, offset, SiteLinks { kind, callee_ps });
             }
             Record::Csd(csd) => self.csd.push(csd.id, offset, csd.callee_pd),
             Record::Ps(ps) => {
@@ -204,14 +203,14 @@ impl<'a> Profile<'a> {
         }
     }
 
-    /// Where the node with this id is first defined.
-    pub(crate) fn offset_of(&self, kind: NodeKind, id: u64) -> Option<usize> {
-        Some(match kind {
-            NodeKind::Css => self.css[self.css.find(id)?].offset(),
-            NodeKind::Csd => self.csd[self.csd.find(id)?].offset(),
-            NodeKind::Ps => self.ps[self.ps.find(id)?].offset(),
-            NodeKind::Pd => self.pd[self.pd.find(id)?].offset(),
-        })
+    /// The row of the first node with this id, and its offset in the file.
+    pub(crate) fn locate(&self, kind: NodeKind, id: u64) -> Option<(Row, usize)> {
+        match kind {
+            NodeKind::Css => self.css.locate(id),
+            NodeKind::Csd => self.csd.locate(id),
+            NodeKind::Ps => self.ps.locate(id),
+            NodeKind::Pd => self.pd.locate(id),
+        }
     }
 
     /// The ids of a procedure's call sites.
@@ -232,7 +231,7 @@ impl<'a> Profile<'a> {
 
     /// A reader that starts at a record of this profile.
     pub(crate) fn reader_at(&self, offset: usize) -> Reader<'a> {
-        Reader::at(self.file, self.header.layout, offset)
+        Reader::at(self.file, self.layout, offset)
     }
 }
 
@@ -240,7 +239,7 @@ macro_rules! decoders {
     ($($method:ident: $table:ident => $variant:ident($node:ty),)*) => {
         impl<'a> Profile<'a> {$(
             pub(crate) fn $method(&self, row: Row) -> $node {
-                match self.reader_at(self.$table[row].offset()).next() {
+                match self.reader_at(self.$table[row].offset as usize).next() {
                     Some(Item { record: Record::$variant(node), .. }) => node,
                     _ => unreachable!("these bytes were decoded before"),
                 }

@@ -1,5 +1,6 @@
 //! Charges the cost of each call to its ancestors, as Mercury's profiler does.
 
+use std::array;
 use std::collections::BTreeMap;
 use std::ops::{Add, AddAssign, Sub};
 
@@ -7,7 +8,7 @@ use super::graph::{Cliques, Graph};
 use super::profile::{Profile, Row};
 use super::record::{Counter, Counters, Numbered};
 
-/// A sum of `N` counters. It saturates, which takes counters far wider than the writer's.
+/// A sum of `N` counters. It saturates, though the runtime's 32-bit counters cannot make it.
 ///
 /// It is signed because Mercury's discount for recurrence can exceed what a call site inherits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +31,7 @@ impl<const N: usize> Sum<N> {
 
 impl Own {
     pub(crate) fn of(counters: &Counters) -> Own {
-        Sum(std::array::from_fn(|index| match Counter::ALL[index] {
+        Sum(array::from_fn(|index| match Counter::ALL[index] {
             Counter::Calls => counters.calls().try_into().unwrap_or(i64::MAX),
             counter => counters.get(counter).try_into().unwrap_or(i64::MAX),
         }))
@@ -46,9 +47,7 @@ impl<const N: usize> Add for Sum<N> {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Sum(std::array::from_fn(|i| {
-            self.0[i].saturating_add(other.0[i])
-        }))
+        Sum(array::from_fn(|i| self.0[i].saturating_add(other.0[i])))
     }
 }
 
@@ -56,9 +55,7 @@ impl<const N: usize> Sub for Sum<N> {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        Sum(std::array::from_fn(|i| {
-            self.0[i].saturating_sub(other.0[i])
-        }))
+        Sum(array::from_fn(|i| self.0[i].saturating_sub(other.0[i])))
     }
 }
 
@@ -148,15 +145,15 @@ impl Measurements {
         }
     }
 
-    /// Where a zeroed procedure recurs in a lower clique, its sums hold the lower contexts twice:
+    /// Where a zeroed procedure recurs in a lower clique, its sums count the lower contexts twice:
     /// once as themselves, and once as inherited by the nearest clique above that has the
     /// procedure too. Takes the second off, in one walk down the tree of cliques.
     fn discount_recurrence(&mut self, profile: &Profile<'_>, graph: &Graph, cliques: &Cliques) {
         struct Ancestor {
             clique: Row,
-            /// The call that leads on to the clique in hand.
+            /// The call that leads on to the current clique.
             left_by: Option<Row>,
-            /// What `nearest` held for the clique's zeroed procedures before.
+            /// What `nearest` had for the clique's zeroed procedures before.
             hidden: Vec<(Row, Option<usize>)>,
         }
         let mut path: Vec<Ancestor> = Vec::new();

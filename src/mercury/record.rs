@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// The format's name in reports and in JSON Lines.
+pub(crate) const FORMAT: &str = "mercury-deep";
+
 /// A string. The writer copies bytes and promises no encoding.
 pub(crate) type Text<'a> = Cow<'a, [u8]>;
 
@@ -26,6 +29,12 @@ macro_rules! numbered {
             $($(#[$note])* $variant = $number,)*
         }
 
+        impl Default for $type {
+            fn default() -> Self {
+                Self::ALL[0]
+            }
+        }
+
         impl Numbered for $type {
             const ALL: &[Self] = &[$(Self::$variant),*];
 
@@ -42,6 +51,7 @@ macro_rules! numbered {
     };
 }
 
+/// An enumeration whose values have a number on the wire and a name in text.
 pub(crate) trait Numbered: Copy + 'static {
     const ALL: &[Self];
 
@@ -128,6 +138,12 @@ numbered! {
     }
 }
 
+impl Version {
+    pub(crate) fn first_line(self) -> String {
+        format!("{ID_PREFIX}{}\n", self.number())
+    }
+}
+
 impl NodeKind {
     /// The tables in the order in which the header gives their sizes, with the name of each size.
     pub(crate) const SIZES: [(NodeKind, &str); 4] = [
@@ -139,14 +155,14 @@ impl NodeKind {
 }
 
 /// What the header decides about the layout of the nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub(crate) version: Version,
     pub(crate) coverage: Coverage,
 }
 
 /// The header's word of flags.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flags(pub(crate) u64);
 
 impl Flags {
@@ -176,10 +192,9 @@ impl Flags {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Header<'a> {
-    /// Its coverage agrees with `flags`.
-    pub(crate) layout: Layout,
+    pub(crate) version: Version,
     pub(crate) program_name: Text<'a>,
     pub(crate) flags: Flags,
     /// The highest id of each table, in the order of [`NodeKind::SIZES`].
@@ -192,6 +207,18 @@ pub(crate) struct Header<'a> {
 }
 
 impl Header<'_> {
+    pub(crate) fn layout(&self) -> Layout {
+        Layout {
+            version: self.version,
+            coverage: self.flags.coverage().unwrap_or(Coverage::None),
+        }
+    }
+
+    /// Whether the writer stopped before it went back to fill in the sizes.
+    pub(crate) fn is_unfinished(&self) -> bool {
+        self.sizes == [0; 4]
+    }
+
     pub(crate) fn size(&self, kind: NodeKind) -> u64 {
         let mut sizes = NodeKind::SIZES.iter().zip(self.sizes);
         let size = sizes.find(|((table, _), _)| *table == kind);
@@ -200,37 +227,21 @@ impl Header<'_> {
 }
 
 /// A call site static: a call in the text of a procedure.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Css<'a> {
     pub(crate) id: u64,
     pub(crate) kind: CallKind,
-    /// Present exactly for a normal call.
-    pub(crate) callee: Option<Callee<'a>>,
+    /// Only a normal call has this and `type_subst`.
+    pub(crate) callee_ps: u64,
+    pub(crate) type_subst: Text<'a>,
     /// Empty for the file of the owning procedure, and always in version 8.
     pub(crate) file: Text<'a>,
     pub(crate) line: u64,
     pub(crate) goal_path: Text<'a>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Callee<'a> {
-    pub(crate) ps: u64,
-    pub(crate) type_subst: Text<'a>,
-}
-
-impl Css<'_> {
-    /// The file that `line` belongs to, given the procedure that lists this site.
-    pub(crate) fn source_file<'s>(&'s self, owner: &'s Ps<'_>) -> &'s [u8] {
-        if self.file.is_empty() {
-            &owner.file
-        } else {
-            &self.file
-        }
-    }
-}
-
 /// A call site dynamic: the calls from one context to another, with their measurements.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Csd {
     pub(crate) id: u64,
     pub(crate) callee_pd: u64,
@@ -240,25 +251,17 @@ pub(crate) struct Csd {
 /// The counters that a call stores. One that is absent is zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Counters {
-    mask: u64,
+    /// A bit for each counter that is stored. Bits that stand for no counter are kept.
+    pub(crate) mask: u64,
     values: [u64; Counter::ALL.len()],
 }
 
 impl Counters {
-    /// Zero for each counter that `mask` has. Bits that stand for no counter are kept.
-    pub(crate) fn with_mask(mask: u64) -> Counters {
-        Counters {
-            mask,
-            ..Counters::default()
-        }
-    }
-
-    pub(crate) fn mask(&self) -> u64 {
-        self.mask
-    }
+    /// The bits of the mask that stand for a counter.
+    pub(crate) const KNOWN_BITS: u64 = (1 << Counter::ALL.len()) - 1;
 
     pub(crate) fn unknown_bits(&self) -> u64 {
-        self.mask >> Counter::ALL.len() << Counter::ALL.len()
+        self.mask & !Counters::KNOWN_BITS
     }
 
     pub(crate) fn has(&self, counter: Counter) -> bool {
@@ -295,8 +298,23 @@ impl Counters {
     }
 }
 
+/// The sums over all calls that the header repeats. They wrap, as C's `unsigned` does.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Totals {
+    pub(crate) quanta: u32,
+    pub(crate) call_seqs: u32,
+}
+
+impl Totals {
+    pub(crate) fn add(&mut self, own: &Counters) {
+        let get = |counter| own.get(counter) as u32;
+        self.quanta = self.quanta.wrapping_add(get(Counter::Quanta));
+        self.call_seqs = self.call_seqs.wrapping_add(get(Counter::CallSeqs));
+    }
+}
+
 /// A proc static: a procedure.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Ps<'a> {
     pub(crate) id: u64,
     pub(crate) label: Label<'a>,
@@ -308,7 +326,7 @@ pub(crate) struct Ps<'a> {
     pub(crate) coverage_points: Vec<CoveragePoint<'a>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Label<'a> {
     pub(crate) kind: LabelKind,
     /// Empty unless the procedure is special.
@@ -321,27 +339,17 @@ pub(crate) struct Label<'a> {
     pub(crate) mode: u64,
 }
 
-impl LabelKind {
-    /// The name of the field that [`Label::module`] holds.
-    pub(crate) fn module_field(self) -> &'static str {
-        match self {
-            LabelKind::Special => "type_module",
-            LabelKind::Predicate | LabelKind::Function => "decl_module",
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct CoveragePoint<'a> {
     pub(crate) goal_path: Text<'a>,
     /// The number of a [`PointType`], or an unknown one.
     pub(crate) point_type: u64,
-    /// Present exactly with static coverage.
-    pub(crate) count: Option<u64>,
+    /// Stored only with static coverage.
+    pub(crate) count: u64,
 }
 
 /// A proc dynamic: a procedure in the context of its ancestors.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pd {
     pub(crate) id: u64,
     pub(crate) ps: u64,
@@ -350,27 +358,20 @@ pub(crate) struct Pd {
 }
 
 /// The calls that were made at one call site.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Slot {
-    /// Holds 0 if the call was never made.
-    Normal(u64),
-    /// Of any other kind, with one call for each callee. No id is 0.
-    Multi(CallKind, Vec<u64>),
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Slot {
+    pub(crate) kind: CallKind,
+    /// The call of a normal site, or 0 if it was never made.
+    pub(crate) csd: u64,
+    /// The calls of any other site, one for each callee.
+    pub(crate) csds: Vec<u64>,
 }
 
 impl Slot {
-    pub(crate) fn kind(&self) -> CallKind {
-        match self {
-            Slot::Normal(_) => CallKind::Normal,
-            Slot::Multi(kind, _) => *kind,
-        }
-    }
-
-    pub(crate) fn csds(&self) -> &[u64] {
-        match self {
-            Slot::Normal(0) => &[],
-            Slot::Normal(csd) => std::slice::from_ref(csd),
-            Slot::Multi(_, csds) => csds,
+    pub(crate) fn calls(&self) -> &[u64] {
+        match self.csd {
+            0 => &self.csds,
+            _ => std::slice::from_ref(&self.csd),
         }
     }
 }
@@ -390,6 +391,16 @@ pub(crate) enum Record<'a> {
 }
 
 impl Record<'_> {
+    /// A node whose fields are still to be read.
+    pub(crate) fn empty(kind: NodeKind) -> Self {
+        match kind {
+            NodeKind::Css => Record::Css(Css::default()),
+            NodeKind::Csd => Record::Csd(Csd::default()),
+            NodeKind::Ps => Record::Ps(Ps::default()),
+            NodeKind::Pd => Record::Pd(Pd::default()),
+        }
+    }
+
     /// The table and id of a node.
     pub(crate) fn node(&self) -> Option<(NodeKind, u64)> {
         match self {
@@ -402,14 +413,11 @@ impl Record<'_> {
     }
 
     pub(crate) fn name(&self) -> &'static str {
-        match self {
-            Record::Header(_) => "header",
-            Record::Css(_) => NodeKind::Css.name(),
-            Record::Csd(_) => NodeKind::Csd.name(),
-            Record::Ps(_) => NodeKind::Ps.name(),
-            Record::Pd(_) => NodeKind::Pd.name(),
-            Record::End => "end",
-            Record::Undecodable(_) => "undecodable",
+        match (self, self.node()) {
+            (_, Some((kind, _))) => kind.name(),
+            (Record::Header(_), _) => "header",
+            (Record::End, _) => "end",
+            _ => "undecodable",
         }
     }
 }

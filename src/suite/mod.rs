@@ -2,5 +2,6 @@
 //! the fuzz targets test this crate. It may import every other folder but `cli`.
 
 pub(crate) mod conform;
+pub(crate) mod formats;
 #[cfg(any(test, feature = "oracles"))]
 pub mod oracle;

@@ -13,16 +13,19 @@ use crate::codec::recover::{OPENING, header_prefix};
 use crate::codec::stream::Parser;
 
 const POLL: Duration = Duration::from_millis(50);
-/// Enough to hold a time stamp, which another run will not repeat.
+/// So many of the last bytes are compared at each read. They include a time stamp, which another
+/// run of the program would not repeat.
 const TAIL: usize = 256;
 
-/// A file whose end is the end of its log: at the last byte so far, a read waits for more.
+/// Reads a growing file. At its last byte a read waits for more, until the log has ended.
 pub(crate) struct Follower {
     path: PathBuf,
     file: Handle,
     offset: u64,
+    /// The first bytes, which show whether the file is a log.
     head: Vec<u8>,
-    /// The bytes before `offset`. A file that is emptied may grow past it again between two looks.
+    /// The bytes just before `offset`. The size alone would not show that the file was emptied and
+    /// has grown past `offset` again.
     tail: Vec<u8>,
     watch: EndWatch,
 }
@@ -101,7 +104,7 @@ fn lost(how: &str) -> io::Error {
     io::Error::other(format!("the file was {how} before its log ended"))
 }
 
-/// Looks out for the end marker, which only framing can tell from the same bytes in an event.
+/// Parses the log to find its end marker, since the same two bytes may occur inside an event.
 #[derive(Clone, Default)]
 struct EndWatch {
     parser: Parser,
@@ -114,7 +117,8 @@ impl EndWatch {
         self.catch_up();
     }
 
-    /// After damage the parser holds records back until it can look further ahead.
+    /// Whether the log would be complete if the file ended here. After damage, the parser gives
+    /// no records until it has more bytes or knows that there are none.
     fn ends_if_nothing_follows(&self) -> bool {
         let mut trial = self.clone();
         trial.parser.finish();

@@ -1,10 +1,10 @@
 //! The rules for ids, and for what a node says about another.
 
-use super::super::figure;
-use super::super::profile::Row;
-use super::super::record::{CallKind, Coverage, NodeKind, Numbered, Pd, Record, Slot};
-use super::{At, Checker, node};
+use super::checker::{At, Checker};
 use crate::io::words::{counted, grouped};
+use crate::mercury::profile::Row;
+use crate::mercury::record::{CallKind, Coverage, NodeKind, Numbered, Pd, Record, Slot};
+use crate::mercury::words::{figure, node};
 use crate::report::Code;
 
 impl Checker<'_> {
@@ -16,10 +16,8 @@ impl Checker<'_> {
         }
         match record {
             Record::Header(header) => self.refer(&["root_pd"], NodeKind::Pd, header.root_pd),
-            Record::Css(css) => {
-                if let Some(callee) = &css.callee {
-                    self.refer(&["callee_ps"], NodeKind::Ps, callee.ps);
-                }
+            Record::Css(css) if css.kind == CallKind::Normal => {
+                self.refer(&["callee_ps"], NodeKind::Ps, css.callee_ps);
             }
             Record::Csd(csd) => self.refer(&["callee_pd"], NodeKind::Pd, csd.callee_pd),
             Record::Ps(ps) => {
@@ -29,130 +27,97 @@ impl Checker<'_> {
             }
             Record::Pd(pd) => {
                 self.refer(&["ps"], NodeKind::Ps, pd.ps);
-                for &csd in pd.slots.iter().flat_map(Slot::csds) {
+                for &csd in pd.slots.iter().flat_map(Slot::calls) {
                     self.list(&["csd", "csds"], NodeKind::Csd, csd);
                 }
                 if let Some(ps) = self.profile.ps.find(pd.ps) {
-                    self.against_procedure(pd, ps);
+                    self.compare_with_procedure(pd, ps);
                 }
             }
-            Record::End | Record::Undecodable(_) => {}
+            Record::Css(_) | Record::End | Record::Undecodable(_) => {}
         }
     }
 
-    /// Returns whether this is the node that the id stands for.
+    /// Checks a node's own id, and returns whether it is the first node with that id.
     fn define(&mut self, kind: NodeKind, id: u64) -> bool {
-        let exceeded = self.out_of_range(kind, id);
-        if let Some(max) = &exceeded {
-            self.report(Code::DEEP_BAD_ID, At::Field("id"), || {
-                format!(
-                    "{} is defined, but its table runs from 1 to {max}",
-                    node(kind, id)
-                )
-            });
-        }
-        let first = self.profile.offset_of(kind, id).unwrap_or(self.offset);
+        let fits = self.in_range(Code::DEEP_BAD_ID, At::Field("id"), kind, id, "defined");
+        let first = self.profile.locate(kind, id).map_or(self.offset, |it| it.1);
         if first != self.offset {
-            self.report(Code::DEEP_DUPLICATE_ID, At::Field("id"), || {
-                format!("{} was already defined at offset {first}", node(kind, id))
-            });
+            let message = || format!("{} was already defined at offset {first}", node(kind, id));
+            self.report(Code::DEEP_DUPLICATE_ID, At::Field("id"), message);
         }
-        self.misnumbered += u64::from(exceeded.is_some() || first != self.offset);
+        self.misnumbered += u64::from(!fits || first != self.offset);
         first == self.offset
     }
 
-    /// The size of the table, if `id` lies outside it. An unfinished header has no sizes.
-    fn out_of_range(&self, kind: NodeKind, id: u64) -> Option<String> {
+    /// Checks that `id` lies within its table, unless the header lacks the tables' sizes.
+    fn in_range(&mut self, code: Code, at: At<'_>, kind: NodeKind, id: u64, verb: &str) -> bool {
         let max = self.profile.header.size(kind);
-        (!self.is_unfinished() && !(1..=max).contains(&id)).then(|| figure(max, grouped))
+        let fits = (1..=max).contains(&id) || self.profile.header.is_unfinished();
+        if !fits {
+            self.report(code, at, || {
+                let (node, max) = (node(kind, id), figure(max, grouped));
+                format!("{node} is {verb}, but its table runs from 1 to {max}")
+            });
+        }
+        fits
     }
 
     fn refer(&mut self, fields: &[&str], kind: NodeKind, id: u64) {
-        if let Some(max) = self.out_of_range(kind, id) {
-            self.report(Code::DEEP_BAD_REFERENCE, At::Number(fields, id), || {
-                format!(
-                    "{} is referred to, but its table runs from 1 to {max}",
-                    node(kind, id)
-                )
-            });
-        }
+        let at = At::Number(fields, id);
+        self.in_range(Code::DEEP_BAD_REFERENCE, at, kind, id, "referred to");
     }
 
     /// As `refer`, for an owner's reference to its call site.
     fn list(&mut self, fields: &[&str], kind: NodeKind, id: u64) {
         self.refer(fields, kind, id);
-        let listed = match kind {
-            NodeKind::Css => self
-                .profile
-                .css
-                .find(id)
-                .map(|row| &mut self.listed_css[row]),
-            _ => self
-                .profile
-                .csd
-                .find(id)
-                .map(|row| &mut self.listed_csd[row]),
-        };
-        if listed.is_some_and(|listed| std::mem::replace(listed, true)) {
-            self.report(Code::DEEP_SEVERAL_OWNERS, At::Number(fields, id), || {
-                format!("{} is listed a second time", node(kind, id))
-            });
+        if let Some((row, _)) = self.profile.locate(kind, id)
+            && std::mem::replace(&mut self.listed(kind)[row], true)
+        {
+            let message = || format!("{} is listed a second time", node(kind, id));
+            self.report(Code::DEEP_SEVERAL_OWNERS, At::Number(fields, id), message);
         }
     }
 
-    fn against_procedure(&mut self, pd: &Pd, ps: Row) {
+    fn compare_with_procedure(&mut self, pd: &Pd, ps: Row) {
         let profile = self.profile;
         let disagree = |found: String, expected: String| {
-            format!(
-                "{} has {found}, but its procedure {} has {expected}",
-                node(NodeKind::Pd, pd.id),
-                node(NodeKind::Ps, pd.ps)
-            )
+            let (pd, ps) = (node(NodeKind::Pd, pd.id), node(NodeKind::Ps, pd.ps));
+            format!("{pd} has {found}, but its procedure {ps} has {expected}")
         };
-        let (counts, points) = (
-            pd.coverage_counts.len(),
-            profile.ps[ps].links.coverage_points,
-        );
-        if profile.header.layout.coverage == Coverage::Dynamic && counts != points as usize {
-            self.report(
-                Code::DEEP_COVERAGE_MISMATCH,
-                At::Field("coverage_counts"),
-                || {
-                    disagree(
-                        counted(counts, "coverage count"),
-                        counted(points, "coverage point"),
-                    )
-                },
-            );
-        }
-        let sites = profile.sites(ps);
-        if pd.slots.len() != sites.len() {
-            self.report(Code::DEEP_SLOT_MISMATCH, At::Field("slots"), || {
-                disagree(
-                    counted(pd.slots.len(), "slot"),
-                    counted(sites.len(), "call site"),
-                )
+        let counts = pd.coverage_counts.len();
+        let points = profile.ps[ps].links.coverage_points;
+        if profile.layout.coverage == Coverage::Dynamic && counts != points as usize {
+            let at = At::Field("coverage_counts");
+            self.report(Code::DEEP_COVERAGE_MISMATCH, at, || {
+                let found = counted(counts, "coverage count");
+                disagree(found, counted(points, "coverage point"))
             });
-            return;
         }
-        for (index, (slot, &css)) in pd.slots.iter().zip(sites).enumerate() {
+        let (slots, sites) = (&pd.slots, profile.sites(ps));
+        if slots.len() != sites.len() {
+            return self.report(Code::DEEP_SLOT_MISMATCH, At::Field("slots"), || {
+                let found = counted(slots.len(), "slot");
+                disagree(found, counted(sites.len(), "call site"))
+            });
+        }
+        for (index, (slot, &css)) in slots.iter().zip(sites).enumerate() {
             let Some(site) = profile.css.find(css).map(|row| &profile.css[row].links) else {
                 continue;
             };
-            if slot.kind() != site.kind {
+            if slot.kind != site.kind {
                 self.report(Code::DEEP_SLOT_MISMATCH, At::Nth("kind", index), || {
-                    let call = |kind: CallKind| format!("a {} call", kind.name());
-                    disagree(
-                        format!("{} in slot {index}", call(slot.kind())),
-                        format!("{} there, {}", call(site.kind), node(NodeKind::Css, css)),
-                    )
+                    let (kind, css) = (site.kind.name(), node(NodeKind::Css, css));
+                    let found = format!("a {} call in slot {index}", slot.kind.name());
+                    disagree(found, format!("a {kind} call there, {css}"))
                 });
-            } else if let (Some(expected), &[csd]) = (site.callee_ps, slot.csds()) {
-                self.callee(csd, css, expected);
+            } else if slot.csd != 0 {
+                self.callee(slot.csd, css, site.callee_ps);
             }
         }
     }
 
+    /// Checks that a normal call leads to the procedure that its call site names.
     fn callee(&mut self, csd: u64, css: u64, expected: u64) {
         let profile = self.profile;
         let callee = profile.csd.find(csd).and_then(|row| profile.callee(row));
@@ -160,8 +125,8 @@ impl Checker<'_> {
             && profile.ps.find(expected).is_some_and(|row| row != found)
         {
             self.report(Code::DEEP_WRONG_CALLEE, At::Number(&["csd"], csd), || {
-                let [found, expected] =
-                    [profile.ps[found].id, expected].map(|id| node(NodeKind::Ps, id));
+                let found = node(NodeKind::Ps, profile.ps[found].id);
+                let expected = node(NodeKind::Ps, expected);
                 let (csd, css) = (node(NodeKind::Csd, csd), node(NodeKind::Css, css));
                 format!("{csd} calls {found}, but its call site {css} names {expected}")
             });

@@ -1,10 +1,10 @@
 //! The rules that need only one record.
 
-use super::super::figure;
-use super::super::read::Item;
-use super::super::record::{Counter, Csd, Header, Numbered, PointType, Record, Version};
-use super::{At, Checker};
+use super::checker::{At, Checker};
 use crate::io::words::grouped;
+use crate::mercury::read::Item;
+use crate::mercury::record::{Counter, Counters, Header, Numbered, PointType, Record, Version};
+use crate::mercury::words::figure;
 use crate::report::{Code, Diagnostic};
 
 impl Checker<'_> {
@@ -17,17 +17,14 @@ impl Checker<'_> {
         match &item.record {
             Record::Header(header) => self.header(header),
             Record::Css(css) => self.goal_path(&css.goal_path, 0),
-            Record::Csd(csd) => self.counters(csd),
+            Record::Csd(csd) => self.counters(&csd.own),
             Record::Ps(ps) => {
                 for (index, point) in ps.coverage_points.iter().enumerate() {
                     self.goal_path(&point.goal_path, index);
                     if PointType::from_number(point.point_type).is_none() {
-                        self.report(Code::DEEP_UNUSUAL_VALUE, At::Nth("type", index), || {
-                            format!(
-                                "{} is no type of coverage point",
-                                figure(point.point_type, grouped)
-                            )
-                        });
+                        let number = figure(point.point_type, grouped);
+                        let message = || format!("{number} is no type of coverage point");
+                        self.unusual(At::Nth("type", index), message);
                     }
                 }
             }
@@ -39,63 +36,60 @@ impl Checker<'_> {
     }
 
     fn header(&mut self, header: &Header<'_>) {
-        if header.layout.version == Version::V8 {
+        if header.version == Version::V8 {
             let message = "in version 8, the file names of inlined calls cannot be trusted";
             self.add(Diagnostic::new(Code::DEEP_NO_FILE_NAMES, 0, message));
         }
         let flags = header.flags;
         if flags.canonical() > 1 || flags.unused() != 0 {
-            self.report(Code::DEEP_UNUSUAL_VALUE, At::Field("flags"), || {
-                "the flags have bits that Mercury's reader refuses".into()
-            });
+            let message = || "the flags have bits that Mercury's reader refuses".into();
+            self.unusual(At::Field("flags"), message);
         }
         self.counter("instrument_quanta", header.instrument_quanta);
         self.counter("user_quanta", header.user_quanta);
         self.counter("num_call_seqs", header.num_call_seqs);
     }
 
-    fn counters(&mut self, csd: &Csd) {
-        if csd.own.has(Counter::Calls) {
+    fn counters(&mut self, own: &Counters) {
+        self.totals.add(own);
+        if own.has(Counter::Calls) {
             self.report(Code::DEEP_EXPLICIT_CALLS, At::Field("calls"), || {
                 "calls are counted explicitly, which Mercury's own tools cannot read".into()
             });
         }
-        if csd.own.unknown_bits() != 0 {
-            self.report(Code::DEEP_UNUSUAL_VALUE, At::Field("own"), || {
-                let bits = figure(csd.own.unknown_bits(), |bits| format!("{bits:#x}"));
-                format!("the mask's bits {bits} stand for no counter")
-            });
+        if own.unknown_bits() != 0 {
+            let bits = figure(own.unknown_bits(), |bits| format!("{bits:#x}"));
+            let message = || format!("the mask's bits {bits} stand for no counter");
+            self.unusual(At::Field("own"), message);
         }
-        for (counter, value) in csd.own.stored() {
+        for (counter, value) in own.stored() {
+            let name = counter.name();
             if value == 0 {
-                self.report(Code::DEEP_UNUSUAL_VALUE, At::Field(counter.name()), || {
-                    format!("`{}` is stored although it is zero", counter.name())
-                });
+                let message = || format!("`{name}` is stored although it is zero");
+                self.unusual(At::Field(name), message);
             }
-            self.counter(counter.name(), value);
+            self.counter(name, value);
         }
     }
 
     fn counter(&mut self, name: &str, value: u64) {
         if u32::try_from(value).is_err() {
-            self.report(Code::DEEP_UNUSUAL_VALUE, At::Field(name), || {
-                format!(
-                    "`{name}` is {}, but the runtime counts in 32 bits",
-                    figure(value, grouped)
-                )
-            });
+            let value = figure(value, grouped);
+            let message = || format!("`{name}` is {value}, but the runtime counts in 32 bits");
+            self.unusual(At::Field(name), message);
         }
     }
 
     fn goal_path(&mut self, path: &[u8], index: usize) {
         let mut steps = path.split_inclusive(|&byte| byte == b';');
         if let Some(step) = steps.position(|step| !is_step(step)) {
-            self.report(
-                Code::DEEP_UNUSUAL_VALUE,
-                At::Nth("goal_path", index),
-                || format!("step {} of a goal path is malformed", step + 1),
-            );
+            let message = || format!("step {} of a goal path is malformed", step + 1);
+            self.unusual(At::Nth("goal_path", index), message);
         }
+    }
+
+    fn unusual(&mut self, at: At<'_>, message: impl FnOnce() -> String) {
+        self.report(Code::DEEP_UNUSUAL_VALUE, at, message);
     }
 }
 
@@ -106,10 +100,8 @@ fn is_step(step: &[u8]) -> bool {
         [b'c' | b'd' | b'o', number @ .., b';'] => is_number(number),
         [b's', arm @ .., b';'] => {
             let mut parts = arm.splitn(2, |&byte| byte == b'-');
-            parts.next().is_some_and(is_number)
-                && parts
-                    .next()
-                    .is_some_and(|arms| arms == b"na" || is_number(arms))
+            let (arm, arms) = (parts.next(), parts.next());
+            arm.is_some_and(is_number) && arms.is_some_and(|it| it == b"na" || is_number(it))
         }
         _ => false,
     }

@@ -1,47 +1,47 @@
 //! The rules for the profile as a whole.
 
-use super::super::figure;
-use super::super::graph::{Cliques, Graph};
-use super::super::profile::Table;
-use super::super::record::{CallKind, NodeKind, Numbered};
-use super::{At, Checker, node};
+use super::checker::{At, Checker};
 use crate::io::words::{counted, grouped};
+use crate::mercury::graph::{Cliques, Graph};
+use crate::mercury::profile::Table;
+use crate::mercury::record::{CallKind, NodeKind, Numbered, Totals};
+use crate::mercury::words::{figure, node};
 use crate::report::{Code, Diagnostic};
 
 /// The runtime numbers nodes with C's `int`.
 const MAX_ID: u64 = i32::MAX as u64;
 
 impl Checker<'_> {
-    pub(super) fn is_unfinished(&self) -> bool {
-        self.profile.header.sizes == [0; 4]
-    }
-
     pub(super) fn whole(&mut self) {
         self.offset = 0;
-        let sizes_hold = self.sizes();
+        let sizes_are_usable = self.sizes();
         if let Some(fault) = &self.profile.fault {
-            self.add(fault.clone());
-        } else if sizes_hold {
+            self.add(*fault.clone());
+        } else if sizes_are_usable {
             self.census();
         }
-        // Each of the rest would only echo an error that came before it.
+        // After an error, the remaining rules would only report its consequences.
         if !self.has_errors {
-            self.owners(NodeKind::Css, &self.profile.css, |checker| {
-                &checker.listed_css
-            });
-            self.owners(NodeKind::Csd, &self.profile.csd, |checker| {
-                &checker.listed_csd
-            });
+            self.owners(NodeKind::Css, &self.profile.css);
+            self.owners(NodeKind::Csd, &self.profile.csd);
         }
         if !self.has_errors {
-            self.totals();
+            self.offset = 0;
+            let (header, Totals { quanta, call_seqs }) = (&self.profile.header, self.totals);
+            self.total("user_quanta", header.user_quanta, "quanta", quanta);
+            self.total(
+                "num_call_seqs",
+                header.num_call_seqs,
+                "call_seqs",
+                call_seqs,
+            );
             self.root();
             self.cliques();
         }
     }
 
     fn sizes(&mut self) -> bool {
-        if self.is_unfinished() {
+        if self.profile.header.is_unfinished() {
             self.report(Code::DEEP_UNFINISHED, At::Field("max_csd"), || {
                 "the sizes of the tables were never filled in".into()
             });
@@ -51,75 +51,55 @@ impl Checker<'_> {
         for ((kind, field), size) in NodeKind::SIZES.into_iter().zip(sizes) {
             if size > MAX_ID {
                 self.report(Code::DEEP_TABLE_SIZE, At::Field(field), || {
-                    let (size, most) = (figure(size, grouped), grouped(MAX_ID));
-                    format!(
-                        "the header claims {size} {} nodes; ids end at {most}",
-                        kind.name()
-                    )
+                    let (size, most, kind) = (figure(size, grouped), grouped(MAX_ID), kind.name());
+                    format!("the header claims {size} {kind} nodes; ids end at {most}")
                 });
             }
         }
         sizes.iter().all(|&size| size <= MAX_ID)
     }
 
+    /// Checks that every node that the header counts is there.
     fn census(&mut self) {
         let profile = self.profile;
         let (mut promised, mut present, mut notes) = (0, self.misnumbered, Vec::new());
         for (kind, field) in NodeKind::SIZES {
-            let (size, (found, first_missing)) = (profile.header.size(kind), profile.census(kind));
+            let (size, (found, missing)) = (profile.header.size(kind), profile.census(kind));
             promised += size;
             present += found;
             if found < size {
+                let (size, found, first) = (grouped(size), grouped(found), node(kind, missing));
                 notes.push(format!(
-                    "`{field}` is {} and the file has {}; the first to be missing is {}",
-                    grouped(size),
-                    grouped(found),
-                    node(kind, first_missing)
+                    "`{field}` is {size} and the file has {found}; the first to be missing is {first}"
                 ));
             }
         }
         if present < promised {
             let end = profile.file.len();
-            let message = format!(
-                "the file ends between nodes, without {} of its {}",
-                grouped(promised - present),
-                counted(promised, "node")
-            );
+            let (absent, all) = (grouped(promised - present), counted(promised, "node"));
+            let message = format!("the file ends between nodes, without {absent} of its {all}");
             let missing = Diagnostic::new(Code::DEEP_MISSING_NODES, end as u64, message)
                 .marking_from(0, profile.file, end..end, "the file ends here");
             self.add(notes.into_iter().fold(missing, Diagnostic::note));
         }
     }
 
-    fn owners<T>(&mut self, kind: NodeKind, table: &Table<T>, listed: fn(&Self) -> &Vec<bool>) {
+    fn owners<T>(&mut self, kind: NodeKind, table: &Table<T>) {
         for row in table.rows() {
-            if !listed(self)[row] {
-                self.offset = table[row].offset();
-                self.report(Code::DEEP_NO_OWNER, At::Field("id"), || {
-                    format!("no procedure lists {}", node(kind, table[row].id))
-                });
+            if !self.listed(kind)[row] {
+                self.offset = table[row].offset as usize;
+                let message = || format!("no procedure lists {}", node(kind, table[row].id));
+                self.report(Code::DEEP_NO_OWNER, At::Field("id"), message);
             }
         }
     }
 
-    fn totals(&mut self) {
-        self.offset = 0;
-        let header = &self.profile.header;
-        for (field, claimed, counter, sum) in [
-            ("user_quanta", header.user_quanta, "quanta", self.quanta),
-            (
-                "num_call_seqs",
-                header.num_call_seqs,
-                "call_seqs",
-                self.call_seqs,
-            ),
-        ] {
-            if claimed as u32 != sum {
-                self.report(Code::DEEP_WRONG_TOTAL, At::Field(field), || {
-                    let (claimed, sum) = (figure(claimed, grouped), grouped(sum.into()));
-                    format!("`{field}` is {claimed}, but the calls' `{counter}` add up to {sum}")
-                });
-            }
+    fn total(&mut self, field: &str, claimed: u64, counter: &str, sum: u32) {
+        if claimed as u32 != sum {
+            self.report(Code::DEEP_WRONG_TOTAL, At::Field(field), || {
+                let (claimed, sum) = (figure(claimed, grouped), grouped(sum.into()));
+                format!("`{field}` is {claimed}, but the calls' `{counter}` add up to {sum}")
+            });
         }
     }
 
@@ -128,7 +108,7 @@ impl Checker<'_> {
         let id = profile.header.root_pd;
         let root = profile.pd.find(id).map(|row| profile.decode_pd(row));
         let usual = root.is_some_and(|root| {
-            let kinds = root.slots.iter().map(|slot| slot.kind());
+            let kinds = root.slots.iter().map(|slot| slot.kind);
             (root.id, root.ps) == (1, 1) && kinds.eq([CallKind::Callback])
         });
         if !usual {
@@ -145,12 +125,10 @@ impl Checker<'_> {
         let cliques = Cliques::new(profile, &graph);
         for pd in profile.pd.rows() {
             if cliques.of[pd].index() >= cliques.reachable {
-                self.offset = profile.pd[pd].offset();
+                self.offset = profile.pd[pd].offset as usize;
                 self.report(Code::DEEP_UNREACHABLE, At::Field("id"), || {
-                    format!(
-                        "no chain of calls leads from the root to {}",
-                        node(NodeKind::Pd, profile.pd[pd].id)
-                    )
+                    let pd = node(NodeKind::Pd, profile.pd[pd].id);
+                    format!("no chain of calls leads from the root to {pd}")
                 });
             }
         }
@@ -159,7 +137,7 @@ impl Checker<'_> {
             if let Some(parent) = child.and_then(|clique| cliques.parent[clique])
                 && parent != csd
             {
-                self.offset = profile.csd[csd].offset();
+                self.offset = profile.csd[csd].offset as usize;
                 self.report(Code::DEEP_SEVERAL_ENTRIES, At::Field("callee_pd"), || {
                     let [id, other] =
                         [csd, parent].map(|row| node(NodeKind::Csd, profile.csd[row].id));

@@ -1,7 +1,7 @@
 //! The names by which Mercury's profiler knows a procedure.
 
-use super::super::record::{Label, LabelKind};
 use crate::io::escape::Escaped;
+use crate::mercury::record::{Label, LabelKind};
 
 /// The name without a module, as `ps_id` shows it.
 pub(super) fn short(label: &Label<'_>) -> String {
@@ -14,15 +14,9 @@ pub(super) fn short(label: &Label<'_>) -> String {
 
 /// The name that the compiler gave, with its module.
 pub(super) fn raw(label: &Label<'_>) -> String {
+    let name = Escaped(&label.name);
     match label.kind {
-        LabelKind::Special => {
-            format!(
-                "{} for {} mode {}",
-                Escaped(&label.name),
-                special_type(label),
-                label.mode
-            )
-        }
+        LabelKind::Special => format!("{name} for {} mode {}", special_type(label), label.mode),
         _ => format!("{}.{}", Escaped(&label.module), short(label)),
     }
 }
@@ -39,23 +33,17 @@ pub(super) fn refined(label: &Label<'_>) -> String {
     refined.unwrap_or_else(|| raw(label))
 }
 
-/// A function's result is counted apart.
+/// A function's result is counted apart, as in `2+1`.
 fn arity(label: &Label<'_>) -> String {
-    let result = if label.kind == LabelKind::Function {
-        "+1"
-    } else {
-        ""
-    };
-    format!("{}{result}", label.arity)
+    match label.kind {
+        LabelKind::Function => format!("{}+1", label.arity),
+        _ => label.arity.to_string(),
+    }
 }
 
 fn special_type(label: &Label<'_>) -> String {
-    format!(
-        "{}.{}/{}",
-        Escaped(&label.module),
-        Escaped(&label.type_name),
-        label.arity
-    )
+    let (module, name) = (Escaped(&label.module), Escaped(&label.type_name));
+    format!("{module}.{name}/{}", label.arity)
 }
 
 /// `__Unify__`, `__Compare__` and the like.
@@ -72,11 +60,8 @@ fn special(name: &str, label: &Label<'_>) -> Option<String> {
 fn specialisation(name: &str, label: &Label<'_>) -> Option<String> {
     let (name, rest) = original(name, "TypeSpecOf__")?.split_once("__[")?;
     let substitution = rest.split(']').next()?;
-    Some(format!(
-        "{name}/{}-{} [{substitution}]",
-        arity(label),
-        label.mode
-    ))
+    let (arity, mode) = (arity(label), label.mode);
+    Some(format!("{name}/{arity}-{mode} [{substitution}]"))
 }
 
 /// `IntroducedFrom__pred__PARENT__LINE__N`.

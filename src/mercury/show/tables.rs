@@ -1,20 +1,19 @@
-//! The sections that show what the file holds.
+//! The sections that show what is in the file.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
 
-use super::super::propagate::Own;
-use super::super::record::{
-    CallKind, Coverage, CoveragePoint, NodeKind, Numbered, PointType, Slot,
-};
-use super::{Dump, names};
+use super::dump::{Dump, counters};
+use super::names;
 use crate::io::escape::{Escaped, Quoted};
+use crate::mercury::propagate::Own;
+use crate::mercury::record::{CallKind, Coverage, CoveragePoint, NodeKind, Numbered, PointType};
 
 impl Dump<'_> {
     pub(super) fn statistics(&mut self) -> io::Result<()> {
-        self.heading("PROFILING STATS")?;
         let (out, header) = (&mut *self.out, &self.profile.header);
-        writeln!(out, "\tversion = {}", header.layout.version.number())?;
+        writeln!(out, "SECTION PROFILING STATS:\n")?;
+        writeln!(out, "\tversion = {}", header.version.number())?;
         writeln!(out, "\tprogram_name = {}", Escaped(&header.program_name))?;
         for (kind, name) in NodeKind::SIZES {
             writeln!(out, "\t{name:7} = {}", header.size(kind))?;
@@ -30,7 +29,7 @@ impl Dump<'_> {
             unknown => writeln!(out, "\tcanonical = {unknown}")?,
         }
         writeln!(out, "\tcompression = none")?;
-        let coverage = match header.layout.coverage {
+        let coverage = match self.profile.layout.coverage {
             Coverage::None => "no",
             coverage => coverage.name(),
         };
@@ -39,27 +38,25 @@ impl Dump<'_> {
     }
 
     pub(super) fn call_site_dynamics(&mut self) -> io::Result<()> {
-        self.heading("CALL SITE DYNAMICS")?;
-        let profile = self.profile;
+        let (out, profile) = (&mut *self.out, self.profile);
+        writeln!(out, "SECTION CALL SITE DYNAMICS:\n")?;
         for row in profile.csd.rows() {
             let csd = profile.decode_csd(row);
-            writeln!(self.out, "csd{}:", csd.id)?;
+            writeln!(out, "csd{}:", csd.id)?;
             match self.graph.caller[row] {
-                Some(caller) => {
-                    writeln!(self.out, "\tcsd_caller = pd{}", profile.pd[caller.row].id)?
-                }
-                None => writeln!(self.out, "\tcsd_caller = none")?,
+                Some(pd) => writeln!(out, "\tcsd_caller = pd{}", profile.pd[pd.row].id)?,
+                None => writeln!(out, "\tcsd_caller = none")?,
             }
-            writeln!(self.out, "\tcsd_callee = pd{}", csd.callee_pd)?;
-            self.counters(Own::of(&csd.own))?;
-            writeln!(self.out)?;
+            writeln!(out, "\tcsd_callee = pd{}", csd.callee_pd)?;
+            counters(out, Own::of(&csd.own))?;
+            writeln!(out)?;
         }
         Ok(())
     }
 
     pub(super) fn proc_dynamics(&mut self) -> io::Result<()> {
-        self.heading("PROC DYNAMICS")?;
         let (out, profile) = (&mut *self.out, self.profile);
+        writeln!(out, "SECTION PROC DYNAMICS:\n")?;
         let mut procedures = HashMap::new();
         for row in profile.pd.rows() {
             let pd = profile.decode_pd(row);
@@ -71,18 +68,14 @@ impl Dump<'_> {
             });
             writeln!(out, "pd{}:\n\tpd_proc_static = {} ({name})", pd.id, pd.ps)?;
             for (index, slot) in pd.slots.iter().enumerate() {
-                let kind = if let Slot::Normal(_) = slot {
-                    "normal"
-                } else {
-                    "multi"
+                let (kind, csds) = match slot.kind {
+                    CallKind::Normal => ("normal", &[slot.csd][..]),
+                    _ => ("multi", &slot.csds[..]),
                 };
-                let csds: Vec<_> = match slot {
-                    Slot::Normal(csd) => vec![format!("csd{csd}")],
-                    Slot::Multi(_, csds) => csds.iter().map(|csd| format!("csd{csd}")).collect(),
-                };
+                let csds: Vec<_> = csds.iter().map(|csd| format!("csd{csd}")).collect();
                 writeln!(out, "\tpd_site[{index}] = {kind}({})", csds.join(", "))?;
             }
-            if profile.header.layout.coverage == Coverage::Dynamic {
+            if profile.layout.coverage == Coverage::Dynamic {
                 writeln!(out, "Coverage points:")?;
             }
             for (index, &count) in pd.coverage_counts.iter().enumerate() {
@@ -94,9 +87,9 @@ impl Dump<'_> {
     }
 
     pub(super) fn call_site_statics(&mut self, restrict: bool) -> io::Result<()> {
-        self.heading("CALL SITE STATICS")?;
         let (out, profile) = (&mut *self.out, self.profile);
-        let mut procedures = HashMap::new();
+        writeln!(out, "SECTION CALL SITE STATICS:\n")?;
+        let mut files = HashMap::new();
         for row in profile.css.rows() {
             let owner = self.graph.container[row];
             if !owner.map_or(!restrict, |owner| self.shown[owner.row]) {
@@ -115,23 +108,22 @@ impl Dump<'_> {
             writeln!(out, "\tcss_line_num\t= <{}>", css.line)?;
             writeln!(out, "\tcss_goal_path\t= <{}>", Escaped(&css.goal_path))?;
             write!(out, "\tcss_kind\t= ")?;
-            match (&css.callee, css.kind) {
-                (Some(to), _) => {
-                    writeln!(out, "normal_call({}, {})", to.ps, Quoted(&to.type_subst))?
-                }
-                (None, CallKind::Callback) => writeln!(out, "callback")?,
-                (None, kind) => writeln!(out, "{}_call", kind.name())?,
+            let (callee, subst) = (css.callee_ps, Quoted(&css.type_subst));
+            match css.kind {
+                CallKind::Normal => writeln!(out, "normal_call({callee}, {subst})")?,
+                CallKind::Callback => writeln!(out, "callback")?,
+                kind => writeln!(out, "{}_call", kind.name())?,
             }
-            if let Some(owner) = owner {
-                let ps = procedures
-                    .entry(owner.row)
-                    .or_insert_with(|| profile.decode_ps(owner.row));
-                writeln!(
-                    out,
-                    "\tlocation\t= {}:{}",
-                    Escaped(css.source_file(ps)),
-                    css.line
-                )?;
+            if let Some(ps) = owner.map(|owner| owner.row) {
+                let of_owner = files
+                    .entry(ps)
+                    .or_insert_with(|| profile.decode_ps(ps).file);
+                let file = if css.file.is_empty() {
+                    of_owner
+                } else {
+                    &css.file
+                };
+                writeln!(out, "\tlocation\t= {}:{}", Escaped(file), css.line)?;
             }
             writeln!(out)?;
         }
@@ -139,17 +131,14 @@ impl Dump<'_> {
     }
 
     pub(super) fn proc_statics(&mut self) -> io::Result<()> {
-        self.heading("PROC STATICS")?;
         let (out, profile) = (&mut *self.out, self.profile);
+        writeln!(out, "SECTION PROC STATICS:\n")?;
         for row in profile.ps.rows().filter(|&row| self.shown[row]) {
             let ps = profile.decode_ps(row);
             let (short, module) = (names::short(&ps.label), Escaped(&ps.label.module));
             let (refined, raw) = (names::refined(&ps.label), names::raw(&ps.label));
-            writeln!(
-                out,
-                "ps{}:\n\tps_id\t\t= {short}\n\tps_decl_module\t= {module}",
-                ps.id
-            )?;
+            writeln!(out, "ps{}:\n\tps_id\t\t= {short}", ps.id)?;
+            writeln!(out, "\tps_decl_module\t= {module}")?;
             if refined != format!("{module}.{short}") {
                 writeln!(out, "\tps_q_refined_id\t= {refined}")?;
             }
@@ -160,19 +149,17 @@ impl Dump<'_> {
             if ps.in_interface != 0 {
                 writeln!(out, "\tin_interface")?;
             }
-            writeln!(
-                out,
-                "\t{}zeroed",
-                if self.graph.zeroed[row] { "" } else { "not_" }
-            )?;
+            let not = if self.graph.zeroed[row] { "" } else { "not_" };
+            writeln!(out, "\t{not}zeroed")?;
             for (index, css) in ps.sites.iter().enumerate() {
                 writeln!(out, "\tps_site[{index}]: css{css}")?;
             }
-            if profile.header.layout.coverage != Coverage::Static {
+            let has_counts = profile.layout.coverage == Coverage::Static;
+            if !has_counts {
                 writeln!(out, "\tCoverage counts not present in proc static")?;
             }
             for (index, point) in ps.coverage_points.iter().enumerate() {
-                coverage_point(out, index, Some(point), point.count)?;
+                coverage_point(out, index, Some(point), has_counts.then_some(point.count))?;
             }
             writeln!(out)?;
         }

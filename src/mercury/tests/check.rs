@@ -1,9 +1,9 @@
 //! Each rule, broken once in a profile from the real writer.
 
-use super::super::check;
+use super::super::check::check;
 use super::super::read::Reader;
-use super::super::record::{CallKind, Counter, Counters, Record, Slot};
-use super::{bytes, corpus, records};
+use super::super::record::{CallKind, Counter, Counters, Record};
+use super::{bytes, corpus, normal, records, slot};
 
 fn codes(file: &[u8]) -> Vec<&'static str> {
     let findings = check(file).findings;
@@ -54,19 +54,19 @@ expect! {
     callee_out_of_range: 4 Csd |csd| csd.callee_pd = 4 => "callee_pd" ["deep-bad-reference"];
     callee_zero: 4 Csd |csd| csd.callee_pd = 0 => "callee_pd" ["deep-bad-reference"];
     procedure_out_of_range: 5 Pd |pd| pd.ps = 9 => "ps" ["deep-bad-reference"];
-    call_out_of_range: 3 Pd |pd| pd.slots[0] = Slot::Normal(3) => "csd" ["deep-bad-reference"];
+    call_out_of_range: 3 Pd |pd| pd.slots[0] = normal(3) => "csd" ["deep-bad-reference"];
     site_out_of_range: 8 Ps |ps| ps.sites[0] = 3 => "sites" ["deep-bad-reference"];
-    static_callee_out_of_range: 9 Css |css| css.callee.as_mut().unwrap().ps = 4 => "callee_ps" ["deep-bad-reference"];
-    call_listed_twice: 1 Pd |pd| pd.slots[0] = Slot::Multi(CallKind::Callback, vec![1, 1]) => "csds" ["deep-several-owners"];
+    static_callee_out_of_range: 9 Css |css| css.callee_ps = 4 => "callee_ps" ["deep-bad-reference"];
+    call_listed_twice: 1 Pd |pd| pd.slots[0] = slot(CallKind::Callback, 0, &[1, 1]) => "csds" ["deep-several-owners"];
     site_listed_twice: 10 Ps |ps| ps.sites.push(2) => "slots" ["deep-slot-mismatch", "deep-several-owners"];
-    call_not_listed: 3 Pd |pd| pd.slots[0] = Slot::Normal(0) => "id" ["deep-no-owner"];
-    surplus_slot: 5 Pd |pd| pd.slots.push(Slot::Normal(0)) => "slots" ["deep-slot-mismatch"];
+    call_not_listed: 3 Pd |pd| pd.slots[0] = normal(0) => "id" ["deep-no-owner"];
+    surplus_slot: 5 Pd |pd| pd.slots.push(normal(0)) => "slots" ["deep-slot-mismatch"];
     slot_of_another_kind: 7 Css |css| css.kind = CallKind::Method => "kind" ["deep-slot-mismatch"];
-    wrong_callee: 9 Css |css| css.callee.as_mut().unwrap().ps = 2 => "csd" ["deep-wrong-callee"];
+    wrong_callee: 9 Css |css| css.callee_ps = 2 => "csd" ["deep-wrong-callee"];
     surplus_coverage_count: 5 Pd |pd| pd.coverage_counts.push(1) => "coverage_counts" ["deep-coverage-mismatch"];
     stored_zero: 2 Csd |csd| csd.own.set(Counter::Fails, 0) => "fails" ["deep-unusual-value"];
     wide_counter: 2 Csd |csd| csd.own.set(Counter::Words, 1 << 32) => "words" ["deep-unusual-value"];
-    unknown_mask_bit: 2 Csd |csd| csd.own = Counters::with_mask(0x200) => "num_call_seqs" ["deep-wrong-total", "deep-unusual-value"];
+    unknown_mask_bit: 2 Csd |csd| { csd.own = Counters::default(); csd.own.mask = 0x200 } => "num_call_seqs" ["deep-wrong-total", "deep-unusual-value"];
     unknown_step: 9 Css |css| css.goal_path = b"c1;s2;".into() => "goal_path" ["deep-unusual-value"];
 }
 

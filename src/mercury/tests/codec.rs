@@ -2,8 +2,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use super::super::{is_profile, oracle};
+use super::super::{DeepProfile, oracle};
 use super::{bytes, cases, corpus, profiles, records};
+use crate::tools::format::Format;
 
 proptest! {
     #![proptest_config(cases(200))]
@@ -35,7 +36,7 @@ proptest! {
 
 #[test]
 fn a_profile_is_known_by_its_first_line() {
-    let file = corpus("tiny-v9");
+    let (file, is_profile) = (corpus("tiny-v9"), |head| DeepProfile.recognises(head));
     assert!(is_profile(&file) && is_profile(&file[..32]) && is_profile(&file[..12]));
     assert!(!is_profile(b"") && !is_profile(b"hdrbhetb"));
     assert!(!is_profile(b"Mercury deep profiler procrep version 6\n"));

@@ -6,12 +6,13 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 
+use super::super::check::check;
 use super::super::graph::{Cliques, Graph};
 use super::super::profile::{Profile, Row};
 use super::super::propagate::{Cost, Measurement, Measurements, Own};
 use super::super::record::{CallKind, Counter, Counters, Csd, Pd, Record, Slot};
-use super::super::{Selection, check, show};
-use super::{bytes, cases, corpus, profiles, records};
+use super::super::show::show;
+use super::{bytes, cases, corpus, normal, profiles, records};
 
 /// A sound profile's nodes by id.
 struct Naive<'a> {
@@ -53,7 +54,7 @@ impl<'a> Naive<'a> {
         self.pds[&pd]
             .slots
             .iter()
-            .flat_map(Slot::csds)
+            .flat_map(Slot::calls)
             .map(|id| self.csds[id])
     }
 
@@ -109,7 +110,7 @@ impl<'a> Naive<'a> {
             .values()
             .filter(|pd| pd.ps == ps)
             .flat_map(|pd| &pd.slots);
-        slots.any(|slot| matches!(slot.kind(), CallKind::HigherOrder | CallKind::Method))
+        slots.any(|slot| matches!(slot.kind, CallKind::HigherOrder | CallKind::Method))
     }
 
     fn compensation(&self, pd: u64, csd: &Csd) -> Compensation {
@@ -146,7 +147,7 @@ impl<'a> Naive<'a> {
         for (&id, pd) in &self.pds {
             let mut inherited = all.pd[row(id)].inherited;
             for (slot, &css) in pd.slots.iter().zip(self.sites[&pd.ps]) {
-                for csd in slot.csds().iter().map(|id| self.csds[id]) {
+                for csd in slot.calls().iter().map(|id| self.csds[id]) {
                     let twice = self
                         .compensation(id, csd)
                         .remove(&pd.ps)
@@ -234,13 +235,13 @@ fn a_long_chain_of_calls_needs_no_stack() {
                 (header.sizes, header.user_quanta, header.num_call_seqs) =
                     ([DEPTH, 2, DEPTH + 1, 3], 0, 1)
             }
-            Record::Css(css) => css.callee.iter_mut().for_each(|callee| callee.ps = 2),
+            Record::Css(css) => css.callee_ps = 2,
             _ => {}
         }
     }
     for id in 2..=DEPTH + 1 {
         let csd = if id <= DEPTH { id } else { 0 };
-        let (coverage_counts, slots) = (Vec::new(), vec![Slot::Normal(csd)]);
+        let (coverage_counts, slots) = (Vec::new(), vec![normal(csd)]);
         chain.push(Record::Pd(Pd {
             id,
             ps: 2,
@@ -259,7 +260,7 @@ fn a_long_chain_of_calls_needs_no_stack() {
     let thread = std::thread::Builder::new().stack_size(128 * 1024);
     let walk = move || {
         assert_eq!(check(&file).findings.iter().next(), None);
-        show(&mut std::io::sink(), &file, Selection::default()).unwrap();
+        show(&file, &[], false, &mut std::io::sink()).unwrap();
     };
     thread.spawn(walk).unwrap().join().unwrap();
 }

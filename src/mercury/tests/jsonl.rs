@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 
+use super::super::conform;
+use super::super::jsonl::{decode, encode};
 use super::super::record::Version;
-use super::super::{conform, decode, encode};
 use super::{bytes, cases, profiles, records};
 use crate::spec::deep::Table;
 use crate::tools::jsonl::source::Source;
@@ -19,7 +20,7 @@ fn convert(file: &[u8], target: Version) -> Vec<u8> {
 #[test]
 fn the_codec_agrees_with_the_table() {
     for dialect in Table::builtin().dialects() {
-        assert_eq!(conform::hold(Table::builtin(), dialect), Ok(()));
+        assert_eq!(conform::compare(Table::builtin(), dialect), Ok(()));
     }
 }
 
@@ -40,7 +41,7 @@ fn any_two_fields_swapped_in_the_table_are_noticed() {
             table.layouts[row].fields.swap(index, index + 1);
             let noticed = table
                 .dialects()
-                .any(|dialect| conform::hold(&table, dialect).is_err());
+                .any(|dialect| conform::compare(&table, dialect).is_err());
             assert!(noticed, "{}.{}", layout.name, pair[0].name);
         }
     }
@@ -56,7 +57,7 @@ proptest! {
         let converted = convert(&convert(&bytes(&profile), Version::V8), Version::V9);
         for record in &mut profile {
             match record {
-                Record::Header(header) => header.layout.version = Version::V9,
+                Record::Header(header) => header.version = Version::V9,
                 Record::Css(css) => css.file = Default::default(),
                 _ => {}
             }

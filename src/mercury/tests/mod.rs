@@ -13,7 +13,7 @@ use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::read::Reader;
-use super::record::{Numbered, Record, Version};
+use super::record::{CallKind, Numbered, Record, Slot, Version};
 use super::write::write;
 use crate::spec::generate::Random;
 
@@ -33,9 +33,18 @@ fn bytes(records: &[Record<'_>]) -> Vec<u8> {
     };
     let mut file = Vec::new();
     for record in records {
-        write(&mut file, header.layout, record, &[]);
+        write(&mut file, header.layout(), record.clone(), &[]);
     }
     file
+}
+
+fn slot(kind: CallKind, csd: u64, csds: &[u64]) -> Slot {
+    let csds = csds.to_vec();
+    Slot { kind, csd, csds }
+}
+
+fn normal(csd: u64) -> Slot {
+    slot(CallKind::Normal, csd, &[])
 }
 
 fn cases(cases: u32) -> Config {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Layout, Table};
+use super::table::{Dialect, Layout, Table};
 
 impl Table {
     /// Encodes a header and the nodes after it. Fails if a value does not suit its field.

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Dialect, Layout, Table};
+use super::table::{Dialect, Layout, Table};
 
 impl Table {
-    /// A header and every variant of every node, with a different sentinel in each field.
+    /// A header and every variant of every node, with a different value in each field.
     /// They are well formed one by one; together they make no sense.
     pub(crate) fn sentinels(&self, dialect: Dialect<'_>) -> Vec<Value> {
         let mut sampler = Sampler {
@@ -57,10 +57,8 @@ impl Sampler<'_> {
 
     fn flags(&self) -> usize {
         let bits = &self.table.coverage;
-        let mode = bits
-            .values
-            .iter()
-            .position(|name| name == self.dialect.coverage);
+        let mut names = bits.values.iter();
+        let mode = names.position(|name| name == self.dialect.coverage);
         0x108 | mode.unwrap_or(0) << bits.shift
     }
 

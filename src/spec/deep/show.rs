@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Field, Layout, Table};
+use super::table::{Field, Layout, Table};
 use crate::spec::table::show::changes::{Change, Direction};
 use crate::spec::table::show::json::enumeration;
 use crate::spec::table::show::text::{columns, indented};
@@ -25,15 +25,11 @@ pub(crate) fn named(query: Option<&str>) -> Result<Vec<&'static Layout>, String>
 
 pub(crate) fn text(layouts: &[&Layout], version: u8) -> String {
     let describe = |layout: &&Layout| {
-        let token = layout
-            .token
-            .map_or(String::new(), |token| format!("token {token}, "));
+        let Layout { name, function, .. } = layout;
+        let token = layout.token.map(|token| format!("token {token}, "));
         let rows: Vec<_> = fields(layout, version).map(row).collect();
-        let rows = indented(4, &columns(&rows));
-        format!(
-            "{}  {token}written by {}\n{rows}",
-            layout.name, layout.function
-        )
+        let (token, rows) = (token.unwrap_or_default(), indented(4, &columns(&rows)));
+        format!("{name}  {token}written by {function}\n{rows}")
     };
     layouts.iter().map(describe).collect::<Vec<_>>().join("\n")
 }
@@ -63,35 +59,33 @@ pub(crate) fn json(layouts: &[&Layout], version: u8) -> Value {
 }
 
 pub(crate) fn changes<'t>(layouts: &[&'t Layout], old: u8, new: u8) -> Vec<Change<'t>> {
-    let all = layouts
-        .iter()
-        .flat_map(|&layout| layout.fields.iter().map(move |field| (layout, field)));
-    let changed = all.filter(|(_, field)| is_in(field, old) != is_in(field, new));
-    let describe = |(layout, field): (&'t Layout, &Field)| {
-        let verb = if is_in(field, new) { "gains" } else { "loses" };
-        Change {
-            direction: Direction::Changed,
-            part: "node",
-            name: &layout.name,
-            detail: format!("{verb} {} {}", field.name, field.wire),
-            events: Vec::new(),
+    let mut changes = Vec::new();
+    for layout in layouts {
+        for field in &layout.fields {
+            let verb = match (is_in(field, old), is_in(field, new)) {
+                (false, true) => "gains",
+                (true, false) => "loses",
+                _ => continue,
+            };
+            changes.push(Change {
+                direction: Direction::Changed,
+                part: "node",
+                name: &layout.name,
+                detail: format!("{verb} {} {}", field.name, field.wire),
+                events: Vec::new(),
+            });
         }
-    };
-    changed.map(describe).collect()
+    }
+    changes
 }
 
 fn is_in(field: &Field, version: u8) -> bool {
-    field
-        .when
-        .get("version")
-        .is_none_or(|versions| versions.contains(&version.to_string()))
+    let versions = field.when.get("version");
+    versions.is_none_or(|versions| versions.contains(&version.to_string()))
 }
 
 fn fields(layout: &Layout, version: u8) -> impl Iterator<Item = &Field> {
-    layout
-        .fields
-        .iter()
-        .filter(move |field| is_in(field, version))
+    layout.fields.iter().filter(move |it| is_in(it, version))
 }
 
 fn row(field: &Field) -> [String; 4] {
@@ -102,19 +96,13 @@ fn row(field: &Field) -> [String; 4] {
     }
     if !field.values.is_empty() {
         let values = field.values.iter().enumerate();
-        let values: Vec<_> = values
-            .map(|(number, name)| format!("{number} {name}"))
-            .collect();
-        remarks.push(values.join(", "));
+        let values = values.map(|(number, name)| format!("{number} {name}"));
+        remarks.push(Vec::from_iter(values).join(", "));
     }
     let wire = match &field.of {
         Some(of) => format!("{}({of})", field.wire),
         None => field.wire.clone(),
     };
-    [
-        field.name.clone(),
-        wire,
-        field.meaning.clone(),
-        remarks.join("; "),
-    ]
+    let (name, meaning) = (field.name.clone(), field.meaning.clone());
+    [name, wire, meaning, remarks.join("; ")]
 }

@@ -18,8 +18,8 @@ use crate::report::junit::{self, Verdict};
 use crate::report::style::{EMPHASIS, ERROR};
 use crate::spec::table::Table;
 use crate::spec::vector::{self, Role, Vector};
+use crate::suite::formats;
 use crate::tools::jsonl::source::Source;
-use crate::tools::jsonl::{self};
 
 /// The report of the built-in run.
 pub(crate) struct Checks(Vec<Part>);
@@ -140,7 +140,7 @@ fn chosen(vectors: &[&Vector]) -> Part {
 fn deep_profiles(_: &Table) -> Part {
     let table = crate::spec::deep::Table::builtin();
     let rows = table.dialects().filter_map(|dialect| {
-        let failure = mercury::conform::hold(table, dialect).err()?;
+        let failure = mercury::conform::compare(table, dialect).err()?;
         Some(format!(
             "version {}, coverage {}: {failure}",
             dialect.version, dialect.coverage
@@ -197,23 +197,15 @@ fn test_codec(vector: &Vector) -> Vec<String> {
 
 fn decode(log: &[u8]) -> Answer {
     let mut output = Vec::new();
-    let accepted = if mercury::is_profile(log) {
-        mercury::decode(log, &mut output).is_ok() && !mercury::check(log).findings.has_errors()
-    } else {
-        jsonl::decode(log, &mut output).is_ok_and(|findings| !findings.has_errors())
-    };
+    let errors = formats::of_file(log).decode(&mut &*log, &mut output);
+    let accepted = errors.is_ok_and(|errors| !errors.has_errors());
     Answer { accepted, output }
 }
 
 fn encode(text: &[u8]) -> Answer {
     let mut output = Cursor::new(Vec::new());
     let accepted = Source::new(text)
-        .and_then(|source| match source.format() {
-            Some(mercury::FORMAT) => {
-                mercury::encode(source, None).map(|encoded| *output.get_mut() = encoded.bytes)
-            }
-            _ => jsonl::encode(source, None, &mut output).map(drop),
-        })
+        .and_then(|source| formats::named(source.format()).encode(source, None, &mut output))
         .is_ok();
     Answer {
         accepted,

@@ -9,11 +9,10 @@ use arbitrary::Unstructured;
 use super::repair::refusal_of;
 use super::secret_log::{self, FORMS};
 use crate::io::escape::Escaped;
-use crate::mercury;
 use crate::report::print::AllFindings;
 use crate::report::{Findings, print as finding};
 use crate::spec::generate::Random;
-use crate::tools::check;
+use crate::suite::formats;
 use crate::tools::redact::redact;
 use crate::tools::repair::repair_into;
 
@@ -26,14 +25,9 @@ pub(super) fn check(input: &[u8]) {
 }
 
 fn keeps_the_secret(log: &[u8]) {
-    let mut words = String::new();
-    if mercury::is_profile(log) {
-        words += &printed(&mercury::check(log).findings);
-    } else {
-        let report = check::check(log).unwrap();
-        words += &printed(&report.findings);
-        words.extend(report.writer);
-    }
+    let checked = formats::of_file(log).check(&mut &log[..]).unwrap();
+    let mut words = printed(&checked.findings);
+    words.extend(checked.writer);
 
     let mut masked = Cursor::new(Vec::new());
     match refusal_of(redact(log, &mut masked)) {

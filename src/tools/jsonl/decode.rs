@@ -4,10 +4,8 @@ use std::io::{Read, Write};
 
 use anyhow::Result;
 
-use super::spelling::{
-    BEFORE_CAP, BEFORE_END_TIME, BEFORE_FIELDS, BLOCK_END, BLOCK_START, Spellings,
-};
-use super::{EVENTLOG, write};
+use super::spelling::{self, BEFORE_CAP, BEFORE_END_TIME, BEFORE_FIELDS, BLOCK_END, BLOCK_START};
+use super::write::{self, EVENTLOG, key};
 use crate::codec::event::{CapNo, Kind, Value};
 use crate::codec::frame::{BlockStart, Event, Header, Record};
 use crate::codec::stream::Reader;
@@ -15,6 +13,7 @@ use crate::io::cursor::Cursor;
 use crate::io::printer::Printer;
 use crate::report::Findings;
 use crate::tools::fault::fault_of;
+use crate::tools::labels::LabelCache;
 
 /// Says that a log stops here without an end marker, so that `encode` adds none.
 const CUT: &[u8] = b"{\"record\":\"cut\"}\n";
@@ -24,7 +23,11 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
     let mut reader = Reader::new(log);
     let mut printer = Printer::new(output);
     let mut findings = Findings::default();
-    let mut lines = Lines::default();
+    let mut lines = Lines {
+        is_unended: false,
+        block_cap: None,
+        labels: spelling::labels(),
+    };
     write::version_line(&mut printer.text, EVENTLOG);
     loop {
         reader.plain_events().try_for_each(|event| {
@@ -43,11 +46,11 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
     Ok(findings)
 }
 
-#[derive(Default)]
 struct Lines {
+    /// Whether a log has started and has not reached its end marker.
     is_unended: bool,
     block_cap: Option<CapNo>,
-    spellings: Spellings,
+    labels: LabelCache,
 }
 
 impl Lines {
@@ -57,6 +60,7 @@ impl Lines {
             Record::Event(event) => return self.event(out, event),
             Record::Header(header) => {
                 self.cut_if_unended(out);
+                self.is_unended = true;
                 write_header(out, header);
             }
             Record::BlockStart(start) => {
@@ -67,38 +71,35 @@ impl Lines {
                 out.extend_from_slice(BLOCK_END);
                 write_cap(out, self.block_cap);
                 if end.size_error != 0 {
-                    out.extend(b",\"size_error\":");
-                    write::signed(out, end.size_error);
+                    key(out, "size_error").extend(end.size_error.to_string().bytes());
                 }
             }
-            Record::End(_) => out.extend(b"{\"record\":\"end\""),
+            Record::End(_) => {
+                self.is_unended = false;
+                out.extend(b"{\"record\":\"end\"");
+            }
             Record::Undecodable(undecodable) => {
                 out.extend(b"{\"record\":\"undecodable\",\"hex\":");
                 write::hex(out, undecodable.bytes);
             }
         }
         out.extend_from_slice(b"}\n");
-        match record {
-            Record::Header(_) => self.is_unended = true,
-            Record::End(_) => self.is_unended = false,
-            _ => {}
-        }
     }
 
     #[inline(always)]
     fn event(&mut self, out: &mut Vec<u8>, event: &Event<'_>) {
         self.is_unended = true;
-        let spelling = self.spellings.of(event.tag(), event.layout());
-        spelling.head.append_to(out);
+        let labels = self.labels.get(event.tag(), event.layout());
+        out.extend_from_slice(labels.name.as_bytes());
         write::integer(out, event.time().0);
         write_cap(out, event.block_cap);
         out.extend_from_slice(BEFORE_FIELDS);
         let mut cursor = Cursor::new(event.payload_bytes());
-        for (field, key) in event.layout().fields.iter().zip(&spelling.keys) {
+        for (field, label) in event.layout().fields.iter().zip(&labels.fields) {
             let Some(value) = field.wire.read(&mut cursor) else {
                 break;
             };
-            key.append_to(out);
+            out.extend_from_slice(label.as_bytes());
             match value {
                 Value::Integer(number) => match field.meaning.name_of(number, event.dialect) {
                     Some(name) => {
@@ -137,15 +138,11 @@ impl Lines {
 
 fn write_header(out: &mut Vec<u8>, header: &Header) {
     out.extend(b"{\"record\":\"header\",\"declarations\":");
-    write::array(out, &header.declarations, |out, declaration| {
-        out.extend(b"{\"tag\":");
-        write::integer(out, declaration.tag.into());
-        out.extend(b",\"size\":");
-        write_nullable(out, declaration.size.map(u64::from));
-        out.extend(b",\"description\":");
-        write::text(out, &declaration.description);
+    write::objects(out, &header.declarations, |out, declaration| {
+        write::integer(key(out, "tag"), declaration.tag.into());
+        write_nullable(key(out, "size"), declaration.size.map(u64::from));
+        write::text(key(out, "description"), &declaration.description);
         write_hex_if_any(out, "extension", &declaration.extension);
-        out.push(b'}');
     });
 }
 
@@ -161,13 +158,13 @@ fn write_block_start(out: &mut Vec<u8>, start: &BlockStart<'_>) {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn write_cap(out: &mut Vec<u8>, cap: Option<CapNo>) {
     out.extend_from_slice(BEFORE_CAP);
     write_nullable(out, cap.map(|cap| cap.0.into()));
 }
 
-#[inline(always)]
+#[inline]
 fn write_nullable(out: &mut Vec<u8>, number: Option<u64>) {
     match number {
         Some(number) => write::integer(out, number),
@@ -176,9 +173,8 @@ fn write_nullable(out: &mut Vec<u8>, number: Option<u64>) {
 }
 
 #[inline]
-fn write_hex_if_any(out: &mut Vec<u8>, key: &str, bytes: &[u8]) {
+fn write_hex_if_any(out: &mut Vec<u8>, name: &str, bytes: &[u8]) {
     if !bytes.is_empty() {
-        out.extend(format!(",\"{key}\":").as_bytes());
-        write::hex(out, bytes);
+        write::hex(key(out, name), bytes);
     }
 }

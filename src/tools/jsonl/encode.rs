@@ -2,29 +2,24 @@
 
 use std::io::{Seek, Write};
 
-use super::EVENTLOG;
 use super::json::Json;
-use super::object::{Invalid, Object};
+use super::object::{Invalid, Object, Parsed};
 use super::source::{EncodeError, Source, for_each_object};
-use super::spelling::{Spellings, Spelt};
+use super::spelling::{self, Matched};
+use super::write::EVENTLOG;
 use crate::codec::dialect::{Dialect, VARIABLE};
 use crate::codec::event::{CapNo, Field, Kind, Layout, Misfit, Stack, Text, Texts, Value, Wire};
 use crate::codec::frame::{Declaration, Head, Header, Marker};
 use crate::codec::stream::{RawEvent, WriteFault, Writer, encode_fields};
-
-/// What a user should know about a log that was written.
-#[derive(Debug, Default)]
-pub(crate) struct Encoded {
-    /// The text had lines of its own for a header, but none for an end, and one was added.
-    pub(crate) added_end: bool,
-}
+use crate::tools::labels::LabelCache;
 
 /// Writes the log that `source` describes, with `header` in place of any that it has.
+/// Returns the warnings.
 pub(crate) fn encode(
     source: Source<'_>,
     header: Option<&Header>,
     output: impl Write + Seek,
-) -> Result<Encoded, EncodeError> {
+) -> Result<Vec<String>, EncodeError> {
     let mut encoder = Encoder {
         writer: Writer::seekable(output),
         header,
@@ -32,10 +27,10 @@ pub(crate) fn encode(
         is_unended: false,
         added_end: false,
         payload: Vec::new(),
-        spellings: Spellings::default(),
+        labels: spelling::labels(),
     };
     source.for_each_line(|line| {
-        if encoder.line_as_decoded(line)? {
+        if encoder.try_short_cut(line)? {
             return Ok(());
         }
         for_each_object(line, EVENTLOG, |object| encoder.line(object))
@@ -44,38 +39,41 @@ pub(crate) fn encode(
         encoder.supply_header()?;
     }
     encoder.end_log()?;
-    let added_end = encoder.added_end;
     encoder.writer.finish()?;
-    Ok(Encoded { added_end })
+    let warning = "the text lacks an `end` line, and may be cut short; an end marker was added";
+    Ok(Vec::from_iter(encoder.added_end.then(|| warning.into())))
 }
 
 struct Encoder<'a, W> {
     writer: Writer<W>,
     header: Option<&'a Header>,
+    /// Whether the text has a header line.
     has_header: bool,
     /// Whether the log has had neither an end marker nor a line that says it was cut.
     is_unended: bool,
+    /// Whether an end marker was added to a text with a header line, which should have its own.
     added_end: bool,
     payload: Vec<u8>,
-    spellings: Spellings,
+    labels: LabelCache,
 }
 
 impl<W: Write> Encoder<'_, W> {
-    /// Writes what is on `line` if it is spelt as `decode` would, and says whether it was.
+    /// Writes what is on `line` if the short cut can read it, and returns whether it could.
     #[inline]
-    fn line_as_decoded(&mut self, line: &[u8]) -> Result<bool, EncodeError> {
+    fn try_short_cut(&mut self, line: &[u8]) -> Result<bool, EncodeError> {
         let Ok(framing) = self.writer.framing() else {
             return Ok(false);
         };
         self.payload.clear();
-        let written = match self.spellings.read(line, framing, &mut self.payload) {
-            Some(Spelt::Event(head, cap)) => self.write_event(head, cap, 0),
-            Some(Spelt::BlockStart(marker)) => self.start_block(marker, &[], false),
-            Some(Spelt::BlockEnd) => Ok(self.writer.end_any_block(0)?),
+        let matched = spelling::match_line(line, framing, &mut self.labels, &mut self.payload);
+        let written = match matched {
+            Some(Matched::Event(head, cap)) => self.write_event(head, cap, 0),
+            Some(Matched::BlockStart(marker)) => self.start_block(marker, &[], false),
+            Some(Matched::BlockEnd) => Ok(self.writer.end_any_block(0)?),
             None => return Ok(false),
         };
         match written {
-            // What is refused can be tried again, and the long way round has better words for it.
+            // Nothing was written, and the JSON parser will give a better message.
             Err(EncodeError::Invalid { .. }) => Ok(false),
             result => result.map(|()| true),
         }
@@ -118,8 +116,6 @@ impl<W: Write> Encoder<'_, W> {
     }
 
     fn line(&mut self, mut line: Object<'_>) -> Result<(), EncodeError> {
-        // Other decoders may say where they found a record.
-        line.optional("offset", Ok)?;
         if let Some(kind) = line.optional("event", event_kind)? {
             self.event(kind, &mut line).map_err(|error| match error {
                 EncodeError::Invalid { message, .. } => {
@@ -138,8 +134,8 @@ impl<W: Write> Encoder<'_, W> {
     fn record(&mut self, record: &str, line: &mut Object<'_>) -> Result<(), EncodeError> {
         match record {
             "header" => {
-                let own =
-                    Header::new(line.required("declarations", |json| json.array(declaration))?);
+                let declarations = |json: Json<'_>| json.array(|it| it.keys(declaration));
+                let own = Header::new(line.required("declarations", declarations)?);
                 self.end_log()?;
                 self.writer.write_header(self.header.unwrap_or(&own))?;
                 (self.has_header, self.is_unended) = (true, true);
@@ -152,15 +148,13 @@ impl<W: Write> Encoder<'_, W> {
                     size: 0,
                 };
                 let surplus = line.optional("surplus", Json::hex)?.unwrap_or_default();
-                let before_header = line
-                    .optional("before_header", Json::boolean)?
-                    .unwrap_or(false);
+                let before_header = line.optional("before_header", Json::boolean)? == Some(true);
                 self.start_block(marker, &surplus, before_header)?;
             }
             "block_end" => {
                 line.optional("cap", Ok)?;
-                self.writer
-                    .end_any_block(line.optional("size_error", Json::signed)?.unwrap_or(0))?;
+                let size_error = line.optional("size_error", Json::signed)?;
+                self.writer.end_any_block(size_error.unwrap_or(0))?;
             }
             "end" => {
                 self.supply_header()?;
@@ -171,54 +165,48 @@ impl<W: Write> Encoder<'_, W> {
             "undecodable" => self.writer.write_bytes(&line.required("hex", Json::hex)?)?,
             other => {
                 let known = "header, block_start, block_end, end, cut or undecodable";
-                return Err(Invalid::expected(known, &Json::String(other.into()))
-                    .under("record")
-                    .into());
+                let found = Json::String(other.into());
+                return Err(Invalid::expected(known, &found).under("record").into());
             }
         }
         Ok(())
     }
 
+    /// The tag to write an event with, and the layout of its fields.
+    fn tag(
+        &self,
+        kind: Kind,
+        line: &mut Object<'_>,
+    ) -> Result<(u16, &'static Layout), EncodeError> {
+        let is_unknown = kind == Kind::Unknown;
+        let tag = match line.optional("tag", Json::unsigned)? {
+            // The header of `--writer` may have a known event under another tag.
+            Some(tag) if self.header.is_none() || is_unknown => tag,
+            None if is_unknown => return Err(Invalid("field `tag` is missing".into()).into()),
+            _ => self.writer.tag_of(kind)?,
+        };
+        match self.writer.slot(tag)?.layout {
+            layout if is_unknown && layout.kind != Kind::BlockMarker => Ok((tag, Layout::UNKNOWN)),
+            layout if layout.kind == kind => Ok((tag, layout)),
+            layout => {
+                let message = format!("under this header, {tag} is {}", layout.kind.name());
+                Err(Invalid(message).under("tag").into())
+            }
+        }
+    }
+
     fn event(&mut self, kind: Kind, line: &mut Object<'_>) -> Result<(), EncodeError> {
         self.supply_header()?;
-        // Another writer's header may have the event under another tag.
-        let given = line
-            .optional("tag", Json::unsigned)?
-            .filter(|_| self.header.is_none() || kind == Kind::Unknown);
-        let tag = match given {
-            Some(tag) => tag,
-            None if kind == Kind::Unknown => {
-                return Err(Invalid("field `tag` is missing".into()).into());
-            }
-            None => self.writer.tag_of(kind)?,
-        };
-        let declared = self.writer.slot(tag)?.layout;
-        if kind != declared.kind && (kind != Kind::Unknown || declared.kind == Kind::BlockMarker) {
-            return Err(Invalid(format!(
-                "under this header, {tag} is {}",
-                declared.kind.name()
-            ))
-            .under("tag")
-            .into());
-        }
-        let layout = if kind == Kind::Unknown {
-            Layout::UNKNOWN
-        } else {
-            declared
-        };
-
-        let head = Head {
-            tag,
-            time: line.required("time", Json::unsigned)?,
-        };
+        let (tag, layout) = self.tag(kind, line)?;
+        let time = line.required("time", Json::unsigned)?;
         let mut cap = line.optional("cap", Json::unsigned)?.map(CapNo);
         let mut fields = line.optional("fields", Json::object)?.unwrap_or_default();
         let dialect = self.writer.framing()?.dialect();
         let surplus = line.optional("surplus", Json::hex)?.unwrap_or_default();
         // An earlier release may have printed as surplus what this one knows as the last fields.
-        let may_hold_fields = !surplus.is_empty() && self.header.is_none();
+        let may_be_fields = !surplus.is_empty() && self.header.is_none();
         let mut named = layout.fields;
-        while may_hold_fields
+        while may_be_fields
             && let [earlier @ .., last] = named
             && !fields.has(last.name)
             && earlier.len() >= usize::from(layout.leading_cap)
@@ -226,27 +214,23 @@ impl<W: Write> Encoder<'_, W> {
             named = earlier;
         }
         self.payload.clear();
-        encode_fields(named, |field| {
+        let written = encode_fields(named, |field| {
             let write = |json| write_field(field, json, dialect, &mut self.payload);
-            if layout.leading_cap && field.name == "cap" && !fields.has("cap") {
+            let written = if layout.leading_cap && field.name == "cap" && !fields.has("cap") {
                 let json = cap.take().map(|cap| Json::Unsigned(cap.0.into()));
-                return Ok(json
-                    .map(write)
-                    .transpose()
-                    .map_err(|invalid| invalid.under("cap"))?
-                    .is_some());
-            }
-            Ok::<_, EncodeError>(fields.optional(field.name, write)?.is_some())
-        })
-        .map_err(|error| {
-            fields
-                .leftover()
-                .filter(|key| layout.fields.iter().all(|field| field.name != key))
-                .map_or(error, |key| no_such_field(layout, &key))
-        })?;
-        if let Some(key) = fields.leftover() {
-            return Err(no_such_field(layout, &key));
+                json.map(write).transpose().map_err(|it| it.under("cap"))?
+            } else {
+                fields.optional(field.name, write)?
+            };
+            Ok::<_, EncodeError>(written.is_some())
+        });
+        // A misspelt key is the likely cause of a missing field, so it is reported first.
+        if let Some(key) = fields.leftover()
+            && (written.is_ok() || layout.fields.iter().all(|field| field.name != key))
+        {
+            return Err(no_such_field(layout, &key).into());
         }
+        written?;
         self.payload.extend(surplus);
         if let Some(absent) = layout.fields.get(named.len())
             && layout.measure(&self.payload).is_err()
@@ -255,7 +239,7 @@ impl<W: Write> Encoder<'_, W> {
         }
 
         let length_error = line.optional("length_error", Json::signed)?.unwrap_or(0);
-        self.write_event(head, cap, length_error)
+        self.write_event(Head { tag, time }, cap, length_error)
     }
 
     /// Starts a log with the header that was asked for, if no line has started one.
@@ -277,90 +261,74 @@ impl<W: Write> Encoder<'_, W> {
     }
 }
 
-fn event_kind(json: Json<'_>) -> Result<Kind, Invalid> {
+fn event_kind(json: Json<'_>) -> Parsed<Kind> {
     let name = json.string()?;
-    match Kind::named(&name) {
-        Some(Kind::BlockMarker) => Err(Invalid(
-            "a block marker is written as a `block_start` record".into(),
-        )),
-        Some(kind) => Ok(kind),
-        None => Err(Invalid(format!(
+    let message = match Kind::named(&name) {
+        Some(Kind::BlockMarker) => "a block marker is written as a `block_start` record".into(),
+        Some(kind) => return Ok(kind),
+        None => format!(
             "no event is named {}; `evlog table` lists them",
             Json::String(name)
-        ))),
-    }
+        ),
+    };
+    Err(Invalid(message))
 }
 
-fn no_such_field(layout: &Layout, key: &str) -> EncodeError {
-    let names: Vec<_> = layout.fields.iter().map(|field| field.name).collect();
-    let known = if names.is_empty() {
-        "none".into()
-    } else {
-        names.join(", ")
+fn no_such_field(layout: &Layout, key: &str) -> Invalid {
+    let known = match layout.fields {
+        [] => "none".into(),
+        fields => Vec::from_iter(fields.iter().map(|field| field.name)).join(", "),
     };
     Invalid(format!(
         "field `{key}` is not among those that it has under this header ({known})"
     ))
-    .into()
 }
 
-fn declaration(json: Json<'_>) -> Result<Declaration, Invalid> {
-    let mut object = json.object()?;
-    let declaration = Declaration {
-        tag: object.required("tag", Json::unsigned)?,
-        size: object
-            .optional("size", Json::unsigned)?
-            .filter(|&size| size != VARIABLE),
-        description: object
-            .optional("description", Json::bytes)?
-            .unwrap_or_default()
-            .into(),
-        extension: object.optional("extension", Json::hex)?.unwrap_or_default(),
-    };
-    object.finish().map(|()| declaration)
+fn declaration(keys: &mut Object<'_>) -> Parsed<Declaration> {
+    let tag = keys.required("tag", Json::unsigned)?;
+    let size = keys.optional("size", Json::unsigned)?;
+    let description = keys.optional("description", Json::bytes)?;
+    Ok(Declaration {
+        tag,
+        size: size.filter(|&size| size != VARIABLE),
+        description: description.unwrap_or_default().into(),
+        extension: keys.optional("extension", Json::hex)?.unwrap_or_default(),
+    })
 }
 
-fn write_field(
-    field: &Field,
-    json: Json<'_>,
-    dialect: Dialect,
-    out: &mut Vec<u8>,
-) -> Result<(), Invalid> {
-    let mut write = |value: Value<'_>| field.wire.write(value, out);
-    let result = match field.wire {
+fn write_field(field: &Field, json: Json<'_>, dialect: Dialect, out: &mut Vec<u8>) -> Parsed<()> {
+    let invalid = |misfit: Misfit| Invalid(misfit.to_string());
+    let mut write = |value: Value<'_>| field.wire.write(value, out).map_err(invalid);
+    match field.wire {
         Wire::CStr | Wire::Rest | Wire::RestBut4 => write(Value::Text(Text::new(&json.bytes()?))),
         Wire::CStrs => {
             let mut joined = Vec::new();
-            let mut add = |text: &[u8]| Wire::CStr.write(Value::Text(Text::new(text)), &mut joined);
-            let added: Result<(), Misfit> = json
-                .array(Json::bytes)?
-                .iter()
-                .try_for_each(|text| add(text));
-            added.and_then(|()| write(Value::Texts(Texts::terminated_in(&joined))))
+            for text in json.array(Json::bytes)? {
+                let text = Value::Text(Text::new(&text));
+                Wire::CStr.write(text, &mut joined).map_err(invalid)?;
+            }
+            write(Value::Texts(Texts::terminated_in(&joined)))
         }
-        Wire::Stack => write(Value::Stack(Stack::new(
-            &json.array(|id| id.unsigned().map(u32::to_be_bytes))?,
-        ))),
+        Wire::Stack => {
+            let ids = json.array(|id| id.unsigned().map(u32::to_be_bytes))?;
+            write(Value::Stack(Stack::new(&ids)))
+        }
         _ => write(Value::Integer(integer(field, json, dialect)?)),
-    };
-    result.map_err(|misfit| Invalid(misfit.to_string()))
+    }
 }
 
 /// A number, or the name of one if the field is an enumeration.
-fn integer(field: &Field, json: Json<'_>, dialect: Dialect) -> Result<u64, Invalid> {
+fn integer(field: &Field, json: Json<'_>, dialect: Dialect) -> Parsed<u64> {
     let names = field.meaning.names();
-    match &json {
-        Json::String(name)
-            if !names.is_empty() && !name.starts_with(|first: char| first.is_ascii_digit()) =>
-        {
-            field
-                .meaning
-                .number_of(name.as_bytes(), dialect)
-                .ok_or_else(|| {
-                    let names: Vec<_> = names.iter().map(|&(_, name)| name).collect();
-                    Invalid::expected(&format!("a number or one of {}", names.join(", ")), &json)
-                })
-        }
-        _ => json.unsigned(),
+    if let Json::String(name) = &json
+        && !names.is_empty()
+        && !name.starts_with(|first: char| first.is_ascii_digit())
+    {
+        let number = field.meaning.number_of(name.as_bytes(), dialect);
+        return number.ok_or_else(|| {
+            let names: Vec<_> = names.iter().map(|&(_, name)| name).collect();
+            Invalid::expected(&format!("a number or one of {}", names.join(", ")), &json)
+        });
     }
+    json.unsigned()
 }

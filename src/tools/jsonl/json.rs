@@ -1,4 +1,6 @@
 //! A JSON value that borrows its strings from the line, and keeps its keys in order.
+//!
+//! `serde_json::Value` would copy every string, and would hide a key that is given twice.
 
 use std::borrow::Cow;
 use std::fmt;

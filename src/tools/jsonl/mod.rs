@@ -1,4 +1,6 @@
 //! JSON Lines, the text form of a log. `docs/jsonl.md` is its specification.
+//!
+//! `json`, `object`, `source` and `write` serve every format. The rest is for eventlogs.
 
 mod decode;
 mod encode;
@@ -9,10 +11,5 @@ mod spelling;
 pub(crate) mod write;
 
 pub(crate) use decode::decode;
-pub(crate) use encode::{Encoded, encode};
-
-/// The version of the text form that is written, and the newest that is read.
-pub(crate) const VERSION: u64 = 1;
-
-/// What the first line gives as the `format` of an eventlog.
-pub(crate) const EVENTLOG: &str = "eventlog";
+pub(crate) use encode::encode;
+pub(crate) use write::{EVENTLOG, VERSION};

@@ -11,6 +11,8 @@ use crate::io::escape::{Escaped, Quoted, shortened};
 #[derive(Debug)]
 pub(crate) struct Invalid(pub(crate) String);
 
+pub(crate) type Parsed<T> = Result<T, Invalid>;
+
 impl Invalid {
     /// Says which key the fault is under.
     pub(crate) fn under(self, key: &str) -> Invalid {
@@ -36,17 +38,15 @@ impl<'a> Object<'a> {
     pub(crate) fn optional<T>(
         &mut self,
         key: &str,
-        convert: impl FnOnce(Json<'a>) -> Result<T, Invalid>,
-    ) -> Result<Option<T>, Invalid> {
+        convert: impl FnOnce(Json<'a>) -> Parsed<T>,
+    ) -> Parsed<Option<T>> {
         let Some(index) = self.0.iter().position(|(name, _)| name == key) else {
             return Ok(None);
         };
         match self.0.swap_remove(index).1 {
             _ if self.has(key) => Err(Invalid(format!("field `{key}` is given twice"))),
             Json::Null => Ok(None),
-            value => convert(value)
-                .map(Some)
-                .map_err(|invalid| invalid.under(key)),
+            value => Ok(Some(convert(value).map_err(|error| error.under(key))?)),
         }
     }
 
@@ -54,22 +54,21 @@ impl<'a> Object<'a> {
     pub(crate) fn required<T>(
         &mut self,
         key: &str,
-        convert: impl FnOnce(Json<'a>) -> Result<T, Invalid>,
-    ) -> Result<T, Invalid> {
+        convert: impl FnOnce(Json<'a>) -> Parsed<T>,
+    ) -> Parsed<T> {
         self.optional(key, convert)?
             .ok_or_else(|| Invalid(format!("field `{key}` is missing")))
     }
 
     /// A key that has not been taken, safe to show.
     pub(crate) fn leftover(&self) -> Option<String> {
-        self.0
-            .first()
-            .map(|(key, _)| Escaped(shortened(key, 60).as_bytes()).to_string())
+        let (key, _) = self.0.first()?;
+        Some(Escaped(shortened(key, 60).as_bytes()).to_string())
     }
 
     /// Refuses a key that has not been taken, which would otherwise be lost in silence.
     #[inline]
-    pub(crate) fn finish(self) -> Result<(), Invalid> {
+    pub(crate) fn finish(self) -> Parsed<()> {
         self.leftover().map_or(Ok(()), |key| {
             Err(Invalid(format!("field `{key}` is not known here")))
         })
@@ -78,25 +77,29 @@ impl<'a> Object<'a> {
 
 impl<'a> Json<'a> {
     #[inline]
-    pub(crate) fn object(self) -> Result<Object<'a>, Invalid> {
+    pub(crate) fn object(self) -> Parsed<Object<'a>> {
         match self {
             Json::Object(entries) => Ok(Object(entries)),
             other => Err(Invalid::expected("an object", &other)),
         }
     }
 
+    /// Reads an object with `read`, which must take all of its keys.
+    pub(crate) fn keys<T>(self, read: impl FnOnce(&mut Object<'a>) -> Parsed<T>) -> Parsed<T> {
+        let mut object = self.object()?;
+        let value = read(&mut object)?;
+        object.finish().map(|()| value)
+    }
+
     /// An array, with each item converted.
-    pub(crate) fn array<T>(
-        self,
-        convert: impl FnMut(Json<'a>) -> Result<T, Invalid>,
-    ) -> Result<Vec<T>, Invalid> {
+    pub(crate) fn array<T>(self, convert: impl FnMut(Json<'a>) -> Parsed<T>) -> Parsed<Vec<T>> {
         match self {
             Json::Array(items) => items.into_iter().map(convert).collect(),
             other => Err(Invalid::expected("an array", &other)),
         }
     }
 
-    pub(crate) fn boolean(self) -> Result<bool, Invalid> {
+    pub(crate) fn boolean(self) -> Parsed<bool> {
         match self {
             Json::Bool(value) => Ok(value),
             other => Err(Invalid::expected("true or false", &other)),
@@ -104,7 +107,7 @@ impl<'a> Json<'a> {
     }
 
     #[inline]
-    pub(crate) fn string(self) -> Result<Cow<'a, str>, Invalid> {
+    pub(crate) fn string(self) -> Parsed<Cow<'a, str>> {
         match self {
             Json::String(text) => Ok(text),
             other => Err(Invalid::expected("a string", &other)),
@@ -113,13 +116,9 @@ impl<'a> Json<'a> {
 
     /// A number, or a string of decimal digits, that fits `T`.
     #[inline]
-    pub(crate) fn unsigned<T: TryFrom<u64>>(self) -> Result<T, Invalid> {
-        let too_large = || {
-            Invalid(format!(
-                "{self} does not fit in {} bits",
-                8 * size_of::<T>()
-            ))
-        };
+    pub(crate) fn unsigned<T: TryFrom<u64>>(self) -> Parsed<T> {
+        let bits = 8 * size_of::<T>();
+        let too_large = || Invalid(format!("{self} does not fit in {bits} bits"));
         let number = match &self {
             Json::Unsigned(number) => *number,
             Json::String(digits)
@@ -129,9 +128,8 @@ impl<'a> Json<'a> {
             }
             Json::Float(number) if *number >= u64::MAX as f64 => return Err(too_large()),
             Json::Float(number) if *number > MAX_SAFE as f64 => {
-                return Err(Invalid(format!(
-                    "{self} may have been rounded; write it as a string of digits"
-                )));
+                let advice = "write it as a string of digits";
+                return Err(Invalid(format!("{self} may have been rounded; {advice}")));
             }
             Json::Float(number) if *number >= 0.0 && number.fract() == 0.0 => *number as u64,
             other => {
@@ -144,7 +142,7 @@ impl<'a> Json<'a> {
         T::try_from(number).map_err(|_| too_large())
     }
 
-    pub(crate) fn signed(self) -> Result<i64, Invalid> {
+    pub(crate) fn signed(self) -> Parsed<i64> {
         match self {
             Json::Negative(number) => Ok(number),
             Json::String(digits) if digits.starts_with('-') => digits
@@ -156,21 +154,17 @@ impl<'a> Json<'a> {
 
     /// A string's bytes, or those of `{"hex":"…"}`.
     #[inline]
-    pub(crate) fn bytes(self) -> Result<Cow<'a, [u8]>, Invalid> {
+    pub(crate) fn bytes(self) -> Parsed<Cow<'a, [u8]>> {
         match self {
             Json::String(Cow::Borrowed(text)) => Ok(Cow::Borrowed(text.as_bytes())),
             Json::String(Cow::Owned(text)) => Ok(Cow::Owned(text.into_bytes())),
-            Json::Object(entries) => {
-                let mut object = Object(entries);
-                let bytes = object.required("hex", Json::hex)?;
-                object.finish().map(|()| Cow::Owned(bytes))
-            }
+            Json::Object(_) => Ok(self.keys(|keys| keys.required("hex", Json::hex))?.into()),
             other => Err(Invalid::expected("a string or {\"hex\":\"…\"}", &other)),
         }
     }
 
     /// A string of hex digits.
-    pub(crate) fn hex(self) -> Result<Vec<u8>, Invalid> {
+    pub(crate) fn hex(self) -> Parsed<Vec<u8>> {
         hex::decode(&*self.string()?).map_err(|error| match error {
             hex::FromHexError::InvalidHexCharacter { index, .. } => {
                 Invalid(format!("character {} is no hex digit", index + 1))

@@ -2,10 +2,9 @@
 
 use std::io::{self, Read};
 
-use super::VERSION;
 use super::json::Json;
-use super::object::{Invalid, Object};
-use crate::codec::frame::MAGIC;
+use super::object::{Invalid, Object, Parsed};
+use super::write::{EVENTLOG, VERSION};
 use crate::codec::stream::{WriteError, WriteFault};
 use crate::io::limits;
 use crate::io::lines::{LineError, Lines};
@@ -24,6 +23,25 @@ pub(crate) enum EncodeError {
     Write(io::Error),
 }
 
+impl EncodeError {
+    fn on_line(mut self, number: u64) -> Self {
+        if let EncodeError::Invalid { line, .. } = &mut self {
+            *line = Some(number);
+        }
+        self
+    }
+}
+
+impl From<LineError> for EncodeError {
+    fn from(error: LineError) -> Self {
+        let limit = limits::JSON_LINE >> 20;
+        match error {
+            LineError::Io(error) => EncodeError::Read(error),
+            LineError::TooLong => Invalid(format!("the line is longer than {limit} MiB")).into(),
+        }
+    }
+}
+
 impl From<Invalid> for EncodeError {
     fn from(Invalid(message): Invalid) -> Self {
         EncodeError::Invalid {
@@ -35,13 +53,14 @@ impl From<Invalid> for EncodeError {
 
 impl From<WriteError> for EncodeError {
     fn from(error: WriteError) -> Self {
-        match error.into_fault() {
-            WriteFault::Io(error) => EncodeError::Write(error),
-            WriteFault::NoHeader => {
-                Invalid("no header comes before this line; `--writer` supplies one, as in `--writer ghc-9.6.6`".into()).into()
-            }
-            fault => Invalid(fault.to_string()).into(),
-        }
+        let message = match error.into_fault() {
+            WriteFault::Io(error) => return EncodeError::Write(error),
+            WriteFault::NoHeader => "no header comes before this line; \
+                `--writer` supplies one, as in `--writer ghc-9.6.6`"
+                .into(),
+            fault => fault.to_string(),
+        };
+        Invalid(message).into()
     }
 }
 
@@ -61,13 +80,11 @@ impl<'a> Source<'a> {
                 Ok(Some(line)) if line.trim_ascii().is_empty() => {}
                 Ok(Some(line)) => break line.to_vec(),
                 Ok(None) => return Err(Invalid("the input is empty".into()).into()),
-                Err(error) => return Err(line_error(error, lines.number())),
+                Err(error) => return Err(EncodeError::from(error).on_line(lines.number())),
             }
         };
-        let format = objects(&first)
-            .next()
-            .and_then(Result::ok)
-            .and_then(|mut line| version_line(&mut line).ok()?);
+        let object = objects(&first).ok().and_then(|mut all| all.next()?.ok());
+        let format = object.and_then(|mut object| version_line(&mut object).ok()?);
         Ok(Source {
             lines,
             first,
@@ -99,16 +116,10 @@ impl<'a> Source<'a> {
             result = match self.lines.next_line() {
                 Ok(Some(line)) => visit_line(line),
                 Ok(None) => return Ok(()),
-                Err(error) => Err(line_error(error, self.lines.number())),
+                Err(error) => Err(error.into()),
             };
         }
-        result.map_err(|error| match error {
-            EncodeError::Invalid { message, .. } => EncodeError::Invalid {
-                line: Some(self.lines.number()),
-                message,
-            },
-            other => other,
-        })
+        result.map_err(|error| error.on_line(self.lines.number()))
     }
 }
 
@@ -118,66 +129,44 @@ pub(super) fn for_each_object(
     format: &str,
     mut visit: impl FnMut(Object<'_>) -> Result<(), EncodeError>,
 ) -> Result<(), EncodeError> {
-    objects(line).try_for_each(|object| {
+    for object in objects(line)? {
         let mut object = object?;
-        match version_line(&mut object)? {
-            None => visit(object),
-            Some(named) if named == format => Ok(object.finish()?),
-            Some(named) => {
-                let invalid =
-                    Invalid::expected(&format!("\"{format}\""), &Json::String(named.into()));
-                Err(invalid.under("format").into())
-            }
+        let Some(named) = version_line(&mut object)? else {
+            // Other decoders may say where they found a record.
+            object.optional("offset", Ok)?;
+            visit(object)?;
+            continue;
+        };
+        if named != format {
+            let (expected, found) = (format!("\"{format}\""), Json::String(named.into()));
+            return Err(Invalid::expected(&expected, &found).under("format").into());
         }
-    })
+        object.finish()?;
+    }
+    Ok(())
 }
 
 /// The objects on a line: none if it is blank, and several if lines end in a lone CR.
-fn objects(line: &[u8]) -> impl Iterator<Item = Result<Object<'_>, Invalid>> {
-    let (text, fault) = match str::from_utf8(line) {
-        _ if line.starts_with(b"Mercury deep") => (
-            "",
-            Some("this is a deep profile already; `evlog decode` makes JSON Lines of it".into()),
-        ),
-        _ if line.starts_with(MAGIC) => (
-            "",
-            Some("this is an eventlog already, not JSON Lines".into()),
-        ),
-        Ok(text) => (text, None),
-        Err(error) => {
-            let column = error.valid_up_to() + 1;
-            (
-                "",
-                Some(format!(
-                    "the text is not UTF-8 at column {column}; write such bytes as {{\"hex\":\"…\"}}"
-                )),
-            )
-        }
-    };
+fn objects(line: &[u8]) -> Parsed<impl Iterator<Item = Parsed<Object<'_>>>> {
+    let text = str::from_utf8(line).map_err(|error| {
+        let column = error.valid_up_to() + 1;
+        let advice = "write such bytes as {\"hex\":\"…\"}";
+        Invalid(format!(
+            "the text is not UTF-8 at column {column}; {advice}"
+        ))
+    })?;
     let values = serde_json::Deserializer::from_str(text).into_iter::<Json<'_>>();
-    let parsed = values.map(|value| {
-        value
-            .map_err(|error| not_json(&error))
-            .and_then(Json::object)
-    });
-    fault
-        .map(|message| Err(Invalid(message)))
-        .into_iter()
-        .chain(parsed)
+    Ok(values.map(|value| value.map_err(not_json)?.object()))
 }
 
-fn not_json(error: &serde_json::Error) -> Invalid {
+fn not_json(error: serde_json::Error) -> Invalid {
     if error.is_eof() {
-        return Invalid("the line ends inside its object: it is cut short, or is spread over lines (use `jq -c`)".into());
+        let cause = "it is cut short, or is spread over lines (use `jq -c`)";
+        return Invalid(format!("the line ends inside its object: {cause}"));
     }
-    let text = error.to_string();
-    let cause = text
-        .rsplit_once(" at line ")
-        .map_or(text.as_str(), |(cause, _)| cause);
-    Invalid(format!(
-        "this is not JSON: {cause} at column {}",
-        error.column()
-    ))
+    let (text, column) = (error.to_string(), error.column());
+    let (cause, _) = text.rsplit_once(" at line ").unwrap_or((&text, ""));
+    Invalid(format!("this is not JSON: {cause} at column {column}"))
 }
 
 /// The format that `line` names, if it is a version line of a version that can be read.
@@ -186,25 +175,10 @@ fn version_line(line: &mut Object<'_>) -> Result<Option<String>, EncodeError> {
     if line.has("event") || line.has("record") || !line.has("version") {
         return Ok(None);
     }
-    match line.required("version", Json::unsigned)? {
-        1..=VERSION => Ok(Some(
-            line.optional("format", Json::string)?
-                .map_or(super::EVENTLOG.into(), String::from),
-        )),
-        0 => Err(Invalid("the text form's versions start at 1".into()).into()),
-        version => Err(EncodeError::Newer(version)),
-    }
-}
-
-fn line_error(error: LineError, line: u64) -> EncodeError {
-    match error {
-        LineError::Io(error) => EncodeError::Read(error),
-        LineError::TooLong => {
-            let message = format!("the line is longer than {} MiB", limits::JSON_LINE >> 20);
-            EncodeError::Invalid {
-                line: Some(line),
-                message,
-            }
-        }
-    }
+    let format = match line.required("version", Json::unsigned)? {
+        1..=VERSION => line.optional("format", Json::string)?,
+        0 => return Err(Invalid("the text form's versions start at 1".into()).into()),
+        version => return Err(EncodeError::Newer(version)),
+    };
+    Ok(Some(format.map_or(EVENTLOG.into(), String::from)))
 }

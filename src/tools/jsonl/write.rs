@@ -1,10 +1,15 @@
-//! Spells values as JSON that jq and JavaScript read back unchanged.
+//! Writes values as JSON that jq and JavaScript read back unchanged.
 
-use super::VERSION;
-use crate::io::digits::decimal;
 use crate::io::escape;
+use crate::io::printer::decimal;
 
-/// The largest integer that a double, and so jq and JavaScript, holds for certain.
+/// The version of the text form that is written, and the newest that is read.
+pub(crate) const VERSION: u64 = 1;
+
+/// What the first line gives as the `format` of an eventlog.
+pub(crate) const EVENTLOG: &str = "eventlog";
+
+/// The largest integer that a double, and so jq and JavaScript, keeps exactly.
 pub(crate) const MAX_SAFE: u64 = (1 << 53) - 1;
 
 /// Appends the first line of the text form of a file of this format.
@@ -12,23 +17,13 @@ pub(crate) fn version_line(out: &mut Vec<u8>, format: &str) {
     out.extend(format!("{{\"version\":{VERSION},\"format\":\"{format}\"}}\n").as_bytes());
 }
 
+/// Appends a number, in quotes if it is above [`MAX_SAFE`].
 #[inline(always)]
 pub(crate) fn integer(out: &mut Vec<u8>, number: u64) {
-    if number <= MAX_SAFE {
-        decimal(out, number)
-    } else {
-        quoted_integer(out, number)
+    match number {
+        ..=MAX_SAFE => decimal(out, number),
+        _ => string(out, itoa::Buffer::new().format(number)),
     }
-}
-
-fn quoted_integer(out: &mut Vec<u8>, number: u64) {
-    out.push(b'"');
-    decimal(out, number);
-    out.push(b'"');
-}
-
-pub(crate) fn signed(out: &mut Vec<u8>, number: i64) {
-    out.extend(number.to_string().as_bytes());
 }
 
 /// Appends a string, or `{"hex":"…"}` for bytes that are not UTF-8.
@@ -40,16 +35,12 @@ pub(crate) fn text(out: &mut Vec<u8>, bytes: &[u8]) {
 }
 
 pub(crate) fn hex_object(out: &mut Vec<u8>, bytes: &[u8]) {
-    out.extend(b"{\"hex\":");
-    hex(out, bytes);
-    out.push(b'}');
+    object(out, |out| hex(key(out, "hex"), bytes));
 }
 
 /// Appends a string of hex digits.
 pub(crate) fn hex(out: &mut Vec<u8>, bytes: &[u8]) {
-    out.push(b'"');
-    out.extend(::hex::encode(bytes).as_bytes());
-    out.push(b'"');
+    string(out, &::hex::encode(bytes));
 }
 
 /// Appends a string. It escapes more than JSON asks for, so that it is safe in a terminal.
@@ -88,4 +79,33 @@ pub(crate) fn array<T>(
         write(out, item);
     }
     out.push(b']');
+}
+
+/// Appends an object, whose members `fill` writes with [`key`].
+pub(crate) fn object<R>(out: &mut Vec<u8>, fill: impl FnOnce(&mut Vec<u8>) -> R) -> R {
+    out.push(b'{');
+    let result = fill(out);
+    out.push(b'}');
+    result
+}
+
+/// Appends an array with an object for each item.
+pub(crate) fn objects<T>(
+    out: &mut Vec<u8>,
+    items: impl IntoIterator<Item = T>,
+    fill: impl Fn(&mut Vec<u8>, T),
+) {
+    array(out, items, |out, item| object(out, |out| fill(out, item)));
+}
+
+/// Starts a member of an open object, and returns `out` for its value. `name` needs no escapes.
+#[inline]
+pub(crate) fn key<'a>(out: &'a mut Vec<u8>, name: &str) -> &'a mut Vec<u8> {
+    if out.last() != Some(&b'{') {
+        out.push(b',');
+    }
+    out.push(b'"');
+    out.extend_from_slice(name.as_bytes());
+    out.extend_from_slice(b"\":");
+    out
 }

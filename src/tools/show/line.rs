@@ -3,9 +3,13 @@
 use crate::codec::dialect::Dialect;
 use crate::codec::event::{CapNo, Kind, Layout, Meaning, Text, Value};
 use crate::io::cursor::Cursor;
-use crate::io::digits::{Snippet, decimal, decimal_in_column};
 use crate::io::escape::{self, Quoted};
+use crate::io::printer::decimal;
 use crate::tools::jsonl::write::array;
+use crate::tools::labels::LabelCache;
+
+/// Times are aligned to the right of so many columns.
+const TIME_WIDTH: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
@@ -17,80 +21,41 @@ pub(super) struct Line<'a> {
     pub(super) dialect: Dialect,
 }
 
-/// The fixed parts of the lines of one layout.
-struct Labels {
-    layout: &'static Layout,
-    name: Snippet<32>,
-    fields: Vec<Snippet<32>>,
+pub(super) fn labels() -> LabelCache {
+    LabelCache::new(|_, name| name.into(), |_, name| format!(" {name}="))
 }
 
-impl Labels {
-    fn new(layout: &'static Layout) -> Labels {
-        let fields = layout
-            .fields
-            .iter()
-            .map(|field| Snippet::new(&format!(" {}=", field.name)));
-        Labels {
-            layout,
-            name: Snippet::new(layout.kind.name()),
-            fields: fields.collect(),
-        }
-    }
-}
-
-/// Writes lines. It keeps the labels of the layout that each [`Kind`] last had.
-pub(super) struct Pen(Vec<Option<Labels>>);
-
-impl Pen {
-    pub(super) fn new() -> Pen {
-        Pen(Kind::ALL.iter().map(|_| None).collect())
-    }
-
+impl Line<'_> {
     #[inline(always)]
-    pub(super) fn write(&mut self, out: &mut Vec<u8>, line: Line<'_>) {
-        let Line {
-            time,
-            tag,
-            cap,
-            layout,
-            payload,
-            dialect,
-        } = line;
-        let labels = &mut self.0[layout.kind as usize];
-        labels.take_if(|labels| !std::ptr::eq(labels.layout, layout));
-        let labels = labels.get_or_insert_with(|| Labels::new(layout));
-
-        decimal_in_column(out, time);
-        match cap {
-            Some(CapNo(digit @ ..10)) => out.extend_from_slice(&[
-                b' ',
-                b' ',
-                b'c',
-                b'a',
-                b'p',
-                b' ',
-                b'0' + digit as u8,
-                b' ',
-                b' ',
-            ]),
+    pub(super) fn write(self, out: &mut Vec<u8>, labels: &mut LabelCache) {
+        let mut buffer = itoa::Buffer::new();
+        let time = buffer.format(self.time).as_bytes();
+        out.resize(out.len() + TIME_WIDTH.saturating_sub(time.len()), b' ');
+        out.extend_from_slice(time);
+        match self.cap {
             Some(CapNo(number)) => {
                 out.extend_from_slice(b"  cap ");
                 decimal(out, number.into());
+                if number < 10 {
+                    out.push(b' ');
+                }
                 out.push(b' ');
             }
             None => out.extend_from_slice(b"  -      "),
         }
-        labels.name.append_to(out);
-        if layout.kind == Kind::Unknown {
-            return out.extend(format!(" tag={tag} payload={}\n", hex::encode(payload)).as_bytes());
+        let labels = labels.get(self.tag, self.layout);
+        out.extend_from_slice(labels.name.as_bytes());
+        if self.layout.kind == Kind::Unknown {
+            let (tag, payload) = (self.tag, hex::encode(self.payload));
+            return out.extend(format!(" tag={tag} payload={payload}\n").as_bytes());
         }
-        let mut cursor = Cursor::new(payload);
-        for (field, label) in layout.fields.iter().zip(&labels.fields) {
+        let mut cursor = Cursor::new(self.payload);
+        for (field, label) in self.layout.fields.iter().zip(&labels.fields) {
             let Some(value) = field.wire.read(&mut cursor) else {
                 break;
             };
-            label.append_to(out);
-            write_value(out, value, field.meaning, dialect);
+            out.extend_from_slice(label.as_bytes());
+            write_value(out, value, field.meaning, self.dialect);
         }
         if !cursor.rest().is_empty() {
             out.extend(format!(" surplus={}", hex::encode(cursor.rest())).as_bytes());
@@ -121,20 +86,5 @@ fn write_text(out: &mut Vec<u8>, text: Text<'_>) {
         out.push(b'"');
     } else {
         out.extend(Quoted(text.as_bytes()).to_string().as_bytes());
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Labels, Layout};
-
-    #[test]
-    fn every_name_fits_its_snippet() {
-        for layout in Layout::all() {
-            assert_eq!(
-                Labels::new(layout).name.as_bytes(),
-                layout.kind.name().as_bytes()
-            );
-        }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-use self::line::{Line, Pen};
+use self::line::Line;
 use crate::codec::event::{CapNo, Kind, Layout};
 use crate::codec::frame::{Event, Framing, Record};
 use crate::codec::stream::Reader;
@@ -16,6 +16,19 @@ use crate::io::printer::Printer;
 use crate::io::sort::Sorter;
 use crate::report::Findings;
 use crate::tools::fault::fault_of;
+use crate::tools::labels::LabelCache;
+
+/// What `evlog show` was asked for. Each format refuses the options that it has no use for.
+pub(crate) struct Options {
+    pub(crate) filter: Filter,
+    pub(crate) order: Order,
+    /// Whether a filter or an order was asked for.
+    pub(crate) is_about_events: bool,
+    /// The sections of a profile to show, or none for all of them.
+    pub(crate) sections: Vec<String>,
+    /// Leaves out the parts of a profile that never ran.
+    pub(crate) restrict: bool,
+}
 
 /// Which events to show. An empty list lets everything through.
 pub(crate) struct Filter {
@@ -39,7 +52,7 @@ pub(crate) enum Order {
 }
 
 impl Filter {
-    #[inline(always)]
+    #[inline]
     fn admits(&self, event: &Event<'_>) -> bool {
         let selects = |selector: &Selector| match *selector {
             Selector::Kind(kind) => kind == event.kind(),
@@ -59,19 +72,17 @@ pub(crate) fn show(
     output: impl Write,
 ) -> Result<Findings> {
     let mut reader = Reader::new(log);
-    let mut shown = Shown {
+    let mut findings = Findings::default();
+    let mut shown = EventPrinter {
         filter,
         order,
         printer: Printer::new(output),
-        pen: Pen::new(),
-        findings: Findings::default(),
+        labels: line::labels(),
         sorter: Sorter::new(),
         framing: Framing::default(),
     };
     loop {
-        reader
-            .plain_events()
-            .try_for_each(|event| shown.event(event))?;
+        reader.plain_events().try_for_each(|it| shown.event(it))?;
         match reader.next_record_live(|| shown.printer.flush_quietly()) {
             Ok(Some(Record::Event(event))) => shown.event(&event)?,
             Ok(Some(Record::Header(header))) => {
@@ -80,26 +91,26 @@ pub(crate) fn show(
             }
             Ok(Some(_)) => {}
             Ok(None) => break,
-            Err(error) => shown.findings.add(fault_of(error)?),
+            Err(error) => findings.add(fault_of(error)?),
         }
     }
     shown.print_sorted()?;
     shown.printer.flush()?;
-    Ok(shown.findings)
+    Ok(findings)
 }
 
-struct Shown<'a, W> {
+/// Prints the events that pass the filter, at once or after sorting them.
+struct EventPrinter<'a, W> {
     filter: &'a Filter,
     order: Order,
     printer: Printer<W>,
-    pen: Pen,
-    findings: Findings,
+    labels: LabelCache,
     /// The current log's events so far, each as its tag, its capability and its payload.
     sorter: Sorter,
     framing: Framing,
 }
 
-impl<W: Write> Shown<'_, W> {
+impl<W: Write> EventPrinter<'_, W> {
     const NO_CAP: u32 = u32::MAX;
 
     #[inline(always)]
@@ -107,27 +118,21 @@ impl<W: Write> Shown<'_, W> {
         if !self.filter.admits(event) {
             return Ok(());
         }
-        let (time, tag, cap, payload) = (
-            event.time().0,
-            event.tag(),
-            event.cap(),
-            event.payload_bytes(),
-        );
+        let line = Line {
+            time: event.time().0,
+            tag: event.tag(),
+            cap: event.cap(),
+            layout: event.layout(),
+            payload: event.payload_bytes(),
+            dialect: event.dialect,
+        };
         if self.order == Order::File {
-            let line = Line {
-                time,
-                tag,
-                cap,
-                payload,
-                layout: event.layout(),
-                dialect: event.dialect,
-            };
-            self.pen.write(&mut self.printer.text, line);
+            line.write(&mut self.printer.text, &mut self.labels);
             return Ok(self.printer.end_line()?);
         }
-        let cap = cap.map_or(Self::NO_CAP, |cap| cap.0);
-        let parts = [&tag.to_be_bytes()[..], &cap.to_be_bytes(), payload];
-        Ok(self.sorter.push(time, parts)?)
+        let cap = line.cap.map_or(Self::NO_CAP, |cap| cap.0).to_be_bytes();
+        let parts = [&line.tag.to_be_bytes()[..], &cap, line.payload];
+        Ok(self.sorter.push(line.time, parts)?)
     }
 
     fn print_sorted(&mut self) -> io::Result<()> {
@@ -136,20 +141,16 @@ impl<W: Write> Shown<'_, W> {
             let (Some(tag), Some(cap)) = (item.u16(), item.u32()) else {
                 return Err(io::ErrorKind::InvalidData.into());
             };
-            let layout = self
-                .framing
-                .slot(tag)
-                .map_or(Layout::UNKNOWN, |slot| slot.layout);
-            let cap = (cap != Self::NO_CAP).then_some(CapNo(cap));
+            let slot = self.framing.slot(tag);
             let line = Line {
                 time,
                 tag,
-                cap,
-                layout,
+                cap: (cap != Self::NO_CAP).then_some(CapNo(cap)),
+                layout: slot.map_or(Layout::UNKNOWN, |slot| slot.layout),
                 payload: item.rest(),
                 dialect: self.framing.dialect(),
             };
-            self.pen.write(&mut self.printer.text, line);
+            line.write(&mut self.printer.text, &mut self.labels);
             self.printer.end_line()
         })
     }

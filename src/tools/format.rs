@@ -1,0 +1,143 @@
+//! What the commands need from a file format, and how the eventlog provides it.
+//!
+//! To add a format, implement [`Format`] and list it in `suite/formats.rs`.
+
+use std::io::{Read, Seek, Write};
+
+use anyhow::{Result, ensure};
+
+use super::check::{Checked, check};
+use super::explain::{Explanation, Focus, explain};
+use super::jsonl::object::Invalid;
+use super::jsonl::source::{EncodeError, Source};
+use super::jsonl::{EVENTLOG, decode, encode};
+use super::show::{Options, show};
+use crate::codec::dialect::VARIABLE;
+use crate::codec::frame::{Declaration, Header, MAGIC};
+use crate::report::Findings;
+use crate::spec::table::{Table, Writer};
+
+/// A kind of file. A fault in a file is a result; a method fails only if it could not do its work.
+pub(crate) trait Format: Sync {
+    /// Its name in JSON, such as `eventlog`.
+    fn name(&self) -> &'static str;
+
+    /// Its name in a sentence, such as "an eventlog".
+    fn title(&self) -> &'static str;
+
+    /// Whether a file that starts with `head` is of this format.
+    fn recognises(&self, head: &[u8]) -> bool;
+
+    /// Whether the writer of this name, such as `ghc-9.6.6`, writes this format.
+    fn has_writer(&self, name: &str) -> bool;
+
+    /// Finds all that is wrong with a file.
+    fn check(&self, input: &mut dyn Read) -> Result<Checked>;
+
+    /// Prints all that can be decoded for a person, and returns the errors.
+    fn show(
+        &self,
+        input: &mut dyn Read,
+        options: &Options,
+        out: &mut dyn Write,
+    ) -> Result<Findings>;
+
+    /// Sets bytes of the file `name` beside their fields, and beside the C of its `writer`.
+    fn explain(
+        &self,
+        input: &mut dyn Read,
+        name: &str,
+        focus: Focus,
+        writer: Option<Writer>,
+    ) -> Result<Explanation>;
+
+    /// Prints a file as JSON Lines, and returns the errors.
+    fn decode(&self, input: &mut dyn Read, out: &mut dyn Write) -> Result<Findings>;
+
+    /// Turns JSON Lines back into a file, as `writer` would write it. Returns the warnings.
+    fn encode(
+        &self,
+        source: Source<'_>,
+        writer: Option<&str>,
+        out: &mut dyn WriteAndSeek,
+    ) -> Result<Vec<String>, EncodeError>;
+}
+
+/// An output in which a size can be filled in afterwards.
+pub(crate) trait WriteAndSeek: Write + Seek {}
+
+impl<T: Write + Seek> WriteAndSeek for T {}
+
+/// GHC's eventlog.
+pub(crate) struct Eventlog;
+
+impl Format for Eventlog {
+    fn name(&self) -> &'static str {
+        EVENTLOG
+    }
+
+    fn title(&self) -> &'static str {
+        "an eventlog"
+    }
+
+    fn recognises(&self, head: &[u8]) -> bool {
+        head.starts_with(MAGIC)
+    }
+
+    fn has_writer(&self, name: &str) -> bool {
+        name.parse::<Writer>().is_ok()
+    }
+
+    fn check(&self, input: &mut dyn Read) -> Result<Checked> {
+        check(input)
+    }
+
+    fn show(
+        &self,
+        input: &mut dyn Read,
+        options: &Options,
+        out: &mut dyn Write,
+    ) -> Result<Findings> {
+        ensure!(
+            options.sections.is_empty() && !options.restrict,
+            "--section and --restrict are for deep profiles, and this is none"
+        );
+        show(input, &options.filter, options.order, out)
+    }
+
+    fn explain(
+        &self,
+        input: &mut dyn Read,
+        name: &str,
+        focus: Focus,
+        writer: Option<Writer>,
+    ) -> Result<Explanation> {
+        explain(input, name, focus, writer)
+    }
+
+    fn decode(&self, input: &mut dyn Read, out: &mut dyn Write) -> Result<Findings> {
+        decode(input, out)
+    }
+
+    fn encode(
+        &self,
+        source: Source<'_>,
+        writer: Option<&str>,
+        out: &mut dyn WriteAndSeek,
+    ) -> Result<Vec<String>, EncodeError> {
+        let writer = writer.map(str::parse).transpose().map_err(Invalid)?;
+        encode(source, writer.map(header_of).as_ref(), out)
+    }
+}
+
+/// The header that the table gives for `writer`.
+fn header_of(writer: Writer) -> Header {
+    let layouts = Table::builtin().layouts_of(writer);
+    let declarations = layouts.into_iter().map(|layout| Declaration {
+        tag: layout.tag,
+        size: Some(layout.declared_size.to_wire()).filter(|&size| size != VARIABLE),
+        description: layout.description.into(),
+        extension: layout.extra_info.into(),
+    });
+    Header::new(declarations.collect())
+}
