@@ -1,4 +1,4 @@
-//! What a deep profile holds, as it lies in the file. Nothing here follows a reference.
+//! The records of a deep profile, as they are in the file. Nothing here follows a reference.
 
 use std::borrow::Cow;
 
@@ -79,7 +79,7 @@ numbered! {
 }
 
 numbered! {
-    /// Which nodes hold the coverage counts.
+    /// Which nodes store the coverage counts.
     Coverage {
         None = 0 "none",
         Static = 1 "static",

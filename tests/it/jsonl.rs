@@ -83,11 +83,11 @@ fn text_is_taken_as_people_save_it() {
     ] {
         assert_eq!(run("encode -o -", text).stdout, version_1_bytes());
     }
-    let respelt = VERSION_1
+    let rewritten = VERSION_1
         .replace("\"BlockedOnMsgThrowTo\"", "18")
         .replace("\"thread\":7,", "")
         .replace("\"info\":0", "\"info\":\"0\",\"thread\":7.0");
-    assert_eq!(encoded(&respelt), version_1_bytes());
+    assert_eq!(encoded(&rewritten), version_1_bytes());
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn convert(file: &[u8], version: u8) -> Output {
     )
 }
 
-/// The values beside a profile, spelt as `decode` spells them.
+/// The values beside a profile, as `decode` prints them.
 fn answers(profile: &Path) -> Value {
     fn respell(value: &mut Value) {
         match value {
@@ -65,7 +65,7 @@ fn answers(profile: &Path) -> Value {
     answers
 }
 
-/// Decodes a profile, holds its header against the answers, and encodes it again.
+/// Decodes a profile, compares its header with the answers, and encodes it again.
 fn nodes(path: &Path) -> Vec<Value> {
     let file = read(path);
     let decoded = pipe("decode -", &file);
@@ -76,7 +76,7 @@ fn nodes(path: &Path) -> Vec<Value> {
     lines.split_off(2)
 }
 
-fn hold_folder(folder: PathBuf) {
+fn check_folder(folder: PathBuf) {
     let paths = fs::read_dir(folder)
         .unwrap()
         .map(|entry| entry.unwrap().path());
@@ -95,7 +95,7 @@ fn hold_folder(folder: PathBuf) {
 
 #[test]
 fn profiles_decode_to_what_the_writer_was_given_and_back() {
-    hold_folder(corpus("mercury"));
+    check_folder(corpus("mercury"));
 }
 
 #[test]
@@ -379,7 +379,7 @@ fn the_table_numbers_an_enumeration_as_it_does_for_events() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_shared_profiles_decode_to_their_answers() {
-    hold_folder(shared("mercury"));
+    check_folder(shared("mercury"));
     for path in [shared(REAL_V8), shared(REAL_V9)] {
         let (nodes, answers) = (nodes(&path), answers(&path));
         for sample in answers["sample_nodes"].as_array().unwrap() {

@@ -17,11 +17,17 @@ use crate::tools::fault::fault_of;
 
 /// What a section is made from. Sections are slow to make, and few of a log's are shown.
 enum Part {
-    /// An event or a block marker, with a copy of its bytes.
-    Event(Event<'static>, Vec<u8>, Rc<WriterClues>),
+    Event(Box<SavedEvent>),
     /// A declaration, and its offset.
-    Declaration(Declaration, u64, Rc<Framing>),
-    Made(Section),
+    Declaration(Box<Declaration>, u64, Rc<Framing>),
+    Made(Box<Section>),
+}
+
+/// An event or a block marker, with a copy of its bytes.
+struct SavedEvent {
+    event: Event<'static>,
+    bytes: Vec<u8>,
+    clues: Rc<WriterClues>,
 }
 
 /// Explains `log`, named `file`, with the C of `writer` or else of the writer that it seems from.
@@ -35,7 +41,7 @@ pub(crate) fn explain(
     let mut parts = Parts {
         window: Window::new(focus),
         fault: None,
-        spare: Vec::new(),
+        spare: None,
         clues: Rc::new(WriterClues::new(writer, &Header::default())),
         framing: Rc::default(),
     };
@@ -83,11 +89,12 @@ pub(crate) fn explain(
             explanation.add_finding(file, &Finding::once(*fault));
         }
         let section = match part {
-            Some(Part::Event(event, ref bytes, clues)) => {
-                sections::event(&Event { bytes, ..event }, &clues)
+            Some(Part::Event(saved)) => {
+                let (event, bytes) = (saved.event, &saved.bytes);
+                sections::event(&Event { bytes, ..event }, &saved.clues)
             }
             Some(Part::Declaration(it, at, framing)) => sections::declaration(&it, at, &framing),
-            Some(Part::Made(section)) => section,
+            Some(Part::Made(section)) => *section,
             None => continue,
         };
         explanation.add_section(&section, pointed);
@@ -100,8 +107,8 @@ struct Parts {
     window: Window<(Option<Box<Diagnostic>>, Option<Part>)>,
     /// The fault that goes with the next part.
     fault: Option<Box<Diagnostic>>,
-    /// The buffer of an event that has left the window.
-    spare: Vec<u8>,
+    /// An event that has left the window, whose memory the next one takes.
+    spare: Option<Box<SavedEvent>>,
     clues: Rc<WriterClues>,
     framing: Rc<Framing>,
 }
@@ -117,13 +124,13 @@ impl Parts {
     #[inline]
     fn push(&mut self, end: u64, part: Part) {
         let dropped = self.window.push(Some(end), (self.fault.take(), Some(part)));
-        if let Some((_, Some(Part::Event(_, bytes, _)))) = dropped {
-            self.spare = bytes;
+        if let Some((_, Some(Part::Event(saved)))) = dropped {
+            self.spare = Some(saved);
         }
     }
 
     fn section(&mut self, section: Section) {
-        self.push(section.end(), Part::Made(section));
+        self.push(section.end(), Part::Made(Box::new(section)));
     }
 
     fn header(&mut self, header: &Header, start: u64) {
@@ -132,7 +139,7 @@ impl Parts {
         let ends = header.located().skip(1).map(|(at, _)| at).chain([closing]);
         for ((at, declaration), end) in header.located().zip(ends) {
             let (offset, framing) = (start + at as u64, Rc::clone(&self.framing));
-            let part = Part::Declaration(declaration.clone(), offset, framing);
+            let part = Part::Declaration(Box::new(declaration.clone()), offset, framing);
             self.push(start + end as u64, part);
         }
         self.section(sections::header_end(start + closing as u64));
@@ -141,14 +148,13 @@ impl Parts {
     fn event(&mut self, event: Event<'_>, focus: Focus) {
         let end = event.offset + event.bytes.len() as u64;
         if let Some(release) = release_named_by(&event) {
-            // From the focus on, the name says nothing about the events before it.
+            // A name that comes after the focus applies only to the events from there on, so
+            // those before it keep their own copy of the clues.
             if focus.offset().is_none_or(|offset| end > offset) {
                 Rc::make_mut(&mut self.clues);
             }
             self.clues.named.set(release);
         }
-        let mut bytes = std::mem::take(&mut self.spare);
-        event.bytes.clone_into(&mut bytes);
         let bare = Event {
             bytes: &[],
             frame: event.frame,
@@ -156,6 +162,15 @@ impl Parts {
             block_cap: event.block_cap,
             dialect: event.dialect,
         };
-        self.push(end, Part::Event(bare, bytes, Rc::clone(&self.clues)));
+        let mut saved = self.spare.take().unwrap_or_else(|| {
+            Box::new(SavedEvent {
+                event: bare,
+                bytes: Vec::new(),
+                clues: Rc::clone(&self.clues),
+            })
+        });
+        (saved.event, saved.clues) = (bare, Rc::clone(&self.clues));
+        event.bytes.clone_into(&mut saved.bytes);
+        self.push(end, Part::Event(saved));
     }
 }

@@ -90,7 +90,7 @@ impl Lines {
     fn event(&mut self, out: &mut Vec<u8>, event: &Event<'_>) {
         self.is_unended = true;
         let labels = self.labels.get(event.tag(), event.layout());
-        out.extend_from_slice(labels.name.as_bytes());
+        labels.name.append_to(out);
         write::integer(out, event.time().0);
         write_cap(out, event.block_cap);
         out.extend_from_slice(BEFORE_FIELDS);
@@ -99,7 +99,7 @@ impl Lines {
             let Some(value) = field.wire.read(&mut cursor) else {
                 break;
             };
-            out.extend_from_slice(label.as_bytes());
+            label.append_to(out);
             match value {
                 Value::Integer(number) => match field.meaning.name_of(number, event.dialect) {
                     Some(name) => {

@@ -72,7 +72,7 @@ impl<'a> Rest<'a> {
     }
 
     /// A number of up to 19 digits, which cannot overflow. JSON allows no leading zero.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Option<u64> {
         let (mut number, mut len) = (0u64, 0);
         while let Some(digit @ 0..=9) = self.0.get(len).map(|byte| byte.wrapping_sub(b'0')) {
@@ -147,5 +147,19 @@ impl<'a> Rest<'a> {
             payload[depth] = payload[depth].checked_add(1)?;
         }
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::codec::event::Layout;
+
+    #[test]
+    fn every_name_fits_its_label() {
+        let mut labels = super::labels();
+        for layout in Layout::all() {
+            let name = labels.get(u16::MAX, layout).name.as_bytes();
+            assert!(name.ends_with(b"\"time\":"));
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::io::cursor::Cursor;
 use crate::io::escape::{self, Quoted};
 use crate::io::printer::decimal;
 use crate::tools::jsonl::write::array;
-use crate::tools::labels::LabelCache;
+use crate::tools::labels::{LabelCache, append_start};
 
 /// Times are aligned to the right of so many columns.
 const TIME_WIDTH: usize = 12;
@@ -30,21 +30,19 @@ impl Line<'_> {
     pub(super) fn write(self, out: &mut Vec<u8>, labels: &mut LabelCache) {
         let mut buffer = itoa::Buffer::new();
         let time = buffer.format(self.time).as_bytes();
-        out.resize(out.len() + TIME_WIDTH.saturating_sub(time.len()), b' ');
+        let indent = TIME_WIDTH.saturating_sub(time.len());
+        append_start(out, &[b' '; TIME_WIDTH], indent);
         out.extend_from_slice(time);
         match self.cap {
             Some(CapNo(number)) => {
                 out.extend_from_slice(b"  cap ");
                 decimal(out, number.into());
-                if number < 10 {
-                    out.push(b' ');
-                }
-                out.push(b' ');
+                append_start(out, b"  ", if number < 10 { 2 } else { 1 });
             }
             None => out.extend_from_slice(b"  -      "),
         }
         let labels = labels.get(self.tag, self.layout);
-        out.extend_from_slice(labels.name.as_bytes());
+        labels.name.append_to(out);
         if self.layout.kind == Kind::Unknown {
             let (tag, payload) = (self.tag, hex::encode(self.payload));
             return out.extend(format!(" tag={tag} payload={payload}\n").as_bytes());
@@ -54,7 +52,7 @@ impl Line<'_> {
             let Some(value) = field.wire.read(&mut cursor) else {
                 break;
             };
-            out.extend_from_slice(label.as_bytes());
+            label.append_to(out);
             write_value(out, value, field.meaning, self.dialect);
         }
         if !cursor.rest().is_empty() {
@@ -86,5 +84,29 @@ fn write_text(out: &mut Vec<u8>, text: Text<'_>) {
         out.push(b'"');
     } else {
         out.extend(Quoted(text.as_bytes()).to_string().as_bytes());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::codec::event::Layout;
+
+    #[test]
+    fn every_name_fits_its_label() {
+        let mut labels = super::labels();
+        for layout in Layout::all() {
+            let name = labels.get(u16::MAX, layout).name.as_bytes();
+            assert_eq!(name, layout.kind.name().as_bytes());
+        }
+    }
+
+    #[test]
+    fn numbers_are_written_as_std_writes_them() {
+        let powers = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
+        for number in powers.chain([u64::MAX]) {
+            let mut out = b"x".to_vec();
+            super::decimal(&mut out, number);
+            assert_eq!(out, format!("x{number}").as_bytes());
+        }
     }
 }
