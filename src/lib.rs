@@ -138,7 +138,7 @@ pub use codec::frame::{
     BlockEnd, BlockStart, Declaration, End, Event, Header, OwnedEvent, Record, Undecodable,
 };
 pub use codec::stream::{Parser, Reader, WriteError, Writer};
-pub use report::Code;
+pub use report::{Code, Finding, Severity};
 #[cfg(feature = "generate")]
 pub use spec::generate;
 #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
@@ -146,7 +146,6 @@ pub use spec::generate;
 pub use suite::oracle;
 #[cfg(feature = "cli")]
 pub use {
-    report::{Finding, Severity},
     tools::check::{Checked, check},
     tools::repair::{Change, Repaired, repair},
 };

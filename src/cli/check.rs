@@ -12,12 +12,12 @@ use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_strea
 use crate::io::progress::Progress;
 use crate::io::walk::{Found, walk};
 use crate::io::words::counted;
-use crate::suite::formats;
 use crate::report::forms::{Form, Report};
 use crate::report::junit::{self, Case};
 use crate::report::{Code, Severity};
-use crate::tools::check::print::{CheckedFile, Unreadable};
+use crate::suite::formats;
 use crate::tools::check::Checked;
+use crate::tools::check::print::{CheckedFile, Unreadable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -141,7 +141,7 @@ impl Check {
         let mut report = checked.with_context(|| format!("cannot check {}", input.name()))?;
         report
             .findings
-            .retain(|finding| !self.allow.contains(&finding.first.code));
+            .retain(|finding| !self.allow.contains(&finding.code));
         Ok(report)
     }
 

@@ -47,9 +47,10 @@ impl Crosscheck {
     fn compare(&self) -> Result<Results> {
         ensure_stdin_once(&self.files)?;
         let progress = Progress::of_bytes();
-        let inputs = self.files.iter().map(|path| {
-            only_eventlog(Input::open_with_progress(path, &progress)?, "crosschecked")
-        });
+        let inputs = self
+            .files
+            .iter()
+            .map(|path| only_eventlog(Input::open_with_progress(path, &progress)?, "crosschecked"));
         let results = crosscheck(inputs.collect::<Result<_>>()?)?;
         ensure!(
             !results.is_empty(),

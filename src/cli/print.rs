@@ -7,13 +7,10 @@ use anyhow::{Context, Error, Result};
 use serde_json::Value;
 
 use crate::io::output::is_standard_output;
-use crate::report::forms::{Form, Report, write_json};
+use crate::report::forms::{Form, Report, write_versioned};
 use crate::report::print::AllFindings;
 use crate::report::style::{ERROR, WARNING};
-use crate::report::{Diagnostic, Finding, Findings, print as finding};
-
-/// Of each JSON report that does not give one of its own. New keys do not change it.
-pub(super) const REPORT_VERSION: u64 = 1;
+use crate::report::{Finding, Findings, print as finding};
 
 /// What a command found. A command that could not run returns an error instead.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,17 +38,21 @@ pub(super) fn present(
     report: &impl Report,
     output: Option<&Path>,
 ) -> Result<Outcome> {
-    let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match form {
-        _ if output.is_some_and(is_standard_output) => Box::new(anstream::stderr()),
-        Form::Human => Box::new(anstream::stdout()),
-        // These have no colours to strip.
-        Form::Json | Form::Junit => Box::new(io::stdout()),
-    });
+    let mut out = stream(form, output);
     printed(
         form.write(command, report, &mut out)
             .and_then(|()| out.flush()),
     )?;
     Ok(Outcome::fault_if(!report.passed()))
+}
+
+fn stream(form: Form, output: Option<&Path>) -> BufWriter<Box<dyn Write>> {
+    BufWriter::new(match form {
+        _ if output.is_some_and(is_standard_output) => Box::new(anstream::stderr()),
+        Form::Human => Box::new(anstream::stdout()),
+        // These have no colours to strip.
+        Form::Json | Form::Junit => Box::new(io::stdout()),
+    })
 }
 
 /// A reader that stops early, like `head`, does not change the exit status.
@@ -75,18 +76,6 @@ pub(super) fn print_report(report: impl AsRef<[u8]>) -> Result<()> {
     printed(out.write_all(report.as_ref()).and_then(|()| out.flush()))
 }
 
-/// A report on one line, with its version.
-pub(super) fn json_line(mut report: Value) -> String {
-    if let Value::Object(keys) = &mut report
-        && !keys.contains_key("version")
-    {
-        keys.shift_insert(0, "version".into(), REPORT_VERSION.into());
-    }
-    let mut line = Vec::new();
-    write_json(&mut line, &report).expect("a `Value` can be written to memory");
-    String::from_utf8_lossy(&line).into()
-}
-
 /// Prints a report about a file that was written to `output`, and keeps it out of that file.
 pub(super) fn print_beside(output: &Path, report: &str) -> Result<()> {
     if is_standard_output(output) {
@@ -97,19 +86,19 @@ pub(super) fn print_beside(output: &Path, report: &str) -> Result<()> {
 }
 
 /// Ends a command that has written nothing, because of a fault in `file`.
-pub(super) fn refuse(file: &str, fault: Diagnostic) -> Outcome {
+pub(super) fn refuse(file: &str, fault: Finding) -> Outcome {
     print_aside(finding::Human {
         file,
-        finding: &Finding::once(fault),
+        finding: &fault,
     });
     print_aside("nothing was written\n");
     Outcome::Fault
 }
 
-/// Adds to a report why the work was not done.
-pub(super) fn with_error(mut report: Value, error: impl std::fmt::Display) -> Value {
-    report["error"] = format!("{error:#}").into();
-    report
+/// Prints `blank`, a JSON report without results, with the `cause` why the work was not done.
+pub(super) fn print_failure(mut blank: Value, cause: &str, output: Option<&Path>) {
+    blank["error"] = cause.into();
+    drop(write_versioned(&mut stream(Form::Json, output), blank));
 }
 
 /// Ends a command that could not run, with the `blank` report and the cause as JSON.
@@ -117,14 +106,12 @@ pub(super) fn fail_as_json(blank: Value, error: Error, output: Option<&Path>) ->
     if is_closed_pipe(&error) {
         return Err(error);
     }
-    let line = json_line(with_error(blank, &error));
-    if output.is_some_and(is_standard_output) {
-        // The report goes to standard error, where a second message would spoil it.
-        print_aside(line);
-        return Ok(Outcome::Incomplete);
+    print_failure(blank, &format!("{error:#}"), output);
+    match output.is_some_and(is_standard_output) {
+        // The report went to standard error, where a second message would spoil it.
+        true => Ok(Outcome::Incomplete),
+        false => Err(error),
     }
-    drop(print_report(line));
-    Err(error)
 }
 
 /// Ends a command that has printed all it could of `file`, with the reasons why that is not all.

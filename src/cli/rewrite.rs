@@ -8,12 +8,12 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::options::{Format, only_eventlog};
-use super::print::{Outcome, fail_as_json, json_line, present, print_beside, refuse, with_error};
+use super::print::{Outcome, fail_as_json, present, print_failure, refuse};
 use crate::io::input::{Input, display_name, ensure_stdin_once};
 use crate::io::output::{Output, is_standard_output};
 use crate::io::progress::Progress;
 use crate::report::forms::Report;
-use crate::report::{Finding, print};
+use crate::report::print;
 use crate::tools::fault::Refusal;
 use crate::tools::rewritten::Rewritten;
 
@@ -74,8 +74,8 @@ impl Rewrite {
             (Err(error), Format::Json) => fail_as_json(blank, error, Some(output)),
             (Ok(Refusal(fault)), Format::Human) => Ok(refuse(&display_name(file), fault)),
             (Ok(Refusal(fault)), Format::Json) => {
-                blank["diagnostics"] = json!([print::json(&Finding::once(fault.clone()))]);
-                print_beside(output, &json_line(with_error(blank, &fault.message)))?;
+                blank["diagnostics"] = json!([print::json(&fault)]);
+                print_failure(blank, &fault.message, Some(output));
                 Ok(match is_standard_output(output) {
                     true => Outcome::Fault,
                     false => refuse(&display_name(file), fault),

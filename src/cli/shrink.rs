@@ -20,7 +20,7 @@ use crate::io::process::Ending;
 use crate::io::progress::Progress;
 use crate::io::scratch::Scratch;
 use crate::io::words::{counted, grouped};
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 use crate::tools::check;
 use crate::tools::fault::{Refusal, compression_fault};
 use crate::tools::redact;
@@ -76,7 +76,7 @@ impl Shrink {
         let original_size = log.len();
         let report = check::check(&log[..])?;
         if let (None, Some(foreign)) = (report.format, report.findings.iter().next()) {
-            return Ok(refuse(&name, foreign.first.clone()));
+            return Ok(refuse(&name, foreign.clone()));
         }
 
         let command = FailingCommand {
@@ -158,7 +158,7 @@ impl Shrink {
 }
 
 /// The fault of a long file that starts as another kind of file does, or with nothing but zeros.
-fn hopeless_start(start: &[u8]) -> Option<Diagnostic> {
+fn hopeless_start(start: &[u8]) -> Option<Finding> {
     if start.len() < limits::LOOK_AHEAD || recover::header_prefix(start).is_some() {
         return None;
     }

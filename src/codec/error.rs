@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
 /// Damage in a log, or a failure to read it.
 ///
@@ -12,7 +12,7 @@ pub struct Error(Box<Cause>);
 
 #[derive(Debug)]
 pub(crate) enum Cause {
-    Damage(Diagnostic),
+    Damage(Box<Finding>),
     Io { offset: u64, source: io::Error },
 }
 
@@ -25,38 +25,45 @@ impl Error {
     /// The offset in the stream of the record at fault, or of the first byte that could not be read.
     pub fn offset(&self) -> u64 {
         match &*self.0 {
-            Cause::Damage(diagnostic) => diagnostic.offset,
+            Cause::Damage(finding) => finding.offset,
             Cause::Io { offset, .. } => *offset,
         }
     }
 
     /// The kind of damage, or `None` if the input could not be read.
     pub fn code(&self) -> Option<Code> {
+        self.finding().map(Finding::code)
+    }
+
+    /// The damage in full, or `None` if the input could not be read.
+    pub fn finding(&self) -> Option<&Finding> {
         match &*self.0 {
-            Cause::Damage(diagnostic) => Some(diagnostic.code),
+            Cause::Damage(finding) => Some(finding),
             Cause::Io { .. } => None,
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn into_cause(self) -> Cause {
         *self.0
     }
 
     #[cold]
-    pub(crate) fn damage(diagnostic: Diagnostic) -> Self {
-        Error(Box::new(Cause::Damage(diagnostic)))
+    pub(crate) fn damage(finding: Finding) -> Self {
+        Error(Box::new(Cause::Damage(Box::new(finding))))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
-            Cause::Damage(Diagnostic {
-                code,
-                offset,
-                message,
-                ..
-            }) => {
+            Cause::Damage(finding) => {
+                let Finding {
+                    code,
+                    offset,
+                    message,
+                    ..
+                } = &**finding;
                 write!(f, "at offset {offset}: {message} [{code}]")
             }
             Cause::Io { offset, .. } => write!(f, "cannot read past offset {offset}"),

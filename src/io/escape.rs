@@ -1,5 +1,6 @@
 //! Shows bytes from a log as text that cannot control a terminal.
 
+#[cfg(feature = "cli")]
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
@@ -27,6 +28,7 @@ impl fmt::Display for Quoted<'_> {
 
 /// Whether bytes can stand between double quotes as they are.
 #[inline]
+#[cfg(feature = "cli")]
 pub(crate) fn is_plain(bytes: &[u8]) -> bool {
     // No early exit, so that it is vectorised.
     bytes.iter().fold(true, |plain, &byte| {
@@ -65,6 +67,7 @@ fn write_escaped(f: &mut fmt::Formatter<'_>, bytes: &[u8], quoted: bool) -> fmt:
 }
 
 /// At most the first `most` characters of `text`, with a mark if there are more.
+#[cfg(feature = "cli")]
 pub(crate) fn shortened(text: &str, most: usize) -> Cow<'_, str> {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}...", &text[..end]).into(),

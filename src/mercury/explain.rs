@@ -31,10 +31,10 @@ pub(crate) fn explain(file: &[u8], name: &str, focus: Focus) -> Result<Explanati
         return Ok(explanation);
     };
     let mut findings = check_within(file, first.span.start..end_of(last)).findings;
-    findings.retain(|finding| finding.first.code.severity() > Severity::Note);
+    findings.retain(|finding| finding.code.severity() > Severity::Note);
     let mut findings = findings.iter().peekable();
     for item in &items {
-        while let Some(finding) = findings.next_if(|it| it.first.offset < item.span.end as u64) {
+        while let Some(finding) = findings.next_if(|it| it.offset < item.span.end as u64) {
             explanation.add_finding(name, finding);
         }
         explanation.add_section(&section(file, item), focus.offset());

@@ -88,7 +88,7 @@ impl Format for DeepProfile {
         out.write_all(&bytes).map_err(EncodeError::Write)?;
         // The format has no end marker, so only a check shows that lines are missing.
         losses.extend(errors(&bytes).iter().map(|error| {
-            let fault = &error.first;
+            let fault = &error;
             format!("the output is faulty: {} [{}]", fault.message, fault.code)
         }));
         Ok(losses)
@@ -124,6 +124,6 @@ fn print(
 
 fn errors(file: &[u8]) -> Findings {
     let mut findings = check(file).findings;
-    findings.retain(|finding| finding.first.code.severity() == Severity::Error);
+    findings.retain(|finding| finding.code.severity() == Severity::Error);
     findings
 }

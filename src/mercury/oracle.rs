@@ -66,7 +66,7 @@ pub(crate) fn one_fault(choices: &[u8]) {
     let (valid, fault) = plan(choices);
     let notes = [Code::DEEP_NO_FILE_NAMES, Code::DEEP_EXPLICIT_CALLS];
     for finding in check(&valid).findings.iter() {
-        assert!(notes.contains(&finding.first.code), "{finding:?}");
+        assert!(notes.contains(&finding.code), "{finding:?}");
     }
 
     let Some(Fault { span, bytes, codes }) = fault else {

@@ -10,7 +10,7 @@ use std::ops::{Index, IndexMut, Range};
 use super::read::{Item, Reader};
 use super::record::{CallKind, Csd, Css, Header, Layout, NodeKind, Pd, Ps, Record};
 use crate::io::limits;
-use crate::report::Diagnostic;
+use crate::report::Finding;
 
 // Offsets, and so all counts of things in the file, are kept in 32 bits.
 const _: () = assert!(limits::DEEP_PROFILE < u32::MAX as usize);
@@ -135,13 +135,13 @@ pub(crate) struct Profile<'a> {
     /// Links to the id of the procedure.
     pub(crate) pd: Table<u64>,
     /// Why decoding stopped before the end of the file.
-    pub(crate) fault: Option<Box<Diagnostic>>,
+    pub(crate) fault: Option<Box<Finding>>,
     sites: Vec<u64>,
 }
 
 impl<'a> Profile<'a> {
     /// Reads a file of at most [`limits::DEEP_PROFILE`] bytes. Fails if its header is unreadable.
-    pub(crate) fn read(file: &'a [u8]) -> Result<Self, Box<Diagnostic>> {
+    pub(crate) fn read(file: &'a [u8]) -> Result<Self, Box<Finding>> {
         let mut reader = Reader::new(file);
         let Some(Record::Header(header)) = reader.next().map(|item| item.record) else {
             return Err(reader.fault.expect("only a fault displaces the header"));

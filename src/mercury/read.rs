@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::record::{Layout, Padding, Record, Text};
 use super::scan::{Field, Scanner};
 use crate::io::limits;
-use crate::report::Diagnostic;
+use crate::report::Finding;
 
 /// A record with its place in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub(crate) struct Reader<'a> {
     /// That of the header, once it has been read.
     pub(super) layout: Layout,
     /// Why decoding has stopped, if it has.
-    pub(super) fault: Option<Box<Diagnostic>>,
+    pub(super) fault: Option<Box<Finding>>,
     state: State,
     with_fields: bool,
 }

@@ -10,9 +10,9 @@ use super::record::{
 use super::words::figure;
 use crate::io::cursor::Cursor;
 use crate::io::words::{counted, grouped};
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
-type Scanned<T> = Result<T, Box<Diagnostic>>;
+type Scanned<T> = Result<T, Box<Finding>>;
 
 /// One value of a record, and where it lies in the file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,7 +83,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The fault of a file that goes on after its end token.
-    pub(super) fn trailing_bytes(&self) -> Box<Diagnostic> {
+    pub(super) fn trailing_bytes(&self) -> Box<Finding> {
         let length = counted(self.file.len() - self.start, "byte");
         let message = format!("the end token is followed by {length}");
         let (span, label) = (
@@ -246,7 +246,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[cold]
-    fn cut(&self) -> Box<Diagnostic> {
+    fn cut(&self) -> Box<Finding> {
         let end = self.file.len();
         let record = if self.start == 0 { "header" } else { "node" };
         let length = counted(end - self.start, "byte");
@@ -256,7 +256,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// A fault that points at what has been read of the current field.
-    fn fault(&self, code: Code, message: impl Into<String>, label: &str) -> Box<Diagnostic> {
+    fn fault(&self, code: Code, message: impl Into<String>, label: &str) -> Box<Finding> {
         self.fault_at(code, self.field.1..self.offset(), message, label)
     }
 
@@ -267,15 +267,15 @@ impl<'a> Scanner<'a> {
         span: Range<usize>,
         message: impl Into<String>,
         label: &str,
-    ) -> Box<Diagnostic> {
-        let mut fault = Diagnostic::new(code, self.start as u64, message).in_field(self.field.0);
+    ) -> Box<Finding> {
+        let mut fault = Finding::new(code, self.start as u64, message).in_field(self.field.0);
         fault.event = self.record;
         Box::new(fault.marking_from(0, self.file, span, label))
     }
 }
 
 impl<'a> Visitor<'a> for Scanner<'a> {
-    type Error = Box<Diagnostic>;
+    type Error = Box<Finding>;
 
     #[inline(always)]
     fn field(&mut self, name: &'static str, wire: Wire<'_, 'a>) -> Scanned<()> {

@@ -15,7 +15,6 @@ use super::results::{Heading, Results};
 use super::run::Run;
 use super::stacks::Stacks;
 use crate::io::input::Input;
-use crate::report::Finding;
 
 const FILES: Heading = Heading("files", ["", ""]);
 const REPORT: Heading = Heading("time", ["parts", "total"]);
@@ -188,7 +187,7 @@ fn unreadable(name: &str, error: Error, results: &mut Results) -> Result<()> {
 /// A contradiction that lists the log's errors, if it has any.
 fn damage(log: &Log) -> Option<Comparison> {
     let mut errors = Cases::default();
-    for Finding { first, .. } in log.damage.iter() {
+    for first in log.damage.iter() {
         errors.add(|| {
             format!(
                 "at offset {}: {} [{}]",

@@ -108,7 +108,7 @@ impl Log {
             Code::MISSING_END,
             Code::TRUNCATED_EVENT,
         ];
-        let mut codes = self.damage.iter().map(|finding| finding.first.code);
+        let mut codes = self.damage.iter().map(|finding| finding.code);
         let command = self.run.command.as_ref();
         if self.ends_early() {
             Some("the log ends before the run does")

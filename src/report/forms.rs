@@ -72,15 +72,12 @@ pub(crate) fn write_versioned(out: &mut impl Write, object: impl Serialize) -> i
         object: T,
     }
     let version = VERSION;
-    write_json(out, &Versioned { version, object })
-}
-
-/// Writes one line, with whatever could control a terminal escaped.
-pub(crate) fn write_json(out: &mut impl Write, report: &impl Serialize) -> io::Result<()> {
-    report.serialize(&mut Serializer::with_formatter(&mut *out, Harmless))?;
+    let mut serializer = Serializer::with_formatter(&mut *out, Harmless);
+    Versioned { version, object }.serialize(&mut serializer)?;
     writeln!(out)
 }
 
+/// Escapes whatever could control a terminal.
 struct Harmless;
 
 impl Formatter for Harmless {

@@ -3,7 +3,7 @@
 
 mod code;
 mod codes;
-mod diagnostic;
+mod finding;
 #[cfg(feature = "cli")]
 mod findings;
 #[cfg(feature = "cli")]
@@ -15,9 +15,7 @@ pub(crate) mod print;
 #[cfg(feature = "cli")]
 pub(crate) mod style;
 
-pub use code::Code;
-pub(crate) use diagnostic::Diagnostic;
+pub use code::{Code, Severity};
+pub use finding::Finding;
 #[cfg(feature = "cli")]
 pub(crate) use findings::Findings;
-#[cfg(feature = "cli")]
-pub use {code::Severity, findings::Finding};

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::diagnostic::Excerpt;
-use super::findings::{Finding, Findings};
+use super::finding::{Excerpt, Finding};
+use super::findings::Findings;
 use super::style::{self, EMPHASIS, MARGIN};
 use crate::io::words::{counted, grouped};
 
@@ -30,35 +30,37 @@ pub(crate) struct Human<'a> {
 
 impl fmt::Display for Human<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Finding {
-            first,
-            count,
-            offsets,
-        } = self.finding;
-        let severity = first.code.severity();
+        let finding = self.finding;
+        let (count, offsets) = (finding.count, &finding.later_offsets);
+        let severity = finding.code.severity();
         let colour = style::of(severity);
-        let last = first
+        let last = finding
             .excerpt
             .as_ref()
             .map_or(0, |excerpt| excerpt.marked.start);
         let width = format!("{last:x}").len().max(4);
         let margin = " ".repeat(width);
 
-        write!(f, "{colour}{}[{}]{colour:#}", severity.as_str(), first.code)?;
-        writeln!(f, "{EMPHASIS}: {}{EMPHASIS:#}", first.message)?;
+        write!(
+            f,
+            "{colour}{}[{}]{colour:#}",
+            severity.as_str(),
+            finding.code
+        )?;
+        writeln!(f, "{EMPHASIS}: {}{EMPHASIS:#}", finding.message)?;
         write!(
             f,
             "{margin}{MARGIN}-->{MARGIN:#} {}, offset {1} ({1:#x})",
-            self.file, first.offset
+            self.file, finding.offset
         )?;
-        if let Some(event) = first.event {
+        if let Some(event) = finding.event {
             write!(f, ", in {event}")?;
         }
-        if let Some(field) = first.field {
+        if let Some(field) = finding.field {
             write!(f, ", field `{field}`")?;
         }
         writeln!(f)?;
-        if let Some(excerpt) = &first.excerpt {
+        if let Some(excerpt) = &finding.excerpt {
             writeln!(f, "{margin} {MARGIN}|{MARGIN:#}")?;
             write_excerpt(f, excerpt, width, colour)?;
             writeln!(f, "{margin} {MARGIN}|{MARGIN:#}")?;
@@ -70,12 +72,12 @@ impl fmt::Display for Human<'_> {
                 "{margin} {MARGIN}={MARGIN:#} {EMPHASIS}{kind}{EMPHASIS:#}: {text}"
             )
         };
-        for note in &first.notes {
+        for note in &finding.notes {
             footer("note", note)?;
         }
-        if *count > 1 {
-            let next: Vec<_> = offsets.iter().skip(1).take(4).map(u64::to_string).collect();
-            let more = if *count > 1 + next.len() as u64 {
+        if count > 1 {
+            let next: Vec<_> = offsets.iter().take(4).map(u64::to_string).collect();
+            let more = if count > 1 + next.len() as u64 {
                 ", ..."
             } else {
                 ""
@@ -84,13 +86,13 @@ impl fmt::Display for Human<'_> {
                 "note",
                 &format!(
                     "{} times in all; also at {}{more}",
-                    grouped(*count),
+                    grouped(count),
                     next.join(", ")
                 ),
             )?;
         }
-        footer("fault", &first.blame)?;
-        footer("help", &first.help)?;
+        footer("fault", &finding.blame)?;
+        footer("help", &finding.help)?;
         writeln!(f)
     }
 }
@@ -126,18 +128,18 @@ fn write_excerpt(
 
 /// A finding as an element of `diagnostics` in a JSON report.
 pub(crate) fn json(finding: &Finding) -> Value {
-    let first = &finding.first;
+    let offsets = [&[finding.offset], &finding.later_offsets[..]].concat();
     json!({
-        "code": first.code.as_str(),
-        "severity": first.code.severity().as_str(),
-        "offset": first.offset,
+        "code": finding.code.as_str(),
+        "severity": finding.code.severity().as_str(),
+        "offset": finding.offset,
         "count": finding.count,
-        "message": first.message,
-        "event": first.event,
-        "field": first.field,
-        "offsets": finding.offsets,
-        "notes": first.notes,
-        "fault": first.blame,
-        "help": first.help,
+        "message": finding.message,
+        "event": finding.event,
+        "field": finding.field,
+        "offsets": offsets,
+        "notes": finding.notes,
+        "fault": finding.blame,
+        "help": finding.help,
     })
 }

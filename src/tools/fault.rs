@@ -6,12 +6,12 @@ use std::io::{self, Read};
 use crate::codec::error::{Cause, Error};
 use crate::codec::stream::Reader;
 use crate::io::input::BadCompression;
-use crate::report::{Code, Diagnostic, Findings};
+use crate::report::{Code, Finding, Findings};
 
 /// The fault in a log that an error stands for, or the error if the log could not be read.
-pub(crate) fn fault_of(error: Error) -> io::Result<Diagnostic> {
+pub(crate) fn fault_of(error: Error) -> io::Result<Finding> {
     match error.into_cause() {
-        Cause::Damage(diagnostic) => Ok(diagnostic),
+        Cause::Damage(finding) => Ok(*finding),
         Cause::Io { offset, source } => {
             compression_fault(source, offset).map_err(|source| Error::io(offset, source).into())
         }
@@ -29,14 +29,14 @@ pub(crate) fn faults_of(log: impl Read) -> io::Result<Findings> {
 }
 
 /// Sorts a failed read: bad compression is a fault in the file, and the rest are not.
-pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Diagnostic> {
+pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Finding> {
     let fault = error.downcast::<BadCompression>()?;
-    Ok(Diagnostic::new(Code::BAD_COMPRESSION, offset, fault.0))
+    Ok(Finding::new(Code::BAD_COMPRESSION, offset, fault.0))
 }
 
 /// The error of a command that writes nothing, because this fault leaves it no header to read by.
 #[derive(Debug)]
-pub(crate) struct Refusal(pub(crate) Diagnostic);
+pub(crate) struct Refusal(pub(crate) Finding);
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

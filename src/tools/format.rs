@@ -8,14 +8,14 @@ use anyhow::{Result, ensure};
 
 use super::check::{Checked, check};
 use super::explain::{Explanation, Focus, explain};
+use super::header::header_of;
 use super::jsonl::object::Invalid;
 use super::jsonl::source::{EncodeError, Source};
 use super::jsonl::{EVENTLOG, decode, encode};
 use super::show::{Options, show};
-use crate::codec::dialect::VARIABLE;
-use crate::codec::frame::{Declaration, Header, MAGIC};
+use crate::codec::frame::MAGIC;
 use crate::report::Findings;
-use crate::spec::table::{Table, Writer};
+use crate::spec::table::Writer;
 
 /// A kind of file. A fault in a file is a result; a method fails only if it could not do its work.
 pub(crate) trait Format: Sync {
@@ -89,7 +89,7 @@ impl Format for Eventlog {
     }
 
     fn check(&self, input: &mut dyn Read) -> Result<Checked> {
-        check(input)
+        Ok(check(input)?)
     }
 
     fn show(
@@ -125,19 +125,7 @@ impl Format for Eventlog {
         writer: Option<&str>,
         out: &mut dyn WriteAndSeek,
     ) -> Result<Vec<String>, EncodeError> {
-        let writer = writer.map(str::parse).transpose().map_err(Invalid)?;
-        encode(source, writer.map(header_of).as_ref(), out)
+        let header = writer.map(|name| header_of(name.parse()?));
+        encode(source, header.transpose().map_err(Invalid)?.as_ref(), out)
     }
-}
-
-/// The header that the table gives for `writer`.
-fn header_of(writer: Writer) -> Header {
-    let layouts = Table::builtin().layouts_of(writer);
-    let declarations = layouts.into_iter().map(|layout| Declaration {
-        tag: layout.tag,
-        size: Some(layout.declared_size.to_wire()).filter(|&size| size != VARIABLE),
-        description: layout.description.into(),
-        extension: layout.extra_info.into(),
-    });
-    Header::new(declarations.collect())
 }

@@ -6,6 +6,7 @@ use super::meaning::Meaning;
 use super::value::{FieldType, Value};
 use crate::codec::dialect::{Dialect, Rule};
 
+#[cfg(feature = "cli")]
 type Names = &'static [(u64, &'static str)];
 
 macro_rules! enumerations {
@@ -61,6 +62,7 @@ macro_rules! enumerations {
         impl Meaning {
             /// The usual numbers and the names of an enumeration. Other meanings have none.
             #[inline]
+            #[cfg(feature = "cli")]
             pub(crate) fn names(self) -> Names {
                 match self {
                     $(Meaning::$meaning => &[$(($number, $name)),*],)*
@@ -82,6 +84,7 @@ macro_rules! enumerations {
 
 impl Meaning {
     /// The number that stands in a log for a name.
+    #[cfg(feature = "cli")]
     pub(crate) fn number_of(self, name: &[u8], dialect: Dialect) -> Option<u64> {
         let &(usual, _) = self
             .names()

@@ -6,7 +6,7 @@ use super::encoding::Wire;
 use super::meaning::Meaning;
 use super::value::Value;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Field {
     pub(crate) name: &'static str,
     pub(crate) wire: Wire,

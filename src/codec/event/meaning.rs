@@ -33,6 +33,7 @@ pub(crate) enum Meaning {
 impl Meaning {
     /// Whether such numbers are addresses, which people know in hex.
     #[inline]
+    #[cfg(feature = "cli")]
     pub(crate) fn is_address(self) -> bool {
         matches!(
             self,
@@ -45,6 +46,7 @@ impl Meaning {
     }
 
     /// The name that the conformance table uses, such as `kernel-thread`.
+    #[cfg(feature = "cli")]
     pub(crate) fn name(self) -> String {
         let mut name = String::new();
         for letter in format!("{self:?}").chars() {

@@ -19,5 +19,6 @@ pub use enums::*;
 pub(crate) use field::{Field, MissingField, Span};
 pub use ids::*;
 pub use list::*;
+#[cfg(feature = "cli")]
 pub(crate) use meaning::Meaning;
 pub use value::{Stack, Text, Texts, Value};

@@ -54,6 +54,7 @@ impl Header {
     }
 
     /// Each tag with its size as it stands in the header, which is what identifies a writer.
+    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn sizes(&self) -> Vec<(u16, u16)> {
         self.declarations
             .iter()
@@ -62,6 +63,7 @@ impl Header {
     }
 
     /// Each declaration with its offset from the start of the header.
+    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn located(&self) -> impl Iterator<Item = (usize, &Declaration)> {
         self.declarations
             .iter()

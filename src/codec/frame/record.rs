@@ -1,7 +1,6 @@
 //! The pieces that a log is read in. Written back in order, they give the same bytes.
 
 use std::fmt;
-use std::ops::Range;
 
 use super::framing::{Frame, Marker};
 use super::header::Header;
@@ -117,7 +116,8 @@ impl<'a> Event<'a> {
     }
 
     /// Where a field's bytes are in [`Event::as_bytes`].
-    pub(crate) fn place_of(&self, span: &Span<'_>) -> Range<usize> {
+    #[cfg(any(test, feature = "cli"))]
+    pub(crate) fn place_of(&self, span: &Span<'_>) -> std::ops::Range<usize> {
         self.frame.payload_start + span.bytes.start..self.frame.payload_start + span.bytes.end
     }
 

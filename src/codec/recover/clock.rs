@@ -16,12 +16,6 @@ pub(crate) fn is_close(time: u64, next: u64) -> bool {
     time.abs_diff(next) < time / 64
 }
 
-/// As [`is_close`], for a `next` that is no earlier.
-#[inline]
-pub(crate) fn rises_a_little(time: u64, next: u64) -> bool {
-    next.checked_sub(time).is_some_and(|step| step < time / 64)
-}
-
 /// The recent past of one buffer.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clock {

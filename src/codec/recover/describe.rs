@@ -7,7 +7,7 @@ use crate::codec::dialect::VARIABLE;
 use crate::codec::event::{Kind, Wire};
 use crate::codec::frame::{END, Frame, HEAD, MAGIC, Marker};
 use crate::io::words::{counted, grouped};
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
 const TAG: std::ops::Range<usize> = 0..2;
 const LENGTH: std::ops::Range<usize> = HEAD..HEAD + 2;
@@ -15,16 +15,16 @@ const LENGTH: std::ops::Range<usize> = HEAD..HEAD + 2;
 const SAMPLE: usize = 1 << 17;
 
 impl Lookahead<'_> {
-    pub(crate) fn describe(&self, Damage { cause, resume }: &Damage) -> Diagnostic {
+    pub(crate) fn describe(&self, Damage { cause, resume }: &Damage) -> Finding {
         let skipped = resume.skipped();
         let slot = self.framing.slot_at(self.bytes);
         let name = slot.map_or("an event", |slot| slot.layout.kind.name());
         let has_length = slot.is_some_and(|slot| slot.size == VARIABLE);
         // What gives the event its extent.
         let extent = if has_length { LENGTH } else { TAG };
-        let new = |code, message: String| Diagnostic::new(code, self.offset, message);
+        let new = |code, message: String| Finding::new(code, self.offset, message);
 
-        let diagnostic = match cause {
+        let finding = match cause {
             Cause::Zeros => {
                 let start = self
                     .bytes
@@ -50,12 +50,12 @@ impl Lookahead<'_> {
             }
             Cause::Undeclared { tag } => {
                 let message = format!("tag {tag} is not declared in the header");
-                let diagnostic = new(Code::UNDECLARED_TAG, message).marking(
+                let finding = new(Code::UNDECLARED_TAG, message).marking(
                     self.bytes,
                     TAG,
                     format!("tag {tag}"),
                 );
-                return self.with_outcome(diagnostic, *resume);
+                return self.with_outcome(finding, *resume);
             }
             Cause::Cut { needed } => {
                 let have = self.bytes.len();
@@ -72,15 +72,15 @@ impl Lookahead<'_> {
                         format!("the log ends inside {name}, after {have} of its {needed} bytes")
                     }
                 };
-                let diagnostic = new(Code::TRUNCATED_EVENT, message).marking(
+                let finding = new(Code::TRUNCATED_EVENT, message).marking(
                     self.bytes,
                     have..have,
                     "the input ends here",
                 );
                 return if slot.is_some() {
-                    diagnostic.in_event(name)
+                    finding.in_event(name)
                 } else {
-                    diagnostic
+                    finding
                 };
             }
             Cause::Overrun { len, room } => {
@@ -175,7 +175,7 @@ impl Lookahead<'_> {
                     guest.name(),
                     host.name()
                 );
-                let diagnostic = new(Code::SPLICED_EVENT, message)
+                let finding = new(Code::SPLICED_EVENT, message)
                     .in_event(host.name())
                     .marking(
                         self.bytes,
@@ -183,9 +183,9 @@ impl Lookahead<'_> {
                         format!("a whole {}", guest.name()),
                     );
                 if [host, guest].contains(&Kind::ProfSampleCostCentre) {
-                    return diagnostic;
+                    return finding;
                 }
-                return diagnostic
+                return finding
                     .blaming("the program that wrote the log: two threads used one buffer at once")
                     .helping("`evlog repair` restores both events");
             }
@@ -202,20 +202,20 @@ impl Lookahead<'_> {
         };
         self.with_outcome(
             if slot.is_some() {
-                diagnostic.in_event(name)
+                finding.in_event(name)
             } else {
-                diagnostic
+                finding
             },
             *resume,
         )
     }
 
     /// Describes what comes before the first event of a stream that is read by a spare header.
-    pub(crate) fn describe_lost_start(&self, header_fault: Diagnostic) -> Diagnostic {
+    pub(crate) fn describe_lost_start(&self, header_fault: Finding) -> Finding {
         if self.bytes.starts_with(MAGIC) {
             return header_fault;
         }
-        Diagnostic::new(
+        Finding::new(
             Code::MISSING_HEADER,
             self.offset,
             "the input does not start with a whole event",
@@ -223,35 +223,35 @@ impl Lookahead<'_> {
     }
 
     /// Describes bytes that follow an end marker.
-    pub(crate) fn describe_trailing(&self) -> Diagnostic {
+    pub(crate) fn describe_trailing(&self) -> Finding {
         let new = |code, message| {
             let label = "the log has ended before these";
-            Diagnostic::new(code, self.offset, message).marking(self.bytes, TAG, label)
+            Finding::new(code, self.offset, message).marking(self.bytes, TAG, label)
         };
         if self.bytes.iter().take(SAMPLE).all(|&byte| byte == 0) {
             return new(Code::ZERO_FILLED, "zeros follow the end marker");
         }
-        let diagnostic = new(
+        let finding = new(
             Code::TRAILING_BYTES,
             "bytes follow the end marker, and are not another log",
         );
         match self.resume_within(0..self.bytes.len().min(SAMPLE)) {
-            Some(at) if !self.is_header(at) => diagnostic
+            Some(at) if !self.is_header(at) => finding
                 .note("they hold events, so they are probably the rest of an older, longer log")
                 .blaming(
                     "the runtime, which does not always truncate the file that it writes over \
                      (GHC issue 16993); or a forked child that wrote to its parent's `-ol` file",
                 )
                 .helping("delete the old log before a run; `evlog repair` drops these bytes"),
-            _ => diagnostic,
+            _ => finding,
         }
     }
 
     /// Adds how much is skipped.
-    fn with_outcome(&self, diagnostic: Diagnostic, resume: Resume) -> Diagnostic {
+    fn with_outcome(&self, finding: Finding, resume: Resume) -> Finding {
         let skipped = counted(resume.skipped(), "byte");
         let next = self.offset + resume.skipped() as u64;
-        diagnostic.note(match resume {
+        finding.note(match resume {
             Resume::Beyond(_) => format!("no event was found in the next {skipped}"),
             Resume::At(count) if count == self.bytes.len() => format!("skipped {skipped}, to the end of the input"),
             Resume::At(_) => format!("skipped {skipped}, and went on at offset {next}"),
@@ -263,18 +263,13 @@ impl Lookahead<'_> {
 }
 
 /// Describes a block whose marker, the start of `bytes` at `offset`, gives a false size.
-pub(crate) fn wrong_block_size(
-    offset: u64,
-    frame: &Frame,
-    bytes: &[u8],
-    truth: &str,
-) -> Diagnostic {
+pub(crate) fn wrong_block_size(offset: u64, frame: &Frame, bytes: &[u8], truth: &str) -> Finding {
     let size = Marker::read(frame, bytes).size;
     let message = format!(
         "a block's marker gives it {}, but {truth}",
         counted(size, "byte")
     );
-    Diagnostic::new(Code::WRONG_BLOCK_SIZE, offset, message)
+    Finding::new(Code::WRONG_BLOCK_SIZE, offset, message)
         .in_event(Kind::BlockMarker.name())
         .in_field("size")
         .marking(

@@ -15,7 +15,7 @@ mod resume;
 mod splice;
 mod text;
 
-pub(crate) use clock::{Clock, is_close, rises_a_little};
+pub(crate) use clock::{Clock, is_close};
 pub(crate) use describe::wrong_block_size;
 pub(crate) use diagnose::{Cause, Damage};
 pub(crate) use lookahead::Lookahead;
@@ -23,4 +23,5 @@ pub(crate) use opening::{
     OPENING, describe_header_fault, describe_opening, find_header, header_prefix, skip_header,
 };
 pub(crate) use resume::Resume;
+#[cfg(feature = "cli")]
 pub(crate) use text::Conversion;

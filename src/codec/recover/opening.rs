@@ -7,7 +7,7 @@ use crate::codec::frame::{
 use crate::io::escape::Quoted;
 use crate::io::limits;
 use crate::io::words::{counted, grouped};
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
 /// Enough to see a header behind a stray block marker.
 pub(crate) const OPENING: usize = Marker::STANDARD_LEN + MAGIC.len();
@@ -99,14 +99,10 @@ fn find_header_end(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Describes an input whose first `bytes` are no header at all.
-pub(crate) fn describe_opening(bytes: &[u8], is_last: bool) -> Diagnostic {
+pub(crate) fn describe_opening(bytes: &[u8], is_last: bool) -> Finding {
     let start = 0..bytes.len().min(4);
     let new = |code, message: &str| {
-        Diagnostic::new(code, 0, message).marking(
-            bytes,
-            start.clone(),
-            "a log starts with \"hdrb\"",
-        )
+        Finding::new(code, 0, message).marking(bytes, start.clone(), "a log starts with \"hdrb\"")
     };
     let foreign = |kind: &str| {
         new(
@@ -160,7 +156,7 @@ pub(crate) fn describe_header_fault(
     bytes: &[u8],
     parser: &HeaderParser,
     fault: &HeaderFault,
-) -> Diagnostic {
+) -> Finding {
     let (code, message, at, label) = match fault {
         HeaderFault::Unexpected { expected, at } => {
             // What follows the first wrong byte may be text.
@@ -211,19 +207,19 @@ pub(crate) fn describe_header_fault(
     };
     // A conversion would have spoilt the first header, and looking for one is slow.
     let is_first = offset <= Marker::STANDARD_LEN as u64;
-    let diagnostic = match is_first.then(|| Conversion::detect(bytes)).flatten() {
+    let finding = match is_first.then(|| Conversion::detect(bytes)).flatten() {
         Some(conversion) => {
-            Diagnostic::new(Code::TEXT_CONVERSION, place, treated_as_text(conversion)).note(message)
+            Finding::new(Code::TEXT_CONVERSION, place, treated_as_text(conversion)).note(message)
         }
-        None => Diagnostic::new(code, place, message),
+        None => Finding::new(code, place, message),
     };
-    let diagnostic = diagnostic.marking_from(offset, bytes, at, label);
+    let finding = finding.marking_from(offset, bytes, at, label);
     match parser.declarations().last() {
-        Some(last) => diagnostic.note(format!(
+        Some(last) => finding.note(format!(
             "the last whole declaration is that of tag {}",
             last.tag
         )),
-        None => diagnostic,
+        None => finding,
     }
 }
 

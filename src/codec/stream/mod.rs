@@ -4,6 +4,8 @@ mod buffer;
 mod encode;
 mod machine;
 mod parser;
+#[cfg(feature = "cli")]
+mod peek;
 mod plain;
 mod reader;
 mod sink;
@@ -14,10 +16,14 @@ mod writer;
 
 #[cfg(all(test, feature = "cli"))]
 pub(crate) use encode::encode_values;
-pub(crate) use encode::{RawEvent, encode_fields};
 pub use parser::Parser;
-pub(crate) use plain::{Expected, Peek, PlainEvents};
 pub use reader::Reader;
 pub use write_error::WriteError;
-pub(crate) use write_error::WriteFault;
 pub use writer::Writer;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    encode::{RawEvent, encode_fields},
+    peek::{Expected, Peek},
+    plain::PlainEvents,
+    write_error::WriteFault,
+};

@@ -4,9 +4,9 @@ use super::buffer::{Buffer, NeedsMore};
 use super::machine::{Machine, Step};
 use super::plain::{self, PlainEvents};
 use crate::codec::error::Error;
-use crate::codec::frame::{
-    BlockEnd, BlockStart, END, End, Event, Frame, Framing, Header, Record, Undecodable,
-};
+use crate::codec::frame::{BlockEnd, BlockStart, END, End, Event, Frame, Record, Undecodable};
+#[cfg(feature = "cli")]
+use crate::codec::frame::{Framing, Header};
 use crate::report::Code;
 
 /// Parses a stream that arrives in chunks. Any chunking gives the same records and errors.
@@ -104,10 +104,12 @@ impl Parser {
 
     /// After the error, the parser puts the two events of a splice in order, and skips the events
     /// of a repeated block. The records then no longer give back the input's bytes.
+    #[cfg(feature = "cli")]
     pub(crate) fn mend(&mut self) {
         self.machine.mends = true;
     }
 
+    #[cfg(feature = "cli")]
     pub(super) fn framing(&self) -> &Framing {
         &self.machine.framing
     }
@@ -120,6 +122,7 @@ impl Parser {
 
     /// Gives the parser a header to read by, if the stream starts with none that can be read. It
     /// comes out as a record that takes no bytes.
+    #[cfg(feature = "cli")]
     pub(crate) fn set_spare_header(&mut self, header: Option<Header>) {
         self.machine.spare_header = header;
     }
@@ -182,7 +185,7 @@ impl Parser {
     /// The error that is the next step, if that is one.
     pub(super) fn next_fault(&self) -> Option<Code> {
         match self.machine.steps.front()? {
-            Step::Error(diagnostic) => Some(diagnostic.code),
+            Step::Error(finding) => Some(finding.code),
             _ => None,
         }
     }
@@ -199,7 +202,7 @@ impl Parser {
         };
         let offset = self.buffer.offset();
         Ok(Some(match step {
-            Step::Error(diagnostic) => return Err(Error::damage(diagnostic)),
+            Step::Error(finding) => return Err(Error::damage(finding)),
             Step::Header { len } => {
                 self.buffer.consume(len);
                 Record::Header(&self.machine.header)

@@ -6,9 +6,9 @@
 use super::buffer::Buffer;
 use super::machine::Machine;
 use crate::codec::dialect::Dialect;
-use crate::codec::event::{CapNo, Kind, Layout};
-use crate::codec::frame::{Event, Frame, Framing, HEAD, Head, Slot};
-use crate::codec::recover::{is_close, rises_a_little};
+use crate::codec::event::CapNo;
+use crate::codec::frame::{Event, Frame, Framing, HEAD, Head};
+use crate::codec::recover::is_close;
 
 /// The events that come next and need no closer look, if any. They are handed out in a loop that
 /// the caller's code is compiled into, which is much faster than taking them as records.
@@ -53,6 +53,7 @@ impl PlainEvents<'_> {
     }
 
     #[inline(always)]
+    #[cfg(feature = "cli")]
     pub(crate) fn try_for_each<E>(
         self,
         mut visit: impl FnMut(&Event<'_>) -> Result<(), E>,
@@ -69,10 +70,10 @@ impl PlainEvents<'_> {
 /// A place among the plain events. It is small enough to stay in registers.
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
-    framing: &'a Framing,
+    pub(super) framing: &'a Framing,
     block_cap: Option<CapNo>,
     dialect: Dialect,
-    rest: &'a [u8],
+    pub(super) rest: &'a [u8],
     /// The offset in the stream just past `rest`.
     end_offset: u64,
     /// The time of the event before this place.
@@ -81,12 +82,7 @@ pub(crate) struct Place<'a> {
 
 impl<'a> Place<'a> {
     #[inline(always)]
-    pub(crate) fn peek(self) -> Peek<'a> {
-        Peek(self)
-    }
-
-    #[inline(always)]
-    fn event(&self, frame: Frame) -> Event<'a> {
+    pub(super) fn event(&self, frame: Frame) -> Event<'a> {
         Event {
             bytes: &self.rest[..frame.len],
             frame,
@@ -97,52 +93,9 @@ impl<'a> Place<'a> {
     }
 
     #[inline(always)]
-    fn pass(&mut self, frame: &Frame) {
+    pub(super) fn pass(&mut self, frame: &Frame) {
         self.rest = &self.rest[frame.len..];
         self.time = frame.head.time;
-    }
-}
-
-/// A kind of event that has one size in its log.
-#[derive(Clone, Copy)]
-pub(crate) struct Expected {
-    tag: u16,
-    size: u16,
-    layout: &'static Layout,
-}
-
-impl Expected {
-    pub(crate) fn of(framing: &Framing, kind: Kind) -> Option<Expected> {
-        let tag = framing.tag_of(kind)?;
-        let &Slot { layout, size, .. } = framing.slot(tag).filter(|slot| slot.plain_len != 0)?;
-        Some(Expected { tag, size, layout })
-    }
-}
-
-/// Reads ahead for a caller that knows which events to expect. The processor can then guess their
-/// sizes, where it would have to wait for each to be looked up.
-pub(crate) struct Peek<'a>(Place<'a>);
-
-impl<'a> Peek<'a> {
-    /// Moves past the next event, if it is as `expected` and time rises a little or stays.
-    #[inline(always)]
-    pub(crate) fn next_if(&mut self, expected: Expected) -> Option<Event<'a>> {
-        let len = HEAD + usize::from(expected.size);
-        let head = Head::read(self.0.rest.get(..len)?)?;
-        if head.tag != expected.tag || !rises_a_little(self.0.time, head.time) {
-            return None;
-        }
-        let event = self.0.event(Frame::whole(head, expected.layout, HEAD, len));
-        self.0.pass(&event.frame);
-        Some(event)
-    }
-
-    /// The place that was reached, if the events up to it are plain. Each but the last has been
-    /// confirmed by the next.
-    #[inline(always)]
-    pub(crate) fn confirm(self) -> Option<Place<'a>> {
-        let Peek(place) = self;
-        follows(place.framing, place.time, place.rest).then_some(place)
     }
 }
 

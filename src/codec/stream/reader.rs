@@ -5,7 +5,9 @@ use std::io::{self, Read};
 use super::parser::Parser;
 use super::plain::PlainEvents;
 use crate::codec::error::Error;
-use crate::codec::frame::{Event, Framing, Header, Record};
+use crate::codec::frame::{Event, Record};
+#[cfg(feature = "cli")]
+use crate::codec::frame::{Framing, Header};
 use crate::report::Code;
 
 /// The errors that say no more than that the input ended too soon.
@@ -115,6 +117,7 @@ impl<R: Read> Reader<R> {
 
     /// As [`Reader::next_record`], calling `before_read` whenever it may have to wait for input.
     #[inline]
+    #[cfg(feature = "cli")]
     pub(crate) fn next_record_live(
         &mut self,
         mut before_read: impl FnMut(),
@@ -136,11 +139,13 @@ impl<R: Read> Reader<R> {
     }
 
     /// That of the last header.
+    #[cfg(feature = "cli")]
     pub(crate) fn framing(&self) -> &Framing {
         self.parser.framing()
     }
 
     /// See [`Parser::mend`].
+    #[cfg(feature = "cli")]
     pub(crate) fn mending(mut self) -> Self {
         self.parser.mend();
         self
@@ -154,6 +159,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// See [`Parser::set_spare_header`].
+    #[cfg(feature = "cli")]
     pub(crate) fn with_spare_header(mut self, header: Option<Header>) -> Self {
         self.parser.set_spare_header(header);
         self

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::io::{self, Read, Write};
 
-use super::{RawEvent, Reader, Writer};
+use super::encode::RawEvent;
+use super::{Reader, Writer};
 use crate::codec::dialect::VARIABLE;
 use crate::codec::event::{CapNo, Nanos, RunThread, ThreadId, Unknown, UserMsg};
 use crate::codec::frame::tests::header_of;

@@ -47,6 +47,7 @@ impl WriteError {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn into_fault(self) -> WriteFault {
         *self.0
     }

@@ -348,6 +348,7 @@ impl<W: Write> Writer<W> {
     }
 
     /// As [`Writer::end_block`], if such a block is open.
+    #[cfg(feature = "cli")]
     pub(crate) fn end_any_block(&mut self, size_error: i64) -> Result<(), WriteError> {
         if self.in_block() {
             self.close_block(size_error)?;

@@ -1,4 +1,4 @@
-//! Makes `docs/limits.md` from the text of `limits.rs`, so that no limit can be left out.
+//! Makes `docs/limits.md` from the text of the files beside this one, so that no limit can be left out.
 
 use crate::io::words::grouped;
 
@@ -12,7 +12,7 @@ limit needs, the command fails before it reaches that limit.
 The format itself limits an event's payload to 65,535 bytes and a block to 4 GiB, and `encode` refuses more. It also refuses
 JSON that nests 128 deep.
 
-This page is generated from `src/io/limits.rs`.
+This page is generated from `src/io/limits/`.
 
 | What is limited | Limit | Past it |
 |---|--:|---|
@@ -53,5 +53,10 @@ fn amount(expression: &str) -> String {
 
 #[test]
 fn the_page_of_limits_is_current() {
-    crate::io::generated::assert_current("docs/limits.md", &page(include_str!("../limits.rs")));
+    let source = concat!(
+        include_str!("codec.rs"),
+        include_str!("commands.rs"),
+        include_str!("source.rs")
+    );
+    crate::io::generated::assert_current("docs/limits.md", &page(source));
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::mercury::profile::Profile;
 use crate::mercury::record::{NodeKind, Totals};
 use crate::mercury::scan::{Field, Value};
-use crate::report::{Code, Diagnostic, Findings, Severity};
+use crate::report::{Code, Finding, Findings, Severity};
 
 pub(super) struct Checker<'a> {
     pub(super) profile: &'a Profile<'a>,
@@ -82,9 +82,9 @@ impl<'a> Checker<'a> {
         self.offsets.contains(&offset)
     }
 
-    pub(super) fn add(&mut self, diagnostic: Diagnostic) {
-        if self.admit(diagnostic.code, diagnostic.offset as usize) {
-            self.findings.add(diagnostic);
+    pub(super) fn add(&mut self, finding: Finding) {
+        if self.admit(finding.code, finding.offset as usize) {
+            self.findings.add(finding);
         }
     }
 

@@ -5,7 +5,7 @@ use crate::io::words::grouped;
 use crate::mercury::read::Item;
 use crate::mercury::record::{Counter, Counters, Header, Numbered, PointType, Record, Version};
 use crate::mercury::words::figure;
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
 impl Checker<'_> {
     pub(super) fn values(&mut self, item: &Item<'_>) {
@@ -38,7 +38,7 @@ impl Checker<'_> {
     fn header(&mut self, header: &Header<'_>) {
         if header.version == Version::V8 {
             let message = "in version 8, the file names of inlined calls cannot be trusted";
-            self.add(Diagnostic::new(Code::DEEP_NO_FILE_NAMES, 0, message));
+            self.add(Finding::new(Code::DEEP_NO_FILE_NAMES, 0, message));
         }
         let flags = header.flags;
         if flags.canonical() > 1 || flags.unused() != 0 {

@@ -6,7 +6,7 @@ use crate::mercury::graph::{Cliques, Graph};
 use crate::mercury::profile::Table;
 use crate::mercury::record::{CallKind, NodeKind, Numbered, Totals};
 use crate::mercury::words::{figure, node};
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
 /// The runtime numbers nodes with C's `int`.
 const MAX_ID: u64 = i32::MAX as u64;
@@ -78,9 +78,13 @@ impl Checker<'_> {
             let end = profile.file.len();
             let (absent, all) = (grouped(promised - present), counted(promised, "node"));
             let message = format!("the file ends between nodes, without {absent} of its {all}");
-            let missing = Diagnostic::new(Code::DEEP_MISSING_NODES, end as u64, message)
-                .marking_from(0, profile.file, end..end, "the file ends here");
-            self.add(notes.into_iter().fold(missing, Diagnostic::note));
+            let missing = Finding::new(Code::DEEP_MISSING_NODES, end as u64, message).marking_from(
+                0,
+                profile.file,
+                end..end,
+                "the file ends here",
+            );
+            self.add(notes.into_iter().fold(missing, Finding::note));
         }
     }
 

@@ -9,7 +9,7 @@ fn codes(file: &[u8]) -> Vec<&'static str> {
     let findings = check(file).findings;
     findings
         .iter()
-        .map(|finding| finding.first.code.as_str())
+        .map(|finding| finding.code.as_str())
         .collect()
 }
 
@@ -33,7 +33,7 @@ macro_rules! expect {
             });
             assert_eq!(codes(&file), $codes);
             let findings = check(&file).findings;
-            assert_eq!(findings.iter().next().unwrap().first.field, Some($field));
+            assert_eq!(findings.iter().next().unwrap().field, Some($field));
         }
     )*};
 }
@@ -169,7 +169,7 @@ fn wrong_bytes_are_pointed_at() {
         let mut file = corpus("tiny-v9");
         file.splice(span, bytes.iter().copied());
         let findings = check(&file).findings;
-        let found = &findings.iter().last().unwrap().first;
+        let found = &findings.iter().last().unwrap();
         let excerpt = found.excerpt.as_ref().unwrap();
         assert_eq!(
             (found.code.as_str(), excerpt.marked.clone()),

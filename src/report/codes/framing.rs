@@ -19,7 +19,7 @@ codes! {
         help: "a program that runs with `+RTS -l` writes its log to PROGRAM.eventlog",
     }
     /// A gzip or zstd file is cut short or corrupt.
-    pub(crate) BAD_COMPRESSION = Error("bad-compression") {
+    pub BAD_COMPRESSION = Error("bad-compression") {
         blame: "whatever compressed or copied the file",
         help: "get the file again; `evlog repair` saves what came before the damage",
     }
@@ -124,47 +124,47 @@ codes! {
         help: REPAIR,
     }
     /// An IPE event's length is one more than its payload.
-    pub(crate) IPE_LENGTH = Warning("ipe-length") {
+    pub IPE_LENGTH = Warning("ipe-length") {
         blame: "the runtime: `postIPE` counts one byte too many since GHC 9.6.5, 9.8.2 and 9.10.1",
         help: "nothing is lost, but a reader that trusts lengths goes astray; `evlog repair` corrects them",
     }
     /// The header declares sizes that its events do not have.
-    pub(crate) FALSE_DECLARED_SIZE = Warning("false-declared-size") {
+    pub FALSE_DECLARED_SIZE = Warning("false-declared-size") {
         blame: "the runtime: GHC 6.12 misdeclares thread ids, and up to 7.0.1 STARTUP",
         help: "nothing is lost, but a reader that trusts the header goes astray; `evlog repair` corrects it",
     }
     /// A block marker comes before the header.
-    pub(crate) MARKER_BEFORE_HEADER = Warning("marker-before-header") {
+    pub MARKER_BEFORE_HEADER = Warning("marker-before-header") {
         blame: "the runtime: GHC 8.10 and 9.0 leave a marker in the buffer when logging is restarted",
         help: "nothing is lost, but other readers refuse the log; `evlog repair` removes the marker",
     }
     /// The header declares a tag more than once. The last declaration counts.
-    pub(crate) DUPLICATE_DECLARATION = Warning("duplicate-declaration") {
+    pub DUPLICATE_DECLARATION = Warning("duplicate-declaration") {
         blame: WRITER_OR_TRANSFER,
         help: "readers may differ on which declaration counts; `evlog repair` keeps the last",
     }
     /// An event is declared in the header, but its fields are not known.
-    pub(crate) UNKNOWN_EVENT = Warning("unknown-event") {
+    pub UNKNOWN_EVENT = Warning("unknown-event") {
         blame: "probably nobody: the writer is newer than this program, or is another runtime",
         help: KEPT,
     }
     /// A field holds a value that its writer's enumeration lacks.
-    pub(crate) UNKNOWN_VALUE = Warning("unknown-value") {
+    pub UNKNOWN_VALUE = Warning("unknown-value") {
         blame: "probably nobody: the writer is newer than this program, or is another runtime",
         help: "nothing is lost: the number is kept, though other readers may stop at it",
     }
     /// A payload goes on after its last known field.
-    pub(crate) SURPLUS_BYTES = Warning("surplus-bytes") {
+    pub SURPLUS_BYTES = Warning("surplus-bytes") {
         blame: "probably nobody: a newer writer may add fields at the end of an event",
         help: KEPT,
     }
     /// An event lies outside any block in a log that has blocks, so its capability is unknown.
-    pub(crate) OUTSIDE_BLOCK = Warning("outside-block") {
+    pub OUTSIDE_BLOCK = Warning("outside-block") {
         blame: "the runtime: it opens no block after a failed write, nor up to GHC 7.8 for an added capability",
         help: "the events are whole, but tools cannot tell which capability posted them",
     }
     /// Several logs follow one another in one stream.
-    pub(crate) SEVERAL_LOGS = Warning("several-logs") {
+    pub SEVERAL_LOGS = Warning("several-logs") {
         blame: "nobody: logging was restarted into one sink, or files were joined",
         help: "nothing is lost, but other readers stop or fail at the second header",
     }

@@ -9,90 +9,90 @@ const COMPARE: &str = "`evlog explain --at OFFSET` shows each event; if the log 
 codes! {
     /// An event's time lies outside the times that its block's marker gives. The start and end of
     /// a collection may precede the marker, because the runtime backdates them.
-    pub(crate) TIME_OUTSIDE_BLOCK = Warning("time-outside-block") {
+    pub TIME_OUTSIDE_BLOCK = Warning("time-outside-block") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// An event is earlier than the one before it on its capability, or in its global block.
     /// The start and end of a collection may be earlier, but it cannot end before it starts.
-    pub(crate) TIME_GOES_BACK = Warning("time-goes-back") {
+    pub TIME_GOES_BACK = Warning("time-goes-back") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A thread starts to run on a capability where another has not stopped.
-    pub(crate) CAPABILITY_BUSY = Warning("capability-busy") {
+    pub CAPABILITY_BUSY = Warning("capability-busy") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A thread stops that is not the one running on the capability.
-    pub(crate) STOP_WITHOUT_RUN = Warning("stop-without-run") {
+    pub STOP_WITHOUT_RUN = Warning("stop-without-run") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A thread runs on two capabilities at the same time.
-    pub(crate) THREAD_ON_TWO_CAPABILITIES = Warning("thread-on-two-capabilities") {
+    pub THREAD_ON_TWO_CAPABILITIES = Warning("thread-on-two-capabilities") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A thread runs after it has finished. With one capability it may run just to finish again,
     /// as a callback's thread does in the non-threaded runtime.
-    pub(crate) RUN_AFTER_FINISH = Warning("run-after-finish") {
+    pub RUN_AFTER_FINISH = Warning("run-after-finish") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// Two threads are created with the same id.
-    pub(crate) THREAD_CREATED_TWICE = Warning("thread-created-twice") {
+    pub THREAD_CREATED_TWICE = Warning("thread-created-twice") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// The starts and ends of collections do not alternate on a capability.
-    pub(crate) UNPAIRED_GC = Warning("unpaired-gc") {
+    pub UNPAIRED_GC = Warning("unpaired-gc") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A capability runs a thread and collects garbage at the same time.
-    pub(crate) RUN_DURING_GC = Warning("run-during-gc") {
+    pub RUN_DURING_GC = Warning("run-during-gc") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A collection's work or statistics do not lie between its start and its end, in file order.
-    pub(crate) OUTSIDE_GC = Warning("outside-gc") {
+    pub OUTSIDE_GC = Warning("outside-gc") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// The bytes that a capability has allocated so far are fewer than they were.
-    pub(crate) ALLOCATION_FALLS = Warning("allocation-falls") {
+    pub ALLOCATION_FALLS = Warning("allocation-falls") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A task migrates or is deleted that was never created, or has been deleted.
-    pub(crate) UNKNOWN_TASK = Warning("unknown-task") {
+    pub UNKNOWN_TASK = Warning("unknown-task") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A sample's stack holds a cost centre that no event before it defines.
-    pub(crate) UNDEFINED_COST_CENTRE = Warning("undefined-cost-centre") {
+    pub UNDEFINED_COST_CENTRE = Warning("undefined-cost-centre") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// A band of a heap profile comes when no census has begun.
-    pub(crate) BAND_OUTSIDE_CENSUS = Warning("band-outside-census") {
+    pub BAND_OUTSIDE_CENSUS = Warning("band-outside-census") {
         blame: WRITER_OR_EDIT,
         help: COMPARE,
     }
     /// The numbers of a capability's time samples do not rise by one. Pausing the profiler with
     /// `stopProfTimer` leaves such a gap too.
-    pub(crate) TICK_GAP = Warning("tick-gap") {
+    pub TICK_GAP = Warning("tick-gap") {
         blame: "the non-threaded runtime, whose timer writes without a lock and loses samples, unless the program paused the profiler",
         help: "if the runtime is not threaded, link with `-threaded`; `evlog crosscheck` compares the samples with the run's .prof file",
     }
     /// A time sample names a capability that does not exist.
-    pub(crate) UNKNOWN_CAPABILITY = Warning("unknown-capability") {
+    pub UNKNOWN_CAPABILITY = Warning("unknown-capability") {
         blame: "the writer, or a tool that took the field for a capset or for 16 bits",
         help: "`evlog table PROF_SAMPLE_COST_CENTRE` shows the layout",
     }
     /// An ordering rule met a limit, or had no room for its temporary file, and stopped.
-    pub(crate) ORDERING_INCOMPLETE = Note("ordering-incomplete") {
+    pub ORDERING_INCOMPLETE = Note("ordering-incomplete") {
         blame: "nobody's: the log may well be sound",
         help: "all other checks covered the whole log",
     }

@@ -136,6 +136,7 @@ pub(crate) struct Log<'t> {
 
 impl<'t> Log<'t> {
     /// Starts with the writer's whole header.
+    #[cfg(feature = "cli")]
     pub(crate) fn new(table: &'t Table, writer: Writer) -> Self {
         Log::declaring(table, writer, &table.layouts_of(writer))
     }

@@ -8,7 +8,7 @@ use super::writer::Writer;
 pub(crate) const BLOCK_MARKER: &str = "BLOCK_MARKER";
 
 /// One event as one writer declares and writes it, with that writer's deviations applied.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Layout<'t> {
     /// The row that this comes from.
     pub(crate) row: &'t Row,
@@ -67,6 +67,7 @@ impl<'t> Layout<'t> {
     }
 
     /// Whether the two give the same bytes for the same values, under the same declaration.
+    #[cfg(feature = "cli")]
     pub(crate) fn same_format(&self, other: &Layout<'t>) -> bool {
         let head = |l: &Layout<'_>| (l.tag, l.size, l.declared_size, l.length_excess);
         let without_c = |field: &Field<'t>| Field { c: "", ..*field };

@@ -12,6 +12,8 @@ mod load;
 mod lookup;
 mod rows;
 #[cfg(feature = "cli")]
+mod search;
+#[cfg(feature = "cli")]
 pub(crate) mod show;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
@@ -21,8 +23,16 @@ mod vocabulary;
 mod writer;
 
 pub(crate) use self::layout::{BLOCK_MARKER, Field, Layout};
-pub(crate) use self::load::parse_versioned;
-pub(crate) use self::lookup::{Table, event_name};
-pub(crate) use self::rows::{ByWriter, Deviation, Enumeration, FieldRow, Row, Variant};
-pub(crate) use self::vocabulary::{Buffer, DeviationKind, Meaning, Size, Status, WireType, words};
-pub(crate) use self::writer::{Family, Writer, WriterSet};
+pub(crate) use self::lookup::Table;
+#[cfg(feature = "pin-source")]
+pub(crate) use self::rows::Enumeration;
+pub(crate) use self::vocabulary::{Buffer, Meaning, Size, Status, WireType};
+pub(crate) use self::writer::Writer;
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    load::parse_versioned,
+    rows::{ByWriter, Deviation, FieldRow, Row, Variant},
+    search::event_name,
+    vocabulary::{DeviationKind, words},
+    writer::{Family, WriterSet},
+};

@@ -10,7 +10,7 @@ use super::vocabulary::{Buffer, DeviationKind, Meaning, Size, Status, WireType};
 use super::writer::{Writer, WriterSet};
 
 /// One revision of one event's layout.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Row {
     pub(crate) name: String,
@@ -35,13 +35,14 @@ pub(crate) struct Row {
 
 impl Row {
     /// The fields in prose: `thread u32, status u16`.
+    #[cfg(feature = "cli")]
     pub(super) fn outline(&self) -> String {
         let fields = self.fields.iter().map(|f| format!("{} {}", f.name, f.wire));
         fields.collect::<Vec<_>>().join(", ")
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FieldRow {
     pub(crate) name: String,
@@ -70,7 +71,7 @@ pub(crate) struct Deviation {
 }
 
 /// Some of the numbers that fields of one meaning can have.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Enumeration {
     pub(crate) meaning: Meaning,
@@ -90,7 +91,7 @@ impl Enumeration {
 }
 
 /// One named number of an enumeration.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Variant {
     pub(crate) number: u32,
@@ -102,7 +103,7 @@ pub(crate) struct Variant {
 }
 
 /// A detail that may change between writers while the layout stays the same.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ByWriter<T> {
     Always(T),
     Ranges(Vec<(WriterSet, T)>),

@@ -29,6 +29,7 @@ macro_rules! words {
         }
     };
 }
+#[cfg(feature = "cli")]
 pub(crate) use words;
 
 words! {
@@ -99,6 +100,7 @@ words! {
 
 impl Meaning {
     /// Whether a field of this meaning may turn out to be a `seen`. A plain number may be anything.
+    #[cfg(feature = "cli")]
     pub(crate) fn allows(self, seen: Meaning) -> bool {
         self == seen || self == Meaning::Number
     }
@@ -158,6 +160,7 @@ pub(crate) enum Size {
 
 impl Size {
     /// The size that a header means by this number.
+    #[cfg(feature = "cli")]
     pub(crate) fn from_wire(size: u16) -> Size {
         match size {
             u16::MAX => Size::Variable,

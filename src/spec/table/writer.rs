@@ -75,12 +75,14 @@ impl Writer {
     }
 
     /// The newest of the sorted `writers` in the first of their families.
+    #[cfg(feature = "cli")]
     pub(crate) fn newest_of_first_family(writers: &[Writer]) -> Option<Writer> {
         let family = writers.first()?.family;
         writers.iter().copied().rfind(|w| w.family == family)
     }
 
     /// Whether this is a dated development build.
+    #[cfg(feature = "cli")]
     pub(crate) fn is_snapshot(self) -> bool {
         self.version.0.iter().any(|&part| part >= FIRST_DATE)
     }
@@ -185,6 +187,7 @@ impl WriterSet {
     }
 
     /// Leaves out the writers of `other`, and says whether that changes anything.
+    #[cfg(feature = "cli")]
     pub(super) fn exclude(&mut self, other: &WriterSet) -> bool {
         let is_shared = |start| self.contains(start) && other.contains(start);
         let overlaps = self.starts().chain(other.starts()).any(is_shared);
@@ -220,6 +223,7 @@ impl fmt::Display for WriterSet {
 /// Puts `chosen` in prose, as runs of neighbours in the sorted list `known`.
 ///
 /// Snapshots are left out where a release of their family is chosen too.
+#[cfg(feature = "cli")]
 pub(super) fn describe(chosen: &[Writer], known: &[Writer]) -> String {
     let mut all: Vec<Writer> = known.iter().chain(chosen).copied().collect();
     all.sort();

@@ -52,6 +52,6 @@ fn repaired(log: &[u8], spare_header: Option<Header>) -> Option<(Vec<u8>, Repair
 }
 
 /// Panics at any error but a refusal.
-pub(super) fn refusal_of<T>(result: anyhow::Result<T>) -> Result<T, Refusal> {
-    result.map_err(|error| error.downcast().unwrap())
+pub(super) fn refusal_of<T>(result: anyhow::Result<T>) -> Result<T, Box<Refusal>> {
+    result.map_err(|error| Box::new(error.downcast().unwrap()))
 }

@@ -113,7 +113,7 @@ fn no_changed_byte_tells_them_from_the_rules() {
         // A small change puts these times out of order.
         let log = log(fault, &[1]);
         let findings = check(&log[..]).unwrap().findings;
-        assert_eq!(findings.iter().next().map(|found| found.first.code), fault);
+        assert_eq!(findings.iter().next().map(|found| found.code), fault);
         for_each_change(&log, is_checked_alike_without_short_cuts);
     }
 }

@@ -6,7 +6,7 @@ use crate::codec::error::Error;
 use crate::codec::event::Value;
 use crate::codec::frame::{Event, Head, Header, Marker, Record};
 use crate::codec::stream::{Parser, Reader};
-use crate::report::Diagnostic;
+use crate::report::Finding;
 use crate::spec::generate::{Log, Posted};
 use crate::spec::table::{Family, encode};
 use crate::tools::fault::fault_of;
@@ -29,7 +29,7 @@ pub(super) enum Item {
         /// The first of the events that were found in the middle of another.
         guest: Option<Head>,
     },
-    Error(Box<Diagnostic>),
+    Error(Box<Finding>),
 }
 
 /// An event, in the table's terms.
@@ -166,7 +166,7 @@ impl Transcript {
         })
     }
 
-    pub(super) fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+    pub(super) fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter().filter_map(|item| match item {
             Item::Error(diagnostic) => Some(&**diagnostic),
             _ => None,
@@ -175,7 +175,7 @@ impl Transcript {
 
     /// The errors, for the message of a failed assertion.
     pub(super) fn summary(&self) -> String {
-        let line = |error: &Diagnostic| {
+        let line = |error: &Finding| {
             let (offset, notes) = (error.offset, error.notes.join("; "));
             format!("\nerror at {offset}: {} ({notes})", error.message)
         };

@@ -6,7 +6,7 @@ use crate::codec::event::{Kind, Layout, Meaning, Value, Wire};
 use crate::codec::frame::{Event, Framing, HEAD, Header, Record};
 use crate::io::cursor::Cursor;
 use crate::io::words::counted;
-use crate::report::{Code, Diagnostic, Findings};
+use crate::report::{Code, Finding, Findings};
 
 pub(super) struct Deviations {
     /// By [`Kind`]: the enumeration among its fields, if it has one.
@@ -45,7 +45,7 @@ impl Deviations {
         let framing = Framing::new(header);
         self.logs += 1;
         if self.logs > 1 {
-            findings.add(Diagnostic::new(
+            findings.add(Finding::new(
                 Code::SEVERAL_LOGS,
                 start,
                 "another log starts here",
@@ -160,7 +160,7 @@ impl Deviations {
 
     pub(super) fn finish(self, findings: &mut Findings) {
         // A writer that has no blocks leaves nothing out of them.
-        findings.retain(|finding| self.has_blocks || finding.first.code != Code::OUTSIDE_BLOCK);
+        findings.retain(|finding| self.has_blocks || finding.code != Code::OUTSIDE_BLOCK);
     }
 }
 
@@ -170,17 +170,17 @@ fn report_surplus(event: &Event<'_>, findings: &mut Findings) {
     }
     findings.add_with(Code::SURPLUS_BYTES, event.offset(), |new| {
         let amount = counted(event.surplus().len(), "byte");
-        let diagnostic = new(format!("{} has {amount} after its last known field", event.name()))
+        let finding = new(format!("{} has {amount} after its last known field", event.name()))
             .in_event(event.name())
             .marking(event.as_bytes(), event.frame.fields_end..event.frame.len, "not decoded");
         match event.layout().fields.last() {
-            Some(field) if field.wire == Wire::CStrs => diagnostic
+            Some(field) if field.wire == Wire::CStrs => finding
                 .in_field(field.name)
                 .blaming("the writer left out the last string's NUL, as ghc-events does when it rewrites a log"),
             Some(field) if field.wire == Wire::Stack && event.surplus().len().is_multiple_of(4) => {
-                diagnostic.in_field(field.name).note("they may also be frames that the stack's depth fails to count")
+                finding.in_field(field.name).note("they may also be frames that the stack's depth fails to count")
             }
-            _ => diagnostic,
+            _ => finding,
         }
     });
 }

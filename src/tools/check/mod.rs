@@ -12,7 +12,7 @@ use self::order::{Order, starts_routine};
 use self::writer::Identity;
 use crate::codec::frame::{Event, Header, Record};
 use crate::codec::stream::Reader;
-use crate::report::{Code, Diagnostic, Finding, Findings};
+use crate::report::{Code, Finding, Findings};
 use crate::spec::table::{Table, Writer};
 use crate::tools::fault::fault_of;
 
@@ -96,10 +96,9 @@ pub(crate) fn check_records(reader: Reader<impl Read>) -> io::Result<Checked> {
             Ok(Some(record)) => rules.structure(&record),
             Ok(None) => return Ok(rules.finish()),
             Err(error) => {
-                let diagnostic = fault_of(error)?;
-                let is_foreign =
-                    [Code::NOT_AN_EVENTLOG, Code::EMPTY_FILE].contains(&diagnostic.code);
-                rules.damage(diagnostic);
+                let finding = fault_of(error)?;
+                let is_foreign = [Code::NOT_AN_EVENTLOG, Code::EMPTY_FILE].contains(&finding.code);
+                rules.damage(finding);
                 if is_foreign {
                     return Ok(Checked {
                         format: None,
@@ -156,10 +155,10 @@ impl Rules {
         self.order.structure(record, &mut self.findings);
     }
 
-    fn damage(&mut self, diagnostic: Diagnostic) {
+    fn damage(&mut self, finding: Finding) {
         self.deviations.damage();
-        self.order.damage(diagnostic.code);
-        self.findings.add(self.identity.attribute(diagnostic));
+        self.order.damage(finding.code);
+        self.findings.add(self.identity.attribute(finding));
     }
 
     fn finish(mut self) -> Checked {

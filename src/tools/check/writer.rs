@@ -2,7 +2,7 @@
 
 use crate::codec::event::{Kind, Payload};
 use crate::codec::frame::{Event, Header};
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 use crate::tools::harmless::runtime_name;
 
 /// The damage that two events written over each other can look like.
@@ -52,26 +52,25 @@ impl Identity {
     }
 
     /// Adds what the events so far tell about a fault.
-    pub(super) fn attribute(&self, mut diagnostic: Diagnostic) -> Diagnostic {
-        let Some((last, offset)) = self.last.filter(|&(_, offset)| offset < diagnostic.offset)
-        else {
-            return diagnostic;
+    pub(super) fn attribute(&self, mut finding: Finding) -> Finding {
+        let Some((last, offset)) = self.last.filter(|&(_, offset)| offset < finding.offset) else {
+            return finding;
         };
-        diagnostic.notes.insert(
+        finding.notes.insert(
             0,
             format!(
                 "the last whole event before it is {} at offset {offset}",
                 last.name()
             ),
         );
-        if OVERWRITTEN.contains(&diagnostic.code) && self.can_race() && is_profile_sample(last) {
+        if OVERWRITTEN.contains(&finding.code) && self.can_race() && is_profile_sample(last) {
             let race = Code::SPLICED_EVENT;
-            return diagnostic
+            return finding
                 .note("this is what the tick race leaves: a time sample and a heap sample written over each other")
                 .blaming(format!("probably {}", race.blame()))
                 .helping("link with `-threaded`, or use `-p` and `-h` in separate runs; `evlog repair` saves the rest");
         }
-        diagnostic
+        finding
     }
 
     fn can_race(&self) -> bool {

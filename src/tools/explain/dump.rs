@@ -106,7 +106,7 @@ impl Section {
 
 impl Explanation {
     pub(crate) fn add_finding(&mut self, file: &str, finding: &Finding) {
-        self.is_damaged |= finding.first.code.severity() == Severity::Error;
+        self.is_damaged |= finding.code.severity() == Severity::Error;
         self.text += &Human { file, finding }.to_string();
     }
 

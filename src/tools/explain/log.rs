@@ -11,7 +11,7 @@ use super::window::{Focus, Window};
 use super::writer::{WriterClues, release_named_by};
 use crate::codec::frame::{BlockStart, Declaration, Event, Framing, HEADER_END, Header, Record};
 use crate::codec::stream::Reader;
-use crate::report::{Diagnostic, Finding};
+use crate::report::Finding;
 use crate::spec::table::Writer;
 use crate::tools::fault::fault_of;
 
@@ -86,7 +86,7 @@ pub(crate) fn explain(
     for (fault, part) in parts.window.finish(reader.offset())? {
         let pointed = focus.offset().or(fault.as_ref().map(|fault| fault.offset));
         if let Some(fault) = fault {
-            explanation.add_finding(file, &Finding::once(*fault));
+            explanation.add_finding(file, &fault);
         }
         let section = match part {
             Some(Part::Event(saved)) => {
@@ -104,9 +104,9 @@ pub(crate) fn explain(
 
 /// The parts of a log that may be shown, each with the fault that came just before it.
 struct Parts {
-    window: Window<(Option<Box<Diagnostic>>, Option<Part>)>,
+    window: Window<(Option<Box<Finding>>, Option<Part>)>,
     /// The fault that goes with the next part.
-    fault: Option<Box<Diagnostic>>,
+    fault: Option<Box<Finding>>,
     /// An event that has left the window, whose memory the next one takes.
     spare: Option<Box<SavedEvent>>,
     clues: Rc<WriterClues>,
@@ -115,7 +115,7 @@ struct Parts {
 
 impl Parts {
     /// A fault that is still waiting for a part is shown on its own.
-    fn set_fault(&mut self, fault: Option<Diagnostic>) {
+    fn set_fault(&mut self, fault: Option<Finding>) {
         if let Some(earlier) = std::mem::replace(&mut self.fault, fault.map(Box::new)) {
             self.window.push(None, (Some(earlier), None));
         }

@@ -22,7 +22,7 @@ use crate::codec::event::{Span, Value};
 use crate::codec::frame::{END, Event, Framing, HEAD, Record, Undecodable};
 use crate::codec::stream::Reader;
 use crate::io::limits;
-use crate::report::{Code, Diagnostic, Findings};
+use crate::report::{Code, Finding, Findings};
 use crate::tools::fault::{Refusal, fault_of, faults_of};
 use crate::tools::harmless::{TEXT, is_absurd};
 
@@ -87,7 +87,7 @@ pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> 
 }
 
 /// Whether the fault leaves the events with no header, without which their ids cannot be found.
-fn hides_the_fields(fault: &Diagnostic) -> bool {
+fn hides_the_fields(fault: &Finding) -> bool {
     [
         Code::NOT_AN_EVENTLOG,
         Code::EMPTY_FILE,
@@ -99,10 +99,17 @@ fn hides_the_fields(fault: &Diagnostic) -> bool {
     .contains(&fault.code)
 }
 
-fn places(faults: &Findings) -> Vec<(Code, u64, &[u64])> {
+fn places(faults: &Findings) -> Vec<(Code, u64, u64, &[u64])> {
     faults
         .iter()
-        .map(|finding| (finding.first.code, finding.count, &finding.offsets[..]))
+        .map(|finding| {
+            (
+                finding.code,
+                finding.count,
+                finding.offset,
+                &finding.later_offsets[..],
+            )
+        })
         .collect()
 }
 

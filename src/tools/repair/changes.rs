@@ -2,7 +2,7 @@
 
 use crate::io::limits;
 use crate::io::words::counted;
-use crate::report::{Code, Diagnostic, Finding};
+use crate::report::{Code, Finding};
 
 /// A fault, and what [`repair`](crate::repair) did about it.
 #[derive(Debug)]
@@ -19,7 +19,7 @@ pub(crate) enum Remedy {
 
 impl Change {
     pub(super) fn new(code: Code, offset: u64, cause: impl Into<String>, remedy: Remedy) -> Change {
-        let finding = Finding::once(Diagnostic::new(code, offset, cause));
+        let finding = Finding::new(code, offset, cause);
         Change { finding, remedy }
     }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::changes::{Change, Remedy, Repaired};
 use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::codec::stream::{RawEvent, Reader, WriteError, Writer};
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 use crate::tools::fault::{Refusal, fault_of};
 
 pub(super) fn run(
@@ -82,7 +82,7 @@ enum End {
 }
 
 impl<W: Write> Pass<W> {
-    fn fault(&mut self, fault: &Diagnostic) {
+    fn fault(&mut self, fault: &Finding) {
         let remedy = match fault.code {
             Code::SPLICED_EVENT => Remedy::Mended("lifted it out, and restored both"),
             Code::WRONG_BLOCK_SIZE => Remedy::Mended(

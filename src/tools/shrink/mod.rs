@@ -43,7 +43,7 @@ pub(crate) fn shrink(
 
 fn errors_of(log: &[u8]) -> Result<Vec<Code>> {
     let faults = faults_of(log)?;
-    Ok(faults.iter().map(|finding| finding.first.code).collect())
+    Ok(faults.iter().map(|finding| finding.code).collect())
 }
 
 /// For each part, the group that it can be left out with.

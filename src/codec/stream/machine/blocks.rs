@@ -5,7 +5,7 @@ use crate::codec::frame::{Frame, Marker};
 use crate::codec::recover::{self, Clock};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
 impl Machine {
     /// Opens a block, and reports it if its bytes are those of the block just before it.
@@ -24,8 +24,8 @@ impl Machine {
         if is_repeat {
             let original = offset - size as u64;
             let message = format!("this block repeats the one at offset {original}");
-            let diagnostic = Diagnostic::new(Code::REPEATED_BLOCK, offset, message);
-            self.report(diagnostic.in_event(frame.layout.kind.name()));
+            let finding = Finding::new(Code::REPEATED_BLOCK, offset, message);
+            self.report(finding.in_event(frame.layout.kind.name()));
         }
         self.start_block(buffer, frame, false);
         if is_repeat && self.mends {
@@ -88,9 +88,9 @@ impl Machine {
         let Some(block) = &mut self.block else { return };
         block.end = None;
         if !block.is_damaged {
-            let diagnostic =
+            let finding =
                 recover::wrong_block_size(block.offset, &block.frame, &block.marker, truth);
-            self.report(diagnostic);
+            self.report(finding);
         }
     }
 

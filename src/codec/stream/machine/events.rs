@@ -7,7 +7,7 @@ use crate::codec::frame::{END, END_TAG, Frame, HEAD, Head, MAGIC, Marker, Miss};
 use crate::codec::recover::{Cause, Damage, Resume};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
-use crate::report::Diagnostic;
+use crate::report::Finding;
 
 impl Machine {
     pub(super) fn read_event(&mut self, buffer: &mut Buffer) -> Result<(), NeedsMore> {
@@ -157,9 +157,9 @@ impl Machine {
         Ok(())
     }
 
-    fn pass_damage(&mut self, buffer: &mut Buffer, damage: &Damage, diagnostic: Diagnostic) {
+    fn pass_damage(&mut self, buffer: &mut Buffer, damage: &Damage, finding: Finding) {
         if self.flushed_rest.take() != Some(buffer.offset()) {
-            self.report(diagnostic);
+            self.report(finding);
         }
         match &damage.cause {
             Cause::Spliced(splice) if self.mends => {

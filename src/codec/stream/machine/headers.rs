@@ -7,7 +7,7 @@ use crate::codec::recover::{self, Clock, Lookahead, OPENING, Resume};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
 use crate::io::words::counted;
-use crate::report::{Code, Diagnostic};
+use crate::report::{Code, Finding};
 
 impl Machine {
     pub(super) fn open(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
@@ -20,7 +20,7 @@ impl Machine {
                 self.state = State::Header(HeaderParser::default());
             }
             (None, _) if bytes.is_empty() => {
-                self.report(Diagnostic::new(Code::EMPTY_FILE, 0, "the input is empty"));
+                self.report(Finding::new(Code::EMPTY_FILE, 0, "the input is empty"));
                 self.state = State::Done;
             }
             (None, _) => {
@@ -47,9 +47,9 @@ impl Machine {
             Err(HeaderFault::Cut { needed }) if !buffer.is_complete() => Err(NeedsMore(needed)),
             Err(fault) => {
                 let (bytes, _) = buffer.window(FAR)?;
-                let diagnostic =
+                let finding =
                     recover::describe_header_fault(buffer.offset(), bytes, parser, &fault);
-                self.do_without_header(buffer, diagnostic)
+                self.do_without_header(buffer, finding)
             }
         }
     }
@@ -69,7 +69,7 @@ impl Machine {
     }
 
     /// Goes on with the spare header if that finds events, and else looks for the next header.
-    fn do_without_header(&mut self, buffer: &Buffer, fault: Diagnostic) -> Result<(), NeedsMore> {
+    fn do_without_header(&mut self, buffer: &Buffer, fault: Finding) -> Result<(), NeedsMore> {
         if let Some(spare) = self.spare_header.clone() {
             self.close_block(buffer.offset());
             let framing = Framing::new(&spare);
@@ -124,7 +124,7 @@ impl Machine {
         if std::mem::take(&mut self.owes_end) {
             let missing = self.block_end().map_or(0, |end| end.saturating_sub(offset));
             self.report(if offset == self.data_start {
-                Diagnostic::new(
+                Finding::new(
                     Code::HEADER_ONLY,
                     offset,
                     format!("{what} right after the header, before any event"),
@@ -134,9 +134,9 @@ impl Machine {
                     "{what} {} before the end of a block",
                     counted(missing, "byte")
                 );
-                Diagnostic::new(Code::MISSING_END, offset, message)
+                Finding::new(Code::MISSING_END, offset, message)
             } else {
-                Diagnostic::new(
+                Finding::new(
                     Code::MISSING_END,
                     offset,
                     format!("{what} before the log's end marker"),

@@ -14,7 +14,7 @@ use crate::codec::frame::{Frame, Framing, Header, HeaderParser};
 use crate::codec::recover::{Clock, Lookahead};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
-use crate::report::Diagnostic;
+use crate::report::Finding;
 
 /// The look-ahead, and room for the events that confirm one found at its very end.
 const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
@@ -24,7 +24,7 @@ const TRUST: u64 = 128;
 /// One decision, to be handed out as a record or an error.
 #[derive(Clone, Debug)]
 pub(super) enum Step {
-    Error(Diagnostic),
+    Error(Finding),
     Header {
         len: usize,
     },
@@ -64,7 +64,7 @@ enum State {
 struct Block {
     offset: u64,
     frame: Frame,
-    /// The marker's first bytes, for a diagnostic about its size.
+    /// The marker's first bytes, for a finding about its size.
     marker: Vec<u8>,
     size: u32,
     /// Where the marker says that the block ends, unless that has proved wrong.
@@ -155,11 +155,11 @@ impl Machine {
         }
     }
 
-    fn report(&mut self, diagnostic: Diagnostic) {
+    fn report(&mut self, finding: Finding) {
         if let Some(block) = &mut self.block {
             block.is_damaged = true;
         }
-        self.steps.push_back(Step::Error(diagnostic));
+        self.steps.push_back(Step::Error(finding));
     }
 
     fn look_ahead<'a>(&'a self, buffer: &'a Buffer) -> Result<Lookahead<'a>, NeedsMore> {

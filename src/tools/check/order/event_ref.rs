@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::codec::event::Kind;
 use crate::codec::frame::Event;
-use crate::report::{Code, Diagnostic, Findings};
+use crate::report::{Code, Finding, Findings};
 use crate::tools::harmless::figure;
 
 /// Enough of an event to point at it later.
@@ -46,12 +46,12 @@ impl EventRef {
         });
     }
 
-    /// Makes a diagnostic name this event, and the `earlier` one if there is any.
-    pub(super) fn describe(self, earlier: Option<EventRef>, diagnostic: Diagnostic) -> Diagnostic {
-        let mut diagnostic = diagnostic.in_event(self.kind().name());
+    /// Makes a finding name this event, and the `earlier` one if there is any.
+    pub(super) fn describe(self, earlier: Option<EventRef>, finding: Finding) -> Finding {
+        let mut finding = finding.in_event(self.kind().name());
         let note = earlier.map(|earlier| format!("it contradicts {earlier}"));
-        diagnostic.notes.extend(note);
-        diagnostic
+        finding.notes.extend(note);
+        finding
     }
 }
 
@@ -68,6 +68,6 @@ pub(super) fn report_incomplete(offset: u64, what: fmt::Arguments<'_>, findings:
     let code = Code::ORDERING_INCOMPLETE;
     if findings.get(code).is_none() {
         let message = format!("the ordering rules do not cover {what}");
-        findings.add(Diagnostic::new(code, offset, message));
+        findings.add(Finding::new(code, offset, message));
     }
 }

@@ -28,7 +28,7 @@ use crate::codec::event::{CapNo, Kind};
 use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::codec::stream::PlainEvents;
 use crate::io::limits;
-use crate::report::{Code, Finding, Findings};
+use crate::report::{Code, Findings};
 
 /// The ordering rules, over one log at a time.
 #[derive(Default)]
@@ -172,7 +172,7 @@ impl Order {
 
     #[cold]
     fn report_pending(&mut self, findings: &mut Findings) {
-        for Finding { first, .. } in std::mem::take(&mut self.pending).iter() {
+        for first in std::mem::take(&mut self.pending).iter() {
             if first.code != Code::ORDERING_INCOMPLETE || findings.get(first.code).is_none() {
                 findings.add_with(first.code, first.offset, |_| first.clone());
             }

@@ -200,9 +200,9 @@ mod tests {
         threads.finish(&(u64::MAX..=u64::MAX), &mut findings);
         let found = findings.get(Code::THREAD_ON_TWO_CAPABILITIES).unwrap();
         assert_eq!(
-            (found.count, &found.offsets[..]),
-            (3, &[31, 401, 90_011][..])
+            (found.count, found.offset, &found.later_offsets[..]),
+            (3, 31, &[401, 90_011][..])
         );
-        assert!(found.first.message.starts_with("thread 3 runs"));
+        assert!(found.message.starts_with("thread 3 runs"));
     }
 }

@@ -3,15 +3,19 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::code::Code;
+use super::code::{Code, Severity};
 use crate::io::limits;
 
-/// One fault at one place. People paste these into tickets, so no text from a log may go in.
+/// A fault in a file. If it occurs several times, this describes the first and counts the rest.
+// People paste these into tickets, so no text from a log may go in.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Diagnostic {
+pub struct Finding {
     pub(crate) code: Code,
     /// Where the record at fault starts.
     pub(crate) offset: u64,
+    pub(crate) count: u64,
+    /// The offsets of the next few occurrences.
+    pub(crate) later_offsets: Vec<u64>,
     pub(crate) message: String,
     pub(crate) event: Option<&'static str>,
     pub(crate) field: Option<&'static str>,
@@ -31,11 +35,38 @@ pub(crate) struct Excerpt {
     pub(crate) label: String,
 }
 
-impl Diagnostic {
+impl Finding {
+    /// The kind of fault.
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// How much it matters.
+    pub fn severity(&self) -> Severity {
+        self.code.severity()
+    }
+
+    /// Where the first record at fault starts.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// How often it occurs.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    /// The first occurrence in a sentence, which has none of the log's text.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
     pub(crate) fn new(code: Code, offset: u64, message: impl Into<String>) -> Self {
-        Diagnostic {
+        Finding {
             code,
             offset,
+            count: 1,
+            later_offsets: Vec::new(),
             message: message.into(),
             event: None,
             field: None,
@@ -56,7 +87,7 @@ impl Diagnostic {
         self
     }
 
-    /// Points at `marked`, a range within `bytes`, which start at the diagnostic's offset.
+    /// Points at `marked`, a range within `bytes`, which start at the finding's offset.
     pub(crate) fn marking(
         self,
         bytes: &[u8],

@@ -1,36 +1,8 @@
-//! Every limit on size, memory and look-ahead.
-//!
-//! `docs/limits.md` is made from this file. Each comment says what is limited, and then, after
-//! "Past it:", what happens.
+//! The limits of the commands.
 
-#[cfg(all(test, feature = "cli"))]
-mod page;
-
-const KIB: usize = 1024;
-const MIB: usize = 1024 * KIB;
+use super::units::{KIB, MIB};
 
 // Reading and writing
-
-/// A header. GHC's own take under 3 KiB.
-/// Past it: The error `oversized-header`.
-pub(crate) const HEADER_SIZE: usize = 4 * MIB;
-
-/// How far the parser looks beyond damage. GHC's blocks hold 2 MiB.
-/// Past it: The search moves on by that much. After damage in a live stream, output waits until
-/// that much more has come, or the log ends.
-pub(crate) const LOOK_AHEAD: usize = 4 * MIB;
-
-/// The events in a row that were written into the middle of another event.
-/// Past it: They count as ordinary damage, and the event around them is lost.
-pub(crate) const SPLICED_EVENTS: usize = 16;
-
-/// One record of undecodable bytes.
-/// Past it: The rest comes in further records.
-pub(crate) const UNDECODABLE_PIECE: usize = 64 * KIB;
-
-/// A block that the library's `Writer::new` keeps in memory until its size is known.
-/// Past it: An error. `Writer::seekable` and the commands have no such limit.
-pub(crate) const BUFFERED_BLOCK: usize = 32 * MIB;
 
 /// The window of a zstd file, which `zstd --long` can enlarge.
 /// Past it: The error `bad-compression`. Pipe the file through `zstd -d --long=31`.
@@ -58,10 +30,6 @@ pub(crate) const SORT_MEMORY: usize = 16 * MIB;
 /// The offsets that are kept for each diagnostic code.
 /// Past it: The rest are counted.
 pub(crate) const OFFSETS_PER_CODE: usize = 10;
-
-/// The bytes of the file that a diagnostic quotes.
-/// Past it: None is quoted, since they may be private text. `explain --at` shows them.
-pub(crate) const EXCERPT: usize = 4;
 
 /// The capabilities that the ordering rules follow.
 /// Past it: The note `ordering-incomplete`.
@@ -153,26 +121,6 @@ pub(crate) const STACKS_LISTED: usize = 10_000;
 /// A file in a `--table` folder.
 /// Past it: The file is refused.
 pub(crate) const TABLE_FILE: usize = 8 * MIB;
-
-/// A file that `pin --source` reads.
-/// Past it: The file is refused.
-pub(crate) const SOURCE_FILE: usize = 8 * MIB;
-
-/// The nesting of a C function's statements and expressions.
-/// Past it: The finding `not-understood`.
-pub(crate) const SOURCE_NESTING: usize = 100;
-
-/// The definitions that a constant or a type is followed through.
-/// Past it: Its value or width counts as unknown.
-pub(crate) const SOURCE_DEFINITIONS: usize = 8;
-
-/// The operators and operands in the value of a C variable or constant.
-/// Past it: The value counts as unknown.
-pub(crate) const SOURCE_EXPRESSION: usize = 1000;
-
-/// The statements and expressions that are run in following the C.
-/// Past it: The finding `not-understood`.
-pub(crate) const SOURCE_STEPS: usize = 4_000_000;
 
 /// The seconds that GHC may take to build the probe of `pin --ghc`, and the probe to run.
 /// Past it: It is stopped, and `pin` exits 2.

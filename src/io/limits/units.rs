@@ -1,0 +1,4 @@
+//! Sizes.
+
+pub(super) const KIB: usize = 1024;
+pub(super) const MIB: usize = 1024 * KIB;
