@@ -115,7 +115,7 @@ impl Parser {
     }
 
     /// Leaves every event to the machine, to show that the fast path makes no difference.
-    #[cfg(any(test, feature = "oracles"))]
+    #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
     pub(super) fn close_fast_path(&mut self) {
         self.has_fast_path = false;
     }

@@ -152,7 +152,7 @@ impl<R: Read> Reader<R> {
     }
 
     /// See [`Parser::close_fast_path`].
-    #[cfg(any(test, feature = "oracles"))]
+    #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
     pub(crate) fn without_fast_path(mut self) -> Self {
         self.parser.close_fast_path();
         self
