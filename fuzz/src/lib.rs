@@ -6,9 +6,10 @@ use ghc_evlog::oracle::Target;
 #[macro_export]
 macro_rules! target {
     ($name:ident) => {
-        const TARGET: ghc_evlog::oracle::Target = ghc_evlog::oracle::$name();
+        static TARGET: std::sync::LazyLock<&ghc_evlog::oracle::Target> =
+            std::sync::LazyLock::new(|| ghc_evlog::oracle::Target::named(stringify!($name)));
 
-        /// Raw bytes, which `cargo fuzz` prints in the oracle's words when they fail.
+        /// Raw bytes, which `cargo fuzz` prints with `Target::describe` when they fail.
         struct Input<'a>(&'a [u8]);
 
         impl<'a> libfuzzer_sys::arbitrary::Arbitrary<'a> for Input<'a> {
@@ -21,7 +22,7 @@ macro_rules! target {
 
         impl std::fmt::Debug for Input<'_> {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(&(TARGET.describe)(self.0))
+                f.write_str(&TARGET.describe(self.0))
             }
         }
 
@@ -38,7 +39,7 @@ macro_rules! target {
 pub fn supply_options(target: &Target) {
     let mut options = vec![format!("-max_len={}", target.max_len), "-timeout=20".into()];
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("dictionaries");
-    let dictionary = target.dictionary.map(|name| folder.join(name));
+    let dictionary = target.dictionary().map(|name| folder.join(name));
     options.extend(dictionary.map(|path| format!("-dict={}", path.display())));
 
     // For `.clusterfuzzlite/build.sh`.

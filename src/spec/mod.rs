@@ -5,6 +5,8 @@
 pub(crate) mod deep;
 #[cfg(feature = "generate")]
 pub mod generate;
+#[cfg(feature = "cli")]
+pub(crate) mod later;
 pub(crate) mod table;
 #[cfg(feature = "cli")]
 pub(crate) mod vector;

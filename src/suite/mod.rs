@@ -2,6 +2,7 @@
 //! the fuzz targets test this crate. It may import every other folder but `cli`.
 
 pub(crate) mod conform;
+mod fields;
 pub(crate) mod formats;
 #[cfg(any(test, feature = "oracles"))]
 pub mod oracle;

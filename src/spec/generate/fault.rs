@@ -293,7 +293,7 @@ impl Log {
     /// The bytes of this log that the fault makes a reader misread: events, a block marker, or all
     /// that follow a broken header or a cut. In file order, and never empty.
     #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
-    pub(crate) fn victims(&self, faulty: &FaultyLog) -> Vec<Range<usize>> {
+    pub(crate) fn damaged_by(&self, faulty: &FaultyLog) -> Vec<Range<usize>> {
         let at = faulty.offset;
         let is_hit = |event: &&Posted| {
             event.place.contains(&at) || self.declaration(event.layout) + DECLARED_SIZE == at

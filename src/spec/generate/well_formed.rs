@@ -4,6 +4,7 @@ use super::fault::{Fault, FaultyLog, LENGTH};
 use super::format::Format;
 use super::log::Log;
 use super::random::Random;
+use crate::spec::later::UNKNOWN;
 use crate::spec::table::encode::END_MARKER;
 use crate::spec::table::{BLOCK_MARKER, Layout, Row, Size, Table, WireType};
 
@@ -14,11 +15,11 @@ impl Log {
     /// As [`Log::with_fault`], but the result is never well formed.
     pub(crate) fn broken_by(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<FaultyLog> {
         let mut tries = (0..TRIES).map_while(|_| self.place(fault, random));
-        tries.find(|faulty| !self.survives(faulty))
+        tries.find(|faulty| !self.stays_well_formed(faulty))
     }
 
     /// Whether the result of a fault is itself a well-formed log.
-    pub(crate) fn survives(&self, faulty: &FaultyLog) -> bool {
+    pub(crate) fn stays_well_formed(&self, faulty: &FaultyLog) -> bool {
         let (bytes, at) = (faulty.as_bytes(), faulty.offset());
         let number = |at: usize| u16::from_be_bytes([bytes[at], bytes[at + 1]]);
         let redeclared = match faulty.fault {
@@ -96,7 +97,7 @@ impl Reading<'_> {
             }
         };
         let end = start + usize::from(size);
-        if layout.name == "UNKNOWN" {
+        if layout.name == UNKNOWN {
             return (end <= bytes.len()).then_some((layout, end));
         }
         let surplus = |row, end: usize| surplus(row, bytes.get(start..end)?);

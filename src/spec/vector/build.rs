@@ -4,10 +4,11 @@ use anyhow::{Context, Error, Result, bail};
 use serde_json::json;
 
 use super::sample::{self, Fill};
-use super::types::{Expected, ExpectedField, UNKNOWN, Vector, json_number};
+use super::types::{Expected, ExpectedField, Vector, json_number};
+use crate::spec::later::{UNKNOWN, unknown_event};
 use crate::spec::table::encode::{self, Block, END_MARKER, GLOBAL, Value};
 use crate::spec::table::{
-    BLOCK_MARKER, Buffer, Field, Layout, Meaning, Size, Status, Table, Variant, WireType, Writer,
+    BLOCK_MARKER, Buffer, Field, Layout, Size, Status, Table, Variant, Writer,
 };
 
 /// The capability of a block, where any will do. It is not 0, which a reader might assume.
@@ -97,22 +98,9 @@ impl<'t> Builder<'t> {
             (known.size, known.declared_size) = (size, size);
             return;
         }
-        let payload = Field {
-            name: "payload",
-            wire: WireType::Rest,
-            meaning: Meaning::Text,
-            c: "",
-        };
         self.layouts.push(Layout {
-            name: UNKNOWN,
-            tag,
-            size,
-            declared_size: size,
             description: "An event of a later runtime",
-            length_excess: 0,
-            functions: Vec::new(),
-            fields: vec![payload],
-            ..self.layouts[0].clone()
+            ..unknown_event(&self.layouts[0], tag, size)
         });
     }
 

@@ -130,11 +130,8 @@ fn edits(whole: &Vector, bytes: &[u8]) -> Result<Vec<Vector>> {
     let text = include_str!("../../../conformance/mercury-deep/vectors.toml");
     let edits = parse_versioned(text, FORMAT, |edits: &Edits| edits.format).map_err(Error::msg)?;
     let apply = |edit: Edit| {
-        let (name, at, old) = (
-            format!("edit/{}", edit.name),
-            edit.at,
-            hex::decode(edit.old)?,
-        );
+        let name = format!("edit/{}", edit.name);
+        let (at, old) = (edit.at, hex::decode(edit.old)?);
         let rest = bytes.get(at..).and_then(|rest| rest.strip_prefix(&old[..]));
         let rest = rest.with_context(|| format!("{name}: other bytes stand at {at:#x}"))?;
         let edited = [&bytes[..at], &hex::decode(edit.new)?, rest].concat();

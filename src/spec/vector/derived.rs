@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use super::build::{Builder, Draft, STEP};
 use super::sample::Fill;
 use super::types::{Validity, Vector};
+use crate::spec::later::takes_the_rest;
 use crate::spec::table::encode::{self, Value};
-use crate::spec::table::{BLOCK_MARKER, Family, Layout, Size, Status, Table, WireType, Writer};
+use crate::spec::table::{BLOCK_MARKER, Family, Layout, Size, Status, Table, Writer};
 
 /// A time that needs all of 64 bits, and that a double cannot hold.
 const LATE: u64 = 0x8102_0304_0506_0709;
@@ -194,8 +195,7 @@ impl<'t> Revision<'t> {
 
     /// The event with bytes after its fields, unless its last field would take them in.
     fn grown(&self) -> Result<Option<Vector>> {
-        let is_open = |wire| matches!(wire, WireType::Rest | WireType::RestBut4 | WireType::Cstrs);
-        if self.layout.fields.iter().any(|field| is_open(field.wire)) {
+        if takes_the_rest(&self.layout) {
             return Ok(None);
         }
         let mut draft = self.draft(Fill::Small);

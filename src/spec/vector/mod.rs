@@ -12,7 +12,7 @@ mod script;
 mod types;
 pub(crate) mod written;
 
-pub(crate) use self::types::{Expected, ExpectedField, Role, UNKNOWN, Validity, Vector};
+pub(crate) use self::types::{Expected, ExpectedField, Role, Validity, Vector};
 use crate::spec::table::Table;
 
 /// Every vector but those of the reported faults and of deep profiles.

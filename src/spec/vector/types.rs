@@ -1,14 +1,7 @@
 //! A vector, and the events that it is expected to hold.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
-use crate::spec::table::Writer;
 use crate::spec::table::encode::Value;
-
-/// The name of an event that the header declares and no table knows.
-pub(crate) const UNKNOWN: &str = "UNKNOWN";
+use crate::spec::table::{Writer, words};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vector {
@@ -55,39 +48,28 @@ impl Vector {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Validity {
-    #[default]
-    Valid,
-    Invalid,
-    /// Readers may reject it. Those that accept it must read it right.
-    Either,
-}
-
-impl fmt::Display for Validity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+words! {
+    #[derive(Default)]
+    Validity {
+        #[default]
+        Valid = "valid",
+        Invalid = "invalid",
+        /// Readers may reject it. Those that accept it must read it right.
+        Either = "either",
     }
 }
 
-/// What an implementation does with its standard input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Role {
-    Decoder,
-    Encoder,
-    Rewriter,
+words! {
+    /// What an implementation does with its standard input.
+    Role {
+        Decoder = "decoder",
+        Encoder = "encoder",
+        Rewriter = "rewriter",
+    }
 }
 
 impl Role {
     pub(crate) const ALL: [Role; 3] = [Role::Decoder, Role::Encoder, Role::Rewriter];
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
 }
 
 /// One event of a vector, as its writer meant it.

@@ -53,11 +53,8 @@ impl Report for Checks {
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         let width = self.0.iter().map(|part| part.name.len()).max().unwrap_or(0);
         for part in &self.0 {
-            let (word, name, scope) = (
-                ok_or_failed(part.failures.is_empty()),
-                part.name,
-                &part.scope,
-            );
+            let word = ok_or_failed(part.failures.is_empty());
+            let Part { name, scope, .. } = part;
             writeln!(out, "{word}  {EMPHASIS}{name:width$}{EMPHASIS:#}  {scope}")?;
             for failure in &part.failures {
                 writeln!(out, "        - {}", safe(failure))?;
@@ -106,14 +103,14 @@ fn layouts(table: &Table) -> Part {
 }
 
 fn witnesses(table: &Table) -> Part {
-    let verdict = witness::compare(table, &witness::builtin());
+    let compared = witness::compare(table, &witness::builtin());
     Part {
         name: "witnesses",
         scope: format!(
             "the table against {} observations of {} real writers",
-            verdict.observations, verdict.writers
+            compared.observations, compared.writers
         ),
-        failures: verdict.disagreements,
+        failures: compared.disagreements,
     }
 }
 

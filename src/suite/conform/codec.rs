@@ -11,6 +11,7 @@ use crate::codec::stream::{self, Reader};
 use crate::spec::table::encode::{self, Block, Log, Value};
 use crate::spec::table::{BLOCK_MARKER, Layout, Status, Table, Writer};
 use crate::spec::vector::sample::{self, Fill};
+use crate::suite::fields;
 
 const BLOCK: Block = Block {
     cap: 0x0102,
@@ -197,15 +198,7 @@ fn compare_event(layout: &Layout<'_>, values: &[Value], event: &Event<'_>) -> Re
         (event.name(), event.time().0) == (name, TIME),
         "the codec misreads the tag or time of {name}"
     );
-    let mut typed = BTreeMap::new();
-    if let Some(cap) = event.cap().filter(|_| event.layout().leading_cap) {
-        typed.insert("cap", Value::Number(cap.0.into()));
-    }
-    event.payload().visit(event.dialect, |field, value| {
-        drop(typed.insert(field, owned(value)))
-    });
-    let untyped = BTreeMap::from_iter(event.fields().map(|(field, value)| (field, owned(value))));
-    for mut read in [untyped, typed] {
+    for mut read in [fields::untyped(event), fields::typed(event)].map(BTreeMap::from_iter) {
         for (field, value) in layout.fields.iter().zip(values) {
             let (field, read) = (field.name, read.remove(field.name));
             ensure!(
@@ -218,17 +211,6 @@ fn compare_event(layout: &Layout<'_>, values: &[Value], event: &Event<'_>) -> Re
         }
     }
     Ok(())
-}
-
-fn owned(value: event::Value<'_>) -> Value {
-    match value {
-        event::Value::Integer(number) => Value::Number(number),
-        event::Value::Text(text) => Value::Text(text.as_bytes().into()),
-        event::Value::Texts(texts) => {
-            Value::Texts(texts.iter().map(|text| text.as_bytes().into()).collect())
-        }
-        event::Value::Stack(stack) => Value::Stack(stack.iter().map(|id| id.0).collect()),
-    }
 }
 
 /// The layouts and optional fields that the codec has, and no writer of the table.

@@ -111,12 +111,8 @@ impl KnownFailures {
         let mut new: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for trial in trials.iter() {
             if let (Status::Failed, Some(failure)) = (trial.status, &trial.failure) {
-                let kind = (
-                    trial.role,
-                    gist(&failure.message),
-                    failure.code,
-                    &failure.field,
-                );
+                let gist = gist(&failure.message);
+                let kind = (trial.role, gist, failure.code, &failure.field);
                 new.entry(kind).or_default().push(&trial.vector);
             }
         }

@@ -1,16 +1,17 @@
 //! What must be true of any bytes at all.
 
-use std::fmt::Write as _;
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
+use std::iter;
 
+use super::support::{assert_safe_for_a_terminal, assert_same_bytes};
 use super::transcript::{Item, Transcript};
 use crate::codec::event::{Stack, Text, Texts, Value};
 use crate::codec::frame::{Event, Record};
 use crate::codec::stream::{Reader, Writer};
-use crate::io::escape::is_unsafe;
 use crate::report::Severity;
 use crate::report::forms::Report;
 use crate::spec::generate::Random;
+use crate::suite::fields;
 use crate::tools::check::print::CheckedFile;
 use crate::tools::check::{check, check_records};
 use crate::tools::show::{Filter, Order, show};
@@ -24,7 +25,7 @@ pub(super) fn decode(log: &[u8]) {
     assert_bounded_memory(log);
     assert_lossless(log);
     let read = Transcript::of(log);
-    assert_nothing_is_silent(&read);
+    assert_damage_is_reported(&read);
     assert_shown_safely(log, &read);
 }
 
@@ -39,35 +40,25 @@ pub(super) fn chunked(log: &[u8]) {
 
 /// A read that fails after `log` gives the events of a log that ends there, and the failure.
 fn a_failed_read_loses_no_event(log: &[u8]) {
-    struct Failing;
-
-    impl Read for Failing {
-        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-            Err(io::ErrorKind::ConnectionReset.into())
-        }
-    }
-
-    let (mut reader, mut starts, mut failures) = (Reader::new(log.chain(Failing)), Vec::new(), 0);
+    let reads = iter::once(Ok(log)).chain(iter::repeat(Err(ErrorKind::ConnectionReset)));
+    let mut reader = Reader::new(Scripted { reads, unread: &[] });
+    let (mut starts, mut failures) = (Vec::new(), 0);
     while let Err(error) = reader.for_each_event(|event| starts.push(event.offset() as usize)) {
-        failures += u32::from(io::Error::from(error).kind() == io::ErrorKind::ConnectionReset);
+        failures += u32::from(io::Error::from(error).kind() == ErrorKind::ConnectionReset);
     }
     assert_eq!(failures, 1);
-    assert!(
-        Transcript::of(log)
-            .events()
-            .map(|event| event.place.start)
-            .eq(starts)
-    );
+    let whole = Transcript::of(log);
+    assert!(whole.events().map(|event| event.place.start).eq(starts));
 }
 
-/// With no fast path through the parser, there is no short cut through the ordering rules.
+/// Turning off the parser's fast path also turns off the short cuts of the ordering rules.
 pub(super) fn is_checked_alike_without_short_cuts(log: &[u8]) {
     let slowly = check_records(Reader::new(log).without_fast_path()).unwrap();
     assert_eq!(check(log).unwrap(), slowly);
 }
 
-/// The parser and the reader say the same, whether `log` comes whole and takes no fast path, or in
-/// chunks of these sizes over and over. Not all sizes are 0.
+/// The parser and the reader, given `log` in chunks of these sizes over and over, agree with a
+/// reader that has it whole and takes no fast path. Not all sizes may be 0.
 pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
     let chunks = || {
         let mut rest = log;
@@ -77,7 +68,15 @@ pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
     };
     let whole = Transcript::of_reader(Reader::new(log).without_fast_path());
     let parsed = Transcript::of_chunks(chunks());
-    let read = Transcript::of_reader(Reader::new(Trickle(chunks(), &[], false)));
+    // An empty chunk stands for a read that has to be tried again.
+    let mut again = [ErrorKind::Interrupted, ErrorKind::WouldBlock]
+        .into_iter()
+        .cycle();
+    let reads = chunks().map(|chunk| match chunk {
+        [] => Err(again.next().unwrap()),
+        _ => Ok(chunk),
+    });
+    let read = Transcript::of_reader(Reader::new(Scripted { reads, unread: &[] }));
     for Transcript(items) in [parsed, read] {
         for index in 0..items.len().max(whole.0.len()) {
             assert_eq!(items.get(index), whole.0.get(index), "chunks of {sizes:?}");
@@ -85,23 +84,20 @@ pub(super) fn same_in_chunks(log: &[u8], sizes: &[usize]) {
     }
 }
 
-/// Reads no more than one chunk at a time. An empty chunk is a read that has to be tried again.
-struct Trickle<'a, Chunks>(Chunks, &'a [u8], bool);
+/// A source that gives these chunks and errors, at most one for each read.
+struct Scripted<'a, Reads> {
+    reads: Reads,
+    unread: &'a [u8],
+}
 
-impl<'a, Chunks: Iterator<Item = &'a [u8]>> Read for Trickle<'a, Chunks> {
+impl<'a, Reads: Iterator<Item = Result<&'a [u8], ErrorKind>>> Read for Scripted<'a, Reads> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.1.is_empty() {
-            self.1 = match self.0.next() {
-                Some([]) => {
-                    self.2 ^= true;
-                    return Err([io::ErrorKind::WouldBlock, io::ErrorKind::Interrupted]
-                        [usize::from(self.2)]
-                    .into());
-                }
-                chunk => chunk.unwrap_or_default(),
-            };
+        while self.unread.is_empty()
+            && let Some(next) = self.reads.next()
+        {
+            self.unread = next?;
         }
-        self.1.read(buffer)
+        self.unread.read(buffer)
     }
 }
 
@@ -114,7 +110,7 @@ fn assert_bounded_memory(log: &[u8]) {
     assert!(used <= allowed, "{used} bytes were allocated");
 }
 
-/// The records give back the bytes, and each says truly where it is.
+/// The records give back the bytes, and each has its true offset.
 pub(super) fn assert_lossless(log: &[u8]) {
     let (mut reader, mut writer) = (Reader::new(log), Writer::new(Vec::new()));
     while let Some(next) = reader.next_record().transpose() {
@@ -140,26 +136,16 @@ pub(super) fn assert_lossless(log: &[u8]) {
     assert_same_bytes(&writer.finish().unwrap(), log);
 }
 
-pub(super) fn assert_same_bytes(found: &[u8], wanted: &[u8]) {
-    if found != wanted {
-        let at = found.iter().zip(wanted).take_while(|(a, b)| a == b).count();
-        let from = |bytes: &[u8]| hex::encode(&bytes[at..bytes.len().min(at + 24)]);
-        let (found, wanted) = (from(found), from(wanted));
-        panic!("at offset {at}, {found:?} was written in place of {wanted:?}");
-    }
-}
-
 /// Skipped bytes, a wrong block size and a missing end marker each come with an error.
-fn assert_nothing_is_silent(read: &Transcript) {
+fn assert_damage_is_reported(read: &Transcript) {
     let (mut has_error, mut follows_error, mut has_ended) = (false, false, false);
     for item in &read.0 {
         match item {
             Item::Error(_) => (has_error, follows_error) = (true, true),
             Item::End(_) => has_ended = true,
-            Item::BlockEnd { size_error: 0, .. } => {}
-            Item::BlockEnd { .. } => assert!(has_error, "{item:?}"),
-            Item::Undecodable { .. } => assert!(follows_error, "{item:?}"),
-            Item::Header(_) | Item::BlockStart { .. } => has_ended = false,
+            Item::BlockEnd(end) => assert!(has_error || end.size_error == 0, "{item:?}"),
+            Item::Undecodable(..) => assert!(follows_error, "{item:?}"),
+            Item::Header(_) | Item::BlockStart(..) => has_ended = false,
             Item::Event(_) => (follows_error, has_ended) = (false, false),
         }
     }
@@ -168,16 +154,16 @@ fn assert_nothing_is_silent(read: &Transcript) {
 
 /// Every field is visited and rendered, and no text from the log can control a terminal.
 fn assert_shown_safely(log: &[u8], read: &Transcript) {
-    let mut text = String::new();
     let mut reader = Reader::new(log);
     while let Some(next) = reader.next_record().transpose() {
-        if let Ok(Record::Event(event)) = next {
-            assert_type_holds_fields(&event);
-            write!(text, "{event:?}")
-        } else {
-            next.map_or_else(|error| write!(text, "{error}"), |_| Ok(()))
+        match next {
+            Ok(Record::Event(event)) => {
+                assert_type_holds_fields(&event);
+                assert_safe_for_a_terminal(&format!("{event:?}"));
+            }
+            Ok(_) => {}
+            Err(error) => assert_safe_for_a_terminal(&error.to_string()),
         }
-        .unwrap();
     }
 
     let everything = Filter {
@@ -189,36 +175,28 @@ fn assert_shown_safely(log: &[u8], read: &Transcript) {
     show(log, &everything, Order::Time, &mut shown).unwrap();
     let shown = String::from_utf8(shown).unwrap();
     assert_eq!(shown.lines().count(), read.events().count());
+    assert_safe_for_a_terminal(&shown);
 
     let checked = &check(log).unwrap();
     assert!(checked.has_errors() || read.errors().next().is_none());
-    let (path, denied) = ("-".as_ref(), Severity::Error);
     let report = CheckedFile {
-        path,
+        path: "-".as_ref(),
         checked,
-        denied,
-    }
-    .text();
-    let report = anstream::adapter::strip_str(&report).to_string();
-    for text in [text, shown, report] {
-        let found = text.chars().find(|&c| is_unsafe(c) && c != '\n');
-        assert_eq!(found, None, "in {text:?}");
-    }
+        denied: Severity::Error,
+    };
+    assert_safe_for_a_terminal(&anstream::adapter::strip_str(&report.text()).to_string());
 }
 
 /// The typed event has the values of the untyped fields, so that no bit is lost in a type.
 fn assert_type_holds_fields(event: &Event<'_>) {
-    let mut typed = Vec::new();
-    let visit = |name, value| typed.push((name, value));
-    event.payload().visit(event.dialect, visit);
-    let mut fields: Vec<_> = (event.fields().skip(event.layout().leading_cap.into())).collect();
-    for list in [&mut typed, &mut fields] {
-        list.sort_by_key(|&(name, _)| name);
+    let [typed, untyped] = [fields::typed(event), fields::untyped(event)].map(|mut fields| {
+        fields.sort_by_key(|&(name, _)| name);
+        fields
+    });
+    assert_eq!(typed, untyped, "{event:?}");
+    for (_, value) in event.fields() {
+        assert_can_be_made(value);
     }
-    assert_eq!(typed, fields, "{event:?}");
-    fields
-        .into_iter()
-        .for_each(|(_, value)| assert_can_be_made(value));
 }
 
 /// A user can make an equal value of what a field holds.
@@ -237,10 +215,8 @@ fn assert_can_be_made(value: Value<'_>) {
         }
         Value::Stack(stack) => {
             let frames: Vec<_> = stack.iter().map(|id| id.0.to_be_bytes()).collect();
-            assert_eq!(
-                (Stack::new(&frames), frames.is_empty()),
-                (stack, stack.is_empty())
-            );
+            assert_eq!(Stack::new(&frames), stack);
+            assert_eq!(frames.is_empty(), stack.is_empty());
         }
     }
 }

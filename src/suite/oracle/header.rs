@@ -1,4 +1,4 @@
-//! The header parser, against a second reading of the grammar.
+//! Compares the header parser with a second, plainer one.
 
 use super::any_bytes::{assert_lossless, same_in_chunks};
 use super::transcript::{Item, Transcript};
@@ -9,7 +9,7 @@ pub(super) fn check(input: &[u8]) {
     match (by_the_grammar(input), read.0.first()) {
         (Some(wanted), Some(Item::Header(found))) => assert_eq!(*found, wanted),
         // A restarted log may have a block marker first.
-        (None, Some(Item::Error(_) | Item::BlockStart { .. })) => {}
+        (None, Some(Item::Error(_) | Item::BlockStart(..))) => {}
         (wanted, found) => panic!("wanted {wanted:?}, but found {found:?}"),
     }
     assert_lossless(input);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arbitrary::Unstructured;
 use quickcheck::{Gen, QuickCheck, Testable};
 
-use super::decoy::took_a_decoy;
+use super::ambiguity::{record_starts, took_a_false_record};
 use super::transcript::{Seen, Transcript};
 use super::{any_bytes, payload_length, retimed, roundtrip, text_form};
 use crate::codec::frame::END;
@@ -64,9 +64,9 @@ fn a_cut_gives_a_prefix_and_says_so() {
         let cut = log.bytes.len() - 1 - usize::from(lost) % reach;
         let read = Transcript::of(&log.bytes[..cut]);
 
-        let whole = log.events.iter().filter(|event| event.place.end <= cut);
-        if !took_a_decoy(&log, |at| at, &read) {
-            read.assert_events(0..cut, whole.map(|event| Seen::expected(&log, event)));
+        let whole = Seen::expected(&log).filter(|event| event.place.end <= cut);
+        if !took_a_false_record(&log, &record_starts(&log), &read) {
+            read.assert_events(0..cut, whole);
         }
         let codes: Vec<_> = read.errors().map(|error| error.code).collect();
         let says_so = match cut.checked_sub(log.format.header_len()) {
@@ -83,8 +83,7 @@ fn a_cut_gives_a_prefix_and_says_so() {
 }
 
 fn is_read_exactly_with(change: fn(&Format, &mut Random<'_, '_>) -> Arc<Format>, choices: &[u8]) {
-    let mut choices = Unstructured::new(choices);
-    let random = &mut Random::Bytes(&mut choices);
+    let random = &mut Random::Bytes(&mut Unstructured::new(choices));
     let format = change(&Format::any(random), random);
     // Enough events for every kind to come up.
     roundtrip::is_read_exactly(&Log::of_length(format, 90, random));

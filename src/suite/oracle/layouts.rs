@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::any_bytes::assert_same_bytes;
+use super::support::assert_same_bytes;
 use super::transcript::Transcript;
 use super::{roundtrip, text_form};
 use crate::codec::frame::Record;

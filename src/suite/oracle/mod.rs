@@ -3,9 +3,8 @@
 //! A new target takes an entry in the list below, a file in `fuzz/fuzz_targets/`, its lines in
 //! `fuzz/Cargo.toml` and seeds in `fuzz/corpus/NAME/`. A test says which of them is missing.
 
+mod ambiguity;
 mod any_bytes;
-mod decoy;
-mod describe;
 mod header;
 #[cfg(test)]
 mod laws;
@@ -25,158 +24,105 @@ mod secret;
 mod secret_log;
 #[cfg(test)]
 mod short_cuts;
+mod support;
 mod text_form;
 mod transcript;
 
-use self::describe::{hex_dump, text};
+use self::Input::{Choices, DeepJsonl, DeepProfile, Jsonl, Log, Report};
+use self::support::{escaped_lines, hex_dump};
 use crate::mercury::oracle as deep;
 
 /// One fuzz target.
 pub struct Target {
     /// As `cargo fuzz run` takes it.
-    pub name: &'static str,
-    /// Panics if the code under test gets this input wrong.
-    pub check: fn(&[u8]),
-    /// Puts an input in words, for the report of a failure.
-    pub describe: fn(&[u8]) -> String,
+    name: &'static str,
     /// The longest input worth trying.
     pub max_len: usize,
+    /// Panics if the code under test gets this input wrong.
+    pub check: fn(&[u8]),
+    input: Input,
+}
+
+/// What a target takes its input for.
+enum Input {
+    /// The choices of a generator. The function shows what they make.
+    Choices(fn(&[u8]) -> String),
+    Log,
+    Jsonl,
+    /// A text file that `crosscheck` reads.
+    Report,
+    DeepProfile,
+    DeepJsonl,
+}
+
+/// `docs/fuzzing.md` says what each asserts.
+const ALL: &[Target] = &[
+    Target::new(
+        "payload_length",
+        1024,
+        payload_length::check,
+        Choices(payload_length::describe),
+    ),
+    Target::new(
+        "roundtrip",
+        1024,
+        roundtrip::check,
+        Choices(roundtrip::describe),
+    ),
+    Target::new("retimed", 1024, retimed::check, Choices(retimed::describe)),
+    Target::new("secret", 64, secret::check, Choices(secret::describe)),
+    Target::new("decode", 8192, any_bytes::decode, Log),
+    Target::new("chunked", 4096, any_bytes::chunked, Log),
+    Target::new("header", 1024, header::check, Log),
+    Target::new("repair", 4096, repair::check, Log),
+    Target::new("jsonl", 4096, text_form::check, Jsonl),
+    Target::new(
+        "deep_length",
+        1024,
+        deep::one_fault,
+        Choices(deep::describe_fault),
+    ),
+    Target::new("deep_decode", 2048, deep::any_bytes, DeepProfile),
+    Target::new("deep_jsonl", 4096, deep::any_text, DeepJsonl),
+    Target::new("stats", 4096, reports::stats, Report),
+    Target::new("prof_text", 4096, reports::prof_text, Report),
+    Target::new("prof_json", 4096, reports::prof_json, Report),
+    Target::new("heap_profile", 4096, reports::heap_profile, Report),
+    Target::new("call_tree", 8192, reports::call_tree, Log),
+];
+
+impl Target {
+    const fn new(name: &'static str, max_len: usize, check: fn(&[u8]), input: Input) -> Target {
+        Target {
+            name,
+            max_len,
+            check,
+            input,
+        }
+    }
+
+    /// The target of this name. Panics if there is none.
+    pub fn named(name: &str) -> &'static Target {
+        let found = ALL.iter().find(|target| target.name == name);
+        found.expect("the target is listed in src/suite/oracle/mod.rs")
+    }
+
+    /// Shows an input to a person, for the report of a failure.
+    pub fn describe(&self, input: &[u8]) -> String {
+        match self.input {
+            Choices(describe) => describe(input),
+            Log | DeepProfile => hex_dump(input),
+            Jsonl | Report | DeepJsonl => escaped_lines(input),
+        }
+    }
+
     /// A file in `fuzz/dictionaries/`.
-    pub dictionary: Option<&'static str>,
-}
-
-macro_rules! targets {
-    ($(#[doc = $doc:literal] $name:ident { $($fields:tt)* })*) => {
-        $(
-            #[doc = $doc]
-            pub const fn $name() -> Target {
-                Target { name: stringify!($name), $($fields)* }
-            }
-        )*
-
-        #[cfg(test)]
-        const ALL: &[Target] = &[$($name()),*];
-    };
-}
-
-targets! {
-    /// A valid log with one length fault.
-    payload_length {
-        check: payload_length::check,
-        describe: payload_length::describe,
-        max_len: 1024,
-        dictionary: None,
-    }
-    /// A valid log, perhaps of a newer writer, is read and written again.
-    roundtrip {
-        check: roundtrip::check,
-        describe: roundtrip::describe,
-        max_len: 1024,
-        dictionary: None,
-    }
-    /// A valid log with any times, and with payloads that look like events, has the same framing.
-    retimed {
-        check: retimed::check,
-        describe: retimed::describe,
-        max_len: 1024,
-        dictionary: None,
-    }
-    /// Any bytes are read, shown, checked and written again.
-    decode {
-        check: any_bytes::decode,
-        describe: hex_dump,
-        max_len: 8192,
-        dictionary: Some("eventlog.dict"),
-    }
-    /// Any bytes give the same result in any chunks.
-    chunked {
-        check: any_bytes::chunked,
-        describe: hex_dump,
-        max_len: 4096,
-        dictionary: Some("eventlog.dict"),
-    }
-    /// Any bytes are a header for the parser exactly if they are one by the grammar.
-    header {
-        check: header::check,
-        describe: hex_dump,
-        max_len: 1024,
-        dictionary: Some("eventlog.dict"),
-    }
-    /// Any bytes go to JSON Lines and back, and any text is encoded or refused.
-    jsonl {
-        check: text_form::check,
-        describe: text,
-        max_len: 4096,
-        dictionary: Some("jsonl.dict"),
-    }
-    /// Any bytes are refused, or repaired to a log with no errors that a second repair leaves alone.
-    repair {
-        check: repair::check,
-        describe: hex_dump,
-        max_len: 4096,
-        dictionary: Some("eventlog.dict"),
-    }
-    /// A log with a marked secret is damaged, and then redacted, checked and repaired.
-    secret {
-        check: secret::check,
-        describe: secret::describe,
-        max_len: 64,
-        dictionary: None,
-    }
-    /// A valid deep profile with one wrong number, length or table size, or a cut.
-    deep_length {
-        check: deep::one_fault,
-        describe: deep::describe_fault,
-        max_len: 1024,
-        dictionary: None,
-    }
-    /// Any bytes are checked, shown, explained, decoded and encoded as a deep profile.
-    deep_decode {
-        check: deep::any_bytes,
-        describe: hex_dump,
-        max_len: 2048,
-        dictionary: None,
-    }
-    /// Any text is encoded as a deep profile that can be read, or refused.
-    deep_jsonl {
-        check: deep::any_text,
-        describe: text,
-        max_len: 4096,
-        dictionary: None,
-    }
-    /// Any text as a report of `+RTS -s` gives the same result however it is saved.
-    stats {
-        check: reports::stats,
-        describe: text,
-        max_len: 4096,
-        dictionary: Some("reports.dict"),
-    }
-    /// Any text as a text profile gives the same result however it is saved.
-    prof_text {
-        check: reports::prof_text,
-        describe: text,
-        max_len: 4096,
-        dictionary: Some("reports.dict"),
-    }
-    /// Any text as a JSON profile gives the same result however it is saved.
-    prof_json {
-        check: reports::prof_json,
-        describe: text,
-        max_len: 4096,
-        dictionary: Some("reports.dict"),
-    }
-    /// Any text as a `.hp` gives the same result however it is saved.
-    heap_profile {
-        check: reports::heap_profile,
-        describe: text,
-        max_len: 4096,
-        dictionary: Some("reports.dict"),
-    }
-    /// Any bytes as a log give a call tree that holds each of their ticks once.
-    call_tree {
-        check: reports::call_tree,
-        describe: hex_dump,
-        max_len: 8192,
-        dictionary: Some("eventlog.dict"),
+    pub fn dictionary(&self) -> Option<&'static str> {
+        match self.input {
+            Log => Some("eventlog.dict"),
+            Jsonl => Some("jsonl.dict"),
+            Report => Some("reports.dict"),
+            Choices(_) | DeepProfile | DeepJsonl => None,
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The framing code on single cases that the table provides.
+//! Tests of the framing code on single cases, most of them built from the table.
 
 use super::transcript::{Item, Transcript};
 use crate::codec::dialect::{Dialect, Rule};
@@ -78,7 +78,7 @@ fn a_restarted_log_is_read_past_its_stray_marker() {
     let read = Transcript::of(&log.unwrap().finish().unwrap());
     assert!(matches!(
         read.0[..2],
-        [Item::BlockStart { .. }, Item::Header(_)]
+        [Item::BlockStart(..), Item::Header(_)]
     ));
     assert_eq!(read.errors().count(), 0);
 }

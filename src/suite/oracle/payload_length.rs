@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use arbitrary::Unstructured;
 
-use super::decoy::{
-    has_unbounded_pause, is_amid_marker, record_starts, spells_a_header, took_a_decoy,
-};
+use super::ambiguity;
+use super::any_bytes::assert_lossless;
 use super::transcript::{Item, Seen, Transcript};
 use crate::codec::frame::Framing;
 use crate::spec::generate::{Fault, FaultyLog, Log};
@@ -30,17 +29,14 @@ pub(super) fn describe(input: &[u8]) -> String {
     }
 }
 
-pub(super) fn check(input: &[u8]) {
-    if let (log, Some(faulty)) = case(input) {
-        one_fault(&log, &faulty);
-    }
-}
-
 /// The fault is reported, and events before it and in untouched blocks come out exactly.
-fn one_fault(log: &Log, faulty: &FaultyLog) {
+pub(super) fn check(input: &[u8]) {
+    let (log, Some(faulty)) = &case(input) else {
+        return;
+    };
     let read = Transcript::of(&faulty.bytes);
-    super::any_bytes::assert_lossless(&faulty.bytes);
-    // A wrong declared size can be the very one that tells another writer's header.
+    assert_lossless(&faulty.bytes);
+    // A wrong declared size can make the header look like that of another writer.
     let dialect = |read: &Transcript| match read.0.first() {
         Some(Item::Header(header)) => Some(Framing::new(header).dialect()),
         _ => None,
@@ -52,56 +48,50 @@ fn one_fault(log: &Log, faulty: &FaultyLog) {
         return;
     }
 
-    let is_broken = !log.survives(faulty);
-    assert!(
-        !is_broken || read.errors().next().is_some(),
-        "the fault is not reported"
-    );
+    let is_broken = !log.stays_well_formed(faulty);
+    let is_reported = read.errors().next().is_some();
+    assert!(is_reported || !is_broken, "the fault is not reported");
 
     let growth = faulty.bytes.len().saturating_sub(log.bytes.len());
-    let victims = log.victims(faulty);
-    let first_victim = victims[0].start;
-    let moved = |at: usize| if at > first_victim { at + growth } else { at };
-    if took_a_decoy(log, moved, &read) || has_unbounded_pause(log) || spells_a_header(log) {
+    let damaged = log.damaged_by(faulty);
+    let first = damaged[0].start;
+    let moved = |at: usize| if at > first { at + growth } else { at };
+    let starts = Vec::from_iter(ambiguity::record_starts(log).into_iter().map(moved));
+    if ambiguity::took_a_false_record(log, &starts, &read)
+        || ambiguity::has_unbounded_pause(log)
+        || ambiguity::spells_a_header(log)
+    {
         return;
     }
     let assert_intact = |span: &Range<usize>, shift: usize| {
-        let moved = |place: &Range<usize>| place.start + shift..place.end + shift;
-        let within = (log.events.iter()).filter(|event| span.contains(&event.place.start));
+        let shifted = |place: &Range<usize>| place.start + shift..place.end + shift;
+        let within = Seen::expected(log).filter(|event| span.contains(&event.place.start));
         let wanted = within.map(|event| Seen {
-            place: moved(&event.place),
-            ..Seen::expected(log, event)
+            place: shifted(&event.place),
+            ..event
         });
-        read.assert_events(moved(span), wanted);
+        read.assert_events(shifted(span), wanted);
     };
-    let straddles = |event: &&Range<usize>| event.contains(&first_victim);
-    let cut_event = log.events.iter().map(|event| &event.place).find(straddles);
-    assert_intact(&(0..cut_event.map_or(first_victim, |cut| cut.start)), 0);
+    let cut = log.events.iter().find(|it| it.place.contains(&first));
+    assert_intact(&(0..cut.map_or(first, |cut| cut.place.start)), 0);
 
     // A false length can lead, at once or by more lengths, exactly to a later record. What it
     // covers then frames as events.
-    let starts = record_starts(log, moved);
-    let is_victim = |start: usize| victims.iter().any(|victim| moved(victim.start) == start);
-    let (mut covering, mut chain) = (Vec::new(), None::<Range<usize>>);
+    let is_damaged = |start: usize| damaged.iter().any(|span| moved(span.start) == start);
+    let is_start = |at| starts.contains(&at) || ambiguity::is_amid_marker(log, moved, at);
+    let (mut covered, mut chain) = (Vec::new(), None::<Range<usize>>);
     for Seen { place, .. } in read.events() {
         chain = match chain {
             Some(chain) if chain.end == place.start => Some(chain.start..place.end),
-            _ => is_victim(place.start).then(|| place.clone()),
+            _ => is_damaged(place.start).then(|| place.clone()),
         };
-        let has_arrived = starts.contains(&place.end) || is_amid_marker(log, moved, place.end);
-        covering.extend(chain.take_if(|_| has_arrived));
+        covered.extend(chain.take_if(|_| is_start(place.end)));
     }
 
-    let is_untouched = |block: &&Range<usize>| {
-        victims
-            .iter()
-            .all(|victim| victim.end <= block.start || block.end <= victim.start)
-    };
-    for block in log.blocks.iter().filter(is_untouched) {
-        let is_covered = covering
-            .iter()
-            .any(|place| place.contains(&moved(block.start)));
-        if block.start > first_victim && is_broken && !is_covered {
+    for block in log.blocks.iter().filter(|block| block.start > first) {
+        let overlaps = |span: &Range<usize>| span.start < block.end && block.start < span.end;
+        let covers = |span: &Range<usize>| span.contains(&moved(block.start));
+        if is_broken && !damaged.iter().any(overlaps) && !covered.iter().any(covers) {
             assert_intact(block, growth);
         }
     }

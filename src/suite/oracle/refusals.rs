@@ -3,7 +3,7 @@
 use std::error::Error as _;
 use std::io::{self, Cursor, Write};
 
-use super::any_bytes::assert_same_bytes;
+use super::support::assert_same_bytes;
 use crate::codec::event::{
     ByteCount, CapNo, CreateThread, HeapProfSampleString, Kind, Nanos, Payload, Text, ThreadId,
     UserMsg,
@@ -11,66 +11,58 @@ use crate::codec::event::{
 use crate::codec::frame::Record;
 use crate::codec::stream::{Reader, WriteError, Writer};
 
-/// Copies a sound log, and before each of its structural records asks for what cannot be.
+/// Copies a sound log, and around each header and block asks the writer for what it must refuse.
 pub(super) fn leave_no_trace(log: &[u8]) {
     let (mut reader, mut writer) = (Reader::new(log), Writer::seekable(Cursor::new(Vec::new())));
     let mut cap = None;
     while let Some(record) = reader.next_record().unwrap() {
-        match record {
+        let refusal_of_a_repeat = match record {
             Record::Header(_) => {
-                assert_refused(post(&mut writer, None, CreateThread::default()), "header")
+                assert_refused(post(&mut writer, None, CreateThread::default()), "header");
+                None
             }
-            Record::BlockEnd(_) => refuses_misfits(&mut writer, cap),
-            _ => {}
-        }
-        writer.write_record(&record).unwrap();
-        match record {
             Record::BlockStart(start) => {
                 cap = start.cap();
-                assert_refused(
-                    writer.write_record(&record),
-                    "before the last one has ended",
-                );
+                Some("before the last one has ended")
             }
-            Record::BlockEnd(_) => assert_refused(writer.write_record(&record), "has not started"),
-            _ => {}
+            Record::BlockEnd(_) => {
+                refuses_bad_events(&mut writer, cap);
+                Some("has not started")
+            }
+            _ => None,
+        };
+        writer.write_record(&record).unwrap();
+        if let Some(words) = refusal_of_a_repeat {
+            assert_refused(writer.write_record(&record), words);
         }
         writer.flush().unwrap();
     }
     assert_same_bytes(writer.finish().unwrap().get_ref(), log);
 }
 
-/// Within a block of `cap`.
-fn refuses_misfits(writer: &mut Writer<impl Write>, cap: Option<CapNo>) {
+/// The writer has a block of `cap` open.
+fn refuses_bad_events(writer: &mut Writer<impl Write>, cap: Option<CapNo>) {
     // The events of 2009 lack a capability here, and are refused for that first.
     if writer.tag_of(Kind::UserMsg).is_err() {
         return;
     }
-    let elsewhere = Some(CapNo(1 << 16));
-    assert_refused(
-        post(writer, elsewhere, UserMsg::default()),
-        "the open block has",
-    );
+    let elsewhere = post(writer, Some(CapNo(1 << 16)), UserMsg::default());
+    assert_refused(elsewhere, "the open block has");
     let long = UserMsg::new(Text::new(&[b'x'; 1 << 16]));
     assert_refused(post(writer, cap, long), "at most 65535 fit");
 
     let band = HeapProfSampleString::new(0, ByteCount(0), "a\0b".into());
-    let is_declared = writer.tag_of(Kind::HeapProfSampleString).is_ok();
-    assert_refused(
-        post(writer, cap, band),
-        if is_declared {
-            "holds a NUL"
-        } else {
-            "does not declare"
-        },
-    );
+    let words = match writer.tag_of(Kind::HeapProfSampleString) {
+        Ok(_) => "holds a NUL",
+        Err(_) => "does not declare",
+    };
+    assert_refused(post(writer, cap, band), words);
 
-    if writer.tag_of(Kind::CreateThread).is_err() {
-        return;
+    if writer.tag_of(Kind::CreateThread).is_ok() {
+        let refusal = post(writer, cap, CreateThread::new(ThreadId(1 << 32)));
+        assert_eq!(refusal.as_ref().unwrap_err().field(), Some("thread"));
+        assert_refused(refusal, "4294967296 does not fit in 32 bits");
     }
-    let refusal = post(writer, cap, CreateThread::new(ThreadId(1 << 32)));
-    assert_eq!(refusal.as_ref().unwrap_err().field(), Some("thread"));
-    assert_refused(refusal, "4294967296 does not fit in 32 bits");
 }
 
 fn post<'a>(
@@ -83,10 +75,8 @@ fn post<'a>(
 
 fn assert_refused(result: Result<(), WriteError>, words: &str) {
     let error = result.expect_err("it was written");
-    assert!(
-        error.to_string().contains(words) && error.source().is_none(),
-        "{error}"
-    );
+    assert!(error.to_string().contains(words), "{error}");
+    assert!(error.source().is_none(), "{error}");
     assert_eq!(io::Error::from(error).kind(), io::ErrorKind::InvalidInput);
 }
 
@@ -99,9 +89,7 @@ pub(super) fn a_full_output_is_an_error(log: &[u8]) {
         result = writer.write_record(&record);
     }
     let error = result.and_then(|()| writer.finish().map(drop)).unwrap_err();
-    assert!(
-        error.field().is_none() && error.source().is_some(),
-        "{error}"
-    );
+    assert!(error.field().is_none(), "{error}");
+    assert!(error.source().is_some(), "{error}");
     assert_eq!(io::Error::from(error).kind(), io::ErrorKind::WriteZero);
 }

@@ -2,9 +2,9 @@
 
 use std::io::Cursor;
 
+use super::support::{SPARE_HEADER, refusal_of};
 use crate::codec::frame::Header;
 use crate::tools::check::check as check_log;
-use crate::tools::fault::Refusal;
 use crate::tools::redact::redact;
 use crate::tools::repair::{Repaired, repair_into};
 
@@ -15,43 +15,25 @@ pub(super) fn check(input: &[u8]) {
     }
 
     is_mended_for_good(input, None);
-    is_mended_for_good(input, Some(super::text_form::HEADER.clone()));
+    is_mended_for_good(input, Some(SPARE_HEADER.clone()));
 }
 
+/// The repaired log has no errors, the report on it is true, and a second repair changes nothing.
 fn is_mended_for_good(input: &[u8], spare_header: Option<Header>) {
     let Some((log, report)) = repaired(input, spare_header) else {
         return;
     };
-    let verdict = check_log(&log[..]).unwrap();
-    assert!(
-        !verdict.findings.has_errors(),
-        "errors are left: {:#?}",
-        verdict.findings
-    );
-    assert_eq!(
-        verdict.events, report.events,
-        "the report miscounts the events"
-    );
-    assert_eq!(
-        report.is_unchanged(),
-        log == input,
-        "the report is untrue: {report:#?}"
-    );
+    let checked = check_log(&log[..]).unwrap();
+    assert!(!checked.has_errors(), "{:#?}", checked.findings);
+    assert_eq!(checked.events, report.events, "{report:#?}");
+    assert_eq!(report.is_unchanged(), log == input, "{report:#?}");
 
     let (again, report) = repaired(&log, None).expect("a repaired log is refused");
-    assert!(
-        again == log && report.is_unchanged(),
-        "a second repair changes it: {report:#?}"
-    );
+    assert!(again == log && report.is_unchanged(), "again: {report:#?}");
 }
 
 fn repaired(log: &[u8], spare_header: Option<Header>) -> Option<(Vec<u8>, Repaired)> {
     let mut draft = Cursor::new(Vec::new());
     let repaired = refusal_of(repair_into(log, spare_header, &mut draft)).ok()?;
     Some((draft.into_inner(), repaired))
-}
-
-/// Panics at any error but a refusal.
-pub(super) fn refusal_of<T>(result: anyhow::Result<T>) -> Result<T, Box<Refusal>> {
-    result.map_err(|error| Box::new(error.downcast().unwrap()))
 }

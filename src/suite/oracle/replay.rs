@@ -36,7 +36,7 @@ fn saved_inputs_pass() {
     let failures = cases.par_iter().filter_map(|(target, path)| {
         let input = fs::read(path).unwrap();
         let failed = panic::catch_unwind(|| (target.check)(&input)).is_err();
-        failed.then(|| format!("{}\n{}", path.display(), (target.describe)(&input)))
+        failed.then(|| format!("{}\n{}", path.display(), target.describe(&input)))
     });
     let failures: Vec<_> = failures.collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
@@ -56,7 +56,7 @@ fn every_oracle_is_a_fuzz_target() {
         let call = format!("target!({})", target.name);
         let has_call = fs::read_to_string(&source).is_ok_and(|source| source.contains(&call));
         assert!(has_call, "{source:?} should hold {call}");
-        if let Some(dictionary) = target.dictionary {
+        if let Some(dictionary) = target.dictionary() {
             assert!(fuzz_folder("dictionaries").join(dictionary).is_file());
         }
     }

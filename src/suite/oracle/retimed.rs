@@ -3,6 +3,8 @@
 
 use arbitrary::Unstructured;
 
+use super::roundtrip;
+use super::support::hex_dump;
 use super::transcript::{Item, Seen, Transcript};
 use crate::codec::frame::HEAD;
 use crate::report::Code;
@@ -15,20 +17,19 @@ const TIME_CHOICES: usize = 48;
 
 fn case(input: &[u8]) -> (Log, Vec<u8>) {
     let (times, log) = input.split_at(input.len().min(TIME_CHOICES));
-    let log = super::roundtrip::case(log);
-    let mut choices = Unstructured::new(times);
-    let mut bytes = log.bytes.clone();
-    retime(&log, &mut bytes, &mut Random::Bytes(&mut choices));
+    let log = roundtrip::case(log);
+    let bytes = retimed(&log, &mut Random::Bytes(&mut Unstructured::new(times)));
     (log, bytes)
 }
 
-fn retime(log: &Log, bytes: &mut [u8], random: &mut Random<'_, '_>) {
-    let markers = log
-        .blocks
-        .iter()
-        .flat_map(|block| [block.start + 2, block.start + 14]);
-    let events = log.events.iter().map(|event| event.place.start + 2);
-    let mut places: Vec<usize> = markers.chain(events).collect();
+fn retimed(log: &Log, random: &mut Random<'_, '_>) -> Vec<u8> {
+    let mut bytes = log.bytes.clone();
+    let mut places = Vec::from_iter(log.events.iter().map(|event| event.place.start + 2));
+    places.extend(
+        log.blocks
+            .iter()
+            .flat_map(|it| [it.start + 2, it.start + 14]),
+    );
     places.sort_unstable();
 
     // A few changes of time, over and over.
@@ -54,17 +55,19 @@ fn retime(log: &Log, bytes: &mut [u8], random: &mut Random<'_, '_>) {
         if bytes[place.clone()].iter().all(|&byte| byte == 0) {
             bytes[place.start + HEAD - 1] = 1;
         }
+        // A text that may hold any bytes gets those of the next event.
         let is_free = (log.layout(event).fields.last()).is_some_and(|it| it.wire == WireType::Rest);
         if let (true, Some(Value::Text(text))) = (is_free, event.values.last()) {
             let len = text.len().min(bytes.len() - next.place.start);
             bytes.copy_within(next.place.start..next.place.start + len, place.end - len);
         }
     }
+    bytes
 }
 
 pub(super) fn describe(input: &[u8]) -> String {
     let (log, bytes) = case(input);
-    format!("{}\nfrom {log:?}", super::describe::hex_dump(&bytes))
+    format!("{}\nfrom {log:?}", hex_dump(&bytes))
 }
 
 pub(super) fn check(input: &[u8]) {
@@ -72,13 +75,10 @@ pub(super) fn check(input: &[u8]) {
     let read = Transcript::of(&bytes);
 
     let framing = |event: &Seen| (event.place.clone(), event.tag, event.cap);
-    let wanted = log
-        .events
-        .iter()
-        .map(|event| framing(&Seen::expected(&log, event)));
+    let wanted = Seen::expected(&log).map(|event| framing(&event));
     assert!(read.events().map(framing).eq(wanted), "{}", read.summary());
     let starts = read.0.iter().filter_map(|item| match item {
-        Item::BlockStart { offset, .. } => Some(*offset as usize),
+        Item::BlockStart(offset, _) => Some(*offset),
         _ => None,
     });
     assert!(starts.eq(log.blocks.iter().map(|block| block.start)));
@@ -88,10 +88,7 @@ pub(super) fn check(input: &[u8]) {
         let is_copy = log.blocks.windows(2).any(|pair| {
             pair[1].start as u64 == error.offset && bytes[pair[0].clone()] == bytes[pair[1].clone()]
         });
-        assert!(
-            error.code == Code::REPEATED_BLOCK && is_copy,
-            "{}",
-            read.summary()
-        );
+        let is_excused = error.code == Code::REPEATED_BLOCK && is_copy;
+        assert!(is_excused, "{}", read.summary());
     }
 }

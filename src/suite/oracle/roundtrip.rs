@@ -5,20 +5,18 @@ use std::sync::Arc;
 
 use arbitrary::Unstructured;
 
-use super::any_bytes::assert_same_bytes;
 use super::refusals;
+use super::support::assert_same_bytes;
 use super::transcript::{ADDED_FIELD, Seen, Transcript};
 use crate::codec::event::Kind;
 use crate::codec::frame::{Event, Record};
 use crate::codec::stream::{Reader, Writer};
 use crate::spec::generate::{Format, Log, Random, is_well_formed};
-use crate::spec::table::{
-    self, BLOCK_MARKER, Family, Field, Layout, Meaning, Size, Status, Table, WireType,
-};
+use crate::spec::later::{new_field, takes_the_rest, unknown_event};
+use crate::spec::table::{self, BLOCK_MARKER, Family, Layout, Size, Table, WireType};
 
 pub(super) fn case(input: &[u8]) -> Log {
-    let mut choices = Unstructured::new(input);
-    let random = &mut Random::Bytes(&mut choices);
+    let random = &mut Random::Bytes(&mut Unstructured::new(input));
     let format = Format::any(random);
     let format = match random.below(4) {
         2 => with_grown_events(&format, random),
@@ -50,11 +48,8 @@ fn has_the_tables_types(log: &Log) {
         if event.kind() != Kind::Unknown && seen.insert(listed.tag) {
             for (coded, listed) in event.layout().fields.iter().zip(&listed.fields) {
                 let (wire, meaning) = (coded.wire.name(), coded.meaning.name());
-                let is_added = listed.name == ADDED_FIELD;
-                assert!(
-                    is_added || (wire, &*meaning) == (listed.wire.name(), listed.meaning.name()),
-                    "{event:?}"
-                );
+                let agrees = (wire, &*meaning) == (listed.wire.name(), listed.meaning.name());
+                assert!(agrees || listed.name == ADDED_FIELD, "{event:?}");
             }
         }
     };
@@ -63,10 +58,7 @@ fn has_the_tables_types(log: &Log) {
 }
 
 pub(super) fn is_read_exactly(log: &Log) {
-    let read = Transcript::of(&log.bytes);
-    assert!(read.errors().next().is_none(), "{}", read.summary());
-    let wanted = log.events.iter().map(|event| Seen::expected(log, event));
-    read.assert_events(0..log.bytes.len(), wanted);
+    Transcript::of_sound(&log.bytes).assert_events(0..log.bytes.len(), Seen::expected(log));
 }
 
 /// The writer, given each event as a typed value, agrees with the table's encoder.
@@ -92,12 +84,12 @@ pub(super) fn is_written_from_types(log: &Log) {
 /// The writer, left to make blocks of its own, writes a well-formed log of the same events.
 pub(super) fn is_written_in_new_blocks(log: &Log) {
     let (mut reader, mut writer) = (Reader::new(&log.bytes[..]), Writer::new(Vec::new()));
-    let (mut posted, mut wanted) = (log.events.iter(), Vec::new());
+    let (mut posted, mut wanted) = (Seen::expected(log), Vec::new());
     while let Some(record) = reader.next_record().unwrap() {
         match record {
             Record::Header(header) => writer.write_header(header).unwrap(),
             Record::Event(event) => {
-                let expected = Seen::expected(log, posted.next().unwrap());
+                let expected = posted.next().unwrap();
                 if event.surplus().is_empty() {
                     let written = writer.write_event(event.time(), event.cap(), event.payload());
                     wanted.push(written.map(|()| expected).unwrap());
@@ -109,14 +101,12 @@ pub(super) fn is_written_in_new_blocks(log: &Log) {
     writer.write_end().unwrap();
     let again = writer.finish().unwrap();
     assert!(is_well_formed(&log.format, None, &again));
-    let anywhere = |event: Seen| Seen {
-        place: 0..0,
-        ..event
-    };
-    let read = Transcript::of(&again);
-    assert!(read.errors().next().is_none(), "{}", read.summary());
-    let found: Vec<_> = read.events().cloned().map(anywhere).collect();
-    assert_eq!(found, wanted.into_iter().map(anywhere).collect::<Vec<_>>());
+    let read = Transcript::of_sound(&again);
+    assert_eq!(read.events().count(), wanted.len());
+    for (found, mut wanted) in read.events().zip(wanted) {
+        wanted.place = found.place.clone();
+        assert_eq!(*found, wanted);
+    }
 }
 
 /// The format of a later writer, which has added a field to the end of some events.
@@ -127,11 +117,11 @@ pub(super) fn with_grown_events(format: &Format, random: &mut Random<'_, '_>) ->
         let wire = wires[random.below(4) as usize];
         let index = random.below(declared.len() as u64) as usize;
         let layout = &mut declared[index];
-        // A band that grew by whole frames could spell the tick that `dialect` knows to cover one.
+        // A band that grew by whole stack frames could look like one that a tick has overwritten.
         let grows_by_frames = layout.name == "HEAP_PROF_SAMPLE_COST_CENTRE"
             && (wire.width() >= Some(4) || layout.fields.iter().any(|it| it.name == ADDED_FIELD));
         if can_grow(layout) && !grows_by_frames {
-            layout.fields.push(field(ADDED_FIELD, wire));
+            layout.fields.push(new_field(ADDED_FIELD, wire));
             let grown = layout.size.plus(wire.width().unwrap() as i16);
             layout.size = grown.unwrap_or(Size::Variable);
             layout.declared_size = layout.size;
@@ -142,8 +132,6 @@ pub(super) fn with_grown_events(format: &Format, random: &mut Random<'_, '_>) ->
 
 /// Whether bytes after the event's fields can be nothing but surplus.
 fn can_grow(layout: &Layout<'_>) -> bool {
-    use WireType::{Cstrs, Rest, RestBut4};
-    let takes_the_rest = |field: &Field<'_>| matches!(field.wire, Cstrs | Rest | RestBut4);
     let mut rivals = Table::builtin().rows().iter();
     let is_newest = !rivals.any(|row| {
         (row.tag, &*row.name) == (layout.tag, layout.name)
@@ -152,11 +140,11 @@ fn can_grow(layout: &Layout<'_>) -> bool {
     is_newest
         && layout.name != BLOCK_MARKER
         && (layout.declared_size, layout.length_excess) == (layout.size, 0)
-        && !layout.fields.iter().any(takes_the_rest)
+        && !takes_the_rest(layout)
         && !has_dialect_by_sizes(layout.writer)
 }
 
-/// Whether the writer is so old that only the exact sizes in its header give it away.
+/// Whether the writer is so old that only the exact sizes in its header identify it.
 fn has_dialect_by_sizes(writer: table::Writer) -> bool {
     writer.family() == Family::Ghc && writer < "ghc-7.2".parse().unwrap()
 }
@@ -172,25 +160,8 @@ pub(super) fn with_unknown_event(format: &Format, random: &mut Random<'_, '_>) -
     } else {
         240
     };
-    let unknown = Layout {
-        name: "UNKNOWN",
-        tag: lowest + random.below(u64::from(u16::MAX - lowest)) as u16,
-        size,
-        declared_size: size,
-        length_excess: 0,
-        status: Status::Emitted,
-        fields: vec![field("payload", WireType::Rest)],
-        ..format.declared[0].clone()
-    };
+    let tag = lowest + random.below(u64::from(u16::MAX - lowest)) as u16;
+    let unknown = unknown_event(&format.declared[0], tag, size);
     let declared = format.declared.iter().cloned().chain([unknown]);
     Arc::new(Format::declaring(format.writer, declared.collect()))
-}
-
-fn field(name: &'static str, wire: WireType) -> Field<'static> {
-    Field {
-        name,
-        wire,
-        meaning: Meaning::Number,
-        c: "",
-    }
 }

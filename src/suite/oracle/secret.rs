@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use arbitrary::Unstructured;
 
-use super::repair::refusal_of;
 use super::secret_log::{self, FORMS};
+use super::support::{hex_dump, refusal_of};
 use crate::io::escape::Escaped;
 use crate::report::print::AllFindings;
 use crate::report::{Findings, print as finding};
@@ -45,7 +45,7 @@ fn keeps_the_secret(log: &[u8]) {
 }
 
 pub(super) fn describe(input: &[u8]) -> String {
-    super::describe::hex_dump(&damaged_log(input))
+    hex_dump(&damaged_log(input))
 }
 
 fn damaged_log(input: &[u8]) -> Vec<u8> {
@@ -54,11 +54,8 @@ fn damaged_log(input: &[u8]) -> Vec<u8> {
 
 /// Findings for a person, which is also what JUnit holds, and as JSON.
 fn printed(findings: &Findings) -> String {
-    let human = AllFindings {
-        file: "-",
-        findings,
-    }
-    .to_string();
+    let file = "-";
+    let human = AllFindings { file, findings }.to_string();
     let mut text = anstream::adapter::strip_str(&human).to_string();
     text.extend(findings.iter().map(|one| finding::json(one).to_string()));
     text
@@ -73,23 +70,17 @@ fn leak_in(bytes: &[u8]) -> Option<usize> {
 /// Whether text has a piece as it is, escaped, in hex, or in the bytes or base-128 digits of a number.
 fn spells_secret(text: &str) -> bool {
     let packed = text.replace([' ', ','], "");
-    let is_spelt = |piece: &&[u8]| {
+    let is_in_text = |piece: &&[u8]| {
         packed.contains(&hex::encode(piece)) || text.contains(&Escaped(piece).to_string())
     };
     let holds_piece = |number: u64| {
-        let digits = (0..10)
-            .rev()
-            .map(|place| (number >> (7 * place)) as u8 | 0x80);
-        [
-            number.to_be_bytes().into(),
-            number.to_le_bytes().into(),
-            digits.collect(),
-        ]
-        .iter()
-        .any(|bytes: &Vec<u8>| leak_in(bytes).is_some())
+        let digit = |place| (number >> (7 * place)) as u8 | 0x80;
+        let digits: Vec<u8> = (0..10).rev().map(digit).collect();
+        let forms = [&number.to_be_bytes()[..], &number.to_le_bytes(), &digits];
+        forms.iter().any(|bytes| leak_in(bytes).is_some())
     };
     let mut numbers = (packed.split(|letter: char| !letter.is_ascii_digit())).flat_map(str::parse);
-    PIECES.iter().any(is_spelt) || numbers.any(holds_piece)
+    PIECES.iter().any(is_in_text) || numbers.any(holds_piece)
 }
 
 #[cfg(test)]

@@ -23,11 +23,12 @@ pub(super) static FORMS: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
 /// A tag that no writer has.
 const UNKNOWN: u16 = 250;
 
-#[derive(Default)]
+/// A file with secrets in it.
 struct Planted {
     bytes: Vec<u8>,
     /// Where the declarations and events with a secret start.
     places: Vec<usize>,
+    /// The tags that damage may give an event.
     tags: Vec<u16>,
 }
 
@@ -44,7 +45,7 @@ pub(super) fn damaged(choices: &mut Random<'_, '_>) -> Vec<u8> {
     log.bytes
 }
 
-/// One or two forms, often from some way in.
+/// The secret in one or two of its forms, often without its start.
 fn secret(random: &mut Random<'_, '_>) -> Vec<u8> {
     let mut bytes = Vec::new();
     for _ in 0..=random.below(2) {
@@ -68,27 +69,20 @@ fn deep_profile(random: &mut Random<'_, '_>) -> Planted {
 fn eventlog(random: &mut Random<'_, '_>) -> Planted {
     let log = Log::of_length(Format::any(random), 40, random);
     let mut header = HeaderParser::default().parse(&log.bytes).unwrap();
-    header
-        .declarations
-        .push(Declaration::new(UNKNOWN, None, secret(random)));
-    let grown = random.index(header.declarations.len());
-    header.declarations[grown].extension = secret(random);
-    let mut planted = Planted {
-        bytes: header.to_bytes().unwrap(),
-        places: vec![header.located().nth(grown).unwrap().0, header.len() - 32],
-        tags: header
-            .declarations
-            .iter()
-            .map(|declared| declared.tag)
-            .collect(),
-    };
+    let declarations = &mut header.declarations;
+    declarations.push(Declaration::new(UNKNOWN, None, secret(random)));
+    let grown = random.index(declarations.len());
+    declarations[grown].extension = secret(random);
+    let tags = declarations.iter().map(|declared| declared.tag).collect();
+    let mut bytes = header.to_bytes().unwrap();
+    let mut places = vec![header.located().nth(grown).unwrap().0, header.len() - 32];
 
     for posted in log.events.chunk_by(|one, two| one.block == two.block) {
-        let (mut events, mut places) = (Vec::new(), Vec::new());
+        let (mut events, mut starts) = (Vec::new(), Vec::new());
         for posted in posted {
             let layout = log.layout(posted);
             if layout.size == Size::Variable {
-                places.push(events.len());
+                starts.push(events.len());
             }
             events.extend(event(layout, posted.time, posted.values.clone(), random));
         }
@@ -98,17 +92,17 @@ fn eventlog(random: &mut Random<'_, '_>) -> Planted {
                 start: posted[0].time,
                 end: *log.times.end(),
             };
-            planted
-                .bytes
-                .extend(block.marker(marker, events.len()).unwrap());
+            bytes.extend(block.marker(marker, events.len()).unwrap());
         }
-        planted
-            .places
-            .extend(places.iter().map(|at| planted.bytes.len() + at));
-        planted.bytes.extend(events);
+        places.extend(starts.iter().map(|at| bytes.len() + at));
+        bytes.extend(events);
     }
-    planted.bytes.extend(encode::END_MARKER);
-    planted
+    bytes.extend(encode::END_MARKER);
+    Planted {
+        bytes,
+        places,
+        tags,
+    }
 }
 
 /// The event with a secret in each text, and perhaps as surplus or under an unknown tag.
@@ -148,13 +142,9 @@ fn event(
 }
 
 fn damage(log: &mut Planted, choices: &mut Random<'_, '_>, random: &mut Random<'_, '_>) {
-    let Planted {
-        bytes,
-        places,
-        tags,
-    } = log;
+    let bytes = &mut log.bytes;
     // Most damage is near a secret, where it can make that frame as something else.
-    let start = places[choices.index(places.len())];
+    let start = log.places[choices.index(log.places.len())];
     let near = match choices.below(4) {
         0 => choices.index(bytes.len() + 1),
         _ => (start + choices.below(64) as usize).saturating_sub(24),
@@ -176,17 +166,15 @@ fn damage(log: &mut Planted, choices: &mut Random<'_, '_>, random: &mut Random<'
         }
         7 => (at..usize::MAX, Vec::new()),
         8 => (usize::MAX..usize::MAX, secret(random)),
-        9 => (
-            start..start + 2,
-            tags[choices.index(tags.len())].to_be_bytes().into(),
-        ),
-        _ => (
-            start + HEAD..start + HEAD + 2,
-            vec![0, choices.below(128) as u8],
-        ),
+        9 => {
+            let tag = log.tags[choices.index(log.tags.len())];
+            (start..start + 2, tag.to_be_bytes().into())
+        }
+        _ => {
+            let length = vec![0, choices.below(128) as u8];
+            (start + HEAD..start + HEAD + 2, length)
+        }
     };
-    bytes.splice(
-        place.start.min(bytes.len())..place.end.min(bytes.len()),
-        new,
-    );
+    let end = bytes.len();
+    bytes.splice(place.start.min(end)..place.end.min(end), new);
 }

@@ -1,5 +1,5 @@
-//! The parser's fast path and the short cuts of `check`, on every small change to a log that
-//! consists of what they take.
+//! The parser's fast path and the short cuts of `check` give the same results as the slow paths.
+//! The tests make every small change to a log of just the events that the short cuts handle.
 
 use super::any_bytes::{is_checked_alike_without_short_cuts, same_in_chunks};
 use crate::codec::dialect::VARIABLE;
@@ -23,15 +23,12 @@ fn log(fault: Option<Code>, gaps: &[u64]) -> Vec<u8> {
     ];
     let heap = [(161, VARIABLE), (162, 8), (163, VARIABLE), (165, 8)];
     let mut writer = Writer::new(Vec::new());
-    writer
-        .write_header(&header_of(&[&sizes[..], &heap].concat()))
-        .unwrap();
+    let header = header_of(&[&sizes[..], &heap].concat());
+    writer.write_header(&header).unwrap();
     let mut post = |cap: Option<u32>, payloads: &[Payload<'_>]| {
-        let mut time = 1 << 24;
+        let (mut time, cap) = (1 << 24, cap.map(CapNo));
         for (&payload, gap) in payloads.iter().zip(gaps.iter().cycle()) {
-            writer
-                .write_event(Nanos(time), cap.map(CapNo), payload)
-                .unwrap();
+            writer.write_event(Nanos(time), cap, payload).unwrap();
             time += gap;
         }
     };
@@ -44,10 +41,8 @@ fn log(fault: Option<Code>, gaps: &[u64]) -> Vec<u8> {
     };
     let wake = ThreadWakeup::new(ThreadId(9), CapNo(0)).into();
     let migrate = MigrateThread::new(ThreadId(9), CapNo(1)).into();
-    let (waits, ends) = (
-        StopStatus::BLOCKED_ON_MSG_THROW_TO,
-        StopStatus::THREAD_FINISHED,
-    );
+    let waits = StopStatus::BLOCKED_ON_MSG_THROW_TO;
+    let ends = StopStatus::THREAD_FINISHED;
     let (collect, collected) = (GcStart::new().into(), GcEnd::new().into());
     let has = |code| fault == Some(code);
     let rival = if has(Code::THREAD_ON_TWO_CAPABILITIES) {
@@ -88,16 +83,12 @@ fn log(fault: Option<Code>, gaps: &[u64]) -> Vec<u8> {
     };
     let frames = [1, 2].map(u32::to_be_bytes);
     let band = HeapProfSampleCostCentre::new(0, ByteCount(8), Stack::new(&frames)).into();
-    let (begin, end) = (
-        HeapProfSampleBegin::new(0).into(),
-        HeapProfSampleEnd::new(0).into(),
-    );
+    let begin = HeapProfSampleBegin::new(0).into();
+    let end = HeapProfSampleEnd::new(0).into();
     let census = [begin, band, band, band, end];
     let start = CapsetCreate::new(CapsetId(0), CapsetType::OS_PROCESS).into();
-    post(
-        None,
-        &[&[start, define(1), define(2)][..], &census, &census].concat(),
-    );
+    let definitions = [start, define(1), define(2)];
+    post(None, &[&definitions[..], &census, &census].concat());
     writer.write_end().unwrap();
     writer.finish().unwrap()
 }

@@ -1,38 +1,30 @@
 //! JSON Lines, in both directions.
 
 use std::io::Cursor;
-use std::sync::LazyLock;
 
-use super::any_bytes::assert_same_bytes;
+use super::support::{SPARE_HEADER, assert_same_bytes};
 use crate::codec::frame::Header;
+use crate::tools::jsonl;
 use crate::tools::jsonl::source::{EncodeError, Source};
-
-/// What `--writer` supplies.
-pub(super) static HEADER: LazyLock<Header> =
-    LazyLock::new(|| Header::of_writer("ghc-9.6.6").unwrap());
 
 /// The input is taken for a log, and then for text.
 pub(super) fn check(input: &[u8]) {
     comes_back(input);
+    let spare = Some(&*SPARE_HEADER);
     // With a NUL, it may be UTF-16.
     if let Ok(text) = str::from_utf8(input)
         && !text.contains('\0')
     {
-        assert_eq!(
-            to_log(input, Some(&HEADER)).ok(),
-            to_log(&for_the_parser(text), Some(&HEADER)).ok(),
-        );
+        let parsed = to_log(&without_short_cuts(text), spare);
+        assert_eq!(to_log(input, spare).ok(), parsed.ok());
     }
-    match to_log(input, None).or_else(|_| to_log(input, Some(&HEADER))) {
+    match to_log(input, None).or_else(|_| to_log(input, spare)) {
         Ok(log) => comes_back(&log),
         Err(EncodeError::Invalid { line, .. }) => {
-            let breaks = input
-                .iter()
-                .filter(|byte| matches!(byte, b'\n' | b'\r'))
-                .count();
-            assert!(line.is_none_or(|line| line <= 1 + breaks as u64));
+            let lines = input.split(|byte| b"\n\r".contains(byte)).count() as u64;
+            assert!(line.is_none_or(|line| line <= lines));
         }
-        Err(EncodeError::Newer(version)) => assert!(version > crate::tools::jsonl::VERSION),
+        Err(EncodeError::Newer(version)) => assert!(version > jsonl::VERSION),
         Err(error) => panic!("{error:?}"),
     }
 }
@@ -40,18 +32,18 @@ pub(super) fn check(input: &[u8]) {
 /// Each line is a JSON object that no reader can round, and together they give back the bytes.
 pub(super) fn comes_back(log: &[u8]) {
     let mut text = Vec::new();
-    crate::tools::jsonl::decode(log, &mut text).unwrap();
+    jsonl::decode(log, &mut text).unwrap();
     let text = String::from_utf8(text).unwrap();
     for line in text.lines() {
         let object: serde_json::Value = serde_json::from_str(line).unwrap();
         assert!(object.is_object() && fits_doubles(&object), "{line}");
     }
     assert_same_bytes(&to_log(text.as_bytes(), None).unwrap(), log);
-    assert_same_bytes(&to_log(&for_the_parser(&text), None).unwrap(), log);
+    assert_same_bytes(&to_log(&without_short_cuts(&text), None).unwrap(), log);
 }
 
-/// The same text, with no line spelt just as `decode` would, so that `encode` takes no short cut.
-fn for_the_parser(text: &str) -> Vec<u8> {
+/// The same text, with no line exactly as `decode` prints it, so that `encode` takes no short cut.
+fn without_short_cuts(text: &str) -> Vec<u8> {
     (text.replace("}\n", "} \n").replace("}\r", "} \r") + " ").into_bytes()
 }
 
@@ -67,6 +59,6 @@ fn fits_doubles(json: &serde_json::Value) -> bool {
 
 fn to_log(text: &[u8], header: Option<&Header>) -> Result<Vec<u8>, EncodeError> {
     let mut log = Cursor::new(Vec::new());
-    crate::tools::jsonl::encode(Source::new(text)?, header, &mut log)?;
+    jsonl::encode(Source::new(text)?, header, &mut log)?;
     Ok(log.into_inner())
 }

@@ -1,35 +1,42 @@
-//! All that the parser says about a stream, in a form that outlives it.
+//! A copy of every record and error that the parser gives for a log, to compare with what it should.
 
 use std::ops::Range;
 
 use crate::codec::error::Error;
-use crate::codec::event::Value;
-use crate::codec::frame::{Event, Head, Header, Marker, Record};
+use crate::codec::frame::{BlockEnd, Event, Head, Header, Marker, Record};
 use crate::codec::stream::{Parser, Reader};
 use crate::report::Finding;
 use crate::spec::generate::{Log, Posted};
 use crate::spec::table::{Family, encode};
-use crate::tools::fault::fault_of;
+use crate::suite::fields::{self, Fields};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A record or an error. The numbers are offsets.
+#[derive(Debug, PartialEq, Eq)]
 pub(super) enum Item {
     Header(Header),
-    BlockStart {
-        offset: u64,
-        marker: Marker,
-    },
+    BlockStart(usize, Marker),
     Event(Seen),
-    BlockEnd {
-        offset: u64,
-        size_error: i64,
-    },
-    End(u64),
-    Undecodable {
-        place: Range<u64>,
-        /// The first of the events that were found in the middle of another.
-        guest: Option<Head>,
-    },
+    BlockEnd(BlockEnd),
+    End(usize),
+    /// In a splice, it has the first of the events that were found in the middle of another.
+    Undecodable(Range<u64>, Option<Head>),
     Error(Box<Finding>),
+}
+
+impl Item {
+    fn of(record: Record<'_>) -> Item {
+        match record {
+            Record::Header(header) => Item::Header(header.clone()),
+            Record::BlockStart(start) => Item::BlockStart(start.offset() as usize, start.marker()),
+            Record::Event(event) => Item::Event(Seen::of(&event)),
+            Record::BlockEnd(end) => Item::BlockEnd(end),
+            Record::End(end) => Item::End(end.offset as usize),
+            Record::Undecodable(skipped) => Item::Undecodable(
+                skipped.offset..skipped.offset + skipped.bytes.len() as u64,
+                (skipped.guests).and_then(|(start, _)| Head::read(&skipped.bytes[start..])),
+            ),
+        }
+    }
 }
 
 /// An event, in the table's terms.
@@ -40,7 +47,7 @@ pub(super) struct Seen {
     pub(super) tag: u16,
     pub(super) time: u64,
     pub(super) cap: Option<u32>,
-    pub(super) fields: Vec<(&'static str, encode::Value)>,
+    pub(super) fields: Fields,
     pub(super) surplus: Vec<u8>,
 }
 
@@ -49,14 +56,6 @@ pub(super) const ADDED_FIELD: &str = "added";
 
 impl Seen {
     fn of(event: &Event<'_>) -> Seen {
-        let owned = |value| match value {
-            Value::Integer(number) => encode::Value::Number(number),
-            Value::Text(text) => encode::Value::Text(text.as_bytes().into()),
-            Value::Texts(texts) => {
-                encode::Value::Texts(texts.iter().map(|text| text.as_bytes().into()).collect())
-            }
-            Value::Stack(stack) => encode::Value::Stack(stack.iter().map(|id| id.0).collect()),
-        };
         let start = event.offset() as usize;
         Seen {
             place: start..start + event.as_bytes().len(),
@@ -64,13 +63,17 @@ impl Seen {
             tag: event.tag(),
             time: event.time().0,
             cap: event.cap().map(|cap| cap.0),
-            fields: (event.fields().map(|(name, value)| (name, owned(value)))).collect(),
+            fields: fields::untyped(event),
             surplus: event.surplus().into(),
         }
     }
 
-    /// What the parser should make of an event that the generator posted.
-    pub(super) fn expected(log: &Log, event: &Posted) -> Seen {
+    /// The events that the parser should find in a generated log.
+    pub(super) fn expected(log: &Log) -> impl Iterator<Item = Seen> {
+        log.events.iter().map(|event| Seen::of_posted(log, event))
+    }
+
+    fn of_posted(log: &Log, event: &Posted) -> Seen {
         let layout = log.layout(event);
         let (mut fields, mut surplus) = (Vec::new(), Vec::new());
         for (field, value) in layout.fields.iter().zip(&event.values) {
@@ -98,12 +101,19 @@ impl Seen {
     }
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Default)]
 pub(super) struct Transcript(pub(super) Vec<Item>);
 
 impl Transcript {
     pub(super) fn of(log: &[u8]) -> Transcript {
         Transcript::of_chunks([log])
+    }
+
+    /// Reads a log that must have no error.
+    pub(super) fn of_sound(log: &[u8]) -> Transcript {
+        let read = Transcript::of(log);
+        assert!(read.errors().next().is_none(), "{}", read.summary());
+        read
     }
 
     pub(super) fn of_chunks<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Transcript {
@@ -131,30 +141,11 @@ impl Transcript {
     }
 
     /// Says whether there was anything to add.
-    pub(super) fn add(&mut self, next: Result<Option<Record<'_>>, Error>) -> bool {
+    fn add(&mut self, next: Result<Option<Record<'_>>, Error>) -> bool {
         self.0.push(match next {
             Ok(None) => return false,
-            Ok(Some(Record::Header(header))) => Item::Header(header.clone()),
-            Ok(Some(Record::BlockStart(start))) => Item::BlockStart {
-                offset: start.offset(),
-                marker: Marker {
-                    time: start.time().0,
-                    size: start.size(),
-                    end_time: start.end_time().0,
-                    cap: start.cap(),
-                },
-            },
-            Ok(Some(Record::Event(event))) => Item::Event(Seen::of(&event)),
-            Ok(Some(Record::BlockEnd(end))) => Item::BlockEnd {
-                offset: end.offset,
-                size_error: end.size_error,
-            },
-            Ok(Some(Record::End(end))) => Item::End(end.offset),
-            Ok(Some(Record::Undecodable(skipped))) => Item::Undecodable {
-                place: skipped.offset..skipped.offset + skipped.bytes.len() as u64,
-                guest: (skipped.guests).and_then(|(start, _)| Head::read(&skipped.bytes[start..])),
-            },
-            Err(error) => Item::Error(fault_of(error).expect("memory can be read").into()),
+            Ok(Some(record)) => Item::of(record),
+            Err(error) => Item::Error(error.finding().expect("memory can be read").clone().into()),
         });
         true
     }
@@ -168,7 +159,7 @@ impl Transcript {
 
     pub(super) fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter().filter_map(|item| match item {
-            Item::Error(diagnostic) => Some(&**diagnostic),
+            Item::Error(finding) => Some(&**finding),
             _ => None,
         })
     }

@@ -5,9 +5,10 @@
 use serde_json::{Map, Value as Json};
 
 use super::json::{self, brief, bytes, number};
+use crate::spec::later::UNKNOWN;
 use crate::spec::table::BLOCK_MARKER;
 use crate::spec::table::encode::Value;
-use crate::spec::vector::{Expected, ExpectedField, UNKNOWN};
+use crate::spec::vector::{Expected, ExpectedField};
 use crate::suite::conform::failure::{Cause, Failure};
 
 /// The lines that are events.

@@ -33,8 +33,7 @@ fn reread(vector: &Vector, output: &[u8]) -> Result<(), Failure> {
     let mut text = Vec::new();
     let findings = jsonl::decode(output, &mut text)
         .map_err(|error| Failure::new(Cause::DamagedLog, format!("{error:#}")))?;
-    if let Some(finding) = findings.iter().next().filter(|_| findings.has_errors()) {
-        let fault = &finding;
+    if let Some(fault) = findings.iter().next().filter(|_| findings.has_errors()) {
         let message = format!("writes a damaged log: {} [{}]", fault.message, fault.code);
         return Err(Failure::new(Cause::DamagedLog, message));
     }
