@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::Args;
 
 use super::print::{Outcome, print_error, print_warning};
-use super::writer::AnyWriter;
+use super::writer::any_writer;
 use crate::io::input::Input;
 use crate::io::output::Output;
 use crate::io::progress::Progress;
@@ -104,8 +104,9 @@ impl Encode {
 }
 
 fn known_writer(name: &str) -> Result<String, String> {
-    if let AnyWriter::Eventlog(writer) = name.parse()? {
+    let name = any_writer(name)?;
+    if let Ok(writer) = name.parse() {
         Table::builtin().check_writer(writer)?;
     }
-    Ok(name.into())
+    Ok(name)
 }

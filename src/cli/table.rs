@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::options::Format;
 use super::print::{Outcome, present, print_warning};
-use super::writer::AnyWriter;
+use super::writer::any_writer;
 use crate::mercury::{Numbered, Version};
 use crate::report::forms::Report;
 use crate::spec::deep::{self, show};
@@ -56,12 +56,12 @@ pub(super) struct ShowTable {
     event: Option<String>,
 
     /// Show only what this writer has, such as ghc-9.6.6, eden-7.8.2, perf, mercury or mercury-deep-9
-    #[arg(long, value_name = "WRITER")]
-    writer: Option<AnyWriter>,
+    #[arg(long, value_name = "WRITER", value_parser = any_writer)]
+    writer: Option<String>,
 
     /// List what changed from this writer to --writer, or to the newest GHC
-    #[arg(long, value_name = "WRITER")]
-    since: Option<AnyWriter>,
+    #[arg(long, value_name = "WRITER", value_parser = any_writer)]
+    since: Option<String>,
 
     #[command(flatten)]
     table: TableOption,
@@ -73,9 +73,9 @@ pub(super) struct ShowTable {
 
 impl ShowTable {
     pub(super) fn run(self) -> Result<Outcome> {
-        let named = [self.writer, self.since];
-        let [writer, since] = named.map(|name| name.and_then(AnyWriter::eventlog));
-        if let [new, old] = named.map(|name| name.and_then(AnyWriter::deep))
+        let named = [self.writer.as_deref(), self.since.as_deref()];
+        let [writer, since] = named.map(|name| name?.parse().ok());
+        if let [new, old] = named.map(|name| Version::named(name?))
             && new.or(old).is_some()
         {
             let mixed = "a deep profile and an eventlog have nothing in common";

@@ -1,11 +1,10 @@
 //! The value of `--writer`.
 
-use std::str::FromStr;
-
-use crate::mercury::{Numbered, Version};
 use crate::spec::table::{Table, Writer, WriterSet};
+use crate::suite::formats;
+use crate::tools::format::{Eventlog, Format};
 
-/// Reads the name of one writer, and refuses one like `ghc-9.6`, whose releases may differ.
+/// Reads the name of one writer of eventlogs. Refuses one like `ghc-9.6`, whose releases may differ.
 pub(super) fn one_writer(name: &str) -> Result<Writer, String> {
     let (writer, known) = (name.parse()?, Table::builtin().writers());
     let series = WriterSet::try_from(name.to_owned())?;
@@ -21,38 +20,16 @@ pub(super) fn one_writer(name: &str) -> Result<Writer, String> {
     }
 }
 
-/// For the commands that know both eventlogs and deep profiles.
-#[derive(Clone, Copy)]
-pub(super) enum AnyWriter {
-    Eventlog(Writer),
-    Deep(Version),
+/// Checks the name of a writer of any format.
+pub(super) fn any_writer(name: &str) -> Result<String, String> {
+    if format_of(name).name() == Eventlog.name() {
+        let others = "for a deep profile, mercury-deep-8 or mercury-deep-9";
+        one_writer(name).map_err(|error| format!("{error}; {others}"))?;
+    }
+    Ok(name.into())
 }
 
-impl AnyWriter {
-    pub(super) fn eventlog(self) -> Option<Writer> {
-        match self {
-            AnyWriter::Eventlog(writer) => Some(writer),
-            AnyWriter::Deep(_) => None,
-        }
-    }
-
-    pub(super) fn deep(self) -> Option<Version> {
-        match self {
-            AnyWriter::Eventlog(_) => None,
-            AnyWriter::Deep(version) => Some(version),
-        }
-    }
-}
-
-impl FromStr for AnyWriter {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match Version::named(name) {
-            Some(version) => Ok(AnyWriter::Deep(version)),
-            None => one_writer(name).map(AnyWriter::Eventlog).map_err(|error| {
-                format!("{error}; for a deep profile, mercury-deep-8 or mercury-deep-9")
-            }),
-        }
-    }
+/// The format that `writer` writes, or the eventlog if no format knows the name.
+pub(super) fn format_of(writer: &str) -> &'static dyn Format {
+    formats::find(|format| format.has_writer(writer)).unwrap_or(&Eventlog)
 }

@@ -46,14 +46,22 @@ pub(super) trait Visitor<'a>: Sized {
         Ok(length)
     }
 
-    /// The items of a list, with what [`Visitor::count`] returned for it.
+    /// The items of a list, with what [`Visitor::count`] returned for it. A list that is being
+    /// read grows only as its items arrive, whatever `count` claims.
     fn list<T: Default>(
         &mut self,
-        name: &'static str,
+        _name: &'static str,
         count: usize,
         items: &mut Vec<T>,
         visit: impl Fn(&mut Self, &mut T) -> Result<(), Self::Error>,
-    ) -> Result<(), Self::Error>;
+    ) -> Result<(), Self::Error> {
+        (0..count).try_for_each(|index| {
+            if index == items.len() {
+                items.push(T::default());
+            }
+            visit(self, &mut items[index])
+        })
+    }
 
     /// Fields that JSON keeps in an object of their own.
     fn group(

@@ -2,16 +2,18 @@
 
 use std::io::{self, BufWriter, Read, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::check::check;
 use super::explain::explain;
+use super::generate::generate;
 use super::jsonl::{Encoded, decode, encode};
 use super::record::{FORMAT, ID_PREFIX, Numbered, Version};
 use super::show::show;
 use super::words::too_large;
 use crate::io::limits;
 use crate::report::{Findings, Severity};
+use crate::spec::generate::{Fault, Random};
 use crate::spec::table::Writer;
 use crate::tools::check::Checked;
 use crate::tools::explain::{Explanation, Focus};
@@ -87,11 +89,26 @@ impl Format for DeepProfile {
         let Encoded { bytes, mut losses } = encode(source, writer.and_then(Version::named))?;
         out.write_all(&bytes).map_err(EncodeError::Write)?;
         // The format has no end marker, so only a check shows that lines are missing.
-        losses.extend(errors(&bytes).iter().map(|error| {
-            let fault = &error;
-            format!("the output is faulty: {} [{}]", fault.message, fault.code)
-        }));
+        for error in errors(&bytes).iter() {
+            let (message, code) = (&error.message, error.code);
+            losses.push(format!("the output is faulty: {message} [{code}]"));
+        }
         Ok(losses)
+    }
+
+    fn generate(
+        &self,
+        writer: &str,
+        calls: u64,
+        fault: Option<Fault>,
+        random: &mut Random<'_, '_>,
+    ) -> Result<(Vec<u8>, String)> {
+        ensure!(
+            fault.is_none(),
+            "--fault is for eventlogs, not deep profiles"
+        );
+        let version = Version::named(writer).context("this writer writes no deep profiles")?;
+        Ok((generate(random, version, calls), String::new()))
     }
 }
 

@@ -5,16 +5,14 @@ use super::record::{
     LabelKind, Layout, MAX_NUMBER, Numbered, Pd, Ps, Record, Slot, Text, Totals, Version,
 };
 use super::write::write;
-
-/// Returns a random number below the one that it is given, which is never 0.
-type Below<'a> = &'a mut dyn FnMut(u64) -> u64;
+use crate::spec::generate::Random;
 
 const RUNTIME: Text<'static> = Text::Borrowed(b"Mercury runtime");
 
 /// Makes the bytes of a profile with `calls` CSDs.
-pub(crate) fn generate(below: Below<'_>, version: Version, calls: u64) -> Vec<u8> {
+pub(crate) fn generate(random: &mut Random<'_, '_>, version: Version, calls: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let header = generate_nodes(below, version, calls, &mut |layout, node| {
+    let header = generate_nodes(random, version, calls, &mut |layout, node| {
         write(&mut bytes, layout, node, &[]);
     });
     let mut start = Vec::new();
@@ -23,18 +21,18 @@ pub(crate) fn generate(below: Below<'_>, version: Version, calls: u64) -> Vec<u8
     bytes
 }
 
-/// Hands `emit` the nodes of the run, depth first, then those of the program. Returns their header.
+/// Calls `emit` with the run's nodes, depth first, and then the program's. Returns their header.
 pub(crate) fn generate_nodes(
-    below: Below<'_>,
+    random: &mut Random<'_, '_>,
     version: Version,
     calls: u64,
     emit: &mut dyn FnMut(Layout, Record<'static>),
 ) -> Header<'static> {
-    let coverage = Coverage::ALL[below(3) as usize];
+    let coverage = Coverage::ALL[random.below(3) as usize];
     let mut generator = Generator {
         layout: Layout { version, coverage },
-        explicit_calls: below(8) == 7,
-        below,
+        explicit_calls: random.below(8) == 7,
+        random,
         emit,
         program: Vec::new(),
         active: Vec::new(),
@@ -59,8 +57,8 @@ pub(crate) fn generate_nodes(
     }
 }
 
-struct Generator<'g> {
-    below: Below<'g>,
+struct Generator<'g, 'u, 'a> {
+    random: &'g mut Random<'u, 'a>,
     emit: &'g mut dyn FnMut(Layout, Record<'static>),
     layout: Layout,
     explicit_calls: bool,
@@ -94,32 +92,31 @@ struct Call {
     budget: u64,
 }
 
-impl Generator<'_> {
-    fn below(&mut self, limit: u64) -> u64 {
-        (self.below)(limit)
-    }
-
+impl Generator<'_, '_, '_> {
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len() as u64) as usize]
+        choices[self.random.below(choices.len() as u64) as usize]
     }
 
     fn plan_program(&mut self, calls: u64) {
-        let count = 2 + (calls / 8 + self.below(4)) as usize;
+        let count = 2 + (calls / 8 + self.random.below(4)) as usize;
         self.active = vec![None; count];
         self.program.push(Procedure {
             sites: vec![(CallKind::Callback, 0)],
             coverage_points: 0,
         });
         for caller in 1..count {
-            let sites = (0..=self.below(4)).map(|_| {
+            let sites = (0..=self.random.below(4)).map(|_| {
                 let kind = self.pick(CallKind::ALL);
-                (self.pick(&[CallKind::Normal, kind]), self.neighbour(caller))
+                (
+                    self.pick(&[CallKind::Normal, kind]),
+                    self.random_callee(caller),
+                )
             });
             let procedure = Procedure {
                 sites: sites.collect(),
                 coverage_points: match self.layout.coverage {
                     Coverage::None => 0,
-                    Coverage::Static | Coverage::Dynamic => self.below(4),
+                    Coverage::Static | Coverage::Dynamic => self.random.below(4),
                 },
             };
             self.program.push(procedure);
@@ -127,10 +124,10 @@ impl Generator<'_> {
     }
 
     /// A callee that is mostly close by, so that recursion is common. Never the runtime.
-    fn neighbour(&mut self, caller: usize) -> usize {
+    fn random_callee(&mut self, caller: usize) -> usize {
         let others = self.active.len() as u64 - 1;
         let reach = self.pick(&[5, 5, 5, others]);
-        1 + ((caller as u64 + 3 * others - 3 + self.below(reach)) % others) as usize
+        1 + ((caller as u64 + 3 * others - 3 + self.random.below(reach)) % others) as usize
     }
 
     fn run(&mut self, calls: u64) {
@@ -160,7 +157,7 @@ impl Generator<'_> {
         for (kind, callee) in self.program[procedure].sites.clone() {
             let most = if kind == CallKind::Normal { 1 } else { 3 };
             let least = u64::from(slots.is_empty());
-            let count = self.below(most + 1).max(least).min(budget);
+            let count = self.random.below(most + 1).max(least).min(budget);
             budget -= count;
             let mut slot = Slot::default();
             for csd in self.csds + 1..=self.csds + count {
@@ -169,10 +166,10 @@ impl Generator<'_> {
                     callee
                 } else {
                     slot.csds.push(csd);
-                    self.neighbour(procedure)
+                    self.random_callee(procedure)
                 };
                 // The first call always opens a context, so that the budget can be spent.
-                let may_recur = !calls.is_empty() && self.below(3) > 0;
+                let may_recur = !calls.is_empty() && self.random.below(3) > 0;
                 calls.push(Call {
                     csd,
                     procedure,
@@ -187,7 +184,7 @@ impl Generator<'_> {
             call.budget = match (index, call.ancestor) {
                 (_, Some(_)) => 0,
                 (0, None) => budget,
-                (_, None) => self.below(budget + 1),
+                (_, None) => self.random.below(budget + 1),
             };
             budget -= call.budget;
             steps.push(Step::Call(call));
@@ -239,7 +236,7 @@ impl Generator<'_> {
                     0 => RUNTIME,
                     _ => self.text("module.m"),
                 },
-                line: self.below(5000),
+                line: self.random.below(5000),
                 in_interface: self.pick(&[0, 1]),
                 sites: ids.clone().collect(),
                 coverage_points: points.map(|_| self.coverage_point()).collect(),
@@ -260,7 +257,7 @@ impl Generator<'_> {
                         Version::V9 if index == 0 => RUNTIME,
                         Version::V9 => self.pick(&["", "", "inlined.opt"]).as_bytes().into(),
                     },
-                    line: self.below(5000),
+                    line: self.random.below(5000),
                     goal_path: self.goal_path(),
                 };
                 (self.emit)(self.layout, Record::Css(css));
@@ -292,15 +289,15 @@ impl Generator<'_> {
             def_module: module.clone(),
             module,
             name,
-            arity: self.below(8),
-            mode: self.below(2),
+            arity: self.random.below(8),
+            mode: self.random.below(2),
         }
     }
 
     fn coverage_point(&mut self) -> CoveragePoint<'static> {
         CoveragePoint {
             goal_path: self.goal_path(),
-            point_type: self.below(2),
+            point_type: self.random.below(2),
             count: match self.layout.coverage {
                 Coverage::Static => self.number(MAX_NUMBER),
                 _ => 0,
@@ -313,17 +310,17 @@ impl Generator<'_> {
             "c1;", "d2;", "s1-2;", "s3-na;", "?;", "t;", "e;", "~;", "q;", "q!;", "r;", "=;", "a;",
             "o1;",
         ];
-        (0..self.below(4))
+        (0..self.random.below(4))
             .flat_map(|_| self.pick(STEPS).bytes())
             .collect()
     }
 
     /// Mostly `usual`; else empty, not UTF-8, or so long that its length takes two bytes.
     fn text(&mut self, usual: &'static str) -> Text<'static> {
-        match self.below(16) {
+        match self.random.below(16) {
             13 => Text::default(),
             14 => Text::Borrowed(b"caf\xe9\0\x1b[0m"),
-            15 => vec![b'x'; 127 + self.below(3) as usize].into(),
+            15 => vec![b'x'; 127 + self.random.below(3) as usize].into(),
             _ => usual.as_bytes().into(),
         }
     }
@@ -334,10 +331,10 @@ impl Generator<'_> {
 
     /// Mostly zero or small; else on either side of a change in length, or `max`.
     fn number(&mut self, max: u64) -> u64 {
-        match self.below(8) {
+        match self.random.below(8) {
             0..=3 => 0,
-            4..=6 => self.below(300),
-            _ => ((1 << (7 * (1 + self.below(9)))) - self.below(2)).min(max),
+            4..=6 => self.random.below(300),
+            _ => ((1 << (7 * (1 + self.random.below(9)))) - self.random.below(2)).min(max),
         }
     }
 }

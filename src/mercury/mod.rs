@@ -11,8 +11,12 @@
 //! | CSD, call site dynamic | the calls from one PD to another, with their measurements | the PD that it calls |
 //!
 //! A node may refer to one that comes later in the file, so a profile is kept in memory.
+//!
+//! `fields` states the layout, which `read`, `write` and `jsonl` follow. `profile` finds nodes by
+//! id, and `graph`, `cliques` and `propagate` compute from them what `check` and `show` need.
 
 mod check;
+mod cliques;
 pub(crate) mod conform;
 mod explain;
 mod fields;
@@ -34,6 +38,5 @@ mod words;
 mod write;
 
 pub(crate) use self::format::DeepProfile;
-pub(crate) use self::generate::generate;
 pub(crate) use self::record::{Numbered, Version};
 pub(crate) use self::show::section_names;

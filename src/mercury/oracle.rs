@@ -34,10 +34,10 @@ pub(crate) fn any_bytes(file: &[u8]) {
     };
     explain(file, "-", focus).expect("the offset is in the file");
     for item in Reader::new(file).with_fields() {
-        let tiles = item.fields.iter().flat_map(|field| field.span.clone());
+        let covered = item.fields.iter().flat_map(|field| field.span.clone());
         match item.record {
             Record::Undecodable(_) => assert!(findings.has_errors()),
-            _ => assert!(tiles.eq(item.span.clone()), "{item:?}"),
+            _ => assert!(covered.eq(item.span.clone()), "{item:?}"),
         }
     }
     if !file.is_empty() {
@@ -100,7 +100,7 @@ fn plan(choices: &[u8]) -> (Vec<u8>, Option<Fault>) {
     let mut random = Random::Bytes(&mut choices);
     let (kind, place, size) = (random.below(5), random.bits(2) as usize, random.bits(2));
     let (version, calls) = (Version::ALL[random.below(2) as usize], random.below(40));
-    let valid = generate(&mut |limit| random.below(limit), version, calls);
+    let valid = generate(&mut random, version, calls);
     let items: Vec<_> = Reader::new(&valid).with_fields().collect();
     let fault = Fault::plan(&valid, &items, kind, place, size);
     (valid, fault)
@@ -118,11 +118,8 @@ impl Fault {
     fn plan(file: &[u8], items: &[Item<'_>], kind: u64, place: usize, size: u64) -> Option<Fault> {
         let is_size = |field: &Field<'_>| NodeKind::SIZES.iter().any(|size| size.1 == field.name);
         let is_length = |field: &Field<'_>| matches!(field.value, Value::Count(_) | Value::Text(_));
-        let is_number = |field: &Field<'_>| {
-            let other =
-                is_size(field) || ["version", "flags", "in_interface"].contains(&field.name);
-            !other && !matches!(field.value, Value::Name(_))
-        };
+        let is_number =
+            |field: &Field<'_>| field.is_varint && !matches!(field.value, Value::Name(_));
         let choose = |wanted: &dyn Fn(&Field<'_>) -> bool| {
             let fields = items.iter().flat_map(|item| &item.fields);
             let fields: Vec<_> = fields.filter(|field| wanted(field)).collect();

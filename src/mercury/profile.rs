@@ -5,17 +5,18 @@
 
 use std::fmt;
 use std::num::NonZeroU32;
-use std::ops::{Index, IndexMut, Range};
+use std::ops::{Index, IndexMut};
 
 use super::read::{Item, Reader};
-use super::record::{CallKind, Csd, Css, Header, Layout, NodeKind, Pd, Ps, Record};
+use super::record::{CallKind, Csd, Css, Header, NodeKind, Pd, Ps, Record};
 use crate::io::limits;
 use crate::report::Finding;
 
 // Offsets, and so all counts of things in the file, are kept in 32 bits.
 const _: () = assert!(limits::DEEP_PROFILE < u32::MAX as usize);
 
-/// A place in a table, or in any `Vec` that runs beside one. In a sound profile it equals the id.
+/// A place in a table, or in a `Vec` with an item for each node. In a sound profile it
+/// equals the id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Row(NonZeroU32);
 
@@ -29,7 +30,7 @@ impl Row {
     }
 
     /// The first `count` rows.
-    pub(crate) fn first(count: usize) -> impl DoubleEndedIterator<Item = Row> + Clone {
+    pub(crate) fn first(count: usize) -> impl DoubleEndedIterator<Item = Row> {
         (0..count).map(Row::at)
     }
 }
@@ -56,20 +57,25 @@ impl<T> IndexMut<Row> for Vec<T> {
 }
 
 /// The nodes of one kind by ascending id. Of several with one id, the first is kept.
-pub(crate) struct Table<T>(Vec<Entry<T>>);
+#[derive(Default)]
+pub(crate) struct Table(Vec<Entry>);
 
-pub(crate) struct Entry<T> {
+pub(crate) struct Entry {
     pub(crate) id: u64,
     pub(crate) offset: u32,
-    pub(crate) links: T,
+    /// The id of a CSS's or CSD's callee, or of a PD's procedure. For a PS, its index in
+    /// [`Profile::procedures`].
+    pub(crate) link: u64,
+    /// Only for a CSS.
+    pub(crate) call_kind: CallKind,
 }
 
-impl<T> Table<T> {
+impl Table {
     pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
-    pub(crate) fn rows(&self) -> impl DoubleEndedIterator<Item = Row> + Clone + use<T> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row> + use<> {
         Row::first(self.len())
     }
 
@@ -81,160 +87,109 @@ impl<T> Table<T> {
         };
         Some(Row::at(index))
     }
-
-    fn locate(&self, id: u64) -> Option<(Row, usize)> {
-        self.find(id).map(|row| (row, self[row].offset as usize))
-    }
-
-    /// How many of the ids from 1 to `max` have a node, and the first that has none.
-    fn census(&self, max: u64) -> (u64, u64) {
-        let ids = self.0.iter().map(|entry| entry.id);
-        let ids = ids.filter(|id| (1..=max).contains(id));
-        let unbroken = ids.clone().zip(1..).take_while(|(id, next)| id == next);
-        (ids.count() as u64, unbroken.count() as u64 + 1)
-    }
-
-    fn push(&mut self, id: u64, offset: usize, links: T) {
-        let offset = offset as u32;
-        self.0.push(Entry { id, offset, links });
-    }
-
-    fn sort(&mut self) {
-        self.0.sort_unstable_by_key(|it| (it.id, it.offset));
-        self.0.dedup_by_key(|entry| entry.id);
-    }
 }
 
-impl<T> Index<Row> for Table<T> {
-    type Output = Entry<T>;
+impl Index<Row> for Table {
+    type Output = Entry;
 
-    fn index(&self, row: Row) -> &Entry<T> {
+    fn index(&self, row: Row) -> &Entry {
         &self.0[row]
     }
 }
 
-pub(crate) struct SiteLinks {
-    pub(crate) kind: CallKind,
-    pub(crate) callee_ps: u64,
-}
-
-pub(crate) struct ProcedureLinks {
-    sites: Range<u32>,
-    pub(crate) coverage_points: u32,
+/// What the PDs of a procedure must match.
+pub(crate) struct Procedure {
+    /// The ids of its CSSs.
+    pub(crate) sites: Vec<u64>,
+    pub(crate) coverage_points: usize,
 }
 
 /// A profile whose header could be read, with whatever nodes came before any fault.
+#[derive(Default)]
 pub(crate) struct Profile<'a> {
     pub(crate) file: &'a [u8],
     pub(crate) header: Header<'a>,
-    pub(crate) layout: Layout,
-    pub(crate) css: Table<SiteLinks>,
-    /// Links to the id of the callee.
-    pub(crate) csd: Table<u64>,
-    pub(crate) ps: Table<ProcedureLinks>,
-    /// Links to the id of the procedure.
-    pub(crate) pd: Table<u64>,
+    pub(crate) css: Table,
+    pub(crate) csd: Table,
+    pub(crate) ps: Table,
+    pub(crate) pd: Table,
     /// Why decoding stopped before the end of the file.
     pub(crate) fault: Option<Box<Finding>>,
-    sites: Vec<u64>,
+    procedures: Vec<Procedure>,
 }
 
 impl<'a> Profile<'a> {
     /// Reads a file of at most [`limits::DEEP_PROFILE`] bytes. Fails if its header is unreadable.
     pub(crate) fn read(file: &'a [u8]) -> Result<Self, Box<Finding>> {
-        let mut reader = Reader::new(file);
+        let (mut reader, mut profile) = (Reader::new(file), Profile::default());
         let Some(Record::Header(header)) = reader.next().map(|item| item.record) else {
             return Err(reader.fault.expect("only a fault displaces the header"));
         };
-        let mut profile = Profile {
-            file,
-            header,
-            layout: reader.layout,
-            css: Table(Vec::new()),
-            csd: Table(Vec::new()),
-            ps: Table(Vec::new()),
-            pd: Table(Vec::new()),
-            fault: None,
-            sites: Vec::new(),
-        };
         reader.by_ref().for_each(|item| profile.add(item));
-        profile.fault = reader.fault;
-        profile.css.sort();
-        profile.csd.sort();
-        profile.ps.sort();
-        profile.pd.sort();
+        (profile.file, profile.header, profile.fault) = (file, header, reader.fault);
+        let Profile {
+            css, csd, ps, pd, ..
+        } = &mut profile;
+        for Table(entries) in [css, csd, ps, pd] {
+            entries.sort_unstable_by_key(|entry| (entry.id, entry.offset));
+            entries.dedup_by_key(|entry| entry.id);
+        }
         Ok(profile)
     }
 
     fn add(&mut self, item: Item<'a>) {
-        let offset = item.span.start;
-        match item.record {
-            Record::Css(css) => {
-                let (kind, callee_ps) = (css.kind, css.callee_ps);
-                self.css.push(css.id, offset, SiteLinks { kind, callee_ps });
-            }
-            Record::Csd(csd) => self.csd.push(csd.id, offset, csd.callee_pd),
+        let (offset, none) = (item.span.start as u32, CallKind::default());
+        let (table, id, link, call_kind) = match item.record {
+            Record::Css(css) => (&mut self.css, css.id, css.callee_ps, css.kind),
+            Record::Csd(csd) => (&mut self.csd, csd.id, csd.callee_pd, none),
+            Record::Pd(pd) => (&mut self.pd, pd.id, pd.ps, none),
             Record::Ps(ps) => {
-                let from = self.sites.len() as u32;
-                self.sites.extend(ps.sites);
-                let links = ProcedureLinks {
-                    sites: from..self.sites.len() as u32,
-                    coverage_points: ps.coverage_points.len() as u32,
-                };
-                self.ps.push(ps.id, offset, links);
+                self.procedures.push(Procedure {
+                    sites: ps.sites,
+                    coverage_points: ps.coverage_points.len(),
+                });
+                (&mut self.ps, ps.id, self.procedures.len() as u64 - 1, none)
             }
-            Record::Pd(pd) => self.pd.push(pd.id, offset, pd.ps),
-            Record::Header(_) | Record::End | Record::Undecodable(_) => {}
-        }
+            Record::Header(_) | Record::End | Record::Undecodable(_) => return,
+        };
+        table.0.push(Entry {
+            id,
+            offset,
+            link,
+            call_kind,
+        });
     }
 
-    pub(crate) fn nodes(&self) -> u64 {
-        (self.css.len() + self.csd.len() + self.ps.len() + self.pd.len()) as u64
-    }
-
-    /// How many of the nodes that the header promises are there, and the first id that is not.
-    pub(crate) fn census(&self, kind: NodeKind) -> (u64, u64) {
-        let max = self.header.size(kind);
+    pub(crate) fn table(&self, kind: NodeKind) -> &Table {
         match kind {
-            NodeKind::Css => self.css.census(max),
-            NodeKind::Csd => self.csd.census(max),
-            NodeKind::Ps => self.ps.census(max),
-            NodeKind::Pd => self.pd.census(max),
+            NodeKind::Css => &self.css,
+            NodeKind::Csd => &self.csd,
+            NodeKind::Ps => &self.ps,
+            NodeKind::Pd => &self.pd,
         }
     }
 
-    /// The row of the first node with this id, and its offset in the file.
-    pub(crate) fn locate(&self, kind: NodeKind, id: u64) -> Option<(Row, usize)> {
-        match kind {
-            NodeKind::Css => self.css.locate(id),
-            NodeKind::Csd => self.csd.locate(id),
-            NodeKind::Ps => self.ps.locate(id),
-            NodeKind::Pd => self.pd.locate(id),
-        }
-    }
-
-    /// The ids of a procedure's call sites.
-    pub(crate) fn sites(&self, ps: Row) -> &[u64] {
-        let sites = &self.ps[ps].links.sites;
-        &self.sites[sites.start as usize..sites.end as usize]
+    pub(crate) fn procedure(&self, ps: Row) -> &Procedure {
+        &self.procedures[self.ps[ps].link as usize]
     }
 
     /// The procedure of which `pd` is a context.
-    pub(crate) fn procedure(&self, pd: Row) -> Option<Row> {
-        self.ps.find(self.pd[pd].links)
+    pub(crate) fn ps_of(&self, pd: Row) -> Option<Row> {
+        self.ps.find(self.pd[pd].link)
     }
 
     /// The context that `csd` calls.
     pub(crate) fn callee(&self, csd: Row) -> Option<Row> {
-        self.pd.find(self.csd[csd].links)
+        self.pd.find(self.csd[csd].link)
     }
 
     /// A reader that starts at a record of this profile.
     pub(crate) fn reader_at(&self, offset: usize) -> Reader<'a> {
-        Reader::at(self.file, self.layout, offset)
+        Reader::at(self.file, self.header.layout(), offset)
     }
 }
 
+/// Defines a method for each table, which decodes the whole node of a row again.
 macro_rules! decoders {
     ($($method:ident: $table:ident => $variant:ident($node:ty),)*) => {
         impl<'a> Profile<'a> {$(

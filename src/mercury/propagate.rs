@@ -4,8 +4,9 @@ use std::array;
 use std::collections::BTreeMap;
 use std::ops::{Add, AddAssign, Sub};
 
-use super::graph::{Cliques, Graph};
-use super::profile::{Profile, Row};
+use super::cliques::Cliques;
+use super::graph::Graph;
+use super::profile::{Row, Table};
 use super::record::{Counter, Counters, Numbered};
 
 /// A sum of `N` counters. It saturates, though the runtime's 32-bit counters cannot make it.
@@ -92,20 +93,22 @@ pub(crate) struct Measurements {
 }
 
 impl Measurements {
-    pub(crate) fn new(profile: &Profile<'_>, graph: &Graph, cliques: &Cliques) -> Measurements {
+    pub(crate) fn new(graph: &Graph<'_>, cliques: &Cliques) -> Measurements {
+        let zeros = |table: &Table| vec![Measurement::ZERO; table.len()];
         let mut all = Measurements {
-            pd: vec![Measurement::ZERO; profile.pd.len()],
-            csd: vec![Measurement::ZERO; profile.csd.len()],
-            ps: vec![Measurement::ZERO; profile.ps.len()],
-            css: vec![Measurement::ZERO; profile.css.len()],
+            pd: zeros(&graph.profile.pd),
+            csd: zeros(&graph.profile.csd),
+            ps: zeros(&graph.profile.ps),
+            css: zeros(&graph.profile.css),
         };
-        all.propagate(profile, graph, cliques);
-        all.sum_statics(profile, graph);
-        all.discount_recurrence(profile, graph, cliques);
+        all.propagate(graph, cliques);
+        all.sum_statics(graph);
+        all.discount_recurrence(graph, cliques);
         all
     }
 
-    fn propagate(&mut self, profile: &Profile<'_>, graph: &Graph, cliques: &Cliques) {
+    fn propagate(&mut self, graph: &Graph<'_>, cliques: &Cliques) {
+        let profile = graph.profile;
         for csd in profile.csd.rows() {
             self.csd[csd].own = Own::of(&profile.decode_csd(csd).own);
             if let Some(pd) = profile.callee(csd) {
@@ -116,7 +119,7 @@ impl Measurements {
             let mut total = Cost::ZERO;
             for &pd in &cliques.members[clique] {
                 for &csd in &graph.calls[pd] {
-                    if cliques.child(profile, graph, csd).is_some() {
+                    if cliques.child(graph, csd).is_some() {
                         self.pd[pd].inherited += self.csd[csd].total();
                     }
                 }
@@ -128,18 +131,18 @@ impl Measurements {
         }
     }
 
-    fn sum_statics(&mut self, profile: &Profile<'_>, graph: &Graph) {
+    fn sum_statics(&mut self, graph: &Graph<'_>) {
         let add = |sum: &mut Measurement, part: Measurement| {
             sum.own += part.own;
             sum.inherited += part.inherited;
         };
-        for pd in profile.pd.rows() {
-            if let Some(ps) = profile.procedure(pd) {
+        for pd in graph.profile.pd.rows() {
+            if let Some(ps) = graph.profile.ps_of(pd) {
                 add(&mut self.ps[ps], self.pd[pd]);
             }
         }
-        for csd in profile.csd.rows() {
-            if let Some(css) = graph.site(profile, csd) {
+        for csd in graph.profile.csd.rows() {
+            if let Some(css) = graph.site(csd) {
                 add(&mut self.css[css], self.csd[csd]);
             }
         }
@@ -147,56 +150,41 @@ impl Measurements {
 
     /// Where a zeroed procedure recurs in a lower clique, its sums count the lower contexts twice:
     /// once as themselves, and once as inherited by the nearest clique above that has the
-    /// procedure too. Takes the second off, in one walk down the tree of cliques.
-    fn discount_recurrence(&mut self, profile: &Profile<'_>, graph: &Graph, cliques: &Cliques) {
-        struct Ancestor {
-            clique: Row,
-            /// The call that leads on to the current clique.
-            left_by: Option<Row>,
-            /// What `nearest` had for the clique's zeroed procedures before.
-            hidden: Vec<(Row, Option<usize>)>,
-        }
-        let mut path: Vec<Ancestor> = Vec::new();
-        // For each procedure, the last place on `path` that has it.
-        let mut nearest = vec![None; profile.ps.len()];
+    /// procedure too. Subtracts the second, in one walk down the tree of cliques.
+    fn discount_recurrence(&mut self, graph: &Graph<'_>, cliques: &Cliques) {
+        let profile = graph.profile;
+        // The cliques from the root down to the current one.
+        let mut path: Vec<Row> = Vec::new();
+        // For each procedure, the cliques that have it, each with the place that it had on `path`.
+        let mut seen_in = vec![Vec::new(); profile.ps.len()];
 
         // Backwards, each clique is directly followed by all that lie below it.
         for clique in cliques.rows().rev() {
-            let parent = cliques.parent[clique];
-            let above = parent.and_then(|csd| Some(cliques.of[graph.caller[csd]?.row]));
-            while let Some(finished) = path.pop_if(|last| Some(last.clique) != above) {
-                for (ps, place) in finished.hidden {
-                    nearest[ps] = place;
-                }
-            }
-            if let Some(last) = path.last_mut() {
-                last.left_by = parent;
-            }
+            let caller = cliques.parent[clique].and_then(|csd| graph.caller[csd]);
+            let above = caller.map(|pd| cliques.of[pd.row]);
+            while path.pop_if(|last| Some(*last) != above).is_some() {}
+            path.push(clique);
 
             let mut totals = BTreeMap::new();
             for &pd in &cliques.members[clique] {
-                if let Some(ps) = profile.procedure(pd).filter(|&ps| graph.zeroed[ps]) {
+                if let Some(ps) = profile.ps_of(pd).filter(|&ps| graph.zeroed[ps]) {
                     *totals.entry(ps).or_insert(Cost::ZERO) += self.pd[pd].total();
                 }
             }
-            let mut hidden = Vec::with_capacity(totals.len());
             for (ps, total) in totals {
-                let place = nearest[ps].replace(path.len());
-                hidden.push((ps, place));
-                if let Some(csd) = place.and_then(|place| path[place].left_by)
-                    && graph.caller[csd].and_then(|pd| profile.procedure(pd.row)) == Some(ps)
+                let is_off_path = |(place, it): &mut (usize, Row)| path.get(*place) != Some(it);
+                while seen_in[ps].pop_if(is_off_path).is_some() {}
+                if let Some(&(nearest, _)) = seen_in[ps].last()
+                    && let Some(csd) = cliques.parent[path[nearest + 1]]
+                    && graph.caller[csd].and_then(|pd| profile.ps_of(pd.row)) == Some(ps)
                 {
                     self.ps[ps].inherited = self.ps[ps].inherited - total;
-                    if let Some(css) = graph.site(profile, csd) {
+                    if let Some(css) = graph.site(csd) {
                         self.css[css].inherited = self.css[css].inherited - total;
                     }
                 }
+                seen_in[ps].push((path.len() - 1, clique));
             }
-            path.push(Ancestor {
-                clique,
-                left_by: None,
-                hidden,
-            });
         }
     }
 }

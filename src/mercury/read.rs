@@ -23,21 +23,13 @@ pub(crate) struct Item<'a> {
 pub(crate) struct Reader<'a> {
     file: &'a [u8],
     offset: usize,
-    /// That of the header, once it has been read.
+    /// What the header says, once it has been read.
     pub(super) layout: Layout,
     /// Why decoding has stopped, if it has.
     pub(super) fault: Option<Box<Finding>>,
-    state: State,
+    /// Whether the rest of the file is handed out as undecodable.
+    is_stopped: bool,
     with_fields: bool,
-}
-
-#[derive(Default)]
-enum State {
-    #[default]
-    Decoding,
-    AfterEndToken,
-    /// The rest of the file is handed out as undecodable.
-    Stopped,
 }
 
 impl<'a> Reader<'a> {
@@ -56,10 +48,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Hands out the bytes from `offset` on as undecodable, whatever they are.
-    pub(super) fn opaque(file: &'a [u8], offset: usize) -> Self {
-        let mut reader = Reader::at(file, Layout::default(), offset);
-        reader.state = State::Stopped;
-        reader
+    pub(super) fn stop_decoding_at(&mut self, offset: usize) {
+        (self.offset, self.is_stopped) = (offset, true);
     }
 
     /// Also reports where each field lies.
@@ -68,6 +58,7 @@ impl<'a> Reader<'a> {
         self
     }
 
+    /// The next piece of the file, or `None` at its end.
     fn undecodable(&mut self, mut fields: Vec<Field<'a>>) -> Option<Item<'a>> {
         let start = self.offset;
         let piece = self.file[start..]
@@ -89,27 +80,27 @@ impl<'a> Iterator for Reader<'a> {
 
     fn next(&mut self) -> Option<Item<'a>> {
         let start = self.offset;
+        // An empty file lacks its header, which is a fault.
+        if self.is_stopped || (start == self.file.len() && start > 0) {
+            return self.undecodable(Vec::new());
+        }
         let mut scanner = Scanner::new(self.file, start, self.with_fields);
-        let record = match self.state {
-            // An empty file lacks its header, which is a fault.
-            _ if start == self.file.len() && start > 0 => return None,
-            State::Decoding => scanner.record(self.layout),
-            State::AfterEndToken => Err(scanner.trailing_bytes()),
-            State::Stopped => return self.undecodable(Vec::new()),
-        };
-        let record = match record {
+        let record = match scanner.record(self.layout) {
             Ok(record) => record,
             Err(fault) => {
-                (self.state, self.fault) = (State::Stopped, Some(fault));
+                (self.is_stopped, self.fault) = (true, Some(fault));
                 return self.undecodable(scanner.fields.unwrap_or_default());
             }
         };
+        self.offset = scanner.offset();
         match &record {
             Record::Header(header) => self.layout = header.layout(),
-            Record::End => self.state = State::AfterEndToken,
+            Record::End if self.offset < self.file.len() => {
+                let fault = Scanner::new(self.file, self.offset, false).trailing_bytes();
+                (self.is_stopped, self.fault) = (true, Some(fault));
+            }
             _ => {}
         }
-        self.offset = scanner.offset();
         Some(Item {
             span: start..self.offset,
             record,

@@ -7,7 +7,7 @@ use super::record::{
     Counter, END_TOKEN, Flags, Header, ID_PREFIX, Layout, NUMBER_BYTES, NodeKind, Numbered,
     Padding, PointType, Record, Version,
 };
-use super::words::figure;
+use super::words::unless_private;
 use crate::io::cursor::Cursor;
 use crate::io::words::{counted, grouped};
 use crate::report::{Code, Finding};
@@ -20,6 +20,8 @@ pub(crate) struct Field<'a> {
     pub(crate) name: &'static str,
     pub(crate) span: Range<usize>,
     pub(crate) value: Value<'a>,
+    /// Whether it starts with a variable-length number, as a text does with its length.
+    pub(crate) is_varint: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,12 +86,12 @@ impl<'a> Scanner<'a> {
 
     /// The fault of a file that goes on after its end token.
     pub(super) fn trailing_bytes(&self) -> Box<Finding> {
-        let length = counted(self.file.len() - self.start, "byte");
-        let message = format!("the end token is followed by {length}");
-        let (span, label) = (
-            self.start..self.file.len(),
-            "Mercury's reader ignores these",
+        let span = self.start..self.file.len();
+        let message = format!(
+            "the end token is followed by {}",
+            counted(span.len(), "byte")
         );
+        let label = "Mercury's reader ignores these";
         self.fault_at(Code::DEEP_TRAILING_BYTES, span, message, label)
     }
 
@@ -102,21 +104,26 @@ impl<'a> Scanner<'a> {
         value: impl FnOnce(T) -> Value<'a>,
     ) -> Scanned<T> {
         self.field = (name, self.offset());
+        let numbers_before = self.numbers;
         let found = read(self)?;
         let span = self.field.1..self.offset();
         if let Some(fields) = &mut self.fields {
-            let value = value(found);
-            fields.push(Field { name, span, value });
+            fields.push(Field {
+                name,
+                span,
+                value: value(found),
+                is_varint: self.numbers > numbers_before,
+            });
         }
         Ok(found)
     }
 
     fn byte(&mut self) -> Scanned<u8> {
-        self.cursor.u8().ok_or_else(|| self.cut())
+        self.cursor.u8().ok_or_else(|| self.truncated())
     }
 
     fn fixed(&mut self) -> Scanned<u64> {
-        let bytes = self.cursor.array().ok_or_else(|| self.cut());
+        let bytes = self.cursor.array().ok_or_else(|| self.truncated());
         bytes.map(u64::from_le_bytes)
     }
 
@@ -158,15 +165,15 @@ impl<'a> Scanner<'a> {
             return Ok(claimed as usize);
         }
         let (name, left) = (self.field.0, counted(left, "more byte"));
-        let amount = figure(claimed, |claimed| counted(claimed, noun));
+        let amount = unless_private(claimed, |claimed| counted(claimed, noun));
         let message = format!("`{name}` claims {amount}, but the file ends after {left}");
-        let label = format!("a length of {}", figure(claimed, grouped));
+        let label = format!("a length of {}", unless_private(claimed, grouped));
         Err(self.fault(Code::DEEP_TRUNCATED, message, &label))
     }
 
     fn text(&mut self) -> Scanned<&'a [u8]> {
         let length = self.length("byte")?;
-        self.cursor.bytes(length).ok_or_else(|| self.cut())
+        self.cursor.bytes(length).ok_or_else(|| self.truncated())
     }
 
     /// Reads a byte that decides which fields follow.
@@ -197,7 +204,7 @@ impl<'a> Scanner<'a> {
                 return Ok(version);
             }
             if line.as_bytes().starts_with(file) {
-                return Err(self.cut());
+                return Err(self.truncated());
             }
             if file.starts_with(line.replace('\n', "\r").as_bytes()) {
                 let message = "the first line ends in a carriage return";
@@ -236,7 +243,7 @@ impl<'a> Scanner<'a> {
         while !self.end_token(name) {
             let id = self.read(name, Self::number, Value::Number)?;
             if id == 0 {
-                let message = "a list of calls holds the id 0";
+                let message = "a list of calls contains the id 0";
                 let label = "neither an id nor the list's end";
                 return Err(self.fault(Code::DEEP_BAD_REFERENCE, message, label));
             }
@@ -246,7 +253,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[cold]
-    fn cut(&self) -> Box<Finding> {
+    fn truncated(&self) -> Box<Finding> {
         let end = self.file.len();
         let record = if self.start == 0 { "header" } else { "node" };
         let length = counted(end - self.start, "byte");
@@ -322,20 +329,5 @@ impl<'a> Visitor<'a> for Scanner<'a> {
 
     fn count(&mut self, name: &'static str, _: usize) -> Scanned<usize> {
         self.read(name, |scanner| scanner.length("item"), Value::Count)
-    }
-
-    /// The list grows only as its items arrive, whatever `count` claims.
-    fn list<T: Default>(
-        &mut self,
-        _: &str,
-        count: usize,
-        items: &mut Vec<T>,
-        visit: impl Fn(&mut Self, &mut T) -> Scanned<()>,
-    ) -> Scanned<()> {
-        for index in 0..count {
-            items.push(T::default());
-            visit(self, &mut items[index])?;
-        }
-        Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Numbers from a profile, in messages.
+//! Wording that several messages share.
 
 use super::record::{NodeKind, Numbered};
 use crate::io::limits;
@@ -6,7 +6,7 @@ use crate::tools::harmless::HIDDEN;
 
 /// Formats a number with `show`, unless it is so large that it may be private text, read as a
 /// number because of damage. The runtime counts in 32 bits, which take five bytes at most.
-pub(super) fn figure(number: u64, show: impl FnOnce(u64) -> String) -> String {
+pub(super) fn unless_private(number: u64, show: impl FnOnce(u64) -> String) -> String {
     match number >> 35 {
         0 => show(number),
         _ => HIDDEN.into(),
@@ -15,7 +15,7 @@ pub(super) fn figure(number: u64, show: impl FnOnce(u64) -> String) -> String {
 
 /// The name of a node, such as `csd115`.
 pub(super) fn node(kind: NodeKind, id: u64) -> String {
-    format!("{}{}", kind.name(), figure(id, |id| id.to_string()))
+    format!("{}{}", kind.name(), unless_private(id, |id| id.to_string()))
 }
 
 pub(super) fn too_large() -> String {

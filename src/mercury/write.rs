@@ -69,16 +69,6 @@ impl Visitor<'_> for Writer<'_> {
         self.number(length as u64);
         Ok(length)
     }
-
-    fn list<T>(
-        &mut self,
-        _: &str,
-        _: usize,
-        items: &mut Vec<T>,
-        visit: impl Fn(&mut Self, &mut T) -> Result<(), Infallible>,
-    ) -> Result<(), Infallible> {
-        items.iter_mut().try_for_each(|item| visit(self, item))
-    }
 }
 
 impl Writer<'_> {

@@ -4,7 +4,7 @@
 
 use std::io::{Read, Seek, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, bail, ensure};
 
 use super::check::{Checked, check};
 use super::explain::{Explanation, Focus, explain};
@@ -14,7 +14,9 @@ use super::jsonl::source::{EncodeError, Source};
 use super::jsonl::{EVENTLOG, decode, encode};
 use super::show::{Options, show};
 use crate::codec::frame::MAGIC;
+use crate::io::limits;
 use crate::report::Findings;
+use crate::spec::generate::{self, Fault, Log, Random};
 use crate::spec::table::Writer;
 
 /// A kind of file. A fault in a file is a result; a method fails only if it could not do its work.
@@ -61,6 +63,15 @@ pub(crate) trait Format: Sync {
         writer: Option<&str>,
         out: &mut dyn WriteAndSeek,
     ) -> Result<Vec<String>, EncodeError>;
+
+    /// Makes up a file of `writer`. Returns it, and the lines that say where its `fault` is.
+    fn generate(
+        &self,
+        writer: &str,
+        events: u64,
+        fault: Option<Fault>,
+        random: &mut Random<'_, '_>,
+    ) -> Result<(Vec<u8>, String)>;
 }
 
 /// An output in which a size can be filled in afterwards.
@@ -127,5 +138,27 @@ impl Format for Eventlog {
     ) -> Result<Vec<String>, EncodeError> {
         let header = writer.map(|name| header_of(name.parse()?));
         encode(source, header.transpose().map_err(Invalid)?.as_ref(), out)
+    }
+
+    fn generate(
+        &self,
+        writer: &str,
+        events: u64,
+        fault: Option<Fault>,
+        random: &mut Random<'_, '_>,
+    ) -> Result<(Vec<u8>, String)> {
+        let most = limits::GENERATED_EVENTS;
+        ensure!(events <= most, "--events is at most {most} for an eventlog");
+        let writer: Writer = writer.parse().map_err(Error::msg)?;
+        let format = generate::Format::of(writer).map_err(Error::msg)?;
+        let log = Log::of_length(format, events, random);
+        let Some(fault) = fault else {
+            return Ok((log.as_bytes().into(), String::new()));
+        };
+        let Some(faulty) = log.broken_by(fault, random) else {
+            let (name, advice) = (fault.name(), "try more --events, or another writer");
+            bail!("nothing in this log of {writer} can be broken by {name}; {advice}");
+        };
+        Ok((faulty.as_bytes().into(), format!("{faulty:?}\n")))
     }
 }

@@ -44,11 +44,7 @@ impl At<'_> {
             At::Nth(name, skip) => fields.filter(|field| field.name == name).nth(skip),
             At::Number(names, number) => fields
                 .rfind(|field| names.contains(&field.name) && field.value == Value::Number(number)),
-            At::Padded => fields.find(|field| {
-                let fixed = NodeKind::SIZES.iter().any(|(_, size)| *size == field.name);
-                let bytes = &file[field.span.clone()];
-                !fixed && field.name != "flags" && matches!(bytes, [0x80, _, ..])
-            }),
+            At::Padded => fields.find(|field| field.is_varint && file[field.span.start] == 0x80),
         }
     }
 }
@@ -76,14 +72,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Takes note of a fault, and returns whether to report it.
-    fn admit(&mut self, code: Code, offset: usize) -> bool {
+    /// Notes whether a fault is an error, and returns whether to report it.
+    fn is_wanted(&mut self, code: Code, offset: usize) -> bool {
         self.has_errors |= code.severity() == Severity::Error;
         self.offsets.contains(&offset)
     }
 
     pub(super) fn add(&mut self, finding: Finding) {
-        if self.admit(finding.code, finding.offset as usize) {
+        if self.is_wanted(finding.code, finding.offset as usize) {
             self.findings.add(finding);
         }
     }
@@ -91,7 +87,7 @@ impl<'a> Checker<'a> {
     /// Reports a fault of the current record. `message` is called only for the first of its code.
     pub(super) fn report(&mut self, code: Code, at: At<'_>, message: impl FnOnce() -> String) {
         let (profile, offset) = (self.profile, self.offset);
-        if !self.admit(code, offset) {
+        if !self.is_wanted(code, offset) {
             return;
         }
         self.findings.add_with(code, offset as u64, |start| {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use self::checker::Checker;
 use super::profile::Profile;
 use super::read::Reader;
-use super::record::{FORMAT, Numbered};
+use super::record::{FORMAT, NodeKind, Numbered};
 use crate::report::Findings;
 use crate::tools::check::Checked;
 
@@ -37,7 +37,8 @@ pub(super) fn check_within(file: &[u8], offsets: Range<usize>) -> Checked {
             }
             checker.whole();
             checked.writer = Some(profile.header.version.name().into());
-            checked.events = profile.nodes();
+            let tables = NodeKind::ALL.iter().map(|&kind| profile.table(kind));
+            checked.events = tables.map(|table| table.len() as u64).sum();
             checked.findings = checker.findings;
         }
         Err(fault) => checked.findings.add(*fault),

@@ -4,31 +4,31 @@ use super::checker::{At, Checker};
 use crate::io::words::{counted, grouped};
 use crate::mercury::profile::Row;
 use crate::mercury::record::{CallKind, Coverage, NodeKind, Numbered, Pd, Record, Slot};
-use crate::mercury::words::{figure, node};
+use crate::mercury::words::{node, unless_private};
 use crate::report::Code;
 
 impl Checker<'_> {
     pub(super) fn references(&mut self, record: &Record<'_>) {
         if let Some((kind, id)) = record.node()
-            && !self.define(kind, id)
+            && !self.own_id(kind, id)
         {
             return;
         }
         match record {
-            Record::Header(header) => self.refer(&["root_pd"], NodeKind::Pd, header.root_pd),
+            Record::Header(header) => self.reference(&["root_pd"], NodeKind::Pd, header.root_pd),
             Record::Css(css) if css.kind == CallKind::Normal => {
-                self.refer(&["callee_ps"], NodeKind::Ps, css.callee_ps);
+                self.reference(&["callee_ps"], NodeKind::Ps, css.callee_ps);
             }
-            Record::Csd(csd) => self.refer(&["callee_pd"], NodeKind::Pd, csd.callee_pd),
+            Record::Csd(csd) => self.reference(&["callee_pd"], NodeKind::Pd, csd.callee_pd),
             Record::Ps(ps) => {
                 for &css in &ps.sites {
-                    self.list(&["sites"], NodeKind::Css, css);
+                    self.owned(&["sites"], NodeKind::Css, css);
                 }
             }
             Record::Pd(pd) => {
-                self.refer(&["ps"], NodeKind::Ps, pd.ps);
+                self.reference(&["ps"], NodeKind::Ps, pd.ps);
                 for &csd in pd.slots.iter().flat_map(Slot::calls) {
-                    self.list(&["csd", "csds"], NodeKind::Csd, csd);
+                    self.owned(&["csd", "csds"], NodeKind::Csd, csd);
                 }
                 if let Some(ps) = self.profile.ps.find(pd.ps) {
                     self.compare_with_procedure(pd, ps);
@@ -39,9 +39,10 @@ impl Checker<'_> {
     }
 
     /// Checks a node's own id, and returns whether it is the first node with that id.
-    fn define(&mut self, kind: NodeKind, id: u64) -> bool {
+    fn own_id(&mut self, kind: NodeKind, id: u64) -> bool {
         let fits = self.in_range(Code::DEEP_BAD_ID, At::Field("id"), kind, id, "defined");
-        let first = self.profile.locate(kind, id).map_or(self.offset, |it| it.1);
+        let table = self.profile.table(kind);
+        let first = (table.find(id)).map_or(self.offset, |row| table[row].offset as usize);
         if first != self.offset {
             let message = || format!("{} was already defined at offset {first}", node(kind, id));
             self.report(Code::DEEP_DUPLICATE_ID, At::Field("id"), message);
@@ -56,22 +57,22 @@ impl Checker<'_> {
         let fits = (1..=max).contains(&id) || self.profile.header.is_unfinished();
         if !fits {
             self.report(code, at, || {
-                let (node, max) = (node(kind, id), figure(max, grouped));
+                let (node, max) = (node(kind, id), unless_private(max, grouped));
                 format!("{node} is {verb}, but its table runs from 1 to {max}")
             });
         }
         fits
     }
 
-    fn refer(&mut self, fields: &[&str], kind: NodeKind, id: u64) {
+    fn reference(&mut self, fields: &[&str], kind: NodeKind, id: u64) {
         let at = At::Number(fields, id);
         self.in_range(Code::DEEP_BAD_REFERENCE, at, kind, id, "referred to");
     }
 
-    /// As `refer`, for an owner's reference to its call site.
-    fn list(&mut self, fields: &[&str], kind: NodeKind, id: u64) {
-        self.refer(fields, kind, id);
-        if let Some((row, _)) = self.profile.locate(kind, id)
+    /// Checks an owner's reference to its call site, which no other may list.
+    fn owned(&mut self, fields: &[&str], kind: NodeKind, id: u64) {
+        self.reference(fields, kind, id);
+        if let Some(row) = self.profile.table(kind).find(id)
             && std::mem::replace(&mut self.listed(kind)[row], true)
         {
             let message = || format!("{} is listed a second time", node(kind, id));
@@ -80,21 +81,21 @@ impl Checker<'_> {
     }
 
     fn compare_with_procedure(&mut self, pd: &Pd, ps: Row) {
-        let profile = self.profile;
+        let (profile, procedure) = (self.profile, self.profile.procedure(ps));
         let disagree = |found: String, expected: String| {
             let (pd, ps) = (node(NodeKind::Pd, pd.id), node(NodeKind::Ps, pd.ps));
             format!("{pd} has {found}, but its procedure {ps} has {expected}")
         };
         let counts = pd.coverage_counts.len();
-        let points = profile.ps[ps].links.coverage_points;
-        if profile.layout.coverage == Coverage::Dynamic && counts != points as usize {
+        let points = procedure.coverage_points;
+        if profile.header.layout().coverage == Coverage::Dynamic && counts != points {
             let at = At::Field("coverage_counts");
             self.report(Code::DEEP_COVERAGE_MISMATCH, at, || {
                 let found = counted(counts, "coverage count");
                 disagree(found, counted(points, "coverage point"))
             });
         }
-        let (slots, sites) = (&pd.slots, profile.sites(ps));
+        let (slots, sites) = (&pd.slots, &procedure.sites);
         if slots.len() != sites.len() {
             return self.report(Code::DEEP_SLOT_MISMATCH, At::Field("slots"), || {
                 let found = counted(slots.len(), "slot");
@@ -102,17 +103,17 @@ impl Checker<'_> {
             });
         }
         for (index, (slot, &css)) in slots.iter().zip(sites).enumerate() {
-            let Some(site) = profile.css.find(css).map(|row| &profile.css[row].links) else {
+            let Some(site) = profile.css.find(css).map(|row| &profile.css[row]) else {
                 continue;
             };
-            if slot.kind != site.kind {
+            if slot.kind != site.call_kind {
                 self.report(Code::DEEP_SLOT_MISMATCH, At::Nth("kind", index), || {
-                    let (kind, css) = (site.kind.name(), node(NodeKind::Css, css));
+                    let (kind, css) = (site.call_kind.name(), node(NodeKind::Css, css));
                     let found = format!("a {} call in slot {index}", slot.kind.name());
                     disagree(found, format!("a {kind} call there, {css}"))
                 });
             } else if slot.csd != 0 {
-                self.callee(slot.csd, css, site.callee_ps);
+                self.callee(slot.csd, css, site.link);
             }
         }
     }
@@ -121,7 +122,7 @@ impl Checker<'_> {
     fn callee(&mut self, csd: u64, css: u64, expected: u64) {
         let profile = self.profile;
         let callee = profile.csd.find(csd).and_then(|row| profile.callee(row));
-        if let Some(found) = callee.and_then(|pd| profile.procedure(pd))
+        if let Some(found) = callee.and_then(|pd| profile.ps_of(pd))
             && profile.ps.find(expected).is_some_and(|row| row != found)
         {
             self.report(Code::DEEP_WRONG_CALLEE, At::Number(&["csd"], csd), || {

@@ -4,7 +4,7 @@ use super::checker::{At, Checker};
 use crate::io::words::grouped;
 use crate::mercury::read::Item;
 use crate::mercury::record::{Counter, Counters, Header, Numbered, PointType, Record, Version};
-use crate::mercury::words::figure;
+use crate::mercury::words::unless_private;
 use crate::report::{Code, Finding};
 
 impl Checker<'_> {
@@ -22,7 +22,7 @@ impl Checker<'_> {
                 for (index, point) in ps.coverage_points.iter().enumerate() {
                     self.goal_path(&point.goal_path, index);
                     if PointType::from_number(point.point_type).is_none() {
-                        let number = figure(point.point_type, grouped);
+                        let number = unless_private(point.point_type, grouped);
                         let message = || format!("{number} is no type of coverage point");
                         self.unusual(At::Nth("type", index), message);
                     }
@@ -58,7 +58,7 @@ impl Checker<'_> {
             });
         }
         if own.unknown_bits() != 0 {
-            let bits = figure(own.unknown_bits(), |bits| format!("{bits:#x}"));
+            let bits = unless_private(own.unknown_bits(), |bits| format!("{bits:#x}"));
             let message = || format!("the mask's bits {bits} stand for no counter");
             self.unusual(At::Field("own"), message);
         }
@@ -74,7 +74,7 @@ impl Checker<'_> {
 
     fn counter(&mut self, name: &str, value: u64) {
         if u32::try_from(value).is_err() {
-            let value = figure(value, grouped);
+            let value = unless_private(value, grouped);
             let message = || format!("`{name}` is {value}, but the runtime counts in 32 bits");
             self.unusual(At::Field(name), message);
         }

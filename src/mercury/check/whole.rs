@@ -2,10 +2,10 @@
 
 use super::checker::{At, Checker};
 use crate::io::words::{counted, grouped};
-use crate::mercury::graph::{Cliques, Graph};
-use crate::mercury::profile::Table;
-use crate::mercury::record::{CallKind, NodeKind, Numbered, Totals};
-use crate::mercury::words::{figure, node};
+use crate::mercury::cliques::Cliques;
+use crate::mercury::graph::Graph;
+use crate::mercury::record::{CallKind, NodeKind, Numbered};
+use crate::mercury::words::{node, unless_private};
 use crate::report::{Code, Finding};
 
 /// The runtime numbers nodes with C's `int`.
@@ -18,23 +18,19 @@ impl Checker<'_> {
         if let Some(fault) = &self.profile.fault {
             self.add(*fault.clone());
         } else if sizes_are_usable {
-            self.census();
+            self.missing_nodes();
         }
         // After an error, the remaining rules would only report its consequences.
         if !self.has_errors {
-            self.owners(NodeKind::Css, &self.profile.css);
-            self.owners(NodeKind::Csd, &self.profile.csd);
+            self.owners(NodeKind::Css);
+            self.owners(NodeKind::Csd);
         }
         if !self.has_errors {
             self.offset = 0;
-            let (header, Totals { quanta, call_seqs }) = (&self.profile.header, self.totals);
-            self.total("user_quanta", header.user_quanta, "quanta", quanta);
-            self.total(
-                "num_call_seqs",
-                header.num_call_seqs,
-                "call_seqs",
-                call_seqs,
-            );
+            let (header, sums) = (&self.profile.header, self.totals);
+            let (quanta, call_seqs) = (header.user_quanta, header.num_call_seqs);
+            self.total("user_quanta", quanta, "quanta", sums.quanta);
+            self.total("num_call_seqs", call_seqs, "call_seqs", sums.call_seqs);
             self.root();
             self.cliques();
         }
@@ -51,7 +47,8 @@ impl Checker<'_> {
         for ((kind, field), size) in NodeKind::SIZES.into_iter().zip(sizes) {
             if size > MAX_ID {
                 self.report(Code::DEEP_TABLE_SIZE, At::Field(field), || {
-                    let (size, most, kind) = (figure(size, grouped), grouped(MAX_ID), kind.name());
+                    let (size, most, kind) =
+                        (unless_private(size, grouped), grouped(MAX_ID), kind.name());
                     format!("the header claims {size} {kind} nodes; ids end at {most}")
                 });
             }
@@ -60,14 +57,19 @@ impl Checker<'_> {
     }
 
     /// Checks that every node that the header counts is there.
-    fn census(&mut self) {
+    fn missing_nodes(&mut self) {
         let profile = self.profile;
         let (mut promised, mut present, mut notes) = (0, self.misnumbered, Vec::new());
         for (kind, field) in NodeKind::SIZES {
-            let (size, (found, missing)) = (profile.header.size(kind), profile.census(kind));
+            let (size, table) = (profile.header.size(kind), profile.table(kind));
+            let is_promised = |id: &u64| (1..=size).contains(id);
+            let found = table.rows().map(|row| table[row].id).filter(is_promised);
+            let found = found.count() as u64;
             promised += size;
             present += found;
-            if found < size {
+            if found < size
+                && let Some(missing) = (1..=size).find(|&id| table.find(id).is_none())
+            {
                 let (size, found, first) = (grouped(size), grouped(found), node(kind, missing));
                 notes.push(format!(
                     "`{field}` is {size} and the file has {found}; the first to be missing is {first}"
@@ -78,17 +80,14 @@ impl Checker<'_> {
             let end = profile.file.len();
             let (absent, all) = (grouped(promised - present), counted(promised, "node"));
             let message = format!("the file ends between nodes, without {absent} of its {all}");
-            let missing = Finding::new(Code::DEEP_MISSING_NODES, end as u64, message).marking_from(
-                0,
-                profile.file,
-                end..end,
-                "the file ends here",
-            );
+            let missing = Finding::new(Code::DEEP_MISSING_NODES, end as u64, message);
+            let missing = missing.marking(&[], 0..0, "the file ends here");
             self.add(notes.into_iter().fold(missing, Finding::note));
         }
     }
 
-    fn owners<T>(&mut self, kind: NodeKind, table: &Table<T>) {
+    fn owners(&mut self, kind: NodeKind) {
+        let table = self.profile.table(kind);
         for row in table.rows() {
             if !self.listed(kind)[row] {
                 self.offset = table[row].offset as usize;
@@ -101,7 +100,7 @@ impl Checker<'_> {
     fn total(&mut self, field: &str, claimed: u64, counter: &str, sum: u32) {
         if claimed as u32 != sum {
             self.report(Code::DEEP_WRONG_TOTAL, At::Field(field), || {
-                let (claimed, sum) = (figure(claimed, grouped), grouped(sum.into()));
+                let (claimed, sum) = (unless_private(claimed, grouped), grouped(sum.into()));
                 format!("`{field}` is {claimed}, but the calls' `{counter}` add up to {sum}")
             });
         }
@@ -126,7 +125,7 @@ impl Checker<'_> {
     fn cliques(&mut self) {
         let profile = self.profile;
         let graph = Graph::new(profile);
-        let cliques = Cliques::new(profile, &graph);
+        let cliques = Cliques::new(&graph);
         for pd in profile.pd.rows() {
             if cliques.of[pd].index() >= cliques.reachable {
                 self.offset = profile.pd[pd].offset as usize;
@@ -137,7 +136,7 @@ impl Checker<'_> {
             }
         }
         for csd in profile.csd.rows() {
-            let child = cliques.child(profile, &graph, csd);
+            let child = cliques.child(&graph, csd);
             if let Some(parent) = child.and_then(|clique| cliques.parent[clique])
                 && parent != csd
             {

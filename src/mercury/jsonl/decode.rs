@@ -23,7 +23,7 @@ pub(crate) fn decode(file: &[u8], out: &mut dyn Write) -> io::Result<()> {
             out.write_all(&line)?;
         } else {
             // `encode` would refuse so long a line, but it takes the same bytes in pieces.
-            reader = Reader::opaque(file, item.span.start);
+            reader.stop_decoding_at(item.span.start);
         }
     }
     Ok(())

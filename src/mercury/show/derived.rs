@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::dump::{Dump, counters};
-use crate::mercury::graph::Cliques;
+use crate::mercury::cliques::Cliques;
 use crate::mercury::profile::{Row, Table};
 use crate::mercury::propagate::{Cost, Measurement, Measurements, Own};
 
@@ -31,7 +31,7 @@ impl Dump<'_> {
         }
         writeln!(out, "\nSECTION MAP FROM CSD TO MAYBE CHILD CLIQUE:\n")?;
         for csd in csds.rows() {
-            if let Some(child) = cliques.child(profile, self.graph, csd) {
+            if let Some(child) = cliques.child(self.graph, csd) {
                 writeln!(out, "csd{} child: clique{child}", csds[csd].id)?;
             }
         }
@@ -41,7 +41,7 @@ impl Dump<'_> {
     pub(super) fn reverse_links(&mut self) -> io::Result<()> {
         let (out, profile, graph) = (&mut *self.out, self.profile, self.graph);
         let (csds, sites) = (&profile.csd, &profile.css);
-        let callee = |csd: Row| profile.procedure(profile.callee(csd)?);
+        let callee = |csd: Row| profile.ps_of(profile.callee(csd)?);
 
         writeln!(out, "SECTION MAP FROM PROC STATIC TO CALLER CSDs:\n")?;
         let by_callee = |csd| Some((callee(csd)?, Reverse(csd)));
@@ -53,7 +53,7 @@ impl Dump<'_> {
 
         writeln!(out, "\nSECTION MAP FROM CALL SITE DYNAMICS TO STATICS:\n")?;
         for csd in csds.rows() {
-            if let Some(css) = graph.site(profile, csd) {
+            if let Some(css) = graph.site(csd) {
                 writeln!(out, "csd{} is at css{}", csds[csd].id, sites[css].id)?;
             }
         }
@@ -61,7 +61,7 @@ impl Dump<'_> {
         writeln!(out, "\nSECTION MAP FROM CALL SITE STATICS TO CALLS:\n")?;
         let by_site = |csd: Row| {
             let caller = Reverse(graph.caller[csd]?.row);
-            Some((graph.site(profile, csd)?, callee(csd)?, caller, csd))
+            Some((graph.site(csd)?, callee(csd)?, caller, csd))
         };
         for calls in sorted(csds.rows().filter_map(by_site)).chunk_by(|a, b| a.0 == b.0) {
             let (what, indent) = match calls.iter().any(|call| call.1 != calls[0].1) {
@@ -79,7 +79,7 @@ impl Dump<'_> {
 
     pub(super) fn measurements(&mut self, cliques: &Cliques) -> io::Result<()> {
         let (out, profile) = (&mut *self.out, self.profile);
-        let all = Measurements::new(profile, self.graph, cliques);
+        let all = Measurements::new(self.graph, cliques);
         measured(out, "PROC DYNAMIC", "pd", &profile.pd, &all.pd)?;
         measured(out, "CALL SITE DYNAMIC", "csd", &profile.csd, &all.csd)?;
         measured(out, "PROC STATIC", "ps", &profile.ps, &all.ps)?;
@@ -87,11 +87,11 @@ impl Dump<'_> {
     }
 }
 
-fn measured<T>(
+fn measured(
     out: &mut dyn Write,
     title: &str,
     prefix: &str,
-    table: &Table<T>,
+    table: &Table,
     measurements: &[Measurement],
 ) -> io::Result<()> {
     writeln!(out, "SECTION {title} MEASUREMENTS:\n")?;

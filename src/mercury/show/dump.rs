@@ -10,7 +10,7 @@ use crate::mercury::record::{Counter, Numbered};
 pub(super) struct Dump<'a> {
     pub(super) out: &'a mut dyn Write,
     pub(super) profile: &'a Profile<'a>,
-    pub(super) graph: &'a Graph,
+    pub(super) graph: &'a Graph<'a>,
     /// For each PS, whether to print it and its call sites.
     pub(super) shown: Vec<bool>,
 }

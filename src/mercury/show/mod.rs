@@ -11,7 +11,8 @@ use std::io::{self, Write};
 use clap::builder::PossibleValue;
 
 use self::dump::Dump;
-use super::graph::{Cliques, Graph};
+use super::cliques::Cliques;
+use super::graph::Graph;
 use super::profile::Profile;
 
 /// The values of `--section`, which are those of `mdprof_dump -D`.
@@ -23,10 +24,7 @@ pub(crate) fn section_names() -> [PossibleValue; 9] {
         ("css", "Call site statics"),
         ("ps", "Proc statics"),
         ("clique", "Cliques of mutually recursive proc dynamics"),
-        (
-            "rev",
-            "Reverse links, from procedures and call sites to calls",
-        ),
+        ("rev", "The calls of each procedure and call site"),
         ("prop", "Own and inherited measurements"),
         ("all", "All of these"),
     ];
@@ -45,9 +43,9 @@ pub(super) fn show(
         return Ok(());
     };
     let graph = &Graph::new(profile);
-    let cliques = LazyCell::new(|| Cliques::new(profile, graph));
+    let cliques = LazyCell::new(|| Cliques::new(graph));
     let mut shown = vec![!restrict; profile.ps.len()];
-    for ps in profile.pd.rows().filter_map(|pd| profile.procedure(pd)) {
+    for ps in profile.pd.rows().filter_map(|pd| profile.ps_of(pd)) {
         shown[ps] = true;
     }
     let mut dump = Dump {

@@ -29,7 +29,7 @@ impl Dump<'_> {
             unknown => writeln!(out, "\tcanonical = {unknown}")?,
         }
         writeln!(out, "\tcompression = none")?;
-        let coverage = match self.profile.layout.coverage {
+        let coverage = match self.profile.header.layout().coverage {
             Coverage::None => "no",
             coverage => coverage.name(),
         };
@@ -61,7 +61,7 @@ impl Dump<'_> {
         for row in profile.pd.rows() {
             let pd = profile.decode_pd(row);
             let (name, points) = &*procedures.entry(pd.ps).or_insert_with(|| {
-                match profile.procedure(row).map(|ps| profile.decode_ps(ps)) {
+                match profile.ps_of(row).map(|ps| profile.decode_ps(ps)) {
                     Some(ps) => (names::refined(&ps.label), ps.coverage_points),
                     None => ("UNKNOWN_PS".into(), Vec::new()),
                 }
@@ -75,7 +75,7 @@ impl Dump<'_> {
                 let csds: Vec<_> = csds.iter().map(|csd| format!("csd{csd}")).collect();
                 writeln!(out, "\tpd_site[{index}] = {kind}({})", csds.join(", "))?;
             }
-            if profile.layout.coverage == Coverage::Dynamic {
+            if profile.header.layout().coverage == Coverage::Dynamic {
                 writeln!(out, "Coverage points:")?;
             }
             for (index, &count) in pd.coverage_counts.iter().enumerate() {
@@ -115,13 +115,11 @@ impl Dump<'_> {
                 kind => writeln!(out, "{}_call", kind.name())?,
             }
             if let Some(ps) = owner.map(|owner| owner.row) {
-                let of_owner = files
-                    .entry(ps)
-                    .or_insert_with(|| profile.decode_ps(ps).file);
-                let file = if css.file.is_empty() {
-                    of_owner
-                } else {
-                    &css.file
+                let file = match &*css.file {
+                    b"" => &**files
+                        .entry(ps)
+                        .or_insert_with(|| profile.decode_ps(ps).file),
+                    file => file,
                 };
                 writeln!(out, "\tlocation\t= {}:{}", Escaped(file), css.line)?;
             }
@@ -154,7 +152,7 @@ impl Dump<'_> {
             for (index, css) in ps.sites.iter().enumerate() {
                 writeln!(out, "\tps_site[{index}]: css{css}")?;
             }
-            let has_counts = profile.layout.coverage == Coverage::Static;
+            let has_counts = profile.header.layout().coverage == Coverage::Static;
             if !has_counts {
                 writeln!(out, "\tCoverage counts not present in proc static")?;
             }

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use super::super::check::check;
-use super::super::graph::{Cliques, Graph};
+use super::super::cliques::Cliques;
+use super::super::graph::Graph;
 use super::super::profile::{Profile, Row};
 use super::super::propagate::{Cost, Measurement, Measurements, Own};
 use super::super::record::{CallKind, Counter, Counters, Csd, Pd, Record, Slot};
@@ -169,7 +170,7 @@ impl<'a> Naive<'a> {
 fn measurements(file: &[u8]) -> Measurements {
     let profile = Profile::read(file).unwrap();
     let graph = Graph::new(&profile);
-    Measurements::new(&profile, &graph, &Cliques::new(&profile, &graph))
+    Measurements::new(&graph, &Cliques::new(&graph))
 }
 
 proptest! {
@@ -189,7 +190,7 @@ proptest! {
         }
         let (file, naive) = (bytes(&records), Naive::new(&records));
         let profile = Profile::read(&file).unwrap();
-        let cliques = Cliques::new(&profile, &Graph::new(&profile));
+        let cliques = Cliques::new(&Graph::new(&profile));
         for pd in profile.pd.rows() {
             let (id, clique) = (profile.pd[pd].id, cliques.of[pd]);
             let members = cliques.members[clique].iter().map(|&pd| profile.pd[pd].id);

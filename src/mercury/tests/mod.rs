@@ -61,7 +61,7 @@ fn profiles() -> impl Strategy<Value = Vec<Record<'static>>> {
         let mut random = Random::seeded(seed);
         let mut records = Vec::new();
         let header = super::generate::generate_nodes(
-            &mut |limit| random.below(limit),
+            &mut random,
             Version::ALL[version],
             calls,
             &mut |_, node| records.push(node),

@@ -36,16 +36,11 @@ pub(crate) fn text(layouts: &[&Layout], version: u8) -> String {
 
 pub(crate) fn json(layouts: &[&Layout], version: u8) -> Value {
     let field = |field: &Field| {
-        json!({
-            "name": field.name,
-            "type": field.wire,
-            "of": field.of,
-            "bit": field.bit,
-            "meaning": field.meaning,
-            "c": field.c,
-            "values": enumeration(field.values.iter().map(String::as_str).zip(0..)),
-            "when": field.when,
-        })
+        let mut object = json!(field);
+        object["values"] = json!(enumeration(
+            field.values.iter().map(String::as_str).zip(0..)
+        ));
+        object
     };
     let layout = |layout: &&Layout| {
         json!({

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 #[derive(Clone, Debug, Deserialize)]
@@ -34,19 +34,22 @@ pub(crate) struct Layout {
     pub(crate) fields: Vec<Field>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Field {
     pub(crate) name: String,
     #[serde(rename = "type")]
     pub(crate) wire: String,
+    /// The type of a list's items, or the layout of a part.
     pub(crate) of: Option<String>,
+    /// The bit of the mask that says whether this counter is stored.
     pub(crate) bit: Option<u64>,
     pub(crate) meaning: String,
     /// The writer's expression.
     pub(crate) c: String,
     #[serde(default)]
     pub(crate) values: Vec<String>,
+    /// The conditions under which it is stored, such as `version = ["9"]`.
     #[serde(default)]
     pub(crate) when: BTreeMap<String, Vec<String>>,
 }
