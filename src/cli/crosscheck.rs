@@ -47,11 +47,10 @@ impl Crosscheck {
     fn compare(&self) -> Result<Results> {
         ensure_stdin_once(&self.files)?;
         let progress = Progress::of_bytes();
-        let inputs = self
-            .files
-            .iter()
-            .map(|path| only_eventlog(Input::open_with_progress(path, &progress)?, "crosschecked"));
-        let results = crosscheck(inputs.collect::<Result<_>>()?)?;
+        let open = |path: &PathBuf| {
+            only_eventlog(Input::open_with_progress(path, &progress)?, "crosschecked")
+        };
+        let results = crosscheck(self.files.iter().map(open).collect::<Result<_>>()?)?;
         ensure!(
             !results.is_empty(),
             "nothing to compare: add another of the run's log, .prof, .hp and `+RTS -s` report"
@@ -66,14 +65,11 @@ impl Crosscheck {
     }
 
     pub(super) fn run(self) -> Result<Outcome> {
-        let results = match (self.compare(), self.format) {
-            (Err(error), Format::Json) => return fail_as_json(self.blank_json(), error, None),
-            (results, _) => results?,
-        };
-        match self.format {
-            Format::Human => present("crosscheck", Form::Human, &results, None),
-            Format::Json => present("crosscheck", Form::Json, &results, None),
-            Format::Folded => print_folded(&results),
+        match (self.format, self.compare()) {
+            (Format::Json, Err(error)) => fail_as_json(self.blank_json(), error, None),
+            (Format::Json, Ok(results)) => present("crosscheck", Form::Json, &results, None),
+            (Format::Human, results) => present("crosscheck", Form::Human, &results?, None),
+            (Format::Folded, results) => print_folded(&results?),
         }
     }
 }

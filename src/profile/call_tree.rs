@@ -94,12 +94,10 @@ pub(super) fn fold_log(log: &Stacks, out: &mut dyn Write) -> io::Result<()> {
 }
 
 pub(super) fn fold_profile(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
-    let (tree, ticks) = (&profile.tree, |node| profile.ticks(node).0.round() as u64);
-    let node = |(node, depth)| (depth, tree.centre(node), ticks(node));
-    fold(
-        tree.outline(&tree.inherited(ticks)).into_iter().map(node),
-        out,
-    )
+    let ticks = |node| profile.ticks(node).value.round() as u64;
+    let outline = profile.tree.outline(&profile.tree.inherited(ticks));
+    let node = |(node, depth)| (depth, profile.tree.centre(node), ticks(node));
+    fold(outline.into_iter().map(node), out)
 }
 
 /// Takes each node's depth, name and ticks, with parents before their children.

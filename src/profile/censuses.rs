@@ -26,8 +26,8 @@ pub(super) struct Censuses {
     /// Up to GHC 8.8, the censuses of `-hb` and `-hr` are empty in the log.
     pub(super) lacks_bands: bool,
     /// What the log has, as far as the file goes.
-    pub(super) in_log: Totals,
-    pub(super) in_file: Totals,
+    pub(super) log_totals: Totals,
+    pub(super) hp_totals: Totals,
     /// The log's censuses past the end of the file.
     pub(super) surplus: u64,
     pub(super) differences: Cases,
@@ -55,8 +55,8 @@ impl Censuses {
             open: None,
             breakdown: None,
             lacks_bands: false,
-            in_log: Totals::default(),
-            in_file: Totals::default(),
+            log_totals: Totals::default(),
+            hp_totals: Totals::default(),
             surplus: 0,
             differences: Cases::default(),
         }
@@ -80,21 +80,21 @@ impl Censuses {
     }
 
     pub(super) fn end_census(&mut self) {
-        let Some((offset, logged)) = self.open.take() else {
+        let Some((offset, in_log)) = self.open.take() else {
             return;
         };
         self.read_ahead();
-        let is_same = |ahead: usize| self.first_difference(&logged, &self.ahead[ahead]).is_none();
+        let is_same = |ahead: usize| self.first_difference(&in_log, &self.ahead[ahead]).is_none();
         if self.ahead.len() == 2 && !self.lacks_bands && !is_same(0) && is_same(1) {
             self.report_lost_census();
         }
-        let Some(filed) = self.take_census() else {
+        let Some(in_hp) = self.take_census() else {
             self.surplus += 1;
             return;
         };
-        self.in_log.add(&logged);
-        if let (false, Some(start)) = (self.lacks_bands, self.first_difference(&logged, &filed)) {
-            self.list_differences(offset, start, &logged.bands[start..], &filed.bands[start..]);
+        self.log_totals.add(&in_log);
+        if let (false, Some(start)) = (self.lacks_bands, self.first_difference(&in_log, &in_hp)) {
+            self.list_differences(offset, start, &in_log.bands[start..], &in_hp.bands[start..]);
         }
     }
 
@@ -118,7 +118,7 @@ impl Censuses {
     pub(super) fn take_census(&mut self) -> Option<Census> {
         self.read_ahead();
         let census = self.ahead.pop_front();
-        census.inspect(|census| self.in_file.add(census))
+        census.inspect(|census| self.hp_totals.add(census))
     }
 
     /// Reports the file's next census as missing from the log, and says whether there is one.
@@ -126,27 +126,27 @@ impl Censuses {
         let Some(census) = self.take_census() else {
             return false;
         };
-        let (number, bands) = (self.in_file.censuses, counted(census.bands.len(), "band"));
+        let (number, bands) = (self.hp_totals.censuses, counted(census.bands.len(), "band"));
         self.differences
             .add(|| format!("census {number}, with {bands}, is missing from the log"));
         true
     }
 
     /// The place of the first band at which two censuses differ, if they do.
-    fn first_difference(&self, logged: &Census, filed: &Census) -> Option<usize> {
-        let pairs = logged.bands.iter().zip(&filed.bands);
+    fn first_difference(&self, in_log: &Census, in_hp: &Census) -> Option<usize> {
+        let pairs = in_log.bands.iter().zip(&in_hp.bands);
         let agree =
             |(one, two): &(&Band, &Band)| one.bytes == two.bytes && self.names_agree(one, two);
         let same = pairs.take_while(agree).count();
-        (same < logged.bands.len().max(filed.bands.len())).then_some(same)
+        (same < in_log.bands.len().max(in_hp.bands.len())).then_some(same)
     }
 
-    fn names_agree(&self, logged: &Band, filed: &Band) -> bool {
+    fn names_agree(&self, in_log: &Band, in_hp: &Band) -> bool {
         if self.breakdown != Some(Breakdown::COST_CENTRE) {
-            return logged.name == filed.name;
+            return in_log.name == in_hp.name;
         }
         // The file puts the stack's number first, and either side may have shortened the name.
-        let name = match &filed.name[..] {
+        let name = match &in_hp.name[..] {
             [b'(', rest @ ..] => rest.splitn(2, |&byte| byte == b')').last().unwrap_or(rest),
             name => name,
         };
@@ -154,21 +154,21 @@ impl Censuses {
             let start = short.strip_suffix(b"...");
             start.is_some_and(|start| long.starts_with(start))
         };
-        name == logged.name || shortens(name, &logged.name) || shortens(&logged.name, name)
+        name == in_log.name || shortens(name, &in_log.name) || shortens(&in_log.name, name)
     }
 
     /// Describes how the bands differ that follow the first `start`. A log's text is private, so
     /// names come from the file alone, and a band that only the log has gets a number.
-    fn list_differences(&mut self, offset: u64, start: usize, logged: &[Band], filed: &[Band]) {
+    fn list_differences(&mut self, offset: u64, start: usize, in_log: &[Band], in_hp: &[Band]) {
         let mut by_size: HashMap<u64, VecDeque<usize>> = HashMap::new();
-        for (index, band) in filed.iter().enumerate() {
+        for (index, band) in in_hp.iter().enumerate() {
             by_size.entry(band.bytes).or_default().push_back(index);
         }
         let mut extra = VecDeque::new();
-        for (index, band) in logged.iter().enumerate() {
+        for (index, band) in in_log.iter().enumerate() {
             let same_size = by_size.entry(band.bytes).or_default();
             let mut candidates = same_size.iter().take(CANDIDATES);
-            match candidates.position(|&index| self.names_agree(band, &filed[index])) {
+            match candidates.position(|&index| self.names_agree(band, &in_hp[index])) {
                 Some(place) => drop(same_size.remove(place)),
                 None => extra.push_back((start + index + 1, band)),
             }
@@ -176,21 +176,21 @@ impl Censuses {
         let mut missing: Vec<_> = by_size.into_values().flatten().collect();
         missing.sort_unstable();
 
-        let census = format!("census {} (offset {offset})", self.in_file.censuses);
+        let census = format!("census {} (offset {offset})", self.hp_totals.censuses);
         if extra.is_empty() && missing.is_empty() {
             self.differences
                 .add(|| format!("{census}: the bands come in another order"));
         }
-        for band in missing.into_iter().map(|index| &filed[index]) {
+        for band in missing.into_iter().map(|index| &in_hp[index]) {
             let mut candidates = extra.iter().take(CANDIDATES);
-            let namesake = candidates.position(|(_, other)| self.names_agree(other, band));
-            let namesake = namesake.and_then(|place| extra.remove(place));
+            let same_name = candidates.position(|(_, other)| self.names_agree(other, band));
+            let same_name = same_name.and_then(|place| extra.remove(place));
             self.differences.add(|| {
                 let name = Quoted(&band.name[..band.name.len().min(200)]);
                 let size = counted(band.bytes, "byte");
-                match namesake.map(|(_, other)| grouped(other.bytes)) {
-                    Some(logged) => format!(
-                        "{census}: band {name} has {size} in the .hp, but {logged} in the log"
+                match same_name.map(|(_, other)| grouped(other.bytes)) {
+                    Some(in_log) => format!(
+                        "{census}: band {name} has {size} in the .hp, but {in_log} in the log"
                     ),
                     None => format!("{census}: band {name} of {size} is missing from the log"),
                 }

@@ -141,7 +141,8 @@ impl Comparison {
 #[derive(Debug)]
 pub(super) struct Cases {
     first: Vec<String>,
-    room: usize,
+    /// How many to describe.
+    limit: usize,
     pub(super) count: u64,
 }
 
@@ -152,17 +153,17 @@ impl Default for Cases {
 }
 
 impl Cases {
-    pub(super) fn up_to(room: usize) -> Cases {
+    pub(super) fn up_to(limit: usize) -> Cases {
         Cases {
             first: Vec::new(),
-            room,
+            limit,
             count: 0,
         }
     }
 
     pub(super) fn add(&mut self, describe: impl FnOnce() -> String) {
         self.count += 1;
-        if self.first.len() < self.room {
+        if self.first.len() < self.limit {
             self.first.push(describe());
         }
     }

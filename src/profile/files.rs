@@ -10,7 +10,7 @@ use super::comparison::{Cases, Comparison};
 use super::log::Log;
 use super::prof::Profile;
 use super::read::stats::Reports;
-use super::read::{Text, read};
+use super::read::{Contents, read};
 use super::results::{Heading, Results};
 use super::run::Run;
 use super::stacks::Stacks;
@@ -36,7 +36,7 @@ struct Files {
     /// It is read last, in step with the heap profile.
     log: Option<Input>,
     heap: Option<(Origin, Censuses)>,
-    reports: Vec<(Origin, Box<Reports>)>,
+    reports: Vec<(Origin, Reports)>,
     profiles: Vec<(Origin, Profile)>,
     results: Results,
 }
@@ -65,29 +65,29 @@ impl Files {
             }
             return Ok(Some("eventlog"));
         }
-        let (text, run) = match read(input) {
+        let (contents, run) = match read(input) {
             Ok(read) => read,
             Err(error) => return unreadable(&name, error, &mut self.results).map(|()| None),
         };
-        Ok(Some(match text {
-            Text::Stats(reports) => {
+        Ok(Some(match contents {
+            Contents::Stats(reports) => {
                 self.reports.push((Origin { name, run }, reports));
                 "stats"
             }
-            Text::Profile(profile) => {
+            Contents::Profile(profile) => {
                 let has_room = self.profiles.len() < 2;
                 ensure!(has_room, "{name} is a third profile; give at most two");
                 self.profiles.push((Origin { name, run }, profile));
                 "prof"
             }
-            Text::Heap(file) => {
+            Contents::Heap(file) => {
                 if let Some((Origin { name: other, .. }, _)) = &self.heap {
                     bail!("{other} and {name} are both heap profiles; give the files of one run");
                 }
                 self.heap = Some((Origin { name, run }, Censuses::new(file)));
                 "hp"
             }
-            Text::Retainers => {
+            Contents::Retainers => {
                 let ticks = Comparison::of("ticks", "ticks")
                     .note("the file lists retainer sets, and has no time profile");
                 self.results.add(PROFILE, &[&name], vec![ticks]);
@@ -100,7 +100,7 @@ impl Files {
         let name = input.name().to_owned();
         let heap = self.heap.as_mut().map(|(_, censuses)| censuses);
         let mut log = Log::read(input, heap).with_context(|| format!("cannot read {name}"))?;
-        // To give a log alone is to ask for its call tree, names and all.
+        // A log's names are private, unless it is the only file: then its call tree is the point.
         if self.results.files.len() > 1 {
             let trees = self.profiles.iter().map(|(_, profile)| &profile.tree);
             let known = trees.flat_map(|tree| &tree.centres).collect();
@@ -135,8 +135,9 @@ impl Files {
 
         for (file, reports) in &self.reports {
             results.add(REPORT, &[&file.name], time::within_reports(reports));
-            if let Some((name, log)) = log_for(file, &mut results) {
-                let comparisons = time::against_log(log, &reports.last);
+            if let Some(((name, log), last)) = log_for(file, &mut results).zip(reports.kept.last())
+            {
+                let comparisons = time::against_log(log, last);
                 results.add(LOG_AND_REPORT, &[name, &file.name], comparisons);
             }
         }
@@ -188,12 +189,8 @@ fn unreadable(name: &str, error: Error, results: &mut Results) -> Result<()> {
 fn damage(log: &Log) -> Option<Comparison> {
     let mut errors = Cases::default();
     for first in log.damage.iter() {
-        errors.add(|| {
-            format!(
-                "at offset {}: {} [{}]",
-                first.offset, first.message, first.code
-            )
-        });
+        let (offset, message, code) = (first.offset, &first.message, first.code);
+        errors.add(|| format!("at offset {offset}: {message} [{code}]"));
     }
     (errors.count > 0).then(|| {
         let undamaged = Comparison::of("undamaged", "undamaged").listing(errors);

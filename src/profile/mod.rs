@@ -16,6 +16,7 @@ mod log;
 mod prof;
 mod read;
 mod results;
+mod rounded;
 mod run;
 mod stacks;
 mod tree;

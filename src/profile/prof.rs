@@ -1,5 +1,6 @@
 //! What a `.prof` file says, in text or in JSON.
 
+use super::rounded::Rounded;
 use super::tree::{Centre, Tree};
 
 /// The time and allocation of a stack in percent, as a text report rounds them.
@@ -7,6 +8,8 @@ use super::tree::{Centre, Tree};
 pub(super) struct Shares {
     pub(super) individual: [f64; 2],
     pub(super) inherited: [f64; 2],
+    /// How far the stack's row is indented.
+    pub(super) indent: usize,
 }
 
 impl Shares {
@@ -28,9 +31,7 @@ pub(super) struct SummaryRow {
 /// What a profile says about its clock.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Timing {
-    pub(super) seconds: f64,
-    /// The most that printing can have changed them.
-    pub(super) rounding: f64,
+    pub(super) seconds: Rounded,
     /// Between two ticks, in whole microseconds.
     pub(super) interval: u64,
     /// How many there were at the end of the run. JSON gives the number at its start instead.
@@ -45,8 +46,6 @@ pub(super) struct Profile {
     pub(super) total_bytes: u64,
     /// By node. JSON has none.
     pub(super) shares: Vec<Shares>,
-    /// By node, how far its row is indented. JSON has no rows.
-    pub(super) indents: Vec<usize>,
     pub(super) summary: Option<Vec<SummaryRow>>,
     pub(super) timing: Option<Timing>,
     /// Whether the nodes have ticks and bytes, which `+RTS -p` leaves out.
@@ -54,14 +53,17 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// A node's own ticks, and how far rounding may have moved them.
-    pub(super) fn ticks(&self, node: usize) -> (f64, f64) {
-        if self.has_counts {
-            return (self.tree.nodes[node].ticks as f64, 0.0);
-        }
+    /// A node's own ticks. A report without counts has only their share.
+    pub(super) fn ticks(&self, node: usize) -> Rounded {
         let percent = self.total_ticks as f64 / 100.0;
-        let share = self.shares[node].individual[0];
-        (share * percent, Shares::ROUNDING * percent)
+        let (value, rounding) = match self.has_counts {
+            true => (self.tree.nodes[node].ticks as f64, 0.0),
+            false => (
+                self.shares[node].individual[0] * percent,
+                Shares::ROUNDING * percent,
+            ),
+        };
+        Rounded { value, rounding }
     }
 
     pub(super) fn is_text(&self) -> bool {

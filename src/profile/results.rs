@@ -45,10 +45,7 @@ impl Results {
     }
 
     fn count(&self, agreement: Agreement) -> usize {
-        let all = self
-            .sections
-            .iter()
-            .flat_map(|section| &section.comparisons);
+        let all = self.sections.iter().flat_map(|it| &it.comparisons);
         all.filter(|found| found.agreement == agreement).count()
     }
 
@@ -121,8 +118,8 @@ impl Report for Results {
 
 impl Section {
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (Heading(topic, [first, second]), files) =
-            (&self.heading, self.files.join(" against "));
+        let Heading(topic, [first, second]) = self.heading;
+        let files = self.files.join(" against ");
         writeln!(out, "{EMPHASIS}{topic}: {files}{EMPHASIS:#}")?;
         if self.comparisons.iter().any(|row| row.figures[0].is_some()) {
             write_row(out, "", ["", first, second, "tolerance"])?;

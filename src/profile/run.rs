@@ -95,7 +95,7 @@ impl Command {
         })
     }
 
-    /// The program and its arguments. A folder's name may hold spaces, and some files leave the
+    /// The program and its arguments. A folder's name may contain spaces, and some files leave the
     /// folder out, so one command's words need only be the end of the other's.
     fn words(&self) -> Vec<&str> {
         let arguments = self.arguments.iter().flatten();

@@ -93,15 +93,14 @@ impl Stacks {
 
     /// Every stack, in the order in which they were first seen.
     pub(super) fn sampled(&self) -> Vec<Sampled<'_>> {
-        let all = self
-            .ticks
-            .iter()
-            .map(|(ids, &(first_seen, ticks))| Sampled {
+        let mut all = Vec::with_capacity(self.ticks.len());
+        for (ids, &(first_seen, ticks)) in &self.ticks {
+            all.push(Sampled {
                 ids,
                 ticks,
                 first_seen,
             });
-        let mut all: Vec<_> = all.collect();
+        }
         all.sort_unstable_by_key(|stack| stack.first_seen);
         all
     }

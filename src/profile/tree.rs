@@ -77,11 +77,12 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn add(&mut self, node: Node) -> Result<usize> {
+    /// Adds a child of `parent`, and returns its index.
+    pub(super) fn add(&mut self, parent: usize, node: Node) -> Result<usize> {
         if self.nodes.len() >= limits::PROFILE_STACKS {
             bail!("it has more than {} stacks", limits::PROFILE_STACKS);
         }
-        self.nodes.push(node);
+        self.nodes.push(Node { parent, ..node });
         Ok(self.nodes.len() - 1)
     }
 

@@ -11,7 +11,7 @@ use crate::profile::log::Log;
 /// Without a log, it only reads the file to its end and says how much it has.
 pub(crate) fn alone(mut heap: Censuses) -> Result<Vec<Comparison>> {
     while heap.take_census().is_some() {}
-    let [censuses, bands] = [heap.in_file.censuses, heap.in_file.bands].map(grouped);
+    let [censuses, bands] = [heap.hp_totals.censuses, heap.hp_totals.bands].map(grouped);
     let mut note =
         format!("there is no log of this run; the file has {censuses} censuses and {bands} bands");
     if !heap.file.is_whole {
@@ -44,11 +44,11 @@ pub(crate) fn against_log(log: &Log, mut heap: Censuses) -> Result<Vec<Compariso
         let more = grouped(heap.surplus);
         censuses = censuses.note(format!("the .hp is cut short; the log has {more} more"));
     } else {
-        heap.in_log.censuses += heap.surplus;
+        heap.log_totals.censuses += heap.surplus;
     }
-    let (logged, filed) = (heap.in_log, heap.in_file);
-    let censuses = censuses.exact(logged.censuses, filed.censuses);
-    let bands = Comparison::of("bands", "bands").showing(Count(logged.bands), Count(filed.bands));
+    let (logged, hp) = (heap.log_totals, heap.hp_totals);
+    let censuses = censuses.exact(logged.censuses, hp.censuses);
+    let bands = Comparison::of("bands", "bands").showing(Count(logged.bands), Count(hp.bands));
     let bands = match heap.lacks_bands {
         true => bands.note("GHC writes no bands of -hb and -hr to the log up to 8.8"),
         false => bands.expect_none(heap.differences),

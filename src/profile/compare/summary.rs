@@ -12,17 +12,17 @@ const THRESHOLD: f64 = 1.0;
 
 /// The total time is the ticks times their interval, shared among the capabilities.
 pub(super) fn seconds(profile: &Profile, timing: Timing) -> Comparison {
-    let ticks = profile.total_ticks as f64;
+    let (ticks, printed) = (profile.total_ticks as f64, timing.seconds);
     let all = ticks * timing.interval as f64 / 1e6;
     let mut capabilities = timing.capabilities.max(1) as f64;
     if !profile.is_text() {
         // The fewest that the printed time allows.
-        capabilities = capabilities.max((all / (timing.seconds + timing.rounding) - 1e-6).ceil());
+        capabilities = capabilities.max((all / (printed.value + printed.rounding) - 1e-6).ceil());
     }
     // The interval is cut to whole microseconds.
-    let below = timing.rounding + ticks / 1e6 / capabilities;
-    let tolerance = [below, timing.rounding].map(Seconds);
-    let (computed, printed) = (Seconds(all / capabilities), Seconds(timing.seconds));
+    let below = printed.rounding + ticks / 1e6 / capabilities;
+    let tolerance = [below, printed.rounding].map(Seconds);
+    let (computed, printed) = (Seconds(all / capabilities), Seconds(printed.value));
     Comparison::of("profile-time", "time").within(computed, printed, tolerance)
 }
 

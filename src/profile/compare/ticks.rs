@@ -8,6 +8,7 @@ use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
 use crate::profile::prof::{Profile, Shares};
+use crate::profile::rounded::Rounded;
 use crate::profile::stacks::{self, Frame, Sampled, Stacks};
 use crate::profile::tree::{LOGGED_FRAMES, digest};
 
@@ -47,7 +48,7 @@ fn orphans(profile: &Profile) -> Vec<bool> {
     // The end of the rows, from this one on, that could all be orphans.
     let mut end = Some(orphans.len());
     for (index, share) in profile.shares.iter().enumerate().rev() {
-        let depth = profile.indents[index].saturating_sub(profile.indents[0]);
+        let depth = share.indent.saturating_sub(profile.shares[0].indent);
         match (depth, end) {
             (0 | 1, _) => end = Some(index),
             _ if share.inherited != [0.0; 2] => end = None,
@@ -127,13 +128,13 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
     let hidden = counted.iter().filter(|stack| log.stacks.is_hidden(stack));
     let hidden: u64 = hidden.map(|stack| stack.ticks).sum();
     // The timer reads the running stack once for each file, and it may change in between.
-    let strays = Count(10 + (stacks::total(&counted) - hidden) / 10);
+    let tolerance = Count(10 + (stacks::total(&counted) - hidden) / 10);
     counted.retain(|stack| shows_all || !log.stacks.is_hidden(stack));
     let logged = stacks::total(&counted);
     let total = match shows_all {
         true => total.exact(logged, profile.total_ticks),
         false => total
-            .within(Count(logged), Count(profile.total_ticks), [strays; 2])
+            .within(Count(logged), Count(profile.total_ticks), [tolerance; 2])
             .note(format!(
                 "without {hidden} on the runtime's own cost centres, which a text report hides"
             )),
@@ -141,7 +142,7 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
 
     let (moved, stacks) = moved_ticks(&log.stacks, &counted, profile);
     let by_stack = Comparison::of("ticks-by-stack", "ticks on other stacks");
-    let mut by_stack = by_stack.within(Count(moved), Count(0), [Count(0), strays]);
+    let mut by_stack = by_stack.within(Count(moved), Count(0), [Count(0), tolerance]);
     by_stack.figures[1] = None;
     if by_stack.fails() {
         by_stack = by_stack.listing(stacks);
@@ -153,8 +154,7 @@ pub(crate) fn against_log(log: &Log, profile: &Profile) -> Vec<Comparison> {
 #[derive(Default)]
 struct Stack<'a> {
     logged: f64,
-    reported: f64,
-    rounding: f64,
+    reported: Rounded,
     /// Where its name comes from: its node in the profile, or else the log.
     node: Option<usize>,
     sampled: Option<&'a Sampled<'a>>,
@@ -163,7 +163,7 @@ struct Stack<'a> {
 impl Stack<'_> {
     /// The difference that rounding does not explain.
     fn gap(&self) -> u64 {
-        ((self.logged - self.reported).abs() - self.rounding - 1e-6).ceil() as u64
+        ((self.logged - self.reported.value).abs() - self.reported.rounding - 1e-6).ceil() as u64
     }
 }
 
@@ -172,14 +172,13 @@ fn moved_ticks(log: &Stacks, counted: &[Sampled<'_>], profile: &Profile) -> (u64
     let mut stacks: HashMap<u64, Stack<'_>> = HashMap::new();
     let (tree, names) = (&profile.tree, profile.tree.names());
     for node in 0..tree.nodes.len() {
-        let (ticks, rounding) = profile.ticks(node);
-        if ticks > 0.0 || rounding > 0.0 {
+        let ticks = profile.ticks(node);
+        if ticks.value > 0.0 || ticks.rounding > 0.0 {
             // Stacks that agree in the frames that the log keeps count as one.
             let frames = tree.frames(node).take(LOGGED_FRAMES);
             let key = Vec::from_iter(frames.map(|frame| names[tree.nodes[frame].centre]));
             let stack = stacks.entry(digest(key)).or_default();
-            stack.reported += ticks;
-            stack.rounding += rounding;
+            stack.reported = stack.reported + ticks;
             stack.node.get_or_insert(node);
         }
     }
@@ -196,7 +195,7 @@ fn moved_ticks(log: &Stacks, counted: &[Sampled<'_>], profile: &Profile) -> (u64
     stacks.sort_by_key(|(key, stack)| (Reverse(stack.gap()), *key));
     let (mut sides, mut cases) = ([0u64; 2], Cases::default());
     for (_, stack) in stacks {
-        let (logged, reported) = (stack.logged, stack.reported);
+        let (logged, reported) = (stack.logged, stack.reported.value);
         let side = &mut sides[usize::from(logged > reported)];
         *side = side.saturating_add(stack.gap());
         cases.add(|| {

@@ -7,7 +7,7 @@ use crate::profile::read::stats::{Clock, Part, Reports, Stats};
 
 /// The runtime reads its clocks for the total a moment after it does for the parts, and before
 /// it posts its last events.
-const MOMENT: f64 = 0.000_25;
+const CLOCK_LAG: f64 = 0.000_25;
 /// From GHC 8.8 on, the log and the report time a collection with the same clock readings.
 const GC_ERROR: f64 = 0.000_001;
 
@@ -17,13 +17,12 @@ const TICKET_15897: &str =
 const PROFILING: [Part; 2] = [Part::Retainers, Part::Census];
 
 pub(crate) fn within_reports(reports: &Reports) -> Vec<Comparison> {
-    let (count, checked) = (reports.count, reports.earlier.len() + 1);
+    let (count, checked) = (reports.count, reports.kept.len());
     if count == 1 {
-        return within_report(&reports.last);
+        return within_report(&reports.kept[0]);
     }
     let mut comparisons = Vec::new();
-    let earlier = reports.earlier.iter().zip(1..);
-    for (stats, number) in earlier.chain([(&reports.last, count)]) {
+    for (stats, number) in reports.kept.iter().zip((1..checked as u64).chain([count])) {
         let locate = |found: Comparison| found.note(format!("in report {number} of {count}"));
         comparisons.extend(within_report(stats).into_iter().map(locate));
     }
@@ -39,11 +38,11 @@ fn within_report(stats: &Stats) -> Vec<Comparison> {
     let mut negative = Cases::default();
     for (clock, name) in [(Clock::Cpu, "CPU"), (Clock::Elapsed, "elapsed")] {
         for part in Part::all() {
-            if let Some(time) = stats.time(part, clock).filter(|time| time.seconds < 0.0) {
-                let restored = time.seconds + stats.sum(&PROFILING, clock).seconds;
+            if let Some(time) = stats.time(part, clock).filter(|time| time.value < 0.0) {
+                let restored = time.value + stats.sum(&PROFILING, clock).value;
                 let is_ticket = part == Part::Mutator && restored >= 0.0;
                 let cause = if is_ticket { TICKET_15897 } else { "" };
-                let (part, time) = (part.name(), Seconds(time.seconds));
+                let (part, time) = (part.name(), Seconds(time.value));
                 negative.add(|| format!("{part} is negative: {time} of {name} time{cause}"));
             }
         }
@@ -76,15 +75,15 @@ fn sum_of_parts(stats: &Stats, clock: Clock) -> Comparison {
     let parts = Vec::from_iter(Part::all().filter(|&part| counts(part) && has(part)));
     let (sum, total) = (stats.sum(&parts, clock), stats.sum(&[Part::Total], clock));
     let rounding = sum.rounding + total.rounding;
-    let tolerance = [rounding + MOMENT, rounding].map(Seconds);
-    let mut comparison = comparison.within(Seconds(sum.seconds), Seconds(total.seconds), tolerance);
+    let tolerance = [rounding + CLOCK_LAG, rounding].map(Seconds);
+    let mut comparison = comparison.within(Seconds(sum.value), Seconds(total.value), tolerance);
     if comparison.fails() {
-        let time = |part| Seconds(stats.sum(&[part], clock).seconds);
+        let time = |part| Seconds(stats.sum(&[part], clock).value);
         let term = |&part: &Part| format!("{} {}", part.name(), time(part));
         let terms = parts.iter().map(term).collect::<Vec<_>>().join(" + ");
-        let (sum, total) = (sum.seconds, total.seconds);
+        let (sum, total) = (sum.value, total.value);
         let note = format!("the parts sum to {sum:.2} s of {total:.2} s: {terms}");
-        let cause = known_cause(stats, clock, sum - total, rounding + MOMENT);
+        let cause = known_cause(stats, clock, sum - total, rounding + CLOCK_LAG);
         comparison.notes.extend([note].into_iter().chain(cause));
     }
     comparison
@@ -92,7 +91,7 @@ fn sum_of_parts(stats: &Stats, clock: Clock) -> Comparison {
 
 /// The known bug that makes the parts exceed the total by about `excess`, if there is one.
 fn known_cause(stats: &Stats, clock: Clock, excess: f64, tolerance: f64) -> Option<String> {
-    let time = |parts: &[Part]| stats.sum(parts, clock).seconds;
+    let time = |parts: &[Part]| stats.sum(parts, clock).value;
     let suspects = [
         ("PROF", time(&[Part::Census])),
         ("RP", time(&[Part::Retainers])),
@@ -138,7 +137,7 @@ pub(crate) fn against_log(log: &Log, stats: &Stats) -> Vec<Comparison> {
         Some(lack) => [gc.note(lack), total.note(lack)],
         None => [gc_time(log, stats, gc), total_time(log, stats, total)],
     });
-    if stats.sum(&PROFILING, Clock::Elapsed).seconds > 0.0 {
+    if stats.sum(&PROFILING, Clock::Elapsed).value > 0.0 {
         let note = "the log cannot separate PROF from GC: a census is taken inside a collection";
         comparisons.push(Comparison::of("profiling-time", "PROF alone").note(note));
     }
@@ -152,12 +151,12 @@ fn gc_time(log: &Log, stats: &Stats, comparison: Comparison) -> Comparison {
     }
     let spans = log.collector.nanoseconds as f64 / 1e9;
     let reported = stats.sum(&[Part::Gc, Part::Retainers, Part::Census], Clock::Elapsed);
-    let (one, two) = (Seconds(spans), Seconds(reported.seconds));
+    let (one, two) = (Seconds(spans), Seconds(reported.value));
     let error = reported.rounding + GC_ERROR;
     // Without profiling libraries, GC includes the censuses and no report has these parts.
     let is_profiling = log.identifier.split('_').any(|way| way == "p");
     let is_left_out = !has(Part::Census) && (is_profiling || !has(Part::Total));
-    if is_left_out && log.breakdown.is_some() && spans + error >= reported.seconds {
+    if is_left_out && log.breakdown.is_some() && spans + error >= reported.value {
         let note = "the report leaves out RP and PROF, which the log cannot separate from GC";
         return comparison.showing(one, two).note(note);
     }
@@ -172,9 +171,12 @@ fn total_time(log: &Log, stats: &Stats, comparison: Comparison) -> Comparison {
     let last = log.last_time as f64 / 1e9;
     // The total is taken at some point of the shutdown that follows the last collection.
     let shutdown = last - log.collector.last_end as f64 / 1e9;
-    let tolerance = [MOMENT + error_before_8_8(log, last), shutdown.max(MOMENT)];
+    let tolerance = [
+        CLOCK_LAG + error_before_8_8(log, last),
+        shutdown.max(CLOCK_LAG),
+    ];
     let tolerance = tolerance.map(|bound| Seconds(bound + total.rounding));
-    comparison.within(Seconds(last), Seconds(total.seconds), tolerance)
+    comparison.within(Seconds(last), Seconds(total.value), tolerance)
 }
 
 /// Before GHC 8.8 the two agree less well: 8.2.2 was measured 13 ms apart in 4 s.

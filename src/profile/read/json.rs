@@ -1,12 +1,13 @@
 //! JSON, token by token.
 //!
-//! A profile nests as deeply as its stacks, and the runtime leaves some backslashes unescaped
-//! and passes any bytes through, so a strict, recursive parser would refuse real ones.
+//! `serde_json` refuses real profiles. The runtime leaves the quotes and backslashes of a command
+//! line unescaped, passes bytes through that are not UTF-8, and nests as deeply as its stacks.
 
 use anyhow::{Result, anyhow};
 
-use super::text::{count, decimal};
+use super::text::count;
 use crate::io::limits;
+use crate::profile::rounded::Rounded;
 
 pub(super) struct Json<'a> {
     text: &'a [u8],
@@ -87,14 +88,13 @@ impl<'a> Json<'a> {
         count(self.word()).ok_or_else(|| self.error("a whole number"))
     }
 
-    /// A decimal number, and half the unit of its last digit.
-    pub(super) fn decimal(&mut self) -> Result<(f64, f64)> {
-        decimal(self.word()).ok_or_else(|| self.error("a decimal number"))
+    pub(super) fn decimal(&mut self) -> Result<Rounded> {
+        Rounded::parse(self.word()).ok_or_else(|| self.error("a decimal number"))
     }
 
     /// The rest of the line as one value, if the key `next` starts the following line. The runtime
     /// does not escape the quotes in a command line, so only this layout shows where one ends.
-    pub(super) fn verbatim(&mut self, next: &str) -> Option<&'a [u8]> {
+    pub(super) fn rest_of_line(&mut self, next: &str) -> Option<&'a [u8]> {
         self.peek();
         let rest = &self.text[self.at..];
         let starts_key = |pair: &[u8]| matches!(pair, [b'\n' | b'\r', b'"']);
@@ -107,7 +107,7 @@ impl<'a> Json<'a> {
 
     /// The strings of a list of arguments before the key `next`, joined by spaces.
     pub(super) fn arguments(&mut self, next: &str) -> Result<Vec<u8>> {
-        let Some(list) = self.verbatim(next) else {
+        let Some(list) = self.rest_of_line(next) else {
             return Ok(self.list(Json::string)?.join(&b' '));
         };
         let [b'[', inside @ .., b']'] = list else {
@@ -193,5 +193,6 @@ mod tests {
             "\u{e9}\u{1f980}"
         );
         assert_eq!(string(r#""src\Main.hs""#).unwrap(), "src\\Main.hs");
+        assert!(serde_json::from_str::<String>(r#""src\Main.hs""#).is_err());
     }
 }

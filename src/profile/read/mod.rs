@@ -23,8 +23,9 @@ use crate::io::lines::as_utf8;
 /// How much of a file is searched for the keys of a JSON profile. Its command line comes first.
 const HEAD: u64 = 256 * 1024;
 
-pub(super) enum Text {
-    Stats(Box<Reports>),
+/// What a text file turned out to be.
+pub(super) enum Contents {
+    Stats(Reports),
     Profile(Profile),
     /// A `.prof` with only what `+RTS -hr` writes there.
     Retainers,
@@ -32,7 +33,7 @@ pub(super) enum Text {
 }
 
 /// Reads a file, or only the header of a heap profile.
-pub(super) fn read(source: impl Read + Send + 'static) -> Result<(Text, Run)> {
+pub(super) fn read(source: impl Read + Send + 'static) -> Result<(Contents, Run)> {
     let mut source = as_utf8(source);
     let mut head = Vec::new();
     source.by_ref().take(HEAD).read_to_end(&mut head)?;
@@ -44,7 +45,7 @@ pub(super) fn read(source: impl Read + Send + 'static) -> Result<(Text, Run)> {
         source.take(limit as u64).read_to_end(&mut head)?;
         ensure!(head.len() <= limit, "it is larger than {} MiB", limit >> 20);
         let (profile, run) = prof_json::parse(&head)?;
-        return Ok((Text::Profile(profile), run));
+        return Ok((Contents::Profile(profile), run));
     }
     // A program's own output may start the same way. A header that is cut short has few lines.
     let first_lines = start.split(|byte| b"\r\n".contains(byte));
@@ -53,7 +54,7 @@ pub(super) fn read(source: impl Read + Send + 'static) -> Result<(Text, Run)> {
     let mut lines = TextLines::new(io::Cursor::new(head).chain(source));
     if is_heap {
         let (heap, run) = HeapProfile::open(lines)?;
-        return Ok((Text::Heap(heap), run));
+        return Ok((Contents::Heap(heap), run));
     }
 
     let mut stats = StatsParser::default();
@@ -62,7 +63,7 @@ pub(super) fn read(source: impl Read + Send + 'static) -> Result<(Text, Run)> {
         let line = String::from_utf8_lossy(line).into_owned();
         if line.contains(prof_text::TITLE) {
             let (profile, run) = prof_text::parse(&line, &mut lines)?;
-            return Ok((Text::Profile(profile), run));
+            return Ok((Contents::Profile(profile), run));
         }
         has_retainers |=
             line.starts_with("Retainer Profiling:") || line.starts_with("Retainer sets");
@@ -70,11 +71,11 @@ pub(super) fn read(source: impl Read + Send + 'static) -> Result<(Text, Run)> {
             bail!("line {} has a malformed number", lines.number);
         }
     }
-    match stats.finish() {
-        Some((stats, run)) => Ok((Text::Stats(Box::new(stats)), run)),
-        None if has_retainers => Ok((Text::Retainers, Run::default())),
-        None => bail!(
-            "it is no eventlog, .prof or .hp, and holds no report of `+RTS -s` or `-t --machine-readable`"
+    match stats.reports.count {
+        1.. => Ok((Contents::Stats(stats.reports), stats.run)),
+        0 if has_retainers => Ok((Contents::Retainers, Run::default())),
+        0 => bail!(
+            "it is no eventlog, .prof or .hp, and has no report of `+RTS -s` or `-t --machine-readable`"
         ),
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
     json.expect(b'{')?;
     while let Some(key) = json.key()? {
         match &key[..] {
-            b"program" if json.verbatim("arguments").is_some() => {}
+            b"program" if json.rest_of_line("arguments").is_some() => {}
             b"arguments" => arguments = json.arguments("rts_arguments")?,
             b"rts_arguments" => flags = json.arguments("end_time")?,
             b"initial_capabilities" => capabilities = json.count()?,
@@ -44,9 +44,8 @@ pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
             *place.with_context(|| format!("cost centre {id} is used, but not defined"))?;
     }
     tree.centres = centres.into_iter().map(|(_, centre)| centre).collect();
-    let timing = |((seconds, rounding), interval)| Timing {
+    let timing = |(seconds, interval)| Timing {
         seconds,
-        rounding,
         interval,
         capabilities,
     };
@@ -86,7 +85,7 @@ fn stacks(json: &mut Json<'_>) -> Result<(Tree, Vec<Option<u64>>)> {
     let mut tree = Tree::default();
     let mut ids = vec![None];
     json.expect(b'{')?;
-    let mut current = tree.add(Node::default())?;
+    let mut current = tree.add(0, Node::default())?;
     loop {
         let node = &mut tree.nodes[current];
         let key = json.key()?;
@@ -104,11 +103,7 @@ fn stacks(json: &mut Json<'_>) -> Result<(Tree, Vec<Option<u64>>)> {
                 }
                 if !json.eat(b']') {
                     json.expect(b'{')?;
-                    let parent = current;
-                    current = tree.add(Node {
-                        parent,
-                        ..Node::default()
-                    })?;
+                    current = tree.add(current, Node::default())?;
                     ids.push(None);
                 }
             }

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::text::{TextLines, count, decimal};
+use super::text::{TextLines, count};
 use crate::io::limits;
 use crate::profile::prof::{Profile, Shares, SummaryRow, Timing};
+use crate::profile::rounded::Rounded;
 use crate::profile::run::{Command, Date, Run};
 use crate::profile::tree::{Centre, Node};
 
@@ -63,11 +64,9 @@ fn word_after(line: &str, sign: char) -> Option<&str> {
 
 /// Reads `total time = 0.21 secs (424 ticks @ 1000 us, 2 processors)`.
 fn timing_of(line: &str) -> Option<Timing> {
-    let (seconds, rounding) = decimal(word_after(line, '=')?)?;
     let (_, clock) = line.split_once("ticks")?;
     Some(Timing {
-        seconds,
-        rounding,
+        seconds: Rounded::parse(word_after(line, '=')?)?,
         interval: count(word_after(clock, '@')?)?,
         capabilities: count(word_after(clock, ',')?)?,
     })
@@ -83,27 +82,27 @@ fn read_tree(lines: &mut TextLines, profile: &mut Profile) -> Result<()> {
             }
             break;
         }
-        let indent = line.len() - line.trim_ascii_start().len();
-        let Some((centre, node, shares)) = row(line, profile.has_counts) else {
+        let Some((centre, mut node, shares)) = row(line, profile.has_counts) else {
             let number = lines.number;
             bail!("line {number} is cut short, or is no row of the tree");
         };
-        while open.len() > 1 && open.pop_if(|&mut (_, outer)| outer >= indent).is_some() {}
-        let node = profile.tree.add(Node {
-            parent: open.last().map_or(0, |&(parent, _)| parent),
-            centre: profile.tree.centres.len(),
-            ..node
-        })?;
+        while open.len() > 1
+            && open
+                .pop_if(|&mut (_, outer)| outer >= shares.indent)
+                .is_some()
+        {}
+        node.centre = profile.tree.centres.len();
+        let parent = open.last().map_or(0, |&(parent, _)| parent);
+        let node = profile.tree.add(parent, node)?;
         profile.tree.centres.push(centre);
         profile.shares.push(shares);
-        profile.indents.push(indent);
-        open.push((node, indent));
+        open.push((node, shares.indent));
     }
     ensure!(!open.is_empty(), "it is cut short before its tree");
     Ok(())
 }
 
-/// The words of a row. It is read from its end, because the source may hold spaces.
+/// The words of a row. It is read from its end, because the source may contain spaces.
 struct Row<'a>(Vec<&'a [u8]>);
 
 impl<'a> Row<'a> {
@@ -129,7 +128,8 @@ impl<'a> Row<'a> {
     }
 
     fn shares(&mut self) -> Option<[f64; 2]> {
-        let (allocation, time) = (decimal(self.word()?)?.0, decimal(self.word()?)?.0);
+        let mut share = || Some(Rounded::parse(self.word()?)?.value);
+        let (allocation, time) = (share()?, share()?);
         Some([time, allocation])
     }
 
@@ -158,6 +158,7 @@ fn row(line: &[u8], has_counts: bool) -> Option<(Centre, Node, Shares)> {
     let shares = Shares {
         individual,
         inherited,
+        indent: line.len() - line.trim_ascii_start().len(),
     };
     Some((row.centre()?, node, shares))
 }

@@ -1,7 +1,8 @@
 //! The report of `+RTS -s` or `+RTS -t --machine-readable`, among the program's own output.
 
-use super::text::{count, decimal};
+use super::text::count;
 use crate::io::limits;
+use crate::profile::rounded::Rounded;
 use crate::profile::run::{Command, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,17 +45,10 @@ pub(crate) enum Clock {
     Elapsed,
 }
 
-/// Seconds as they were printed, or a sum of such.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Time {
-    pub(crate) seconds: f64,
-    /// The most that printing can have changed them.
-    pub(crate) rounding: f64,
-}
-
 #[derive(Debug, Default)]
 pub(crate) struct Stats {
-    times: [[Option<Time>; 2]; PARTS.len()],
+    /// In seconds, by part and clock.
+    times: [[Option<Rounded>; 2]; PARTS.len()],
     pub(crate) allocated: Option<u64>,
     pub(crate) copied: Option<u64>,
     pub(crate) collections: Option<u64>,
@@ -62,43 +56,38 @@ pub(crate) struct Stats {
 }
 
 impl Stats {
-    pub(crate) fn time(&self, part: Part, clock: Clock) -> Option<Time> {
+    pub(crate) fn time(&self, part: Part, clock: Clock) -> Option<Rounded> {
         self.times[part as usize][clock as usize]
     }
 
     /// The sum of those `parts` that the report has.
-    pub(crate) fn sum(&self, parts: &[Part], clock: Clock) -> Time {
+    pub(crate) fn sum(&self, parts: &[Part], clock: Clock) -> Rounded {
         let times = parts.iter().filter_map(|&part| self.time(part, clock));
-        times.fold(Time::default(), |sum, time| Time {
-            seconds: sum.seconds + time.seconds,
-            rounding: sum.rounding + time.rounding,
-        })
+        times.fold(Rounded::default(), |sum, time| sum + time)
     }
 
     fn set(&mut self, part: Part, clock: Clock, text: &str) -> Option<()> {
-        let (seconds, rounding) = decimal(text)?;
-        self.times[part as usize][clock as usize] = Some(Time { seconds, rounding });
+        self.times[part as usize][clock as usize] = Some(Rounded::parse(text)?);
         Some(())
     }
 }
 
 /// The reports of one file. It has several if a program forked, or runs were appended.
+#[derive(Default)]
 pub(crate) struct Reports {
-    /// Those before the last, up to a limit.
-    pub(crate) earlier: Vec<Stats>,
-    pub(crate) last: Stats,
+    /// The first few, and the last.
+    pub(crate) kept: Vec<Stats>,
     pub(crate) count: u64,
 }
 
 /// Takes a file line by line.
 #[derive(Default)]
 pub(super) struct StatsParser {
-    stats: Option<Stats>,
-    earlier: Vec<Stats>,
-    count: u64,
+    pub(super) reports: Reports,
     /// The collections of the generations so far. Only the next line shows that they were all.
     collections: Option<u64>,
-    command: Option<Command>,
+    /// The run of the last report.
+    pub(super) run: Run,
     /// The command line of the report to come.
     next_command: Option<Command>,
     /// Whether the summary has ended. Lines that look like one's are then the program's own output.
@@ -129,17 +118,15 @@ impl StatsParser {
 
     fn begin(&mut self, allocated: u64) {
         (self.is_over, self.collections) = (false, None);
-        self.command = self.next_command.take();
-        let mut flags = self.command.iter().flat_map(|command| &command.flags);
-        let before = self.stats.replace(Stats {
+        self.run.command = self.next_command.take();
+        let mut flags = self.run.command.iter().flat_map(|command| &command.flags);
+        self.reports.count += 1;
+        self.reports.kept.truncate(limits::CASES_LISTED);
+        self.reports.kept.push(Stats {
             allocated: Some(allocated),
             is_nonmoving: flags.any(|flag| flag == "-xn" || flag == "--nonmoving-gc"),
             ..Stats::default()
         });
-        self.count += 1;
-        if self.earlier.len() < limits::CASES_LISTED {
-            self.earlier.extend(before);
-        }
     }
 
     fn pair(&mut self, key: &str, value: &str) -> Option<()> {
@@ -147,7 +134,7 @@ impl StatsParser {
             self.begin(count(value)?);
             self.is_over = true;
         }
-        match (&mut self.stats, key, time_key(key)) {
+        match (self.reports.kept.last_mut(), key, time_key(key)) {
             (Some(stats), "num_GCs", _) => stats.collections = Some(count(value)?),
             (Some(stats), "copied_bytes", _) => stats.copied = Some(count(value)?),
             (Some(stats), _, Some((part, clock))) => stats.set(part, clock, value)?,
@@ -157,7 +144,7 @@ impl StatsParser {
     }
 
     fn summary_line(&mut self, line: &str) -> Option<()> {
-        let Some(stats) = self.stats.as_mut().filter(|_| !self.is_over) else {
+        let Some(stats) = self.reports.kept.last_mut().filter(|_| !self.is_over) else {
             return Some(());
         };
         let last_number = |text: &str| count(text.split_whitespace().next_back()?);
@@ -178,20 +165,6 @@ impl StatsParser {
             self.is_over = part == Part::Total;
         }
         Some(())
-    }
-
-    /// The reports, and the run of the last.
-    pub(super) fn finish(self) -> Option<(Reports, Run)> {
-        let reports = Reports {
-            earlier: self.earlier,
-            last: self.stats?,
-            count: self.count,
-        };
-        let run = Run {
-            command: self.command,
-            date: None,
-        };
-        Some((reports, run))
     }
 }
 

@@ -49,12 +49,3 @@ impl TextLines {
 pub(super) fn count(text: &str) -> Option<u64> {
     text.replace(',', "").parse().ok()
 }
-
-/// A decimal number, and half the unit of its last digit. In some locales the point is a comma.
-pub(super) fn decimal(text: &str) -> Option<(f64, f64)> {
-    let text = text.replace(',', ".");
-    let is_plain = text.len() < 30 && text.bytes().all(|byte| b"-.0123456789".contains(&byte));
-    let value = text.parse().ok().filter(|_| is_plain)?;
-    let places = text.split_once('.').map_or(0, |(_, places)| places.len());
-    Some((value, 0.5 / 10f64.powi(places as i32)))
-}
