@@ -62,7 +62,7 @@ impl Cliques {
     }
 
     /// Tarjan's algorithm with a stack of its own, since call chains can be millions deep.
-    fn search(&mut self, graph: &Graph<'_>, state: &mut Vec<State>, start: Row) {
+    fn search(&mut self, graph: &Graph<'_>, state: &mut [State], start: Row) {
         let frame = |pd, entered_by, lowest| Frame {
             pd,
             entered_by,
@@ -71,12 +71,12 @@ impl Cliques {
         };
         let (mut path, mut open) = (vec![frame(start, None, 0)], Vec::new());
         while let Some(top) = path.last_mut() {
-            if state[top.pd] == State::Unseen {
-                state[top.pd] = State::Open(top.lowest);
+            if state[top.pd.index()] == State::Unseen {
+                state[top.pd.index()] = State::Open(top.lowest);
                 open.push(top.pd);
             }
             if let Some(&csd) = top.calls_left.split_off_first() {
-                match graph.profile.callee(csd).map(|pd| (pd, state[pd])) {
+                match graph.profile.callee(csd).map(|pd| (pd, state[pd.index()])) {
                     Some((pd, State::Unseen)) => path.push(frame(pd, Some(csd), open.len() as u32)),
                     Some((_, State::Open(place))) => top.lowest = top.lowest.min(place),
                     Some((_, State::Done)) | None => {}
@@ -85,10 +85,11 @@ impl Cliques {
             }
             let lowest = top.lowest;
             // It reaches no earlier PD, so it makes a clique with those that were opened after it.
-            if state[top.pd] == State::Open(lowest) {
+            if state[top.pd.index()] == State::Open(lowest) {
                 open[lowest as usize..].sort_unstable();
                 for &pd in &open[lowest as usize..] {
-                    (state[pd], self.of[pd]) = (State::Done, Row::at(self.parent.len()));
+                    state[pd.index()] = State::Done;
+                    self.of[pd] = Row::at(self.parent.len());
                 }
                 self.members.push(open.drain(lowest as usize..));
                 self.parent.push(top.entered_by);
