@@ -1,13 +1,12 @@
 //! `evlog check`
 
-use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::print::{Outcome, present, print_error, print_report, print_warning};
+use super::print::{Outcome, present, print_error, print_text, print_warning};
 use crate::io::input::{Input, display_name, ensure_stdin_once, is_standard_stream};
 use crate::io::progress::Progress;
 use crate::io::walk::{Found, walk};
@@ -49,14 +48,80 @@ pub(super) struct Check {
     format: Form,
 }
 
-struct Target {
-    path: PathBuf,
-    /// Whether it was found in a folder, and may well be another kind of file.
-    is_incidental: bool,
+impl Check {
+    pub(super) fn run(self) -> Result<Outcome> {
+        ensure_stdin_once(&self.paths)?;
+        let mut results = Results {
+            form: self.format,
+            ..Results::default()
+        };
+        let files = find_files(&self.paths, &mut results)?;
+        let denied = match self.deny_warnings {
+            true => Severity::Warning,
+            false => Severity::Error,
+        };
+        let progress = Progress::of_bytes();
+        for batch in files.chunks(BATCH) {
+            let check = |file| self.check_file(file, &progress);
+            let all: Vec<_> = match batch {
+                [only] => vec![check(only)],
+                _ => batch.par_iter().map(check).collect(),
+            };
+            let add = |(File { path, .. }, checked): (&File, _)| results.add(path, checked, denied);
+            let add_all = || batch.iter().zip(all).try_for_each(add);
+            progress.bar().suspend(add_all)?;
+        }
+        drop(progress);
+        if results.checked + results.unreadable == 0 {
+            for path in &self.paths {
+                results.add_error(path, anyhow!("no log was found in {}", display_name(path)))?;
+            }
+        }
+        results.finish()
+    }
+
+    /// Returns `None` for a file of another kind that only happens to lie in a folder of logs.
+    fn check_file(&self, file: &File, progress: &Progress) -> Result<Option<Checked>> {
+        let mut input = Input::open_with_progress(&file.path, progress)?;
+        let checked = formats::of_file(input.head()).check(&mut input);
+        let mut checked = checked.with_context(|| format!("cannot check {}", input.name()))?;
+        checked.findings.retain(|it| !self.allow.contains(&it.code));
+        Ok(Some(checked).filter(|checked| file.must_be_log || !checked.is_foreign()))
+    }
 }
 
+struct File {
+    path: PathBuf,
+    /// Whether the user named it, or its name is that of a log.
+    must_be_log: bool,
+}
+
+/// The files at `paths`, and in the folders among them.
+fn find_files(paths: &[PathBuf], results: &mut Results) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    for given in paths {
+        let is_folder = !is_standard_stream(given) && given.is_dir();
+        let inside = is_folder.then(|| walk(given));
+        for (path, found) in inside.unwrap_or_else(|| vec![(given.clone(), Found::File)]) {
+            let must_be_log = !is_folder || is_named_as_log(&path);
+            match found {
+                Found::File => files.push(File { path, must_be_log }),
+                Found::Again(note) => print_warning(note),
+                // Builds leave links to what they have removed.
+                Found::Unreadable(error) if path.is_symlink() && !path.exists() && !must_be_log => {
+                    print_warning(format_args!("{error:#}"));
+                }
+                Found::Unreadable(error) => results.add_error(&path, error)?,
+            }
+        }
+    }
+    Ok(files)
+}
+
+/// Counts the files, and prints each at once, except for JUnit, where all make one document.
 #[derive(Default)]
-struct Tally {
+struct Results {
+    form: Form,
     checked: usize,
     failed: usize,
     unreadable: usize,
@@ -64,140 +129,62 @@ struct Tally {
     cases: Vec<Case>,
 }
 
-impl Check {
-    pub(super) fn run(self) -> Result<Outcome> {
-        let mut tally = Tally::default();
-        let targets = self.targets(&mut tally)?;
-        let progress = Progress::of_bytes();
-        for batch in targets.chunks(BATCH) {
-            let check = |target: &Target| self.check_file(&target.path, &progress);
-            let reports: Vec<_> = match batch {
-                [only] => vec![check(only)],
-                _ => batch.par_iter().map(check).collect(),
-            };
-            progress.bar().suspend(|| {
-                batch
-                    .iter()
-                    .zip(reports)
-                    .try_for_each(|(target, report)| self.present(target, report, &mut tally))
-            })?;
-        }
-        drop(progress);
-        if tally.checked + tally.unreadable == 0 {
-            for path in &self.paths {
-                let error = anyhow!("no log was found in {}", display_name(path));
-                self.present_error(path, &error, &mut tally)?;
+impl Results {
+    fn add(
+        &mut self,
+        path: &Path,
+        checked: Result<Option<Checked>>,
+        denied: Severity,
+    ) -> Result<()> {
+        match checked {
+            Ok(Some(ref checked)) => {
+                let report = CheckedFile {
+                    path,
+                    checked,
+                    denied,
+                };
+                self.checked += 1;
+                self.failed += usize::from(!report.passed());
+                self.print(&report)?;
             }
+            Ok(None) => self.passed_over += 1,
+            Err(error) => self.add_error(path, error)?,
         }
-
-        if self.format == Form::Junit {
-            print_report(junit::suite("check", take(&mut tally.cases))?)?;
-        } else if self.format == Form::Human
-            && tally.checked > 0
-            && tally.checked + tally.passed_over > 1
-        {
-            print_report(tally.summary())?;
-        }
-        Ok(match tally.unreadable {
-            0 => Outcome::fault_if(tally.failed > 0),
-            _ => Outcome::Incomplete,
-        })
+        Ok(())
     }
 
-    fn targets(&self, tally: &mut Tally) -> Result<Vec<Target>> {
-        ensure_stdin_once(&self.paths)?;
-        let mut targets = Vec::new();
-        for path in &self.paths {
-            if is_standard_stream(path) || !path.is_dir() {
-                targets.push(Target {
-                    path: path.clone(),
-                    is_incidental: false,
-                });
-                continue;
-            }
-            for (path, found) in walk(path) {
-                match found {
-                    Found::File => targets.push(Target {
-                        is_incidental: !is_named_as_log(&path),
-                        path,
-                    }),
-                    Found::Again(note) => print_warning(note),
-                    // Builds leave links to what they have removed.
-                    Found::Unreadable(error)
-                        if path.is_symlink() && !path.exists() && !is_named_as_log(&path) =>
-                    {
-                        print_warning(format_args!("{error:#}"));
-                    }
-                    Found::Unreadable(error) => self.present_error(&path, &error, tally)?,
-                }
-            }
-        }
-        Ok(targets)
-    }
-
-    fn check_file(&self, path: &Path, progress: &Progress) -> Result<Checked> {
-        let mut input = Input::open_with_progress(path, progress)?;
-        let checked = formats::of_file(input.head()).check(&mut input);
-        let mut report = checked.with_context(|| format!("cannot check {}", input.name()))?;
-        report
-            .findings
-            .retain(|finding| !self.allow.contains(&finding.code));
-        Ok(report)
-    }
-
-    fn present(&self, target: &Target, report: Result<Checked>, tally: &mut Tally) -> Result<()> {
-        let path = &target.path;
-        let checked = match &report {
-            Ok(checked) if target.is_incidental && checked.is_foreign() => {
-                tally.passed_over += 1;
-                return Ok(());
-            }
-            Ok(checked) => checked,
-            Err(error) => return self.present_error(path, error, tally),
-        };
-        let denied = match self.deny_warnings {
-            true => Severity::Warning,
-            false => Severity::Error,
-        };
-        let report = CheckedFile {
-            path,
-            checked,
-            denied,
-        };
-        tally.checked += 1;
-        tally.failed += usize::from(!report.passed());
-        self.print(&report, tally)
-    }
-
-    fn present_error(&self, path: &Path, error: &Error, tally: &mut Tally) -> Result<()> {
-        print_error(error);
-        tally.unreadable += 1;
+    fn add_error(&mut self, path: &Path, error: Error) -> Result<()> {
+        print_error(&error);
+        self.unreadable += 1;
         let cause = format!("{error:#}");
-        self.print(&Unreadable { path, cause }, tally)
+        self.print(&Unreadable { path, cause })
     }
 
-    /// Prints at once, except for JUnit, where all files make one document.
-    fn print(&self, report: &impl Report, tally: &mut Tally) -> Result<()> {
-        match self.format {
-            Form::Junit => tally.cases.extend(report.cases()),
+    fn print(&mut self, report: &impl Report) -> Result<()> {
+        match self.form {
+            Form::Junit => self.cases.extend(report.cases()),
             form => drop(present("check", form, report, None)?),
         }
         Ok(())
     }
-}
 
-impl Tally {
-    fn summary(&self) -> String {
-        let others = match self.passed_over {
-            0 => String::new(),
-            count => format!("; passed over {} of other kinds", counted(count, "file")),
-        };
-        format!(
-            "\nchecked {}: {} ok, {} failed{others}\n",
-            counted(self.checked, "file"),
-            self.checked - self.failed,
-            self.failed
-        )
+    fn finish(self) -> Result<Outcome> {
+        let (checked, failed) = (self.checked, self.failed);
+        if self.form == Form::Junit {
+            print_text(junit::suite("check", self.cases)?)?;
+        } else if self.form == Form::Human && checked > 0 && checked + self.passed_over > 1 {
+            let others = match self.passed_over {
+                0 => String::new(),
+                count => format!("; passed over {} of other kinds", counted(count, "file")),
+            };
+            let (files, ok) = (counted(checked, "file"), checked - failed);
+            let summary = format!("\nchecked {files}: {ok} ok, {failed} failed{others}\n");
+            print_text(summary)?;
+        }
+        Ok(match self.unreadable {
+            0 => Outcome::fault_if(failed > 0),
+            _ => Outcome::Incomplete,
+        })
     }
 }
 
@@ -211,16 +198,12 @@ fn is_named_as_log(path: &Path) -> bool {
 }
 
 fn parse_warning(name: &str) -> Result<Code, String> {
+    let is_warning = |code: &Code| code.severity() != Severity::Error;
     match Code::named(name) {
-        Some(code) if code.severity() == Severity::Error => {
-            Err("this is an error, and only warnings can be allowed".into())
-        }
-        Some(code) => Ok(code),
+        Some(code) if is_warning(&code) => Ok(code),
+        Some(_) => Err("this is an error, and only warnings can be allowed".into()),
         None => {
-            let warnings: Vec<_> = Code::all()
-                .filter(|code| code.severity() != Severity::Error)
-                .map(|code| code.as_str())
-                .collect();
+            let warnings: Vec<_> = Code::all().filter(is_warning).map(Code::as_str).collect();
             Err(format!("the codes of warnings are {}", warnings.join(", ")))
         }
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::print::{Outcome, print_report};
+use super::print::{Outcome, print_text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,6 +24,6 @@ impl Completions {
     pub(super) fn run(self, mut evlog: Command) -> Result<Outcome> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut evlog, "evlog", &mut script);
-        print_report(script).map(|()| Outcome::Sound)
+        print_text(script)
     }
 }

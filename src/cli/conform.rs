@@ -8,12 +8,12 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::options::{DEFAULT_TIMEOUT, parse_seconds};
-use super::print::{Outcome, fail_as_json, present, print_aside, print_report};
+use super::print::{Outcome, fail, present, print_aside, print_json_lines, print_text};
 use super::table::TableOption;
 use crate::io::input::{display_name, ensure_stdin_once, is_standard_stream};
 use crate::io::output::Output;
 use crate::io::words::counted;
-use crate::report::forms::{Form, write_versioned};
+use crate::report::forms::Form;
 use crate::spec::table::{Table, WriterSet};
 use crate::suite::conform::builtin::Checks;
 use crate::suite::conform::known::KnownFailures;
@@ -111,12 +111,9 @@ pub(super) struct Conform {
 
 impl Conform {
     pub(super) fn run(self) -> Result<Outcome> {
-        match (self.conform(), self.format) {
-            (Err(error), Form::Json) => {
-                fail_as_json(json!({"passed": false}), error, self.html.as_deref())
-            }
-            (outcome, _) => outcome,
-        }
+        let (blank, page) = (json!({"passed": false}), self.html.as_deref());
+        let failed = |error| fail(self.format, blank, error, page);
+        self.conform().or_else(failed)
     }
 
     fn conform(&self) -> Result<Outcome> {
@@ -128,7 +125,7 @@ impl Conform {
         }
         let table = self.table.load()?;
         if self.list || self.export.is_some() {
-            return self.list_or_export(&table).map(|()| Outcome::Sound);
+            return self.list_or_export(&table);
         }
         let commands = [&self.decoder, &self.encoder, &self.rewriter];
         let tested = Implementation::new(commands, self.timeout, self.exact);
@@ -173,24 +170,21 @@ impl Conform {
         Ok(Checks::of_vectors(&self.selection().of(&all)?))
     }
 
-    fn list_or_export(&self, table: &Table) -> Result<()> {
+    fn list_or_export(&self, table: &Table) -> Result<Outcome> {
         let all = select::all(table)?;
         let vectors = self.selection().of(&all)?;
         if let Some(folder) = &self.export {
             export::export(&vectors, folder)?;
             let count = counted(vectors.len(), "vector");
             print_aside(format_args!("wrote {count} to {}\n", display_name(folder)));
-            return Ok(());
+            return Ok(Outcome::Sound);
         }
-        let mut lines = Vec::new();
-        for vector in vectors {
-            match self.format {
-                Form::Human => lines.extend(export::line(table, vector).bytes()),
-                Form::Json => write_versioned(&mut lines, export::entry(vector))?,
-                Form::Junit => bail!("a list of vectors has no JUnit form"),
-            }
+        let vectors = vectors.into_iter();
+        match self.format {
+            Form::Human => print_text(String::from_iter(vectors.map(|v| export::line(table, v)))),
+            Form::Json => print_json_lines(vectors.map(export::entry)),
+            Form::Junit => bail!("a list of vectors has no JUnit form"),
         }
-        print_report(lines)
     }
 
     fn test(&self, tested: Implementation, table: &Table) -> Result<Run> {

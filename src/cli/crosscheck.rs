@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
 use super::options::only_eventlog;
-use super::print::{Outcome, fail_as_json, present, printed};
+use super::print::{Outcome, fail, present, printed};
 use crate::io::input::{Input, display_name, ensure_stdin_once};
 use crate::io::progress::Progress;
 use crate::profile::{Results, crosscheck};
@@ -66,7 +66,7 @@ impl Crosscheck {
 
     pub(super) fn run(self) -> Result<Outcome> {
         match (self.format, self.compare()) {
-            (Format::Json, Err(error)) => fail_as_json(self.blank_json(), error, None),
+            (Format::Json, Err(error)) => fail(Form::Json, self.blank_json(), error, None),
             (Format::Json, Ok(results)) => present("crosscheck", Form::Json, &results, None),
             (Format::Human, results) => present("crosscheck", Form::Human, &results?, None),
             (Format::Folded, results) => print_folded(&results?),

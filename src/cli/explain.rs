@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Error, Result};
 use clap::Args;
 
-use super::print::{Outcome, print_report};
+use super::print::{Outcome, print_text};
 use crate::io::input::Input;
 use crate::io::limits;
 use crate::io::progress::Progress;
@@ -56,7 +56,7 @@ impl Explain {
             .explain(&mut input, &name, focus, self.writer)
             .with_context(|| format!("cannot explain {name}"))?;
         drop(progress);
-        print_report(explanation.text)?;
+        print_text(explanation.text)?;
         Ok(Outcome::fault_if(explanation.is_damaged))
     }
 }

@@ -7,7 +7,7 @@ use clap::{Args, Command};
 use clap_mangen::Man as Page;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::print::{Outcome, print_report};
+use super::print::{Outcome, print_text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,7 @@ impl Man {
         for command in evlog.get_subcommands() {
             write_command(command, &mut text)?;
         }
-        print_report(text).map(|()| Outcome::Sound)
+        print_text(text)
     }
 }
 

@@ -98,9 +98,7 @@ impl Command {
 pub fn main() -> ExitCode {
     interrupt::survive_size_limit();
     match Arguments::parse().command.run() {
-        Ok(Outcome::Sound) => ExitCode::SUCCESS,
-        Ok(Outcome::Fault) => ExitCode::from(1),
-        Ok(Outcome::Incomplete) => ExitCode::from(2),
+        Ok(outcome) => ExitCode::from(outcome as u8),
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             print_error(&error);

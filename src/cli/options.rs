@@ -3,27 +3,16 @@
 use std::time::Duration;
 
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::io::input::Input;
 use crate::report::forms::Form;
 use crate::suite::formats;
 use crate::tools::jsonl::EVENTLOG;
 
-/// `--format` of a command that describes something.
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Human,
-    Json,
-}
-
-impl From<Format> for Form {
-    fn from(format: Format) -> Form {
-        match format {
-            Format::Human => Form::Human,
-            Format::Json => Form::Json,
-        }
-    }
+/// Reads the `--format` of a command that has no test cases, and so no JUnit.
+pub(super) fn human_or_json() -> impl TypedValueParser<Value = Form> {
+    PossibleValuesParser::new(["human", "json"]).try_map(|name| Form::from_str(&name, false))
 }
 
 /// Passes on an input, unless it is of another format than the eventlog and cannot be `treated`.
@@ -42,10 +31,8 @@ pub(super) const DEFAULT_TIMEOUT: &str = "5";
 
 /// Reads the value of `--timeout`.
 pub(super) fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
-    let time = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.filter(|time| !time.is_zero())
-        .ok_or("expected a number of seconds above 0")
+    match text.parse().map(Duration::try_from_secs_f64) {
+        Ok(Ok(time)) if !time.is_zero() => Ok(time),
+        _ => Err("expected a number of seconds above 0"),
+    }
 }

@@ -1,20 +1,15 @@
 //! `evlog pin`
 
-use std::fs::File;
-use std::io::{ErrorKind, read_to_string};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use super::print::{Outcome, fail_as_json, present};
+use super::print::{Outcome, fail, present};
 use super::table::TableOption;
 use crate::io::input::display_name;
-use crate::io::lines::as_utf8;
-use crate::io::output::Output;
-use crate::pin;
-use crate::pin::witness::{self, Witness};
+use crate::pin::{self, witness};
 use crate::report::forms::Form;
 use crate::spec::table::Writer;
 
@@ -54,15 +49,13 @@ pub(super) struct Pin {
 
 impl Pin {
     pub(super) fn run(self) -> Result<Outcome> {
-        match (self.pin(), self.format) {
-            (Err(error), Form::Json) => fail_as_json(json!({"passed": false}), error, None),
-            (outcome, _) => outcome,
-        }
+        let failed = |error| fail(self.format, json!({"passed": false}), error, None);
+        self.pin().or_else(failed)
     }
 
     fn pin(&self) -> Result<Outcome> {
         let table = self.table.load()?;
-        let read = |path: &PathBuf| recorded(path).with_context(|| display_name(path));
+        let read = |path: &PathBuf| witness::read(path).with_context(|| display_name(path));
         let earlier = self.record.as_ref().map(read).transpose()?;
         let report = match (&self.ghc, &self.source) {
             (Some(program), _) => pin::runtime::pin(program, self.writer, &table)?,
@@ -71,27 +64,8 @@ impl Pin {
             _ => bail!("this evlog was built without the feature `pin-source`"),
         };
         if let Some((path, earlier)) = self.record.as_ref().zip(earlier) {
-            record(path, earlier, &report.witness).with_context(|| display_name(path))?;
+            witness::record(path, earlier, &report.witness).with_context(|| display_name(path))?;
         }
         present("pin", self.format, &report, None)
     }
-}
-
-/// The witnesses in a file, or none if it does not exist yet.
-fn recorded(path: &Path) -> Result<Vec<Witness>> {
-    match File::open(path).map(as_utf8).and_then(read_to_string) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-        text => witness::parse(&text?)
-            .map_err(|cause| anyhow!("not a witness file that can be read: {cause}")),
-    }
-}
-
-fn record(path: &Path, mut witnesses: Vec<Witness>, seen: &Witness) -> Result<()> {
-    let method = seen.method;
-    if witnesses.iter().any(|other| other.method != method) {
-        bail!("this file is not for {method} witnesses");
-    }
-    witnesses.retain(|other| other.writer != seen.writer);
-    witnesses.push(seen.clone());
-    Output::write_whole(path, &[], witness::render(method, &witnesses).as_bytes())
 }

@@ -4,21 +4,22 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Error, Result};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::io::output::is_standard_output;
+use crate::report::Finding;
 use crate::report::forms::{Form, Report, write_versioned};
-use crate::report::print::AllFindings;
+use crate::report::print::Human;
 use crate::report::style::{ERROR, WARNING};
-use crate::report::{Finding, Findings, print as finding};
 
-/// What a command found. A command that could not run returns an error instead.
+/// What a command found, with its exit status. One that cannot run returns an error instead.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outcome {
-    Sound,
-    Fault,
+    Sound = 0,
+    Fault = 1,
     /// Some inputs could not be read, and that has been said.
-    Incomplete,
+    Incomplete = 2,
 }
 
 impl Outcome {
@@ -39,10 +40,8 @@ pub(super) fn present(
     output: Option<&Path>,
 ) -> Result<Outcome> {
     let mut out = stream(form, output);
-    printed(
-        form.write(command, report, &mut out)
-            .and_then(|()| out.flush()),
-    )?;
+    let written = form.write(command, report, &mut out);
+    printed(written.and_then(|()| out.flush()))?;
     Ok(Outcome::fault_if(!report.passed()))
 }
 
@@ -64,60 +63,61 @@ pub(super) fn printed(written: io::Result<()>) -> Result<()> {
 }
 
 pub(super) fn is_closed_pipe(error: &Error) -> bool {
-    let mut causes = error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    let mut causes = error.chain().filter_map(|it| it.downcast_ref());
+    causes.any(|cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
-/// Prints text that is no [`Report`].
-pub(super) fn print_report(report: impl AsRef<[u8]>) -> Result<()> {
+/// Prints text that is no [`Report`], and so has no fault to report.
+pub(super) fn print_text(text: impl AsRef<[u8]>) -> Result<Outcome> {
     let mut out = anstream::stdout().lock();
-    printed(out.write_all(report.as_ref()).and_then(|()| out.flush()))
+    printed(out.write_all(text.as_ref()).and_then(|()| out.flush()))?;
+    Ok(Outcome::Sound)
 }
 
-/// Prints a report about a file that was written to `output`, and keeps it out of that file.
-pub(super) fn print_beside(output: &Path, report: &str) -> Result<()> {
-    if is_standard_output(output) {
-        print_aside(report);
-        return Ok(());
+/// Prints a list as JSON, one object on each line.
+pub(super) fn print_json_lines(list: impl IntoIterator<Item: Serialize>) -> Result<Outcome> {
+    let mut lines = Vec::new();
+    for object in list {
+        write_versioned(&mut lines, object)?;
     }
-    print_report(report)
+    print_text(lines)
 }
 
-/// Ends a command that has written nothing, because of a fault in `file`.
-pub(super) fn refuse(file: &str, fault: Finding) -> Outcome {
-    print_aside(finding::Human {
-        file,
-        finding: &fault,
-    });
+/// Ends a command that has written nothing, because of a `finding` about `file`.
+pub(super) fn refuse(file: &str, finding: &Finding) -> Outcome {
+    print_aside(Human { file, finding });
     print_aside("nothing was written\n");
     Outcome::Fault
 }
 
-/// Prints `blank`, a JSON report without results, with the `cause` why the work was not done.
-pub(super) fn print_failure(mut blank: Value, cause: &str, output: Option<&Path>) {
+/// If `form` is JSON, prints `blank`, a report without results, with the `cause` of that.
+///
+/// Returns whether it went to standard error, where a second message would spoil it.
+pub(super) fn print_failure(
+    form: Form,
+    mut blank: Value,
+    cause: &str,
+    output: Option<&Path>,
+) -> bool {
+    if form != Form::Json {
+        return false;
+    }
     blank["error"] = cause.into();
-    drop(write_versioned(&mut stream(Form::Json, output), blank));
+    drop(write_versioned(&mut stream(form, output), blank));
+    output.is_some_and(is_standard_output)
 }
 
-/// Ends a command that could not run, with the `blank` report and the cause as JSON.
-pub(super) fn fail_as_json(blank: Value, error: Error, output: Option<&Path>) -> Result<Outcome> {
-    if is_closed_pipe(&error) {
-        return Err(error);
+/// Ends a command that could not run. A script that asked for JSON still gets a line: `blank`.
+pub(super) fn fail(
+    form: Form,
+    blank: Value,
+    error: Error,
+    output: Option<&Path>,
+) -> Result<Outcome> {
+    if !is_closed_pipe(&error) && print_failure(form, blank, &format!("{error:#}"), output) {
+        return Ok(Outcome::Incomplete);
     }
-    print_failure(blank, &format!("{error:#}"), output);
-    match output.is_some_and(is_standard_output) {
-        // The report went to standard error, where a second message would spoil it.
-        true => Ok(Outcome::Incomplete),
-        false => Err(error),
-    }
-}
-
-/// Ends a command that has printed all it could of `file`, with the reasons why that is not all.
-pub(super) fn conclude(file: &str, findings: &Findings) -> Outcome {
-    print_aside(AllFindings { file, findings });
-    Outcome::fault_if(findings.has_errors())
+    Err(error)
 }
 
 /// Prints to standard error. If that fails there is nowhere left to say so.

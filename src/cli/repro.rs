@@ -6,10 +6,10 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
-use super::options::{DEFAULT_TIMEOUT, Format, parse_seconds};
-use super::print::{Outcome, present, print_report};
+use super::options::{DEFAULT_TIMEOUT, human_or_json, parse_seconds};
+use super::print::{Outcome, present, print_json_lines, print_text};
 use crate::io::output::is_standard_output;
-use crate::report::forms::write_versioned;
+use crate::report::forms::Form;
 use crate::suite::conform::reported;
 use crate::suite::conform::repro::{self, Reproduction};
 use crate::suite::conform::run::Implementation;
@@ -47,14 +47,17 @@ pub(super) struct Repro {
     timeout: Duration,
 
     /// How to print the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[arg(long, default_value = "human", value_parser = human_or_json())]
+    format: Form,
 }
 
 impl Repro {
     pub(super) fn run(self) -> Result<Outcome> {
         let Some(id) = &self.id else {
-            return self.list().map(|()| Outcome::Sound);
+            return match self.format {
+                Form::Json => print_json_lines(reported::all()),
+                _ => print_text(repro::list()),
+            };
         };
         let (fault, output) = (reported::find(id)?, self.output.as_deref());
         let commands = [&self.decoder, &None, &self.rewriter];
@@ -63,23 +66,12 @@ impl Repro {
         if let Some(path) = output {
             fault.write(path)?;
         }
-        if !tested.is_absent() || self.format == Format::Json {
-            return present("repro", self.format.into(), &report, output);
+        if !tested.is_absent() || self.format == Form::Json {
+            return present("repro", self.format, &report, output);
         }
         if !output.is_some_and(is_standard_output) {
-            print_report(repro::in_full(fault)?)?;
+            print_text(repro::in_full(fault)?)?;
         }
         Ok(Outcome::Sound)
-    }
-
-    fn list(&self) -> Result<()> {
-        if self.format == Format::Human {
-            return print_report(repro::list());
-        }
-        let mut lines = Vec::new();
-        for fault in reported::all() {
-            write_versioned(&mut lines, fault)?;
-        }
-        print_report(lines)
     }
 }

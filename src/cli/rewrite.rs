@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::{Map, json};
 
-use super::options::{Format, only_eventlog};
-use super::print::{Outcome, fail_as_json, present, print_failure, refuse};
+use super::options::{human_or_json, only_eventlog};
+use super::print::{Outcome, fail, present, print_failure, refuse};
 use crate::io::input::{Input, display_name, ensure_stdin_once};
-use crate::io::output::{Output, is_standard_output};
+use crate::io::output::Output;
 use crate::io::progress::Progress;
-use crate::report::forms::Report;
+use crate::report::forms::{Form, Report};
 use crate::report::print;
 use crate::tools::fault::Refusal;
 use crate::tools::rewritten::Rewritten;
@@ -27,8 +27,8 @@ pub(super) struct Rewrite {
     output: PathBuf,
 
     /// How to print what was done
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[arg(long, default_value = "human", value_parser = human_or_json())]
+    format: Form,
 }
 
 impl Rewrite {
@@ -65,34 +65,24 @@ impl Rewrite {
             result,
         };
         let error = match result {
-            Ok(done) => return present(command, self.format.into(), &report(done), Some(output)),
+            Ok(done) => return present(command, self.format, &report(done), Some(output)),
             Err(error) => error,
         };
-        let mut blank = without_figures(serde_json::to_value(report(T::default()).json())?);
-        match (error.downcast(), self.format) {
-            (Err(error), Format::Human) => Err(error),
-            (Err(error), Format::Json) => fail_as_json(blank, error, Some(output)),
-            (Ok(Refusal(fault)), Format::Human) => Ok(refuse(&display_name(file), fault)),
-            (Ok(Refusal(fault)), Format::Json) => {
-                blank["diagnostics"] = json!([print::json(&fault)]);
-                print_failure(blank, &fault.message, Some(output));
-                Ok(match is_standard_output(output) {
-                    true => Outcome::Fault,
-                    false => refuse(&display_name(file), fault),
-                })
+        // Each figure is null, so that work that was not done cannot pass for a clean result.
+        let mut blank = serde_json::to_value(report(T::default()).json())?;
+        for value in blank.as_object_mut().into_iter().flat_map(Map::values_mut) {
+            if value.is_number() || value.is_boolean() {
+                value.take();
             }
         }
+        let fault = match error.downcast() {
+            Ok(Refusal(fault)) => fault,
+            Err(error) => return fail(self.format, blank, error, Some(output)),
+        };
+        blank["diagnostics"] = json!([print::json(&fault)]);
+        if print_failure(self.format, blank, &fault.message, Some(output)) {
+            return Ok(Outcome::Fault);
+        }
+        Ok(refuse(&display_name(file), &fault))
     }
-}
-
-/// A report with null for each figure, so that work that was not done cannot pass for a clean result.
-fn without_figures(mut report: Value) -> Value {
-    let values = report
-        .as_object_mut()
-        .into_iter()
-        .flat_map(|keys| keys.values_mut());
-    for value in values.filter(|value| value.is_number() || value.is_boolean()) {
-        value.take();
-    }
-    report
 }

@@ -10,22 +10,21 @@ use clap::Args;
 use regex::bytes::Regex;
 
 use super::options::only_eventlog;
-use super::print::{Outcome, print_aside, print_beside, refuse};
+use super::print::{Outcome, print_aside, print_text, refuse};
 use crate::codec::recover;
 use crate::io::input::{Input, display_name, peek};
 use crate::io::interrupt::{self, Cleanup};
 use crate::io::limits;
-use crate::io::output::Output;
+use crate::io::output::{Output, is_standard_output};
 use crate::io::process::Ending;
 use crate::io::progress::Progress;
 use crate::io::scratch::Scratch;
 use crate::io::words::{counted, grouped};
 use crate::report::{Code, Finding};
-use crate::tools::check;
 use crate::tools::fault::{Refusal, compression_fault};
-use crate::tools::redact;
 use crate::tools::shrink::command::FailingCommand;
 use crate::tools::shrink::shrink;
+use crate::tools::{check, redact};
 
 const EXAMPLES: &str = "\
 OUT is rewritten each time a smaller log is found, so an interrupt loses nothing.
@@ -70,13 +69,13 @@ impl Shrink {
         // What is no log at all is refused before it fills the memory.
         let (start, input) = peek(input, limits::LOOK_AHEAD);
         if let Some(fault) = hopeless_start(&start) {
-            return Ok(refuse(&name, fault));
+            return Ok(refuse(&name, &fault));
         }
         let mut log = read_whole(input).with_context(|| format!("cannot read {name}"))?;
         let original_size = log.len();
         let report = check::check(&log[..])?;
         if let (None, Some(foreign)) = (report.format, report.findings.iter().next()) {
-            return Ok(refuse(&name, foreign.clone()));
+            return Ok(refuse(&name, foreign));
         }
 
         let command = FailingCommand {
@@ -96,7 +95,7 @@ impl Shrink {
             let mut masked = io::Cursor::new(Vec::new());
             if let Err(error) = redact::redact(&log[..], &mut masked) {
                 let Refusal(fault) = error.downcast()?;
-                return Ok(refuse(&name, fault));
+                return Ok(refuse(&name, &fault));
             }
             log = masked.into_inner();
             ensure!(
@@ -131,7 +130,11 @@ impl Shrink {
         if left.events == 0 && !left.findings.has_errors() && self.pattern.is_none() {
             text += "it needs no event for that, so it may be failing for another reason; --match pins the failure down\n";
         }
-        print_beside(&self.output, &text).map(|()| Outcome::Sound)
+        if !is_standard_output(&self.output) {
+            return print_text(text);
+        }
+        print_aside(text);
+        Ok(Outcome::Sound)
     }
 
     /// Saves the smallest log so far. If the output is a stream, which cannot be replaced later,

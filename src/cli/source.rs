@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::print::{Outcome, conclude};
+use super::print::{Outcome, print_aside};
 use crate::io::input::Input;
 use crate::io::progress::Progress;
 use crate::report::Findings;
+use crate::report::print::AllFindings;
 use crate::suite::formats;
 use crate::tools::follow::Follower;
 use crate::tools::format::Format;
@@ -41,9 +42,11 @@ impl Source {
             false => Input::open_with_progress(&self.file, &progress)?,
         };
         let format = formats::of_file(input.head());
-        let errors = print(format, &mut input, &mut progress.stdout())
+        let findings = &print(format, &mut input, &mut progress.stdout())
             .with_context(|| format!("cannot {verb} {}", input.name()))?;
         drop(progress);
-        Ok(conclude(input.name(), &errors))
+        let file = input.name();
+        print_aside(AllFindings { file, findings });
+        Ok(Outcome::fault_if(findings.has_errors()))
     }
 }

@@ -8,15 +8,15 @@ use anyhow::{Error, Result, ensure};
 use clap::Args;
 use serde::Serialize;
 
-use super::options::Format;
+use super::options::human_or_json;
 use super::print::{Outcome, present, print_warning};
 use super::writer::any_writer;
 use crate::mercury::{Numbered, Version};
-use crate::report::forms::Report;
+use crate::report::forms::{Form, Report};
 use crate::spec::deep::{self, show};
-use crate::spec::table::show::changes::{self, Changes};
+use crate::spec::table::Table;
+use crate::spec::table::show::changes::Changes;
 use crate::spec::table::show::layouts::Layouts;
-use crate::spec::table::{Family, Table};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -67,8 +67,8 @@ pub(super) struct ShowTable {
     table: TableOption,
 
     /// How to print the table
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[arg(long, default_value = "human", value_parser = human_or_json())]
+    format: Form,
 }
 
 impl ShowTable {
@@ -86,20 +86,10 @@ impl ShowTable {
         for writer in writer.into_iter().chain(since) {
             table.check_writer(writer).map_err(Error::msg)?;
         }
-        let Some(since) = since else {
-            return self.print(Layouts::of(table, query, writer)?);
-        };
-        let writer = writer.or(table.newest(Family::Ghc)).unwrap_or(since);
-        let mut changes = changes::between(table, since, writer);
-        if query.is_some() {
-            let wanted = Layouts::of(table, query, None)?.events;
-            changes.retain(|change| change.events.iter().any(|event| wanted.contains(event)));
+        match since {
+            None => self.print(Layouts::of(table, query, writer)?),
+            Some(since) => self.print(Changes::of(table, query, since, writer)?),
         }
-        self.print(Changes {
-            since: since.to_string(),
-            writer: writer.to_string(),
-            changes,
-        })
     }
 
     fn deep(&self, version: Version, since: Option<Version>) -> Result<Outcome> {
@@ -117,7 +107,7 @@ impl ShowTable {
     }
 
     fn print(&self, report: impl Report) -> Result<Outcome> {
-        present("table", self.format.into(), &report, None)
+        present("table", self.format, &report, None)
     }
 }
 

@@ -5,6 +5,7 @@
 //! table is there to test the codec.
 
 mod discrepancy;
+mod excess;
 mod report;
 pub(crate) mod runtime;
 #[cfg(feature = "pin-source")]

@@ -1,5 +1,6 @@
 //! What comparing the table with one writer found.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -42,7 +43,18 @@ impl PinReport {
 
     /// Adds an error that concerns no single event, and returns it for more details.
     pub(super) fn add(&mut self, problem: Problem, message: impl Into<String>) -> &mut Discrepancy {
-        self.push(Discrepancy::new(problem, message))
+        self.discrepancies.push(Discrepancy {
+            severity: Severity::Error,
+            problem,
+            event: None,
+            field: None,
+            message: message.into(),
+            sites: Vec::new(),
+            notes: Vec::new(),
+            deviation: None,
+            draft: None,
+        });
+        self.discrepancies.last_mut().expect("one was pushed")
     }
 
     /// Adds an error whose message is the event's name followed by `text`, and returns it.
@@ -50,14 +62,11 @@ impl PinReport {
         &mut self,
         event: &str,
         problem: Problem,
-        text: impl AsRef<str>,
+        text: impl Display,
     ) -> &mut Discrepancy {
-        self.push(Discrepancy::about(event, problem, text))
-    }
-
-    fn push(&mut self, found: Discrepancy) -> &mut Discrepancy {
-        self.discrepancies.push(found);
-        self.discrepancies.last_mut().expect("one was pushed")
+        let found = self.add(problem, format!("{event} {text}"));
+        found.event = Some(event.to_owned());
+        found
     }
 
     fn count(&self, severity: Severity) -> usize {
@@ -67,10 +76,8 @@ impl PinReport {
 
     /// The JUnit case of one event, or that of the discrepancies that concern none.
     fn case(&self, event: Option<&String>) -> Case {
-        let found = self
-            .discrepancies
-            .iter()
-            .filter(|found| found.event.as_ref() == event);
+        let all = self.discrepancies.iter();
+        let found = all.filter(|found| found.event.as_ref() == event);
         let error = found.clone().find(|f| f.severity == Severity::Error);
         let unreached = self.unreached.iter().find(|(name, _)| Some(name) == event);
         Case {

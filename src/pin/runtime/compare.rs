@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::observe::{Observation, Part, Probed};
 use crate::io::words::counted;
-use crate::pin::discrepancy::Discrepancy;
-use crate::pin::{PinReport, Problem};
+use crate::pin::{PinReport, Problem, excess};
 use crate::spec::table::{Buffer, Layout, Table};
 
-/// Reports each discrepancy once, however many ways show it. `all_ways` says that none is missing.
+/// Reports each discrepancy once, however many ways show it.
+///
+/// `all_ways` says that every way is installed, so that none could have a function that is missing.
 pub(super) fn check(table: &Table, ways: &[Probed], all_ways: bool, report: &mut PinReport) {
     let layouts = table.layouts_of(report.witness.writer);
     for probed in ways {
@@ -79,8 +80,7 @@ fn check_event(table: &Table, layout: &Layout<'_>, seen: &Observation, report: &
     };
     if let Some((problem, length)) = stated {
         let excess = i64::from(length) - seen.payload.len() as i64;
-        let found = Discrepancy::of_excess(table, layout, problem, excess);
-        report.discrepancies.extend(found);
+        excess::check(table, layout, problem, excess, report);
     }
     let (listed, used) = (layout.buffer, seen.buffer);
     if listed != Buffer::Either && listed != used {
@@ -90,7 +90,7 @@ fn check_event(table: &Table, layout: &Layout<'_>, seen: &Observation, report: &
     check_fields(layout, &seen.parts, report);
 }
 
-/// Matches fields by name, so that neither side's order is taken on trust.
+/// Matches fields by name, so that two that are swapped are reported as such.
 fn check_fields(layout: &Layout<'_>, parts: &[Part], report: &mut PinReport) {
     let differs = |report: &mut PinReport, problem, field: &str, text: &str| {
         let text = format!("field `{field}` {text}");

@@ -56,9 +56,7 @@ impl Probed {
     }
 
     pub(super) fn has_written(&self, event: &str) -> bool {
-        self.calls
-            .iter()
-            .any(|call| call.event == event && call.made)
+        self.observations.iter().any(|it| it.call.event == event)
     }
 }
 
@@ -160,21 +158,23 @@ fn observe(
         declared,
         posted_length,
         payload: bytes.rest().to_vec(),
-        parts: take_apart(bytes.rest(), &call.arguments),
+        parts: take_apart(bytes.rest(), &call.sentinels),
     })
 }
 
-/// Splits a payload by taking, at each place, the longest match of any argument.
-fn take_apart(payload: &[u8], arguments: &[(String, Sentinel)]) -> Vec<Part> {
+/// Splits a payload by taking, at each place, the longest sentinel that is there.
+fn take_apart(payload: &[u8], sentinels: &[Sentinel]) -> Vec<Part> {
     let mut parts: Vec<Part> = Vec::new();
     let mut at = 0;
     while at < payload.len() {
-        let matches = arguments.iter().filter_map(|(field, sentinel)| {
-            let (wire, length) = written_as(sentinel, &payload[at..])?;
-            Some((length, Some((field.clone(), wire))))
-        });
-        let (length, field) = matches.max_by_key(|each| each.0).unwrap_or((1, None));
-        let range = at..at + length;
+        let is_here = |sentinel: &&Sentinel| match sentinel.wire {
+            WireType::Rest => payload[at..] == sentinel.bytes,
+            _ => !sentinel.bytes.is_empty() && payload[at..].starts_with(&sentinel.bytes),
+        };
+        let here = sentinels.iter().filter(is_here);
+        let longest = here.max_by_key(|sentinel| sentinel.bytes.len());
+        let field = longest.map(|sentinel| (sentinel.field.clone(), sentinel.wire));
+        let range = at..at + longest.map_or(1, |sentinel| sentinel.bytes.len());
         at = range.end;
         match parts.last_mut() {
             Some(last) if field.is_none() && last.field.is_none() => last.range.end = at,
@@ -182,33 +182,4 @@ fn take_apart(payload: &[u8], arguments: &[(String, Sentinel)]) -> Vec<Part> {
         }
     }
     parts
-}
-
-/// How `sentinel` was written at the start of `bytes`, and in how many bytes.
-fn written_as(sentinel: &Sentinel, bytes: &[u8]) -> Option<(WireType, usize)> {
-    let terminated = |text: &String| [text.as_bytes(), b"\0"].concat();
-    // C narrows an integer by dropping its high bytes.
-    let low = |number: &u64, width: usize| number.to_be_bytes()[8 - width..].to_vec();
-    let longest_first = match sentinel {
-        Sentinel::Number(number) => vec![
-            (WireType::U64, low(number, 8)),
-            (WireType::U32, low(number, 4)),
-            (WireType::U16, low(number, 2)),
-            (WireType::U8, low(number, 1)),
-        ],
-        Sentinel::Text(text) if bytes == text.as_bytes() => vec![(WireType::Rest, bytes.to_vec())],
-        Sentinel::Text(text) => vec![(WireType::Cstr, terminated(text))],
-        Sentinel::Texts(texts) => {
-            vec![(WireType::Cstrs, texts.iter().flat_map(terminated).collect())]
-        }
-        Sentinel::Stack(ids) => {
-            let depth = u8::try_from(ids.len()).ok()?;
-            let frames = ids.iter().flat_map(|id| low(id, 4));
-            vec![(WireType::Stack, [depth].into_iter().chain(frames).collect())]
-        }
-    };
-    longest_first
-        .into_iter()
-        .find(|(_, written)| !written.is_empty() && bytes.starts_with(written))
-        .map(|(wire, written)| (wire, written.len()))
 }

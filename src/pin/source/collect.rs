@@ -1,8 +1,9 @@
-//! Gathers the functions, constants, types and calls of a tree's C files.
+//! Gathers the functions, constants, types, calls and declarations of a tree's files.
 
+use super::declarations;
 use super::expr::{Expr, Variable};
 use super::program::{Call, Function, Macro, Program};
-use super::span::Role;
+use super::span::{Obstacle, Role};
 use super::syntax::{Node, Parsed, parse_expression, statements};
 use super::tree::Tree;
 
@@ -12,6 +13,7 @@ pub(super) fn program(tree: &Tree) -> Program {
         let parsed = Parsed::file(file);
         parsed.root().walk(|node| program.add(node, file.role));
     }
+    declarations::add(tree, &mut program);
     program
 }
 
@@ -54,7 +56,8 @@ impl Program {
                 return true;
             }
             "ERROR" if role == Role::Writer && node.text().contains("post") => {
-                self.unreadable.push(node.span());
+                let why = "this does not parse as C";
+                self.obstacles.push(Obstacle::at(&node.span(), why));
                 return true;
             }
             _ => return true,

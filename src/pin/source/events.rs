@@ -29,23 +29,22 @@ pub(super) struct Patch {
 
 /// All that the C writes.
 #[derive(Default)]
-pub(super) struct Found<'p> {
+pub(super) struct AllWrites<'p> {
     pub(super) events: Vec<Written<'p>>,
     pub(super) patches: Vec<Patch>,
     /// What each function writes of the header or the end marker. None is empty.
     pub(super) framing: Vec<Vec<Write>>,
     /// What could not be followed outside any event.
     pub(super) obstacles: Vec<Obstacle>,
-    /// If any event cannot be followed, the innermost wrapper that is wrong even on its own.
-    pub(super) broken_wrapper: Option<Obstacle>,
 }
 
-pub(super) fn find(program: &Program) -> Found<'_> {
+/// Fails if an event cannot be followed and a wrapper is itself wrong, such as a little-endian
+/// `postWord16`. The error is about the innermost such wrapper.
+pub(super) fn find(program: &Program) -> Result<AllWrites<'_>, Obstacle> {
     let mut interpreter = Interpreter::new(program);
-    let mut found = Found::default();
-    let unreadable = |span| Obstacle::at(span, "this does not parse as C");
-    found.obstacles = program.unreadable.iter().map(unreadable).collect();
-    found.obstacles.extend(doubtful_names(&mut interpreter));
+    let mut all = AllWrites::default();
+    all.obstacles.extend_from_slice(&program.obstacles);
+    all.obstacles.extend(doubtful_names(&mut interpreter));
     for function in &program.functions {
         if interpreter.kind(function) != Kind::Standalone {
             continue;
@@ -53,7 +52,7 @@ pub(super) fn find(program: &Program) -> Found<'_> {
         let run = interpreter.run(function, None);
         let mut numbers = run.steps.iter().filter_map(Step::number);
         let Some(position) = numbers.find_map(Expr::tag_parameter) else {
-            found.add(program, function, &run.steps);
+            all.add(program, function, &run.steps);
             continue;
         };
         // The caller chooses the tag, so run the function again for each that it may get.
@@ -62,17 +61,18 @@ pub(super) fn find(program: &Program) -> Found<'_> {
         for tag in &tags {
             let run = interpreter.run(function, Some((position, tag)));
             if !run.aborts {
-                found.add(program, function, &run.steps);
+                all.add(program, function, &run.steps);
             }
         }
     }
-    if found.events.iter().any(|event| event.writes.is_err()) {
+    if all.events.iter().any(|event| event.writes.is_err()) {
         let fault = |function| wrapper_fault(function, &mut interpreter);
         let faults = program.functions.iter().filter_map(fault);
-        let innermost = faults.min_by_key(|(bytes, _)| *bytes);
-        found.broken_wrapper = innermost.map(|(_, obstacle)| obstacle);
+        if let Some((_, innermost)) = faults.min_by_key(|(bytes, _)| *bytes) {
+            return Err(innermost);
+        }
     }
-    found
+    Ok(all)
 }
 
 /// How many bytes a helper writes and what is wrong with them, if it writes only numbers.
@@ -90,7 +90,7 @@ fn wrapper_fault(helper: &Function, interpreter: &mut Interpreter) -> Option<(us
     Some((steps.len(), writes.err()?))
 }
 
-impl<'p> Found<'p> {
+impl<'p> AllWrites<'p> {
     /// Splits the steps of one run at each tag, and wherever the cursor is moved back.
     fn add(&mut self, program: &Program, function: &'p Function, steps: &[Step]) {
         let is_tag = |step: &Step| step.number().is_some_and(|n| program.tag(n).is_some());

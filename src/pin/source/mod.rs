@@ -1,7 +1,7 @@
 //! `pin --source`: recovers each event's layout from GHC's C, and compares it with the table's.
 //!
 //! 1. `tree` reads the files, and `syntax` and `collect` turn them into a `Program`.
-//! 2. `declarations` finds the tags and sizes that the header will declare.
+//! 2. `declarations` adds the tags and sizes that the header will declare.
 //! 3. `interpret` runs each function on symbols instead of values, down to single bytes.
 //! 4. `events`, `writes` and `payload` put those bytes together again as events and fields.
 //! 5. `compare` is the first to look at the table. So the writer's version selects what is
@@ -45,21 +45,20 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
     let advise = |cause| anyhow!("{cause}; choose the rows with --writer");
     table.check_writer(writer).map_err(advise)?;
 
-    let mut program = collect::program(&tree);
-    let declarations = declarations::find(&tree, &mut program);
-    let found = events::find(&program);
-
+    let program = collect::program(&tree);
     let mut report = PinReport::new(display_name(root), Witness::new(Method::Source, writer));
-    if let Some(obstacle) = &found.broken_wrapper {
+    match events::find(&program) {
+        Ok(all) => {
+            compare::events::check(table, &program, &all, &mut report);
+            compare::enumerations::check(table, &program, &mut report);
+            compare::framing::check(&program, &all.framing, &mut report);
+        }
         // Every event that uses the wrapper would only repeat this.
-        report
-            .add(Problem::NotUnderstood, "a wrapper cannot be followed")
-            .because(obstacle)
-            .note("no event is checked until the wrappers can be");
-    } else {
-        compare::events::check(table, &program, &declarations, &found, &mut report);
-        compare::enumerations::check(table, &program, &mut report);
-        compare::framing::check(&program, &found.framing, &mut report);
+        Err(obstacle) => {
+            let found = report.add(Problem::NotUnderstood, "a wrapper cannot be followed");
+            found.because(&obstacle);
+            found.note("no event is checked until the wrappers can be");
+        }
     }
 
     if let Some(newest) = table.newest(writer.family())

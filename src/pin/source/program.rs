@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::expr::{Expr, Variable};
-use super::span::Span;
+use super::span::{Obstacle, Span};
 use super::syntax::Statement;
 use crate::io::limits::{SOURCE_DEFINITIONS, SOURCE_EXPRESSION};
+use crate::spec::table::Size;
 
 /// A function, or a macro with parameters.
 pub(super) struct Function {
@@ -34,6 +35,16 @@ pub(super) struct Call {
     pub(super) span: Span,
 }
 
+/// What the header will say about an event.
+pub(super) struct Declaration {
+    pub(super) name: String,
+    pub(super) tag: u16,
+    pub(super) size: Result<Size, Obstacle>,
+    pub(super) description: String,
+    /// Where the size is given.
+    pub(super) span: Span,
+}
+
 #[derive(Default)]
 pub(super) struct Program {
     /// Those of the files that write events.
@@ -50,8 +61,9 @@ pub(super) struct Program {
     pub(super) globals: BTreeMap<String, String>,
     /// Every call in every file.
     pub(super) calls: Vec<Call>,
-    /// Text outside any function that does not parse, and may hide a writer.
-    pub(super) unreadable: Vec<Span>,
+    pub(super) declarations: Vec<Declaration>,
+    /// What could not be read, and may hide a declaration or a writer.
+    pub(super) obstacles: Vec<Obstacle>,
 }
 
 impl Program {

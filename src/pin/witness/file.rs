@@ -1,11 +1,16 @@
 //! Reads and writes witness files. Each fact stands once, with the writers that showed it.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
 
+use anyhow::{anyhow, bail};
 use serde::{Deserialize, Serialize};
 use toml::ser::ValueSerializer;
 
 use super::seen::{Method, SeenEvent, SeenValue, Witness};
+use crate::io::lines::as_utf8;
+use crate::io::output::Output;
 use crate::spec::table::{Writer, parse_versioned};
 
 /// The version of the files' format.
@@ -43,8 +48,27 @@ pub(crate) fn builtin() -> Vec<Witness> {
     FILES.into_iter().flat_map(parse).collect()
 }
 
-/// Reads a file into one witness for each of its writers.
-pub(crate) fn parse(text: &str) -> Result<Vec<Witness>, String> {
+/// The witnesses in a file, or none if it does not exist yet.
+pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<Witness>> {
+    match fs::File::open(path).and_then(|file| io::read_to_string(as_utf8(file))) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        text => parse(&text?).map_err(|why| anyhow!("not a witness file that can be read: {why}")),
+    }
+}
+
+/// Writes `earlier` to a file, with `seen` in place of the witness of the same writer.
+pub(crate) fn record(path: &Path, mut earlier: Vec<Witness>, seen: &Witness) -> anyhow::Result<()> {
+    let method = seen.method;
+    if earlier.iter().any(|other| other.method != method) {
+        bail!("this file is not for {method} witnesses");
+    }
+    earlier.retain(|other| other.writer != seen.writer);
+    earlier.push(seen.clone());
+    Output::write_whole(path, &[], render(method, &earlier).as_bytes())
+}
+
+/// Reads a file's text into one witness for each of its writers.
+pub(super) fn parse(text: &str) -> Result<Vec<Witness>, String> {
     let file = parse_versioned(text, FORMAT, |file: &File| file.format)?;
     let blank = |&writer| Witness::new(file.method, writer);
     let mut witnesses: Vec<_> = file.writers.iter().map(blank).collect();

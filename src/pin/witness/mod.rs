@@ -9,7 +9,9 @@ mod seen;
 mod tests;
 
 pub(crate) use self::compare::compare;
-pub(crate) use self::file::{builtin, parse, render};
+#[cfg(test)]
+pub(crate) use self::file::render;
+pub(crate) use self::file::{builtin, read, record};
 #[cfg(feature = "pin-source")]
 pub(crate) use self::seen::SeenValue;
 pub(crate) use self::seen::{Method, SeenEvent, SeenField, Witness};

@@ -1,4 +1,4 @@
-use super::file::FILES;
+use super::file::{FILES, parse};
 use super::*;
 use crate::spec::table::Table;
 

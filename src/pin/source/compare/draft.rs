@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::pin::source::declarations::Declaration;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::payload::{Payload, Wire, WrittenField};
+use crate::pin::source::program::Declaration;
 use crate::spec::table::{Buffer, Meaning, Size, WireType, Writer};
 
 /// A whole file of the table, with that one row. A JSON string or number is also valid TOML.

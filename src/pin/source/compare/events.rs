@@ -1,10 +1,9 @@
 //! Compares what the C declares and writes with the table, event by event.
 
 use super::{blocks, draft, fields, lengths};
-use crate::pin::source::declarations::{Declaration, Declarations};
-use crate::pin::source::events::{Found, Written};
+use crate::pin::source::events::{AllWrites, Written};
 use crate::pin::source::payload::{Payload, Wire, WrittenField};
-use crate::pin::source::program::Program;
+use crate::pin::source::program::{Declaration, Program};
 use crate::pin::witness::{SeenEvent, SeenField};
 use crate::pin::{PinReport, Problem};
 use crate::spec::table::{BLOCK_MARKER, Buffer, Layout, Size, Status, Table};
@@ -12,25 +11,17 @@ use crate::spec::table::{BLOCK_MARKER, Buffer, Layout, Size, Status, Table};
 /// The header declares only the tags below a constant, which has had these names.
 const TAG_LIMITS: [&str; 2] = ["NUM_GHC_EVENT_TAGS", "NUM_EVENT_TAGS"];
 
-pub(crate) fn check(
-    table: &Table,
-    program: &Program,
-    declared: &Declarations,
-    found: &Found<'_>,
-    report: &mut PinReport,
-) {
-    for obstacle in declared.obstacles.iter().chain(&found.obstacles) {
-        let message = "the writer cannot be followed";
-        report
-            .add(Problem::NotUnderstood, message)
-            .because(obstacle);
+pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, report: &mut PinReport) {
+    for obstacle in &all.obstacles {
+        let found = report.add(Problem::NotUnderstood, "the writer cannot be followed");
+        found.because(obstacle);
     }
     let layouts = table.layouts_of(report.witness.writer);
     let names = layouts
         .iter()
         .map(|layout| layout.name)
-        .chain(declared.events.iter().map(|event| &event.name[..]))
-        .chain(found.events.iter().map(|event| &event.name[..]));
+        .chain(program.declarations.iter().map(|event| &event.name[..]))
+        .chain(all.events.iter().map(|event| &event.name[..]));
     for name in names {
         if report.checked.iter().any(|checked| checked == name) {
             continue;
@@ -40,8 +31,8 @@ pub(crate) fn check(
             name,
             layout: layouts.iter().find(|layout| layout.name == name),
             // Of two declarations of one name, C keeps the later.
-            declaration: declared.events.iter().rfind(|event| event.name == name),
-            writers: found.events.iter().filter(|w| w.name == name).collect(),
+            declaration: program.declarations.iter().rfind(|d| d.name == name),
+            writers: all.events.iter().filter(|w| w.name == name).collect(),
             payloads: Vec::new(),
         };
         event.read_payloads(program, report);
@@ -54,7 +45,7 @@ pub(crate) fn check(
                 check_buffer(layout, payload, report);
             }
             lengths::check(table, event.layout, event.declaration, payload, report);
-            for patch in found.patches.iter().filter(|_| name == BLOCK_MARKER) {
+            for patch in all.patches.iter().filter(|_| name == BLOCK_MARKER) {
                 blocks::check(program, payload, patch, report);
             }
         }

@@ -39,7 +39,8 @@ impl Matcher<'_> {
 
     /// Which parameter the row means by `name`.
     ///
-    /// That goes by position, unless parameters came or went and this one kept its name.
+    /// Parameters match by position, so that they may be renamed. If the C has more or fewer than
+    /// the row, they match by name, and `usize::MAX` stands for one that has been removed.
     fn position(&self, name: &str) -> Option<usize> {
         let listed = self.listed.iter().position(|&listed| listed == name)?;
         let by_name = self.actual.iter().position(|p| p.name == name);

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::declaration::{Declaration, Declarations};
 use super::generator;
 use super::python::{Token, tokens, unquoted};
 use crate::io::limits::SOURCE_NESTING;
-use crate::pin::source::program::Program;
+use crate::pin::source::program::{Declaration, Program};
 use crate::pin::source::span::{Obstacle, SourceFile, Span};
 use crate::spec::table::Size;
 
 /// Finds every `EventType(tag, 'NAME', fields, 'description')` in the script.
-pub(super) fn read(script: &Rc<SourceFile>, program: &Program) -> Declarations {
+pub(super) fn read(
+    script: &Rc<SourceFile>,
+    program: &Program,
+    obstacles: &mut Vec<Obstacle>,
+) -> Vec<Declaration> {
     let all = tokens(&script.text);
     let mut types = BTreeMap::new();
     for window in all.windows(5) {
@@ -21,8 +24,8 @@ pub(super) fn read(script: &Rc<SourceFile>, program: &Program) -> Declarations {
         }
     }
 
-    let mut found = Declarations::default();
-    found.obstacles.extend(generator::check(script, &all));
+    let mut found = Vec::new();
+    obstacles.extend(generator::check(script, &all));
     for (index, window) in all.windows(2).enumerate() {
         if let [("EventType", start), ("(", _)] = *window
             && !matches!(all[..index], [.., ("class", _)])
@@ -31,8 +34,8 @@ pub(super) fn read(script: &Rc<SourceFile>, program: &Program) -> Declarations {
             let span = Span::line_from(script, start);
             let unreadable = Obstacle::at(&span, "this is not a tag and a name");
             match (Parser { tokens, types }).event(span) {
-                Some(declaration) => found.events.push(declaration),
-                None => found.obstacles.push(unreadable),
+                Some(declaration) => found.push(declaration),
+                None => obstacles.push(unreadable),
             }
         }
     }

@@ -1,39 +1,31 @@
 //! Up to GHC 9.2, a `switch` over the tags in `EventLog.c` gives each event its size.
 
-use std::rc::Rc;
-
-use super::declaration::{Declaration, Declarations};
 use crate::pin::source::expr::Expr;
-use crate::pin::source::program::Program;
-use crate::pin::source::span::{Obstacle, SourceFile, Span};
+use crate::pin::source::program::{Declaration, Program};
+use crate::pin::source::span::{Obstacle, Span};
 use crate::pin::source::syntax::{Case, Form, flatten};
 use crate::spec::table::Size;
 
-pub(super) fn read(file: &Rc<SourceFile>, program: &Program) -> Declarations {
-    let mut found = Declarations::default();
+/// `c` is the text of `EventLog.c`. Returns `None` if there is no such switch.
+pub(super) fn read(c: &str, program: &Program) -> Option<Vec<Declaration>> {
     let mut statements = program.functions.iter().flat_map(|f| flatten(&f.body));
-    let switch = statements.find_map(|statement| match &statement.form {
+    let (switch, cases) = statements.find_map(|statement| match &statement.form {
         Form::Switch(_, cases) => cases.iter().find_map(size_in).and(Some((statement, cases))),
         _ => None,
-    });
-    let Some((switch, cases)) = switch else {
-        let why = "no switch gives the events their sizes, and there is no rts/gen_event_types.py";
-        let top = Span::new(file, 0..0);
-        found.obstacles.push(Obstacle::at(&top, why));
-        return found;
-    };
+    })?;
 
+    let mut found = Vec::new();
     let mut declare = |constant: &Expr, size: &Expr, span: &Span| {
         let Some((name, tag)) = program.tag(constant) else {
             return;
         };
         // The header has 16 bits for the size, so -1 means that it is variable.
         let size = program.constant(size).map(|n| Size::from_wire(n as u16));
-        found.events.push(Declaration {
+        found.push(Declaration {
             name: name.to_owned(),
             tag,
             size: size.ok_or_else(|| Obstacle::at(span, "this size is not a known constant")),
-            description: description(&file.text, name).unwrap_or_default().into(),
+            description: description(c, name).unwrap_or_default().into(),
             span: span.clone(),
         });
     };
@@ -53,7 +45,7 @@ pub(super) fn read(file: &Rc<SourceFile>, program: &Program) -> Declarations {
             declare(&constant, &Expr::Number(0), &switch.span);
         }
     }
-    found
+    Some(found)
 }
 
 fn breaks(case: &Case) -> bool {

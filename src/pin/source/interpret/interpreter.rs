@@ -114,7 +114,7 @@ impl<'p> Interpreter<'p> {
         if let Some(&kind) = self.kinds.get(&key) {
             return kind;
         }
-        // This ends the recursion: a flush posts a block marker, which makes room by flushing.
+        // A first guess ends the recursion: a flush posts a block marker, which may flush.
         self.kinds.insert(key.clone(), Kind::Standalone);
         let steps = self.run(function, None).steps;
         let kind = self.classify(function, &steps);

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use anyhow::Result;
 use serde::Serialize;
 
 use self::Direction::{Added, Changed, Removed};
+use super::layouts::Layouts;
 use super::text::{columns, indented};
 use crate::report::forms::Report;
-use crate::spec::table::{Field, Layout, Meaning, Row, Table, Writer, words};
+use crate::spec::table::{Family, Field, Layout, Meaning, Row, Table, Writer, words};
 
 #[derive(Serialize)]
 pub(crate) struct Changes<'t> {
@@ -40,6 +42,28 @@ words! {
     }
 }
 
+impl<'t> Changes<'t> {
+    /// What changed up to `writer` or the newest GHC, in the events that `query` names or in all.
+    pub(crate) fn of(
+        table: &'t Table,
+        query: Option<&str>,
+        since: Writer,
+        writer: Option<Writer>,
+    ) -> Result<Self> {
+        let writer = writer.or(table.newest(Family::Ghc)).unwrap_or(since);
+        let mut changes = between(table, since, writer);
+        if query.is_some() {
+            let wanted = Layouts::of(table, query, None)?.events;
+            changes.retain(|change| change.events.iter().any(|event| wanted.contains(event)));
+        }
+        Ok(Changes {
+            since: since.to_string(),
+            writer: writer.to_string(),
+            changes,
+        })
+    }
+}
+
 impl Report for Changes<'_> {
     fn passed(&self) -> bool {
         true
@@ -60,7 +84,7 @@ impl Report for Changes<'_> {
 }
 
 /// All that a reader of `old` must learn in order to read `new`.
-pub(crate) fn between<'t>(table: &'t Table, old: Writer, new: Writer) -> Vec<Change<'t>> {
+fn between<'t>(table: &'t Table, old: Writer, new: Writer) -> Vec<Change<'t>> {
     let mut changes = Vec::new();
     let mut add = |part, name, events, (direction, detail): (Direction, String)| {
         changes.push(Change {
@@ -79,13 +103,9 @@ pub(crate) fn between<'t>(table: &'t Table, old: Writer, new: Writer) -> Vec<Cha
     for meaning in BTreeSet::from_iter(table.enumerations.iter().map(|each| each.meaning)) {
         let uses_it = |row: &&Row| row.fields.iter().any(|field| field.meaning == meaning);
         let users = table.rows.iter().filter(uses_it).map(|row| &row.name[..]);
+        let users: Vec<_> = users.collect();
         for change in numbers(table, meaning, old, new) {
-            add(
-                "enumeration",
-                meaning.name(),
-                users.clone().collect(),
-                change,
-            );
+            add("enumeration", meaning.name(), users.clone(), change);
         }
     }
     for deviation in &table.deviations {

@@ -16,7 +16,7 @@ use crate::spec::table::{Row, Table, Writer, event_name};
 /// The layouts of some events: all of them, or those of one writer.
 pub(crate) struct Layouts<'t> {
     table: &'t Table,
-    pub(crate) events: Vec<&'t str>,
+    pub(super) events: Vec<&'t str>,
     writer: Option<Writer>,
 }
 
