@@ -128,7 +128,9 @@ mod tools;
 
 #[cfg(all(feature = "cli", not(fuzzing)))]
 #[doc(hidden)]
-pub use cli::main as evlog_main;
+pub fn evlog_main() -> std::process::ExitCode {
+    cli::main()
+}
 // A fuzz build checks the commands but makes no code for them, which halves its time.
 #[cfg(all(feature = "cli", fuzzing))]
 const _: fn() -> std::process::ExitCode = cli::main;

@@ -95,7 +95,7 @@ impl Command {
 }
 
 /// Runs `evlog` with the arguments of the process.
-pub fn main() -> ExitCode {
+pub(crate) fn main() -> ExitCode {
     interrupt::survive_size_limit();
     match Arguments::parse().command.run() {
         Ok(outcome) => ExitCode::from(outcome as u8),
