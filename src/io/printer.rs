@@ -45,13 +45,51 @@ impl<W: Write> Printer<W> {
     }
 }
 
-/// Appends a number in decimal.
+/// Appends a number in decimal. Most numbers in a log are small, and a copy of a fixed size saves
+/// them a call to `memcpy`.
 #[inline(always)]
 pub(crate) fn decimal(out: &mut Vec<u8>, number: u64) {
-    if number < 10 {
-        // Most numbers in a log have one digit, and this saves a call to `memcpy`.
-        out.push(b'0' + number as u8);
-    } else {
-        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    match number {
+        0..10 => out.push(b'0' + number as u8),
+        10..100 => out.extend_from_slice(&four_digits(number)[2..]),
+        100..1000 => out.extend_from_slice(&four_digits(number)[1..]),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
+}
+
+/// Appends a number as `{number:12}` formats it.
+#[inline]
+pub(crate) fn decimal_in_column(out: &mut Vec<u8>, number: u64) {
+    if number >= 1_000_000_000_000 {
+        return decimal(out, number);
+    }
+    let start = out.len();
+    let groups = [number / 100_000_000, number / 10_000, number];
+    out.extend_from_slice(groups.map(four_digits).as_flattened());
+    let digits = out[start..start + 11].iter_mut();
+    for zero in digits.take_while(|digit| **digit == b'0') {
+        *zero = b' ';
+    }
+}
+
+/// The last four digits of a number.
+#[inline]
+fn four_digits(number: u64) -> [u8; 4] {
+    let number = (number % 10_000) as u32;
+    let (high, low) = (number / 100, number % 100);
+    [high / 10, high % 10, low / 10, low % 10].map(|digit| b'0' + digit as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_written_as_std_writes_them() {
+        let powers = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
+        for number in powers.chain(0..1000).chain([123_456_789_012, u64::MAX]) {
+            let mut out = b"x".to_vec();
+            super::decimal(&mut out, number);
+            super::decimal_in_column(&mut out, number);
+            assert_eq!(out, format!("x{number}{number:12}").as_bytes());
+        }
     }
 }

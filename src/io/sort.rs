@@ -8,16 +8,17 @@ use super::limits;
 use super::merge::{Item, Merge, Places};
 use super::relay::{CHUNK, Relay, SPARES};
 
-/// Before each item: its time, and its length.
-const PREFIX: usize = 12;
+/// The size of the length that is stored before each item.
+const PREFIX: usize = size_of::<u32>();
 /// An item that is at most this many places late, such as the backdated end of a collection, is
 /// put in its place at once. That leaves long sorted stretches, on which the sort is fast.
 const NEARBY: usize = 16;
 
-/// Collects items, each a time and some bytes, and gives them back by time. Ties keep their order.
+/// Collects items and gives them back by time. Ties keep their order. An item is any bytes that
+/// have their time, as a big-endian `u64`, at the index `TIME_AT`.
 ///
 /// Once they outgrow its memory, a second thread sorts, stores and merges them.
-pub(crate) struct Sorter {
+pub(crate) struct Sorter<const TIME_AT: usize> {
     /// For each of the two batches: the one that is being filled, and the one that is being stored.
     memory: usize,
     batch: Batch,
@@ -37,12 +38,12 @@ struct Stored {
     places: Vec<Places>,
 }
 
-impl Sorter {
-    pub(crate) fn new() -> Sorter {
+impl<const TIME_AT: usize> Sorter<TIME_AT> {
+    pub(crate) fn new() -> Self {
         Sorter::with_memory(limits::SORT_MEMORY)
     }
 
-    fn with_memory(memory: usize) -> Sorter {
+    fn with_memory(memory: usize) -> Self {
         Sorter {
             memory: memory / 2,
             batch: Batch::default(),
@@ -50,7 +51,7 @@ impl Sorter {
         }
     }
 
-    /// Adds an item whose bytes are `parts` joined.
+    /// Adds an item of this `time`, whose bytes are `parts` joined.
     #[inline(always)]
     pub(crate) fn push<const N: usize>(&mut self, time: u64, parts: [&[u8]; N]) -> io::Result<()> {
         let Batch { items, index } = &mut self.batch;
@@ -62,9 +63,10 @@ impl Sorter {
         if place + 1 < index.len() {
             index[place..].rotate_right(1);
         }
-        items.extend_from_slice(&time.to_be_bytes());
         items.extend_from_slice(&(len as u32).to_be_bytes());
-        parts.iter().for_each(|part| items.extend_from_slice(part));
+        for part in parts {
+            items.extend_from_slice(part);
+        }
         if items.len() + size_of_val(&index[..]) >= self.memory {
             self.spill().map_err(storage_error)
         } else {
@@ -75,16 +77,16 @@ impl Sorter {
     /// Hands every item to `visit` in order, and leaves the sorter empty.
     pub(crate) fn drain(
         &mut self,
-        mut visit: impl FnMut(u64, &[u8]) -> io::Result<()>,
+        mut visit: impl FnMut(&[u8]) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut last = std::mem::take(&mut self.batch);
         let Some(spill) = self.spill.take() else {
-            return last.drain(|time, item| visit(time, &item[PREFIX..]));
+            return last.drain(|item| visit(&item[PREFIX..]));
         };
         let merge = spill.finish().and_then(|mut stored| {
             stored.add(&mut last)?;
             drop(last);
-            let piece = (self.memory / stored.places.len()).clamp(PREFIX, 128 * 1024);
+            let piece = (self.memory / stored.places.len()).clamp(16, 128 * 1024);
             let mut file = stored.file.into_inner()?;
             Merge::new(stored.places, piece, move |offset, buffer: &mut [u8]| {
                 file.seek(SeekFrom::Start(offset))?;
@@ -94,7 +96,7 @@ impl Sorter {
         let (merge, spares) = (merge.map_err(storage_error)?, vec![Vec::new(); SPARES]);
         let mut merged = Relay::start(merge, spares, |merge, items| {
             items.clear();
-            merge.take_while(|_, _: &Time, item| {
+            merge.take_while(|_, _: &Time<TIME_AT>, item| {
                 let has_room = items.len() < CHUNK;
                 if has_room {
                     items.extend_from_slice(item);
@@ -109,9 +111,9 @@ impl Sorter {
                 return Ok(());
             }
             let mut rest = &items[..];
-            while let Some((time, len)) = prefix(rest) {
-                visit(time, &rest[PREFIX..len])?;
-                rest = &rest[len..];
+            while let Some(item) = first_item(rest) {
+                visit(&item[PREFIX..])?;
+                rest = &rest[item.len()..];
             }
         }
     }
@@ -141,11 +143,10 @@ fn storage_error(error: io::Error) -> io::Error {
 
 impl Batch {
     /// Hands `visit` each item in order, with its prefix.
-    fn drain(&mut self, mut visit: impl FnMut(u64, &[u8]) -> io::Result<()>) -> io::Result<()> {
+    fn drain(&mut self, mut visit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
         self.index.sort_by_key(|&(time, _)| time);
-        for (time, start) in self.index.drain(..) {
-            let rest = &self.items[start..];
-            visit(time, &rest[..prefix(rest).map_or(0, |(_, len)| len)])?;
+        for (_, start) in self.index.drain(..) {
+            visit(first_item(&self.items[start..]).expect("the batch has it whole"))?;
         }
         self.items.clear();
         Ok(())
@@ -157,27 +158,26 @@ impl Stored {
         let start = self.file.stream_position()?;
         let place = start..start + batch.items.len() as u64;
         self.places.push(Places::from([place]));
-        batch.drain(|_, item| self.file.write_all(item))
+        batch.drain(|item| self.file.write_all(item))
     }
 }
 
-/// The time and the whole length of the item that `bytes` start with.
+/// The item that `bytes` start with, including its prefix, if they have all of it.
 #[inline]
-fn prefix(bytes: &[u8]) -> Option<(u64, usize)> {
-    let mut cursor = Cursor::new(bytes);
-    Some((cursor.u64()?, PREFIX + cursor.u32()? as usize))
+fn first_item(bytes: &[u8]) -> Option<&[u8]> {
+    bytes.get(..PREFIX + Cursor::new(bytes).u32()? as usize)
 }
 
 /// All that the merge needs to know of an item.
 #[derive(Default)]
-struct Time(u64);
+struct Time<const AT: usize>(u64);
 
-impl Item for Time {
+impl<const AT: usize> Item for Time<AT> {
     #[inline]
     fn decode_next(&mut self, bytes: &[u8]) -> Option<usize> {
-        let (time, len) = prefix(bytes).filter(|&(_, len)| len <= bytes.len())?;
-        self.0 = time;
-        Some(len)
+        let item = first_item(bytes)?;
+        self.0 = Cursor::new(&item[PREFIX + AT..]).u64()?;
+        Some(item.len())
     }
 
     fn time(&self) -> u128 {
@@ -197,13 +197,14 @@ mod tests {
             items in prop::collection::vec((0..50u64, prop::collection::vec(any::<u8>(), 0..40)), 0..200),
             memory in 1..8000usize,
         ) {
-            let mut sorter = Sorter::with_memory(memory);
+            let mut sorter = Sorter::<1>::with_memory(memory);
             for (time, bytes) in &items {
-                sorter.push(*time, [bytes]).unwrap();
+                sorter.push(*time, [b"x", &time.to_be_bytes(), bytes]).unwrap();
             }
             let mut sorted = Vec::new();
-            sorter.drain(|time, bytes| {
-                sorted.push((time, bytes.to_vec()));
+            sorter.drain(|item| {
+                let (time, bytes) = item[1..].split_first_chunk().unwrap();
+                sorted.push((u64::from_be_bytes(*time), bytes.to_vec()));
                 Ok(())
             }).unwrap();
 

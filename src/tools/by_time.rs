@@ -5,13 +5,72 @@ use std::io::{self, Read};
 use crate::codec::dialect::IpeLength;
 use crate::codec::error::Error;
 use crate::codec::event::CapNo;
-use crate::codec::frame::{Event, Framing, Record};
+use crate::codec::frame::{Event, Frame, Framing, GLOBAL_CAP, HEAD, Head, Record};
 use crate::codec::stream::Reader;
 use crate::io::cursor::Cursor;
 use crate::io::sort::Sorter;
 
-/// Stands for no capability. A marker has only 16 bits for one.
-const GLOBAL: u32 = u32::MAX;
+/// An event is stored as its offset (8 bytes), its block's capability (2), and then its own bytes,
+/// in which the time follows the tag (2).
+const TIME_AT: usize = 8 + 2 + 2;
+
+/// Collects the events of one log, and gives them back in order of time.
+pub(super) struct EventSorter {
+    sorter: Sorter<TIME_AT>,
+    framing: Framing,
+}
+
+impl EventSorter {
+    pub(super) fn new(framing: Framing) -> EventSorter {
+        let sorter = Sorter::new();
+        EventSorter { sorter, framing }
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, event: &Event<'_>) -> io::Result<()> {
+        // A block marker has only 16 bits for its capability.
+        let cap = event.block_cap.map_or(GLOBAL_CAP, |cap| cap.0 as u16);
+        let (offset, cap) = (event.offset.to_be_bytes(), cap.to_be_bytes());
+        (self.sorter).push(event.time().0, [&offset, &cap, event.bytes])
+    }
+
+    /// Hands every event to `visit`, and leaves the sorter empty.
+    pub(super) fn drain(
+        &mut self,
+        mut visit: impl FnMut(Event<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let EventSorter { sorter, framing } = self;
+        sorter.drain(|item| visit(unpack(item, framing).ok_or(io::ErrorKind::InvalidData)?))
+    }
+}
+
+#[inline(always)]
+fn unpack<'a>(item: &'a [u8], framing: &Framing) -> Option<Event<'a>> {
+    let mut item = Cursor::new(item);
+    let (offset, cap, bytes) = (item.u64()?, item.u16()?, item.rest());
+    Some(Event {
+        bytes,
+        frame: frame_of(bytes, framing)?,
+        offset,
+        block_cap: (cap != GLOBAL_CAP).then_some(CapNo(cap.into())),
+        dialect: framing.dialect(),
+    })
+}
+
+/// Frames `bytes`, which are exactly one event.
+#[inline(always)]
+fn frame_of(bytes: &[u8], framing: &Framing) -> Option<Frame> {
+    let head = Head::read(bytes)?;
+    let slot = framing.slot(head.tag)?;
+    if slot.plain_len != 0 {
+        return Some(Frame::whole(head, slot.layout, HEAD, bytes.len()));
+    }
+    // An IPE event whose length is one too large seems to be cut short.
+    let exact = framing.frame(bytes, IpeLength::Exact);
+    exact
+        .or_else(|_| framing.frame(bytes, IpeLength::OneTooLarge))
+        .ok()
+}
 
 impl<R: Read> Reader<R> {
     /// Hands each event to `visit` in order of time, as `evlog show` prints them. Events of the
@@ -35,13 +94,13 @@ impl<R: Read> Reader<R> {
         &mut self,
         mut visit: impl FnMut(Event<'_>),
     ) -> Result<(), Error> {
-        let (mut sorter, mut first_error) = (Sorter::new(), None);
+        let mut first_error = None;
         loop {
-            let (framing, offset) = (self.framing().clone(), self.offset());
+            let (mut sorter, offset) = (EventSorter::new(self.framing().clone()), self.offset());
             let failed = |error| Error::io(offset, error);
             let has_ended = loop {
                 match self.next_record() {
-                    Ok(Some(Record::Event(event))) => push(&mut sorter, &event).map_err(failed)?,
+                    Ok(Some(Record::Event(event))) => sorter.push(&event).map_err(failed)?,
                     Ok(Some(Record::Header(_))) => break false,
                     Ok(Some(_)) => {}
                     Ok(None) => break true,
@@ -54,8 +113,8 @@ impl<R: Read> Reader<R> {
                     }
                 }
             };
-            let visit = |_, item: &[u8]| {
-                visit(event_of(item, &framing).ok_or(io::ErrorKind::InvalidData)?);
+            let visit = |event: Event<'_>| {
+                visit(event);
                 Ok(())
             };
             sorter.drain(visit).map_err(failed)?;
@@ -64,26 +123,4 @@ impl<R: Read> Reader<R> {
             }
         }
     }
-}
-
-fn push(sorter: &mut Sorter, event: &Event<'_>) -> io::Result<()> {
-    let cap = event.block_cap.map_or(GLOBAL, |cap| cap.0).to_be_bytes();
-    let (offset, overstated) = (event.offset.to_be_bytes(), [event.frame.overstated.into()]);
-    sorter.push(event.time().0, [&offset, &cap, &overstated, event.bytes])
-}
-
-fn event_of<'a>(item: &'a [u8], framing: &Framing) -> Option<Event<'a>> {
-    let mut item = Cursor::new(item);
-    let (offset, cap) = (item.u64()?, item.u32()?);
-    let ipe = match item.u8()? {
-        0 => IpeLength::Exact,
-        _ => IpeLength::OneTooLarge,
-    };
-    Some(Event {
-        bytes: item.rest(),
-        frame: framing.frame(item.rest(), ipe).ok()?,
-        offset,
-        block_cap: (cap != GLOBAL).then_some(CapNo(cap)),
-        dialect: framing.dialect(),
-    })
 }

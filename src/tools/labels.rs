@@ -1,6 +1,6 @@
 //! The fixed text in the line of an event, made once for each tag.
 
-use crate::codec::event::{Field, Layout};
+use crate::codec::event::Layout;
 
 /// A text of at most `N` bytes, padded to `N`.
 ///
@@ -12,7 +12,7 @@ pub(super) struct Label<const N: usize> {
 }
 
 impl<const N: usize> Label<N> {
-    /// Panics if the text is too long. Labels are made of the schema's names, which tests try.
+    /// Panics if the text is too long. Labels are made of the schema's names, and a test tries each.
     fn new(text: String) -> Self {
         let (mut padded, len) = ([0; N], text.len());
         padded[..len].copy_from_slice(text.as_bytes());
@@ -26,16 +26,10 @@ impl<const N: usize> Label<N> {
 
     #[inline]
     pub(super) fn append_to(&self, out: &mut Vec<u8>) {
-        append_start(out, &self.padded, self.len);
+        let end = out.len() + self.len;
+        out.extend_from_slice(&self.padded);
+        out.truncate(end);
     }
-}
-
-/// Appends the first `len` of `bytes`, with a copy of a fixed size.
-#[inline]
-pub(super) fn append_start<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], len: usize) {
-    let end = out.len() + len;
-    out.extend_from_slice(bytes);
-    out.truncate(end);
 }
 
 pub(super) struct Labels {
@@ -46,46 +40,48 @@ pub(super) struct Labels {
     pub(super) fields: Vec<Label<32>>,
 }
 
+/// How labels are worded.
+pub(super) struct Style {
+    /// From an event's tag and name.
+    pub(super) name: fn(u16, &str) -> String,
+    /// From a field's index and name.
+    pub(super) field: fn(usize, &str) -> String,
+}
+
+impl Style {
+    #[cold]
+    fn labels(&self, tag: u16, layout: &'static Layout) -> Box<Labels> {
+        let fields = layout.fields.iter().enumerate();
+        let fields = fields.map(|(index, field)| Label::new((self.field)(index, field.name)));
+        Box::new(Labels {
+            layout,
+            name: Label::new((self.name)(tag, layout.kind.name())),
+            fields: fields.collect(),
+        })
+    }
+}
+
 /// The labels of the tags that have occurred so far.
 pub(super) struct LabelCache {
+    style: Style,
     by_tag: Vec<Option<Box<Labels>>>,
-    name: fn(u16, &str) -> String,
-    field: fn(usize, &str) -> String,
 }
 
 impl LabelCache {
-    /// `name` formats an event's tag and name, and `field` a field's index and name.
-    pub(super) fn new(name: fn(u16, &str) -> String, field: fn(usize, &str) -> String) -> Self {
+    pub(super) fn new(style: Style) -> Self {
         let by_tag = Vec::new();
-        LabelCache {
-            by_tag,
-            name,
-            field,
-        }
+        LabelCache { style, by_tag }
     }
 
     #[inline]
     pub(super) fn get(&mut self, tag: u16, layout: &'static Layout) -> &Labels {
         let index = usize::from(tag);
-        // A later log of the stream may give the tag another layout.
-        if !matches!(self.by_tag.get(index), Some(Some(known)) if std::ptr::eq(known.layout, layout))
-        {
-            self.make(tag, layout);
-        }
-        self.by_tag[index].as_ref().expect("they were just made")
-    }
-
-    #[cold]
-    fn make(&mut self, tag: u16, layout: &'static Layout) {
-        let (index, fields) = (usize::from(tag), layout.fields.iter().enumerate());
         if index >= self.by_tag.len() {
             self.by_tag.resize_with(index + 1, || None);
         }
-        let label = |(index, field): (usize, &Field)| Label::new((self.field)(index, field.name));
-        self.by_tag[index] = Some(Box::new(Labels {
-            layout,
-            name: Label::new((self.name)(tag, layout.kind.name())),
-            fields: fields.map(label).collect(),
-        }));
+        let known = &mut self.by_tag[index];
+        // A later log of the stream may give the tag another layout.
+        known.take_if(|known| !std::ptr::eq(known.layout, layout));
+        known.get_or_insert_with(|| self.style.labels(tag, layout))
     }
 }

@@ -2,54 +2,47 @@
 
 use std::collections::BTreeSet;
 
-use crate::codec::event::{Kind, Layout, Meaning, Value, Wire};
+use crate::codec::event::{Kind, Layout, Span, Value, Wire};
 use crate::codec::frame::{Event, Framing, HEAD, Header, Record};
-use crate::io::cursor::Cursor;
 use crate::io::words::counted;
 use crate::report::{Code, Finding, Findings};
 
+#[derive(Default)]
 pub(super) struct Deviations {
-    /// By [`Kind`]: the enumeration among its fields, if it has one.
-    enumerations: Vec<Option<Meaning>>,
+    with_enumeration: WithEnumeration,
     is_mercury: bool,
     in_block: bool,
     has_blocks: bool,
     /// Whether damage since the last marker may have swallowed another.
-    may_lack_marker: bool,
-    logs: u64,
+    pub(super) may_lack_marker: bool,
+    has_header: bool,
 }
 
-impl Default for Deviations {
-    fn default() -> Deviations {
-        let mut enumerations = vec![None; Kind::ALL.len()];
+/// By [`Kind`]: whether one of its fields is an enumeration.
+struct WithEnumeration([bool; Kind::ALL.len()]);
+
+impl Default for WithEnumeration {
+    fn default() -> Self {
+        let mut kinds = [false; Kind::ALL.len()];
         for layout in Layout::all() {
-            let field = layout
-                .fields
-                .iter()
-                .find(|field| !field.meaning.names().is_empty());
-            enumerations[layout.kind as usize] = field.map(|field| field.meaning);
+            let mut fields = layout.fields.iter();
+            kinds[layout.kind as usize] |= fields.any(|field| !field.meaning.names().is_empty());
         }
-        Deviations {
-            enumerations,
-            is_mercury: false,
-            in_block: false,
-            has_blocks: false,
-            may_lack_marker: false,
-            logs: 0,
-        }
+        WithEnumeration(kinds)
     }
 }
 
 impl Deviations {
-    pub(super) fn header(&mut self, header: &Header, start: u64, findings: &mut Findings) {
-        let framing = Framing::new(header);
-        self.logs += 1;
-        if self.logs > 1 {
-            findings.add(Finding::new(
-                Code::SEVERAL_LOGS,
-                start,
-                "another log starts here",
-            ));
+    pub(super) fn header(
+        &mut self,
+        header: &Header,
+        framing: &Framing,
+        start: u64,
+        findings: &mut Findings,
+    ) {
+        if std::mem::replace(&mut self.has_header, true) {
+            let message = "another log starts here";
+            findings.add(Finding::new(Code::SEVERAL_LOGS, start, message));
         }
         self.is_mercury = framing.tag_of(Kind::MerStartParConj).is_some();
 
@@ -60,25 +53,18 @@ impl Deviations {
             let bytes = [&b"etb\0"[..], &tag.to_be_bytes(), &declared.to_be_bytes()].concat();
             if !seen.insert(tag) {
                 findings.add_with(Code::DUPLICATE_DECLARATION, offset, |new| {
-                    new(format!("the header declares tag {tag} again")).marking(
-                        &bytes,
-                        4..6,
-                        format!("tag {tag}"),
-                    )
+                    let message = format!("the header declares tag {tag} again");
+                    new(message).marking(&bytes, 4..6, format!("tag {tag}"))
                 });
             }
-            let Some(slot) = framing.slot(tag) else {
-                continue;
-            };
             let size = framing.dialect().true_size(tag, declared);
-            if size != declared {
+            if let Some(slot) = framing.slot(tag).filter(|_| size != declared) {
                 findings.add_with(Code::FALSE_DECLARED_SIZE, offset, |new| {
-                    let name = slot.layout.kind.name();
-                    new(format!(
-                        "the header gives {name} {}, but this writer writes {size}",
-                        counted(declared, "byte")
-                    ))
-                    .marking(&bytes, 6..8, format!("should be {size}"))
+                    let (name, declared) = (slot.layout.kind.name(), counted(declared, "byte"));
+                    let message = format!(
+                        "the header gives {name} {declared}, but this writer writes {size}"
+                    );
+                    new(message).marking(&bytes, 6..8, format!("should be {size}"))
                 });
             }
         }
@@ -91,11 +77,8 @@ impl Deviations {
                 let marker = &start.event;
                 if start.before_header {
                     findings.add_with(Code::MARKER_BEFORE_HEADER, marker.offset(), |new| {
-                        new("a block marker comes before the header".into()).marking(
-                            marker.as_bytes(),
-                            0..4,
-                            "a log starts with \"hdrb\"",
-                        )
+                        let finding = new("a block marker comes before the header".into());
+                        finding.marking(marker.as_bytes(), 0..4, "a log starts with \"hdrb\"")
                     });
                 }
                 report_surplus(marker, findings);
@@ -105,16 +88,10 @@ impl Deviations {
         }
     }
 
-    pub(super) fn damage(&mut self) {
-        self.may_lack_marker = true;
-    }
-
     #[inline(always)]
     pub(super) fn event(&mut self, event: &Event<'_>, findings: &mut Findings) {
-        if self.enumerations[event.kind() as usize]
-            .is_some_and(|meaning| has_unknown_value(event, meaning))
-        {
-            report_unknown_values(event, findings);
+        if self.with_enumeration.0[event.kind() as usize] {
+            check_enumerations(event, findings);
         }
         if !self.in_block
             || event.frame.overstated
@@ -131,12 +108,13 @@ impl Deviations {
         if event.frame.overstated {
             findings.add_with(Code::IPE_LENGTH, offset, |new| {
                 let size = event.payload_bytes().len();
-                new(format!(
-                    "IPE gives its length as {}, but holds {size} bytes",
-                    size + 1
-                ))
-                .in_event(event.name())
-                .marking(bytes, HEAD..HEAD + 2, format!("should be {size:#06x}"))
+                let stated = size + 1;
+                let message = format!("IPE gives its length as {stated}, but holds {size} bytes");
+                new(message).in_event(event.name()).marking(
+                    bytes,
+                    HEAD..HEAD + 2,
+                    format!("should be {size:#06x}"),
+                )
             });
         }
         if event.kind() == Kind::Unknown {
@@ -159,7 +137,7 @@ impl Deviations {
     }
 
     pub(super) fn finish(self, findings: &mut Findings) {
-        // A writer that has no blocks leaves nothing out of them.
+        // Writers from before blocks were introduced put every event outside one.
         findings.retain(|finding| self.has_blocks || finding.code != Code::OUTSIDE_BLOCK);
     }
 }
@@ -186,39 +164,23 @@ fn report_surplus(event: &Event<'_>, findings: &mut Findings) {
 }
 
 #[inline(always)]
-fn has_unknown_value(event: &Event<'_>, meaning: Meaning) -> bool {
-    let mut cursor = Cursor::new(event.payload_bytes());
-    for field in event.layout().fields {
-        if let Some(Value::Integer(number)) = field.wire.read(&mut cursor)
-            && field.meaning == meaning
+fn check_enumerations(event: &Event<'_>, findings: &mut Findings) {
+    for span in event.spans() {
+        if let (Value::Integer(number), meaning) = (span.value, span.field.meaning)
+            && !meaning.names().is_empty()
+            && meaning.name_of(number, event.dialect).is_none()
         {
-            return meaning.name_of(number, event.dialect).is_none();
+            report_unknown_value(*event, span, number, findings);
         }
     }
-    false
 }
 
 #[cold]
-fn report_unknown_values(event: &Event<'_>, findings: &mut Findings) {
-    for span in event.spans() {
-        let (Value::Integer(number), meaning) = (span.value, span.field.meaning) else {
-            continue;
-        };
-        if !meaning.names().is_empty() && meaning.name_of(number, event.dialect).is_none() {
-            findings.add_with(Code::UNKNOWN_VALUE, event.offset(), |new| {
-                new(format!(
-                    "{number} is not a known value of `{}` in {}",
-                    span.field.name,
-                    event.name()
-                ))
-                .in_event(event.name())
-                .in_field(span.field.name)
-                .marking(
-                    event.as_bytes(),
-                    event.place_of(&span),
-                    number.to_string(),
-                )
-            });
-        }
-    }
+fn report_unknown_value(event: Event<'_>, span: Span<'_>, number: u64, findings: &mut Findings) {
+    let (name, field) = (event.name(), span.field.name);
+    findings.add_with(Code::UNKNOWN_VALUE, event.offset(), |new| {
+        let message = format!("{number} is not a known value of `{field}` in {name}");
+        let finding = new(message).in_event(name).in_field(field);
+        finding.marking(event.as_bytes(), event.place_of(&span), number.to_string())
+    });
 }

@@ -10,11 +10,12 @@ use std::io::{self, Read};
 use self::deviations::Deviations;
 use self::order::{Order, starts_routine};
 use self::writer::Identity;
-use crate::codec::frame::{Event, Header, Record};
+use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::codec::stream::Reader;
 use crate::report::{Code, Finding, Findings};
 use crate::spec::table::{Table, Writer};
 use crate::tools::fault::fault_of;
+use crate::tools::jsonl::EVENTLOG;
 
 /// What [`check`] found.
 #[derive(Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ impl Checked {
 
     /// What `events` counts.
     pub(crate) fn unit(&self) -> &'static str {
-        if self.format == Some(crate::tools::jsonl::EVENTLOG) {
+        if self.format == Some(EVENTLOG) {
             "event"
         } else {
             "node"
@@ -94,22 +95,20 @@ pub(crate) fn check_records(reader: Reader<impl Read>) -> io::Result<Checked> {
             Ok(Some(Record::Event(event))) => rules.event(&event),
             Ok(Some(Record::Header(header))) => rules.header(header, offset),
             Ok(Some(record)) => rules.structure(&record),
-            Ok(None) => return Ok(rules.finish()),
+            Ok(None) => return Ok(rules.finish(Some(EVENTLOG))),
             Err(error) => {
                 let finding = fault_of(error)?;
                 let is_foreign = [Code::NOT_AN_EVENTLOG, Code::EMPTY_FILE].contains(&finding.code);
                 rules.damage(finding);
                 if is_foreign {
-                    return Ok(Checked {
-                        format: None,
-                        ..rules.finish()
-                    });
+                    return Ok(rules.finish(None));
                 }
             }
         }
     }
 }
 
+/// All the rules, and what they have found so far.
 #[derive(Default)]
 struct Rules {
     identity: Identity,
@@ -122,8 +121,9 @@ struct Rules {
 impl Rules {
     fn header(&mut self, header: &Header, offset: u64) {
         self.identity.header(header);
-        self.order.header(header, &mut self.findings);
-        self.deviations.header(header, offset, &mut self.findings);
+        let (framing, findings) = (Framing::new(header), &mut self.findings);
+        self.order.header(&framing, findings);
+        self.deviations.header(header, &framing, offset, findings);
     }
 
     /// Takes the plain events up to where a short cut can start, and the routine ones from there.
@@ -136,9 +136,9 @@ impl Rules {
             }
             takes
         });
-        if let Some(taken) = self.order.routine(reader.plain_events()) {
-            self.events += taken.events;
-            self.identity.pass(taken.last.kind(), taken.last.offset);
+        if let Some((count, last)) = self.order.routine(reader.plain_events()) {
+            self.events += count;
+            self.identity.last = Some(last);
         }
     }
 
@@ -156,16 +156,16 @@ impl Rules {
     }
 
     fn damage(&mut self, finding: Finding) {
-        self.deviations.damage();
+        self.deviations.may_lack_marker = true;
         self.order.damage(finding.code);
         self.findings.add(self.identity.attribute(finding));
     }
 
-    fn finish(mut self) -> Checked {
+    fn finish(mut self, format: Option<&'static str>) -> Checked {
         self.deviations.finish(&mut self.findings);
         self.order.finish(&mut self.findings);
         Checked {
-            format: Some(crate::tools::jsonl::EVENTLOG),
+            format,
             writer: self.identity.identifier,
             sizes: self.identity.sizes,
             events: self.events,

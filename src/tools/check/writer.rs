@@ -21,7 +21,8 @@ pub(super) struct Identity {
     pub(super) sizes: Option<Vec<(u16, u16)>>,
     has_time_profile: bool,
     has_heap_profile: bool,
-    last: Option<(Kind, u64)>,
+    /// The kind and offset of the last event.
+    pub(super) last: Option<(Kind, u64)>,
 }
 
 impl Identity {
@@ -30,15 +31,9 @@ impl Identity {
         self.last = None;
     }
 
-    /// Takes note of an event that says nothing about its writer.
-    #[inline(always)]
-    pub(super) fn pass(&mut self, kind: Kind, offset: u64) {
-        self.last = Some((kind, offset));
-    }
-
     #[inline(always)]
     pub(super) fn event(&mut self, event: &Event<'_>) {
-        self.pass(event.kind(), event.offset());
+        self.last = Some((event.kind(), event.offset()));
         match event.kind() {
             Kind::ProfBegin => self.has_time_profile = true,
             Kind::HeapProfBegin => self.has_heap_profile = true,
@@ -51,18 +46,14 @@ impl Identity {
         }
     }
 
-    /// Adds what the events so far tell about a fault.
+    /// Adds to a fault the event before it, and its likely cause if the events so far suggest one.
     pub(super) fn attribute(&self, mut finding: Finding) -> Finding {
         let Some((last, offset)) = self.last.filter(|&(_, offset)| offset < finding.offset) else {
             return finding;
         };
-        finding.notes.insert(
-            0,
-            format!(
-                "the last whole event before it is {} at offset {offset}",
-                last.name()
-            ),
-        );
+        let name = last.name();
+        let note = format!("the last whole event before it is {name} at offset {offset}");
+        finding.notes.insert(0, note);
         if OVERWRITTEN.contains(&finding.code) && self.can_race() && is_profile_sample(last) {
             let race = Code::SPLICED_EVENT;
             return finding
@@ -73,11 +64,9 @@ impl Identity {
         finding
     }
 
+    /// Whether the timer can interrupt a heap census. The threaded runtime prevents that with a lock.
     fn can_race(&self) -> bool {
-        let is_threaded = self
-            .identifier
-            .as_ref()
-            .is_some_and(|identifier| identifier.contains("_thr"));
+        let is_threaded = self.identifier.iter().any(|name| name.contains("_thr"));
         self.has_time_profile && self.has_heap_profile && !is_threaded
     }
 }

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use anyhow::Result;
 
-use super::spelling::{self, BEFORE_CAP, BEFORE_END_TIME, BEFORE_FIELDS, BLOCK_END, BLOCK_START};
+use super::short_cut::{self, BEFORE_CAP, BEFORE_END_TIME, BEFORE_FIELDS, BLOCK_END, BLOCK_START};
 use super::write::{self, EVENTLOG, key};
 use crate::codec::event::{CapNo, Kind, Value};
 use crate::codec::frame::{BlockStart, Event, Header, Record};
@@ -26,7 +26,7 @@ pub(crate) fn decode(log: impl Read, output: impl Write) -> Result<Findings> {
     let mut lines = Lines {
         is_unended: false,
         block_cap: None,
-        labels: spelling::labels(),
+        labels: short_cut::labels(),
     };
     write::version_line(&mut printer.text, EVENTLOG);
     loop {

@@ -4,8 +4,8 @@ use std::io::{Seek, Write};
 
 use super::json::Json;
 use super::object::{Invalid, Object, Parsed};
+use super::short_cut::{self, Matched};
 use super::source::{EncodeError, Source, for_each_object};
-use super::spelling::{self, Matched};
 use super::write::EVENTLOG;
 use crate::codec::dialect::{Dialect, VARIABLE};
 use crate::codec::event::{CapNo, Field, Kind, Layout, Misfit, Stack, Text, Texts, Value, Wire};
@@ -27,7 +27,7 @@ pub(crate) fn encode(
         is_unended: false,
         added_end: false,
         payload: Vec::new(),
-        labels: spelling::labels(),
+        labels: short_cut::labels(),
     };
     source.for_each_line(|line| {
         if encoder.try_short_cut(line)? {
@@ -65,7 +65,7 @@ impl<W: Write> Encoder<'_, W> {
             return Ok(false);
         };
         self.payload.clear();
-        let matched = spelling::match_line(line, framing, &mut self.labels, &mut self.payload);
+        let matched = short_cut::match_line(line, framing, &mut self.labels, &mut self.payload);
         let written = match matched {
             Some(Matched::Event(head, cap)) => self.write_event(head, cap, 0),
             Some(Matched::BlockStart(marker)) => self.start_block(marker, &[], false),

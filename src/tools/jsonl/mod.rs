@@ -6,8 +6,8 @@ mod decode;
 mod encode;
 pub(crate) mod json;
 pub(crate) mod object;
+mod short_cut;
 pub(crate) mod source;
-mod spelling;
 pub(crate) mod write;
 
 pub(crate) use decode::decode;

@@ -1,8 +1,8 @@
-//! Picks the few bytes of a damaged stretch that make it the fault that it is.
+//! Keeps just enough of a damaged stretch for `check` to report the same fault afterwards.
 
 use super::fields::Fields;
 use super::mask::FILL;
-use super::sieve::{Piece, Role};
+use super::pending::{Piece, Role};
 use crate::codec::dialect::{IpeLength, TICK, ZERO_RUN, starts_tick};
 use crate::codec::event::{Kind, Layout, Wire};
 use crate::codec::frame::{Framing, HEAD, Miss};
@@ -18,7 +18,7 @@ pub(super) fn claimed_event(piece: &mut Piece<'_>, framing: &Framing) {
     piece.mark(HEAD..slot.payload_start(), Role::Framing);
     let time = (2..HEAD).map(|at| piece.bytes.get(at).copied().unwrap_or(0));
     if is_absurd(time.fold(0, |time, byte| time << 8 | u64::from(byte))) {
-        // It may be text. Filled like what follows it, the next time would seem to confirm it.
+        // It may be text. With `FILL` it would equal the next time, and so look like a real one.
         piece.mark(2..HEAD, Role::Safe).fill(1);
     } else {
         piece.mark(2..HEAD, Role::Number);
@@ -52,7 +52,7 @@ fn inner_lengths(layout: &Layout, payload: &[u8], roles: &mut [Role]) {
     }
 }
 
-/// Treats an event with others in its middle, from `start` to `end`, as the events that they are.
+/// Masks an event, and the others that lie in its middle from `start` to `end`, each as usual.
 pub(super) fn splice(
     piece: &mut Piece<'_>,
     (start, end): (usize, usize),
@@ -75,10 +75,8 @@ pub(super) fn fill(piece: &mut Piece<'_>) -> u64 {
     let shortest = ZERO_RUN.len().min(piece.bytes.len());
     let mut roles = piece.roles.iter_mut();
     let mut filled = 0;
-    for run in piece
-        .bytes
-        .chunk_by_mut(|&one, &two| (one == 0) == (two == 0))
-    {
+    let are_alike = |one: &u8, two: &u8| (*one == 0) == (*two == 0);
+    for run in piece.bytes.chunk_by_mut(are_alike) {
         let is_zero_run = run[0] == 0 && run.len() >= shortest;
         for (byte, role) in run.iter_mut().zip(&mut roles) {
             if *role == Role::Unknown {

@@ -1,16 +1,16 @@
-//! Keeps the numbers of an event that frames, and masks its text and what identifies its run.
+//! Keeps the numbers of an event that could be read, and masks its text and what identifies its run.
 
 use std::collections::BTreeMap;
 
 use super::mask::Mask;
-use super::sieve::{Piece, Role};
+use super::pending::{Piece, Role};
 use crate::codec::event::{Field, Kind, Layout, Meaning, Wire};
 use crate::codec::frame::{Frame, HEAD};
 use crate::tools::harmless::runtime_name;
 
 enum Treatment {
     Keep,
-    /// Keep as many bytes as the runtime would write there, which say nothing of the program.
+    /// Keep the start that any run would have, such as `GHC-9.6.6 rts_thr`, and mask the rest.
     KeepStart(fn(&[u8]) -> usize),
     Text,
     Id,
@@ -42,8 +42,8 @@ pub(super) struct Fields {
     pub(super) masked: BTreeMap<(&'static str, &'static str), (u64, u64)>,
 }
 
-impl Fields {
-    pub(super) fn new() -> Fields {
+impl Default for Fields {
+    fn default() -> Fields {
         let mut is_plain = vec![true; Kind::ALL.len()];
         for layout in Layout::all().chain([Layout::UNKNOWN]) {
             let is_kept = |field| matches!(treatment(layout.kind, field), Treatment::Keep);
@@ -56,8 +56,10 @@ impl Fields {
             masked: BTreeMap::new(),
         }
     }
+}
 
-    /// Treats the event that `piece` starts with, whose bytes have the role of numbers so far.
+impl Fields {
+    /// Masks the event that `piece` starts with. Its bytes must have the role [`Role::Number`].
     #[inline]
     pub(super) fn event(&mut self, frame: &Frame, piece: &mut Piece<'_>) {
         piece.roles[..2].fill(Role::Framing);

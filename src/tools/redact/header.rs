@@ -1,10 +1,10 @@
-//! Keeps a header's grammar, and the words that known writers put in it.
+//! Keeps a header's markers, tags and sizes, and the descriptions that known writers use.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::fields::Fields;
-use super::sieve::{Piece, Role};
+use super::pending::{Piece, Role};
 use crate::codec::frame::{DECLARATION_BEGIN, DECLARATION_END, HEADER_END, MAGIC};
 use crate::spec::table::{ByWriter, Table};
 
@@ -21,7 +21,7 @@ static KNOWN: LazyLock<HashSet<&[u8]>> = LazyLock::new(|| {
     known
 });
 
-/// Gives roles to a header as far as it follows the grammar. Returns `None` if it breaks off.
+/// Gives roles to the bytes of a header as far as it is well formed. Returns `None` if it is cut.
 pub(super) fn header(piece: &mut Piece<'_>, fields: &mut Fields) -> Option<()> {
     let mut at = marker(piece, 0, MAGIC)?;
     while let Some(start) = marker(piece, at, DECLARATION_BEGIN) {

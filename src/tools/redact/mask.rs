@@ -19,7 +19,7 @@ pub(super) struct Mask(RandomState);
 impl Mask {
     /// Masks text in place. UTF-8 keeps the size of each character, and other bytes stay invalid.
     pub(super) fn text(&self, bytes: &mut [u8]) {
-        // UTF-16 splits into strings of one letter, which a hash would only encipher.
+        // UTF-16 splits into strings of one letter. Hashing those would be a substitution cipher.
         if bytes.len() < 3 && bytes.is_ascii() {
             return bytes.fill(FILL);
         }
@@ -53,11 +53,9 @@ impl Mask {
         // Without its leading zeros, so that a process and its main thread keep one id.
         let significant = &bytes[bytes.iter().take_while(|&&byte| byte == 0).count()..];
         let id = 1 + self.noise(significant)() % (PID_RANGE - 1);
-        bytes
-            .iter_mut()
-            .rev()
-            .zip(id.to_le_bytes())
-            .for_each(|(byte, new)| *byte = new);
+        for (byte, new) in bytes.iter_mut().rev().zip(id.to_le_bytes()) {
+            *byte = new;
+        }
     }
 
     /// A stream of numbers that depends on `value` and the key alone.

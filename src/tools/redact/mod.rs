@@ -1,14 +1,14 @@
 //! Masks what a log says about its program and its user, and leaves every offset as it is.
 //!
-//! A byte stays only if it is given a role: as a header's grammar, as a known number of an event
-//! that frames, or as what a fault needs.
+//! Every byte is overwritten unless it is given a [`Role`]: as a fixed part of the header, as a
+//! number in an event that could be read, or as a tag or length that shows the log's damage.
 
 mod damage;
 mod fields;
 mod header;
 mod mask;
+mod pending;
 mod print;
-mod sieve;
 
 use std::collections::BTreeMap;
 use std::io::{BufWriter, Read, Seek, Write};
@@ -17,7 +17,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use self::fields::Fields;
-use self::sieve::{Piece, Role, Sieve};
+use self::pending::{Pending, Piece, Role};
 use crate::codec::event::{Span, Value};
 use crate::codec::frame::{END, Event, Framing, HEAD, Record, Undecodable};
 use crate::codec::stream::Reader;
@@ -26,6 +26,17 @@ use crate::report::{Code, Finding, Findings};
 use crate::tools::fault::{Refusal, fault_of, faults_of};
 use crate::tools::harmless::{TEXT, is_absurd};
 
+/// The faults that leave events without a header, so that their fields cannot be found.
+const NO_HEADER: [Code; 6] = [
+    Code::NOT_AN_EVENTLOG,
+    Code::EMPTY_FILE,
+    Code::MISSING_HEADER,
+    Code::MALFORMED_HEADER,
+    Code::OVERSIZED_HEADER,
+    Code::TEXT_CONVERSION,
+];
+
+/// What [`redact`] did.
 #[derive(Debug, Default)]
 pub(crate) struct Redacted {
     /// By the names of the event and the field: how many values and bytes were masked.
@@ -41,80 +52,60 @@ pub(crate) struct Redacted {
 pub(crate) fn redact(log: impl Read, draft: &mut (impl Read + Write + Seek)) -> Result<Redacted> {
     let mut reader = Reader::new(log);
     let mut output = BufWriter::new(&mut *draft);
-    let mut redactor = Redactor::new();
+    let mut redactor = Redactor::default();
     let mut faults = Findings::default();
     while let Some(record) = reader.next_record().transpose() {
         match record {
             Ok(record) => {
-                // A block waits for the next, because damage may show only at its end.
+                // A block is written only when the next starts: damage may show only at its end.
+                let pending = &mut redactor.pending;
                 if let Record::BlockStart(_) = record {
-                    redactor.sieve.release(0, &mut output)?;
-                    redactor.sieve.has_doubt = redactor.fault.is_some();
-                } else if redactor.sieve.len() > limits::LOOK_AHEAD {
-                    redactor
-                        .sieve
-                        .release(limits::UNDECODABLE_PIECE, &mut output)?;
+                    pending.release(0, &mut output)?;
+                    pending.may_be_misread = redactor.fault.is_some();
+                } else if pending.len() > limits::LOOK_AHEAD {
+                    pending.release(limits::UNDECODABLE_PIECE, &mut output)?;
                 }
                 redactor.record(&record);
             }
             Err(error) => {
                 let fault = fault_of(error)?;
-                if hides_the_fields(&fault) {
+                if NO_HEADER.contains(&fault.code) {
                     let note =
                         "without a header that can be read, what is private cannot all be found";
                     return Err(Refusal(fault.note(note)).into());
                 }
-                (redactor.fault, redactor.sieve.has_doubt) = (Some(fault.code), true);
+                (redactor.fault, redactor.pending.may_be_misread) = (Some(fault.code), true);
                 faults.add(fault);
             }
         }
     }
-    redactor.sieve.release(0, &mut output)?;
+    redactor.pending.release(0, &mut output)?;
     output.flush()?;
     drop(output);
 
     // Where the compression is at fault, the result cannot have the same errors.
     let faults_changed = faults.has_errors() && faults.get(Code::BAD_COMPRESSION).is_none() && {
         draft.rewind()?;
-        places(&faults_of(draft)?) != places(&faults)
+        !faults_of(draft)?
+            .iter()
+            .map(place)
+            .eq(faults.iter().map(place))
     };
     Ok(Redacted {
         masked: redactor.fields.masked,
-        masked_in_damage: redactor.filled + redactor.sieve.masked,
+        masked_in_damage: redactor.filled + redactor.pending.masked,
         faults,
         faults_changed,
     })
 }
 
-/// Whether the fault leaves the events with no header, without which their ids cannot be found.
-fn hides_the_fields(fault: &Finding) -> bool {
-    [
-        Code::NOT_AN_EVENTLOG,
-        Code::EMPTY_FILE,
-        Code::MISSING_HEADER,
-        Code::MALFORMED_HEADER,
-        Code::OVERSIZED_HEADER,
-        Code::TEXT_CONVERSION,
-    ]
-    .contains(&fault.code)
+/// What a fault is and where it occurs, without its words.
+fn place(fault: &Finding) -> (Code, u64, u64, &[u64]) {
+    (fault.code, fault.count, fault.offset, &fault.later_offsets)
 }
 
-fn places(faults: &Findings) -> Vec<(Code, u64, u64, &[u64])> {
-    faults
-        .iter()
-        .map(|finding| {
-            (
-                finding.code,
-                finding.count,
-                finding.offset,
-                &finding.later_offsets[..],
-            )
-        })
-        .collect()
-}
-
-/// Whether an event has one of the traces that a wrong tag or length leaves when it frames exactly.
-fn may_be_misread(event: &Event<'_>) -> bool {
+/// Whether an event looks as if its tag or length were damaged, although the parser accepted it.
+fn looks_misread(event: &Event<'_>) -> bool {
     let payload = event.payload_bytes();
     // A message whose tag became that of a fixed size starts with its own length.
     let was_message = payload.split_first_chunk().is_some_and(|(&length, rest)| {
@@ -127,8 +118,9 @@ fn may_be_misread(event: &Event<'_>) -> bool {
         || (payload.len() > HEAD && event.spans().any(is_absurd_field))
 }
 
+#[derive(Default)]
 struct Redactor {
-    sieve: Sieve,
+    pending: Pending,
     fields: Fields,
     framing: Framing,
     /// The times of the open block. There are none outside one, or if its marker is absurd.
@@ -138,30 +130,18 @@ struct Redactor {
     fault: Option<Code>,
     /// The start of an event whose rest follows the next marker.
     flushed: Vec<u8>,
+    /// How many undecodable bytes were overwritten.
     filled: u64,
 }
 
 impl Redactor {
-    fn new() -> Redactor {
-        Redactor {
-            sieve: Sieve::default(),
-            fields: Fields::new(),
-            framing: Framing::default(),
-            times: 0..0,
-            last_time: 0,
-            fault: None,
-            flushed: Vec::new(),
-            filled: 0,
-        }
-    }
-
     #[inline]
     fn record(&mut self, record: &Record<'_>) {
         match record {
             Record::Header(header) => {
                 self.framing = Framing::new(header);
                 let bytes = header.to_bytes().unwrap_or_default();
-                let mut piece = self.sieve.push(&bytes, Role::Unknown);
+                let mut piece = self.pending.push(&bytes, Role::Unknown);
                 header::header(&mut piece, &mut self.fields);
                 self.filled += damage::fill(&mut piece);
             }
@@ -172,7 +152,7 @@ impl Redactor {
                 self.event(&start.event).mark(size..size + 4, Role::Framing);
             }
             Record::Event(event) => drop(self.event(event)),
-            Record::End(_) => drop(self.sieve.push(&END, Role::Safe)),
+            Record::End(_) => drop(self.pending.push(&END, Role::Safe)),
             Record::Undecodable(undecodable) => self.damage(undecodable),
             Record::BlockEnd(_) => return self.times = 0..0,
         }
@@ -183,13 +163,14 @@ impl Redactor {
     fn event(&mut self, event: &Event<'_>) -> Piece<'_> {
         let (frame, time) = (&event.frame, event.time().0);
         let is_timely = self.times.contains(&time);
-        self.sieve.has_doubt |= may_be_misread(event) || (frame.is_variable() && !is_timely);
-        let mut piece = self.sieve.push(event.as_bytes(), Role::Number);
+        self.pending.may_be_misread |= looks_misread(event) || (frame.is_variable() && !is_timely);
+        let mut piece = self.pending.push(event.as_bytes(), Role::Number);
         self.fields.event(frame, &mut piece);
         let last_time = std::mem::replace(&mut self.last_time, time);
         if is_timely {
             piece.roles[2..HEAD].fill(Role::Time);
-            // After 18 minutes a time has six bytes, of which the first is no news.
+            // After 18 minutes a time has six bytes, which may read as text. The first is no
+            // secret if the event before has it too.
             if time >> 40 != 0 && time >> 40 == last_time >> 40 {
                 piece.roles[2..HEAD - 5].fill(Role::Safe);
             }
@@ -198,9 +179,9 @@ impl Redactor {
     }
 
     fn damage(&mut self, undecodable: &Undecodable<'_>) {
-        self.sieve.has_doubt = true;
+        self.pending.may_be_misread = true;
         let (framing, fields) = (&self.framing, &mut self.fields);
-        let mut piece = self.sieve.push(undecodable.bytes, Role::Unknown);
+        let mut piece = self.pending.push(undecodable.bytes, Role::Unknown);
         let mut flushed = std::mem::take(&mut self.flushed);
         match (undecodable.guests, self.fault) {
             (Some(guests), _) => damage::splice(&mut piece, guests, framing, fields),

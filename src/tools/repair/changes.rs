@@ -8,19 +8,18 @@ use crate::report::{Code, Finding};
 #[derive(Debug)]
 pub struct Change {
     finding: Finding,
-    remedy: Remedy,
-}
-
-#[derive(Debug)]
-pub(crate) enum Remedy {
-    Mended(&'static str),
-    Dropped { bytes: u64 },
+    /// How the fault was mended, or `None` if its bytes were dropped.
+    remedy: Option<&'static str>,
+    bytes_lost: u64,
 }
 
 impl Change {
-    pub(super) fn new(code: Code, offset: u64, cause: impl Into<String>, remedy: Remedy) -> Change {
-        let finding = Finding::new(code, offset, cause);
-        Change { finding, remedy }
+    pub(super) fn new(code: Code, offset: u64, cause: &str, remedy: Option<&'static str>) -> Self {
+        Change {
+            finding: Finding::new(code, offset, cause),
+            remedy,
+            bytes_lost: 0,
+        }
     }
 
     /// The fault, with its offset in the input. Only faults that lose nothing are counted together.
@@ -30,19 +29,16 @@ impl Change {
 
     /// What was done, such as "added an end marker".
     pub fn action(&self) -> String {
-        match self.remedy {
-            Remedy::Mended(how) => how.into(),
-            Remedy::Dropped { bytes: 0 } => "kept every event that is there".into(),
-            Remedy::Dropped { bytes } => format!("dropped {}", counted(bytes, "byte")),
+        match (self.remedy, self.bytes_lost) {
+            (Some(how), _) => how.into(),
+            (None, 0) => "kept every event that is there".into(),
+            (None, bytes) => format!("dropped {}", counted(bytes, "byte")),
         }
     }
 
     /// How many bytes of the input were dropped.
     pub fn bytes_lost(&self) -> u64 {
-        match self.remedy {
-            Remedy::Mended(_) => 0,
-            Remedy::Dropped { bytes } => bytes,
-        }
+        self.bytes_lost
     }
 }
 
@@ -96,39 +92,31 @@ impl Repaired {
         }
     }
 
-    /// Counts a change under the first of its code, which `first` makes.
-    pub(super) fn add_grouped(&mut self, code: Code, first: impl FnOnce() -> Change) {
-        match self
-            .changes
-            .iter_mut()
-            .find(|change| change.finding.code() == code)
-        {
-            Some(change) => change.finding.count += 1,
-            None => self.changes.push(first()),
+    /// Adds a change that loses nothing.
+    pub(super) fn mend(&mut self, code: Code, offset: u64, cause: &str, remedy: &'static str) {
+        self.add(Change::new(code, offset, cause, Some(remedy)));
+    }
+
+    /// As [`Repaired::mend`], for a fault that is listed once and then only counted.
+    pub(super) fn count(&mut self, code: Code, offset: u64, cause: &str, remedy: &'static str) {
+        let changes = &mut self.changes;
+        match changes.iter_mut().find(|it| it.finding.code == code) {
+            Some(first) => first.finding.count += 1,
+            None => changes.push(Change::new(code, offset, cause, Some(remedy))),
         }
     }
 
-    /// Counts bytes as lost to the last change.
+    /// Counts bytes as lost to the last fault that could not be mended.
     pub(super) fn lose(&mut self, count: usize) {
         self.bytes_lost += count as u64;
-        let last = self
-            .changes
-            .iter_mut()
-            .rev()
-            .find_map(|change| match &mut change.remedy {
-                Remedy::Dropped { bytes } => Some(bytes),
-                Remedy::Mended(_) => None,
-            });
-        if let Some(bytes) = last.filter(|_| self.unlisted_changes == 0) {
-            *bytes += count as u64;
+        let last = self.changes.iter_mut().rfind(|it| it.remedy.is_none());
+        if let Some(last) = last.filter(|_| self.unlisted_changes == 0) {
+            last.bytes_lost += count as u64;
         }
     }
 
-    pub(super) fn prepend(&mut self, change: Option<Change>) {
-        self.changes.splice(..0, change);
-    }
-
-    /// Takes in a further pass over this one's output, whose offsets would mean nothing to a user.
+    /// Adds the result of repairing the output `again`. Those changes are only counted, since their
+    /// offsets are not in the user's file.
     pub(super) fn follow_with(&mut self, again: &Repaired) {
         self.unlisted_changes += again.changes.len() as u64 + again.unlisted_changes;
         self.bytes_lost += again.bytes_lost;

@@ -73,7 +73,7 @@ pub(crate) fn repair_into(
 ) -> Result<Repaired> {
     let (log, restoration) = restore::line_ends(log);
     let mut repaired = pass::run(log, spare_header, &mut *draft)?;
-    repaired.prepend(restoration);
+    repaired.changes.splice(..0, restoration);
     if repaired.is_unchanged() {
         return Ok(repaired);
     }

@@ -5,8 +5,8 @@ use std::io::{Read, Seek, Write};
 
 use anyhow::Result;
 
-use super::changes::{Change, Remedy, Repaired};
-use crate::codec::frame::{Event, Framing, Header, Record};
+use super::changes::{Change, Repaired};
+use crate::codec::frame::{Declaration, Event, Framing, Header, Record};
 use crate::codec::stream::{RawEvent, Reader, WriteError, Writer};
 use crate::report::{Code, Finding};
 use crate::tools::fault::{Refusal, fault_of};
@@ -19,27 +19,22 @@ pub(super) fn run(
     let mut reader = Reader::new(log).mending().with_spare_header(spare_header);
     let mut pass = Pass {
         writer: Writer::seekable(output),
-        report: Repaired::default(),
+        repaired: Repaired::default(),
         end: End::Unseen,
     };
     let mut first_fault = None;
     loop {
-        reader
-            .plain_events()
-            .try_for_each(|event| pass.event(event))?;
+        reader.plain_events().try_for_each(|it| pass.event(it))?;
         let offset = reader.offset();
         match reader.next_record() {
             Ok(Some(Record::Event(event))) => pass.event(&event)?,
             Ok(Some(Record::Header(header))) => {
                 pass.header(header, offset)?;
+                // The spare header takes up none of the input.
                 if reader.offset() == offset {
-                    let remedy = Remedy::Mended("took the header of the other log");
-                    pass.report.add(Change::new(
-                        Code::MISSING_HEADER,
-                        offset,
-                        "the events have no header",
-                        remedy,
-                    ));
+                    let cause = "the events have no header";
+                    let remedy = "took the header of the other log";
+                    (pass.repaired).mend(Code::MISSING_HEADER, offset, cause, remedy);
                 }
             }
             Ok(Some(record)) => pass.structure(&record)?,
@@ -54,21 +49,19 @@ pub(super) fn run(
             }
         }
     }
-    if let Some(fault) = first_fault.filter(|_| pass.report.logs == 0) {
+    if let Some(fault) = first_fault.filter(|_| pass.repaired.logs == 0) {
         return Err(Refusal(fault).into());
     }
     pass.end_log(reader.offset())?;
-    let Pass {
-        writer, mut report, ..
-    } = pass;
-    (report.bytes_read, report.bytes_written) = (reader.offset(), writer.offset());
-    writer.finish()?;
-    Ok(report)
+    pass.repaired.bytes_read = reader.offset();
+    pass.repaired.bytes_written = pass.writer.offset();
+    pass.writer.finish()?;
+    Ok(pass.repaired)
 }
 
 struct Pass<W> {
     writer: Writer<W>,
-    report: Repaired,
+    repaired: Repaired,
     end: End,
 }
 
@@ -84,59 +77,42 @@ enum End {
 impl<W: Write> Pass<W> {
     fn fault(&mut self, fault: &Finding) {
         let remedy = match fault.code {
-            Code::SPLICED_EVENT => Remedy::Mended("lifted it out, and restored both"),
-            Code::WRONG_BLOCK_SIZE => Remedy::Mended(
-                "wrote the true size; if bytes went missing from the block, so did events",
-            ),
+            Code::SPLICED_EVENT => Some("lifted it out, and restored both"),
+            Code::WRONG_BLOCK_SIZE => {
+                Some("wrote the true size; if bytes went missing from the block, so did events")
+            }
             Code::MISSING_END | Code::HEADER_ONLY => {
                 self.end = End::Reported;
-                Remedy::Mended("added an end marker")
+                Some("added an end marker")
             }
-            _ => Remedy::Dropped { bytes: 0 },
+            _ => None,
         };
-        self.report.add(Change::new(
-            fault.code,
-            fault.offset,
-            &*fault.message,
-            remedy,
-        ));
+        let change = Change::new(fault.code, fault.offset, &fault.message, remedy);
+        self.repaired.add(change);
     }
 
-    fn header(&mut self, header: &Header, offset: u64) -> Result<(), WriteError> {
-        self.end_log(offset)?;
-        self.report.logs += 1;
+    fn header(&mut self, header: &Header, start: u64) -> Result<(), WriteError> {
+        self.end_log(start)?;
+        let repaired = &mut self.repaired;
+        repaired.logs += 1;
 
         let dialect = Framing::new(header).dialect();
-        let last: BTreeMap<u16, usize> = header
-            .located()
-            .map(|(at, declaration)| (declaration.tag, at))
-            .collect();
+        let last_of_tag = BTreeMap::from_iter(header.located().map(|(at, it)| (it.tag, at)));
         let mut mended = Header::default();
         for (at, declaration) in header.located() {
-            let mut note = |code, cause: &str, how| {
-                self.report.add_grouped(code, || {
-                    Change::new(code, offset + at as u64, cause, Remedy::Mended(how))
-                });
-            };
-            if last.get(&declaration.tag) != Some(&at) {
-                note(
-                    Code::DUPLICATE_DECLARATION,
-                    "a tag is declared again later",
-                    "kept the last declaration",
-                );
+            let (tag, offset) = (declaration.tag, start + at as u64);
+            if last_of_tag[&tag] != at {
+                let cause = "a tag is declared again later";
+                let remedy = "kept the last declaration";
+                repaired.count(Code::DUPLICATE_DECLARATION, offset, cause, remedy);
                 continue;
             }
-            let size = declaration
-                .size
-                .map(|size| dialect.true_size(declaration.tag, size));
+            let size = declaration.size.map(|size| dialect.true_size(tag, size));
             if size != declaration.size {
-                note(
-                    Code::FALSE_DECLARED_SIZE,
-                    "the header declares a false size",
-                    "wrote the true size",
-                );
+                let (cause, remedy) = ("the header declares a false size", "wrote the true size");
+                repaired.count(Code::FALSE_DECLARED_SIZE, offset, cause, remedy);
             }
-            mended.declarations.push(crate::codec::frame::Declaration {
+            mended.declarations.push(Declaration {
                 size,
                 ..declaration.clone()
             });
@@ -147,13 +123,11 @@ impl<W: Write> Pass<W> {
     #[inline]
     fn event(&mut self, event: &Event<'_>) -> Result<(), WriteError> {
         if event.frame.overstated {
-            let remedy = Remedy::Mended("wrote the true length");
+            let (offset, remedy) = (event.offset(), "wrote the true length");
             let cause = "the length of IPE is one too large";
-            self.report.add_grouped(Code::IPE_LENGTH, || {
-                Change::new(Code::IPE_LENGTH, event.offset(), cause, remedy)
-            });
+            self.repaired.count(Code::IPE_LENGTH, offset, cause, remedy);
         }
-        self.report.events += 1;
+        self.repaired.events += 1;
         let raw = RawEvent {
             head: event.frame.head,
             payload: event.payload_bytes(),
@@ -166,16 +140,8 @@ impl<W: Write> Pass<W> {
     fn structure(&mut self, record: &Record<'_>) -> Result<(), WriteError> {
         match record {
             Record::BlockStart(start) if start.before_header => {
-                let (cause, remedy) = (
-                    "a block marker comes before the header",
-                    Remedy::Mended("removed it"),
-                );
-                self.report.add(Change::new(
-                    Code::MARKER_BEFORE_HEADER,
-                    start.offset(),
-                    cause,
-                    remedy,
-                ));
+                let (offset, cause) = (start.offset(), "a block marker comes before the header");
+                (self.repaired).mend(Code::MARKER_BEFORE_HEADER, offset, cause, "removed it");
             }
             Record::BlockStart(_) => self.writer.write_record(record)?,
             Record::BlockEnd(_) => self.writer.end_any_block(0)?,
@@ -183,7 +149,7 @@ impl<W: Write> Pass<W> {
                 self.end = End::Written;
                 self.writer.write_end()?;
             }
-            Record::Undecodable(undecodable) => self.report.lose(undecodable.bytes.len()),
+            Record::Undecodable(undecodable) => self.repaired.lose(undecodable.bytes.len()),
             Record::Header(_) | Record::Event(_) => {}
         }
         Ok(())
@@ -191,16 +157,12 @@ impl<W: Write> Pass<W> {
 
     fn end_log(&mut self, offset: u64) -> Result<(), WriteError> {
         let end = std::mem::replace(&mut self.end, End::Unseen);
-        if self.report.logs == 0 || end == End::Written {
+        if self.repaired.logs == 0 || end == End::Written {
             return Ok(());
         }
         if end == End::Unseen {
-            self.report.add(Change::new(
-                Code::MISSING_END,
-                offset,
-                "the log has no end marker",
-                Remedy::Mended("added one"),
-            ));
+            let (cause, remedy) = ("the log has no end marker", "added one");
+            self.repaired.mend(Code::MISSING_END, offset, cause, remedy);
         }
         self.writer.write_end()
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::changes::{Change, Remedy};
+use super::changes::Change;
 use crate::codec::recover::Conversion;
 use crate::io::input::peek;
 use crate::report::Code;
@@ -16,11 +16,12 @@ pub(super) fn line_ends<'a>(log: impl Read + 'a) -> (Box<dyn Read + 'a>, Option<
     else {
         return (Box::new(log), None);
     };
-    let remedy = Remedy::Mended("undid that; the offsets that follow count the restored bytes");
-    let change = Change::new(Code::TEXT_CONVERSION, 0, conversion.describe(), remedy);
+    let remedy = Some("undid that; the offsets that follow count the restored bytes");
+    let change = Change::new(Code::TEXT_CONVERSION, 0, &conversion.describe(), remedy);
+    let source = BufReader::new(log);
     (
         Box::new(Restored {
-            source: BufReader::new(log),
+            source,
             added,
             kept,
         }),

@@ -1,65 +1,54 @@
 //! One event as one readable line.
 
 use crate::codec::dialect::Dialect;
-use crate::codec::event::{CapNo, Kind, Layout, Meaning, Text, Value};
+use crate::codec::event::{CapNo, Kind, Meaning, Text, Value};
+use crate::codec::frame::Event;
 use crate::io::cursor::Cursor;
 use crate::io::escape::{self, Quoted};
-use crate::io::printer::decimal;
+use crate::io::printer::{decimal, decimal_in_column};
 use crate::tools::jsonl::write::array;
-use crate::tools::labels::{LabelCache, append_start};
-
-/// Times are aligned to the right of so many columns.
-const TIME_WIDTH: usize = 12;
-
-#[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    pub(super) time: u64,
-    pub(super) tag: u16,
-    pub(super) cap: Option<CapNo>,
-    pub(super) layout: &'static Layout,
-    pub(super) payload: &'a [u8],
-    pub(super) dialect: Dialect,
-}
+use crate::tools::labels::{LabelCache, Style};
 
 pub(super) fn labels() -> LabelCache {
-    LabelCache::new(|_, name| name.into(), |_, name| format!(" {name}="))
+    LabelCache::new(Style {
+        name: |_, name| name.into(),
+        field: |_, name| format!(" {name}="),
+    })
 }
 
-impl Line<'_> {
-    #[inline(always)]
-    pub(super) fn write(self, out: &mut Vec<u8>, labels: &mut LabelCache) {
-        let mut buffer = itoa::Buffer::new();
-        let time = buffer.format(self.time).as_bytes();
-        let indent = TIME_WIDTH.saturating_sub(time.len());
-        append_start(out, &[b' '; TIME_WIDTH], indent);
-        out.extend_from_slice(time);
-        match self.cap {
-            Some(CapNo(number)) => {
-                out.extend_from_slice(b"  cap ");
-                decimal(out, number.into());
-                append_start(out, b"  ", if number < 10 { 2 } else { 1 });
+/// Appends a line such as `    42908118  cap 0  RUN_THREAD thread=18`.
+#[inline(always)]
+pub(super) fn write_event(out: &mut Vec<u8>, event: &Event<'_>, labels: &mut LabelCache) {
+    decimal_in_column(out, event.time().0);
+    match event.cap() {
+        Some(CapNo(number)) => {
+            out.extend_from_slice(b"  cap ");
+            decimal(out, number.into());
+            match number {
+                0..10 => out.extend_from_slice(b"  "),
+                _ => out.push(b' '),
             }
-            None => out.extend_from_slice(b"  -      "),
         }
-        let labels = labels.get(self.tag, self.layout);
-        labels.name.append_to(out);
-        if self.layout.kind == Kind::Unknown {
-            let (tag, payload) = (self.tag, hex::encode(self.payload));
-            return out.extend(format!(" tag={tag} payload={payload}\n").as_bytes());
-        }
-        let mut cursor = Cursor::new(self.payload);
-        for (field, label) in self.layout.fields.iter().zip(&labels.fields) {
-            let Some(value) = field.wire.read(&mut cursor) else {
-                break;
-            };
-            label.append_to(out);
-            write_value(out, value, field.meaning, self.dialect);
-        }
-        if !cursor.rest().is_empty() {
-            out.extend(format!(" surplus={}", hex::encode(cursor.rest())).as_bytes());
-        }
-        out.push(b'\n');
+        None => out.extend_from_slice(b"  -      "),
     }
+    let labels = labels.get(event.tag(), event.layout());
+    labels.name.append_to(out);
+    if event.kind() == Kind::Unknown {
+        let (tag, payload) = (event.tag(), hex::encode(event.payload_bytes()));
+        return out.extend(format!(" tag={tag} payload={payload}\n").as_bytes());
+    }
+    let mut cursor = Cursor::new(event.payload_bytes());
+    for (field, label) in event.layout().fields.iter().zip(&labels.fields) {
+        let Some(value) = field.wire.read(&mut cursor) else {
+            break;
+        };
+        label.append_to(out);
+        write_value(out, value, field.meaning, event.dialect);
+    }
+    if !cursor.rest().is_empty() {
+        out.extend(format!(" surplus={}", hex::encode(cursor.rest())).as_bytes());
+    }
+    out.push(b'\n');
 }
 
 /// Appends a field's value as a person reads it, safe for a terminal.
@@ -97,16 +86,6 @@ mod tests {
         for layout in Layout::all() {
             let name = labels.get(u16::MAX, layout).name.as_bytes();
             assert_eq!(name, layout.kind.name().as_bytes());
-        }
-    }
-
-    #[test]
-    fn numbers_are_written_as_std_writes_them() {
-        let powers = (0..20).flat_map(|power| [10u64.pow(power) - 1, 10u64.pow(power)]);
-        for number in powers.chain([u64::MAX]) {
-            let mut out = b"x".to_vec();
-            super::decimal(&mut out, number);
-            assert_eq!(out, format!("x{number}").as_bytes());
         }
     }
 }

@@ -7,14 +7,12 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-use self::line::Line;
-use crate::codec::event::{CapNo, Kind, Layout};
+use crate::codec::event::{CapNo, Kind};
 use crate::codec::frame::{Event, Framing, Record};
 use crate::codec::stream::Reader;
-use crate::io::cursor::Cursor;
 use crate::io::printer::Printer;
-use crate::io::sort::Sorter;
 use crate::report::Findings;
+use crate::tools::by_time::EventSorter;
 use crate::tools::fault::fault_of;
 use crate::tools::labels::LabelCache;
 
@@ -53,7 +51,7 @@ pub(crate) enum Order {
 
 impl Filter {
     #[inline]
-    fn admits(&self, event: &Event<'_>) -> bool {
+    fn includes(&self, event: &Event<'_>) -> bool {
         let selects = |selector: &Selector| match *selector {
             Selector::Kind(kind) => kind == event.kind(),
             Selector::Tag(tag) => tag == event.tag(),
@@ -78,8 +76,7 @@ pub(crate) fn show(
         order,
         printer: Printer::new(output),
         labels: line::labels(),
-        sorter: Sorter::new(),
-        framing: Framing::default(),
+        sorter: EventSorter::new(Framing::default()),
     };
     loop {
         reader.plain_events().try_for_each(|it| shown.event(it))?;
@@ -87,7 +84,7 @@ pub(crate) fn show(
             Ok(Some(Record::Event(event))) => shown.event(&event)?,
             Ok(Some(Record::Header(header))) => {
                 shown.print_sorted()?;
-                shown.framing = Framing::new(header);
+                shown.sorter = EventSorter::new(Framing::new(header));
             }
             Ok(Some(_)) => {}
             Ok(None) => break,
@@ -105,52 +102,25 @@ struct EventPrinter<'a, W> {
     order: Order,
     printer: Printer<W>,
     labels: LabelCache,
-    /// The current log's events so far, each as its tag, its capability and its payload.
-    sorter: Sorter,
-    framing: Framing,
+    sorter: EventSorter,
 }
 
 impl<W: Write> EventPrinter<'_, W> {
-    const NO_CAP: u32 = u32::MAX;
-
     #[inline(always)]
-    fn event(&mut self, event: &Event<'_>) -> Result<()> {
-        if !self.filter.admits(event) {
+    fn event(&mut self, event: &Event<'_>) -> io::Result<()> {
+        if !self.filter.includes(event) {
             return Ok(());
         }
-        let line = Line {
-            time: event.time().0,
-            tag: event.tag(),
-            cap: event.cap(),
-            layout: event.layout(),
-            payload: event.payload_bytes(),
-            dialect: event.dialect,
-        };
-        if self.order == Order::File {
-            line.write(&mut self.printer.text, &mut self.labels);
-            return Ok(self.printer.end_line()?);
+        if self.order == Order::Time {
+            return self.sorter.push(event);
         }
-        let cap = line.cap.map_or(Self::NO_CAP, |cap| cap.0).to_be_bytes();
-        let parts = [&line.tag.to_be_bytes()[..], &cap, line.payload];
-        Ok(self.sorter.push(line.time, parts)?)
+        line::write_event(&mut self.printer.text, event, &mut self.labels);
+        self.printer.end_line()
     }
 
     fn print_sorted(&mut self) -> io::Result<()> {
-        self.sorter.drain(|time, item| {
-            let mut item = Cursor::new(item);
-            let (Some(tag), Some(cap)) = (item.u16(), item.u32()) else {
-                return Err(io::ErrorKind::InvalidData.into());
-            };
-            let slot = self.framing.slot(tag);
-            let line = Line {
-                time,
-                tag,
-                cap: (cap != Self::NO_CAP).then_some(CapNo(cap)),
-                layout: slot.map_or(Layout::UNKNOWN, |slot| slot.layout),
-                payload: item.rest(),
-                dialect: self.framing.dialect(),
-            };
-            line.write(&mut self.printer.text, &mut self.labels);
+        self.sorter.drain(|event| {
+            line::write_event(&mut self.printer.text, &event, &mut self.labels);
             self.printer.end_line()
         })
     }

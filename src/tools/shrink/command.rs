@@ -59,24 +59,18 @@ impl FailingCommand<'_> {
 
     fn run(&self, log: &[u8]) -> Result<Finished> {
         let path = self.folder.path().join("try.eventlog");
-        let mut words = self.words.iter().map(|word| with_path(word, &path));
-        let program = words.next().unwrap_or_default();
-        let mut command = Command::new(&program);
-        command.args(words);
-        let takes_path = self
-            .words
-            .iter()
-            .any(|word| with_path(word, &path) != *word);
+        let words = Vec::from_iter(self.words.iter().map(|word| with_path(word, &path)));
+        let (program, arguments) = words.split_first().context("no command was given")?;
+        let mut command = Command::new(program);
+        command.args(arguments);
+        let takes_path = words != self.words;
         if takes_path {
             fs::write(&path, log).context("cannot write a temporary file")?;
         }
         let (time, output) = (self.timeout, limits::SHRINK_OUTPUT);
-        process::run(
-            command,
-            (!takes_path).then_some(log),
-            Bounds { time, output },
-        )
-        .with_context(|| format!("cannot run {}", Escaped(program.as_encoded_bytes())))
+        let input = (!takes_path).then_some(log);
+        process::run(command, input, Bounds { time, output })
+            .with_context(|| format!("cannot run {}", Escaped(program.as_encoded_bytes())))
     }
 }
 
@@ -93,11 +87,9 @@ fn with_path(word: &OsStr, path: &Path) -> OsString {
 fn last_line(Finished { stdout, stderr, .. }: &Finished) -> String {
     let outputs = [stdout, stderr].into_iter();
     let mut lines = outputs.flat_map(|output| output.split(|&byte| byte == b'\n'));
-    match lines.rfind(|line| !line.trim_ascii().is_empty()) {
-        Some(line) => format!(
-            "its last line is: {}",
-            Escaped(&line[..line.len().min(200)])
-        ),
-        None => "it printed nothing".into(),
-    }
+    let Some(line) = lines.rfind(|line| !line.trim_ascii().is_empty()) else {
+        return "it printed nothing".into();
+    };
+    let start = Escaped(&line[..line.len().min(200)]);
+    format!("its last line is: {start}")
 }

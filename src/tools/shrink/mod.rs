@@ -9,11 +9,7 @@ use self::outline::{Part, assemble, outline};
 use crate::report::Code;
 use crate::tools::fault::faults_of;
 
-/// From this size on, neighbouring events are left out together, to keep the outline small.
-const LARGE: usize = 1 << 20;
-/// How many such groups of events a large log has.
-const GROUPS: usize = 4096;
-/// Halving stops at this many pieces, once that has stopped helping.
+/// Once there are this many pieces and none of them can go, they are not halved again.
 const MOST_PIECES: usize = 128;
 
 /// Shrinks `log`, which shows the failure, until nothing more can go. Each candidate for which
@@ -52,12 +48,12 @@ type Grouping = fn(&[Part]) -> Vec<Option<usize>>;
 fn blocks(parts: &[Part]) -> Vec<Option<usize>> {
     let (mut count, mut open) = (0, None);
     let group_of = |part: &Part| match part {
-        Part::BlockStart { .. } => {
+        Part::BlockStart(..) => {
             count += 1;
             open = Some(count - 1);
             open
         }
-        Part::BlockEnd { .. } => open.take(),
+        Part::BlockEnd(_) => open.take(),
         Part::Header(_) | Part::End => None,
         _ => open,
     };
@@ -67,7 +63,7 @@ fn blocks(parts: &[Part]) -> Vec<Option<usize>> {
 fn events(parts: &[Part]) -> Vec<Option<usize>> {
     let mut numbers = 0..;
     let group_of = |part: &Part| match part {
-        Part::Events(_) | Part::Event(_) | Part::Splice { .. } | Part::Damage(_) => numbers.next(),
+        Part::Events(_) | Part::Bytes(..) => numbers.next(),
         _ => None,
     };
     parts.iter().map(group_of).collect()
@@ -82,7 +78,7 @@ struct Search<F> {
 impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
     fn leave_out(&mut self, grouping: Grouping) -> Result<()> {
         let log = self.best.clone();
-        let parts = outline(&log, group_size(&log));
+        let parts = outline(&log);
         let groups = grouping(&parts);
         let count = groups.iter().flatten().max().map_or(0, |last| last + 1);
         minimise(count, |kept| {
@@ -95,7 +91,7 @@ impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
 
     fn shorten_parts(&mut self) -> Result<()> {
         let log = self.best.clone();
-        let mut parts = outline(&log, group_size(&log));
+        let mut parts = outline(&log);
         for index in (0..parts.len()).rev() {
             let whole = parts[index].clone();
             let kept = minimise(whole.units(), |kept| {
@@ -123,10 +119,6 @@ impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
         }
         Ok(is_better)
     }
-}
-
-fn group_size(log: &[u8]) -> Option<usize> {
-    (log.len() >= LARGE).then_some(log.len() / GROUPS)
 }
 
 /// Delta debugging: which of `count` units have to stay for `still_fails` to be true.

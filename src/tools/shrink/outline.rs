@@ -5,44 +5,51 @@ use std::ops::Range;
 
 use crate::codec::dialect::IpeLength;
 use crate::codec::event::Wire;
-use crate::codec::frame::{END, Frame, Framing, HEAD, Header, Marker, Record, Undecodable};
+use crate::codec::frame::{END, Event, Frame, Framing, HEAD, Header, Marker, Record, Undecodable};
 use crate::codec::stream::{Reader, WriteError, Writer};
 
-#[derive(Clone, Debug)]
+/// From this size on, neighbouring events are left out together, to keep the outline small.
+const LARGE: usize = 1 << 20;
+/// How many such groups of events a large log has.
+const GROUPS: usize = 4096;
+/// The size of one frame of a cost-centre stack.
+const STACK_FRAME: usize = 4;
+
+#[derive(Clone)]
 pub(super) enum Part {
     Header(Header),
-    BlockStart {
-        marker: Marker,
-        surplus: Vec<u8>,
-        before_header: bool,
-    },
-    BlockEnd {
-        size_error: i64,
-    },
+    /// A marker, its surplus bytes, and whether it comes before the header.
+    BlockStart(Marker, Vec<u8>, bool),
+    /// The end of a block whose size is wrong by so much.
+    BlockEnd(i64),
     End,
     /// Neighbouring events of a large log, by their place in it.
     Events(Range<usize>),
-    Event(EventBytes),
-    /// An event (the host) with others (the guests) written into it after `at` bytes.
-    Splice {
-        host: EventBytes,
-        at: usize,
-        guests: Vec<EventBytes>,
-    },
-    Damage(Vec<u8>),
+    /// One event, a splice, or damage.
+    Bytes(Vec<u8>, Shape),
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct EventBytes {
-    bytes: Vec<u8>,
-    frame: Frame,
+/// How bytes can be shortened.
+#[derive(Clone, Default)]
+pub(super) struct Shape {
+    /// The place of any events that were written into the middle of another.
+    guests: Range<usize>,
+    /// Their places are those that they have once the guests are moved to the end.
+    stretches: Vec<Stretch>,
 }
 
-/// The bytes of one frame of a cost-centre stack.
-const STACK_FRAME: usize = 4;
+/// Text, a stack, surplus bytes or damage.
+#[derive(Clone)]
+struct Stretch {
+    place: Range<usize>,
+    /// How many bytes go at a time. If it is a [`STACK_FRAME`], the byte before is the stack's depth.
+    unit: usize,
+    /// Where the length of its event is.
+    length_at: Option<usize>,
+}
 
-/// Splits `log` into parts. With a `group_size`, events are grouped into about so many bytes.
-pub(super) fn outline(log: &[u8], group_size: Option<usize>) -> Vec<Part> {
+/// Splits `log` into parts.
+pub(super) fn outline(log: &[u8]) -> Vec<Part> {
     let mut reader = Reader::new(log);
     let mut framing = Framing::default();
     let mut parts = Vec::new();
@@ -52,51 +59,37 @@ pub(super) fn outline(log: &[u8], group_size: Option<usize>) -> Vec<Part> {
                 framing = Framing::new(header);
                 Part::Header(header.clone())
             }
-            Ok(Record::BlockStart(start)) => Part::BlockStart {
-                marker: start.marker(),
-                surplus: start.event.surplus().to_vec(),
-                before_header: start.before_header,
-            },
-            Ok(Record::BlockEnd(end)) => Part::BlockEnd {
-                size_error: end.size_error,
-            },
+            Ok(Record::BlockStart(start)) => {
+                let surplus = start.event.surplus().to_vec();
+                Part::BlockStart(start.marker(), surplus, start.before_header)
+            }
+            Ok(Record::BlockEnd(end)) => Part::BlockEnd(end.size_error),
             Ok(Record::End(_)) => Part::End,
-            Ok(Record::Event(event)) => {
-                let (bytes, start) = (event.as_bytes(), event.offset() as usize);
-                match (group_size, parts.last_mut()) {
-                    (None, _) => Part::Event(EventBytes::new(bytes, event.frame)),
-                    (Some(size), Some(Part::Events(group))) if group.len() < size => {
-                        group.end = start + bytes.len();
+            Ok(Record::Event(event)) if log.len() < LARGE => {
+                let mut shape = Shape::default();
+                shape.add_event(&event.frame, event.bytes, 0);
+                Part::Bytes(event.bytes.to_vec(), shape)
+            }
+            Ok(Record::Event(Event { offset, bytes, .. })) => {
+                let place = offset as usize..offset as usize + bytes.len();
+                match parts.last_mut() {
+                    Some(Part::Events(group)) if group.len() < log.len() / GROUPS => {
+                        group.end = place.end;
                         continue;
                     }
-                    _ => Part::Events(start..start + bytes.len()),
+                    _ => Part::Events(place),
                 }
             }
             Ok(Record::Undecodable(skipped)) => {
-                splice(&skipped, &framing).unwrap_or_else(|| Part::Damage(skipped.bytes.to_vec()))
+                let splice = Shape::of_splice(&skipped, &framing);
+                let shape = splice.unwrap_or_else(|| Shape::of_damage(skipped.bytes));
+                Part::Bytes(skipped.bytes.to_vec(), shape)
             }
             Err(_) => continue,
         };
         parts.push(part);
     }
     parts
-}
-
-fn splice(skipped: &Undecodable<'_>, framing: &Framing) -> Option<Part> {
-    let event_at = |bytes: &[u8]| {
-        let frame = framing.frame(bytes, IpeLength::OneTooLarge).ok()?;
-        Some(EventBytes::new(&bytes[..frame.len], frame))
-    };
-    let (at, end) = skipped.guests?;
-    let host = event_at(&[&skipped.bytes[..at], &skipped.bytes[end..]].concat())?;
-    let (mut guests, mut rest) = (Vec::new(), &skipped.bytes[at..end]);
-    while !rest.is_empty() {
-        let guest = event_at(rest)?;
-        rest = &rest[guest.bytes.len()..];
-        guests.push(guest);
-    }
-    let is_whole = host.bytes.len() + end - at == skipped.bytes.len();
-    is_whole.then_some(Part::Splice { host, at, guests })
 }
 
 /// The bytes of `parts`, which come from the outline of `log`.
@@ -108,22 +101,13 @@ pub(super) fn assemble<'a>(
     for part in parts {
         match part {
             Part::Header(header) => writer.write_header(header),
-            Part::BlockStart {
-                marker,
-                surplus,
-                before_header,
-            } => writer.start_block(*marker, surplus, *before_header),
-            Part::BlockEnd { size_error } => writer.end_block(*size_error),
+            Part::BlockStart(marker, surplus, early) => {
+                writer.start_block(*marker, surplus, *early)
+            }
+            Part::BlockEnd(size_error) => writer.end_block(*size_error),
             Part::End => writer.write_bytes(&END),
             Part::Events(place) => writer.write_bytes(&log[place.clone()]),
-            Part::Event(EventBytes { bytes, .. }) | Part::Damage(bytes) => {
-                writer.write_bytes(bytes)
-            }
-            Part::Splice { host, at, guests } => {
-                let (front, back) = host.bytes.split_at(*at);
-                let guests: Vec<_> = guests.iter().map(|guest| &guest.bytes[..]).collect();
-                writer.write_bytes(&[front, &guests.concat(), back].concat())
-            }
+            Part::Bytes(bytes, _) => writer.write_bytes(bytes),
         }?;
     }
     Ok(writer.finish()?.into_inner())
@@ -135,11 +119,7 @@ impl Part {
     pub(super) fn units(&self) -> usize {
         match self {
             Part::Header(header) => 2 * header.declarations.len(),
-            Part::Event(event) => event.units(),
-            Part::Splice { host, guests, .. } => {
-                host.units() + guests.iter().map(EventBytes::units).sum::<usize>()
-            }
-            Part::Damage(bytes) => bytes.len(),
+            Part::Bytes(_, shape) => shape.units().count(),
             _ => 0,
         }
     }
@@ -157,94 +137,89 @@ impl Part {
                 }
                 Part::Header(Header::new(only(declarations, declared)))
             }
-            Part::Event(event) => Part::Event(event.with_only(&event.kept_bytes(kept))),
-            Part::Splice { host, at, guests } => {
-                let (of_host, mut kept) = kept.split_at(host.units());
-                let host_bytes = host.kept_bytes(of_host);
-                let guests = guests.iter().map(|guest| {
-                    let own = kept.split_off(..guest.units()).unwrap_or_default();
-                    guest.with_only(&guest.kept_bytes(own))
-                });
-                let at = host_bytes[..*at].iter().filter(|&&kept| kept).count();
-                Part::Splice {
-                    host: host.with_only(&host_bytes),
-                    at,
-                    guests: guests.collect(),
-                }
-            }
-            Part::Damage(bytes) => Part::Damage(only(bytes.iter().copied(), kept)),
+            Part::Bytes(bytes, shape) => Part::Bytes(shape.shorten(bytes, kept), Shape::default()),
             other => other.clone(),
         }
     }
 }
 
-fn only<T>(items: impl IntoIterator<Item = T>, kept: &[bool]) -> Vec<T> {
+fn only<T>(items: Vec<T>, kept: &[bool]) -> Vec<T> {
     let pairs = items.into_iter().zip(kept);
-    pairs
-        .filter_map(|(item, &kept)| kept.then_some(item))
-        .collect()
+    Vec::from_iter(pairs.filter_map(|(item, &kept)| kept.then_some(item)))
 }
 
-impl EventBytes {
-    fn new(bytes: &[u8], frame: Frame) -> Self {
-        let bytes = bytes.to_vec();
-        EventBytes { bytes, frame }
+impl Shape {
+    fn of_damage(bytes: &[u8]) -> Shape {
+        let mut shape = Shape::default();
+        shape.add(0..bytes.len(), 1, None);
+        shape
     }
 
-    /// The stretches that can be shortened, each with the size of its units: text, stacks, and
-    /// whatever follows the last field.
-    fn removable(&self) -> Vec<(Range<usize>, usize)> {
-        if !self.frame.is_variable() {
-            return Vec::new();
+    fn of_splice(skipped: &Undecodable<'_>, framing: &Framing) -> Option<Shape> {
+        let (start, end) = skipped.guests?;
+        let (guests, stretches) = (start..end, Vec::new());
+        let mut shape = Shape { guests, stretches };
+        let (mut bytes, mut at) = (skipped.bytes.to_vec(), 0);
+        bytes[start..].rotate_left(end - start);
+        while at < bytes.len() {
+            let frame = framing.frame(&bytes[at..], IpeLength::OneTooLarge).ok()?;
+            shape.add_event(&frame, &bytes[at..], at);
+            at += frame.len;
         }
-        let payload = self.frame.payload_start;
-        let spans = self.frame.layout.read(&self.bytes[payload..]);
-        let fields = spans.filter_map(|span| {
+        Some(shape)
+    }
+
+    /// Adds the text, stacks and surplus of the event that `bytes` start with, which lies `at` there.
+    fn add_event(&mut self, frame: &Frame, bytes: &[u8], at: usize) {
+        if !frame.is_variable() {
+            return;
+        }
+        let (payload, length_at) = (at + frame.payload_start, Some(at + HEAD));
+        for span in frame.layout.read(&bytes[frame.payload_start..frame.len]) {
             let (start, end) = (payload + span.bytes.start, payload + span.bytes.end);
             match span.field.wire {
-                Wire::Rest | Wire::RestBut4 => Some((start..end, 1)),
-                Wire::CStr | Wire::CStrs => Some((start..end.saturating_sub(1), 1)),
-                Wire::Stack => Some((start + 1..end, STACK_FRAME)),
-                _ => None,
+                Wire::Rest | Wire::RestBut4 => self.add(start..end, 1, length_at),
+                Wire::CStr | Wire::CStrs => self.add(start..end - 1, 1, length_at),
+                Wire::Stack => self.add(start + 1..end, STACK_FRAME, length_at),
+                _ => {}
             }
+        }
+        self.add(at + frame.fields_end..at + frame.len, 1, length_at);
+    }
+
+    fn add(&mut self, place: Range<usize>, unit: usize, length_at: Option<usize>) {
+        self.stretches.push(Stretch {
+            place,
+            unit,
+            length_at,
         });
-        let surplus = (self.frame.fields_end..self.frame.len, 1);
-        let all = fields.chain([surplus]);
-        all.filter(|(place, _)| !place.is_empty()).collect()
     }
 
-    fn units(&self) -> usize {
-        let removable = self.removable().into_iter();
-        removable.map(|(place, unit)| place.len() / unit).sum()
+    /// Where each unit starts, and its stretch.
+    fn units(&self) -> impl Iterator<Item = (usize, &Stretch)> {
+        self.stretches.iter().flat_map(|stretch| {
+            let starts = stretch.place.clone().step_by(stretch.unit);
+            starts.map(move |start| (start, stretch))
+        })
     }
 
-    /// Turns a choice of units into one of bytes.
-    fn kept_bytes(&self, kept_units: &[bool]) -> Vec<bool> {
-        let mut kept = vec![true; self.bytes.len()];
-        let mut kept_units = kept_units.iter();
-        for (place, unit) in self.removable() {
-            for (bytes, &is_kept) in kept[place].chunks_mut(unit).zip(&mut kept_units) {
-                bytes.fill(is_kept);
+    /// `bytes` with only the `kept` units. Lengths and depths go down by as much, right or wrong.
+    fn shorten(&self, bytes: &[u8], kept: &[bool]) -> Vec<u8> {
+        let (mut bytes, mut kept_bytes) = (bytes.to_vec(), vec![true; bytes.len()]);
+        let (from, guests) = (self.guests.start, self.guests.len());
+        bytes[from..].rotate_left(guests);
+        for ((start, stretch), _) in self.units().zip(kept).filter(|(_, kept)| !**kept) {
+            kept_bytes[start..start + stretch.unit].fill(false);
+            if stretch.unit == STACK_FRAME {
+                bytes[stretch.place.start - 1] -= 1;
+            }
+            if let Some(at) = stretch.length_at {
+                let length = u16::from_be_bytes([bytes[at], bytes[at + 1]]) - stretch.unit as u16;
+                bytes[at..at + 2].copy_from_slice(&length.to_be_bytes());
             }
         }
-        kept
-    }
-
-    /// The event without some bytes. Its length and depth go down by as much, right or wrong.
-    /// The result is for writing only: its frame is out of date.
-    fn with_only(&self, kept: &[bool]) -> EventBytes {
-        let gone = |place: Range<usize>| kept[place].iter().filter(|&&kept| !kept).count();
-        let mut bytes = self.bytes.clone();
-        for (place, unit) in self.removable() {
-            if unit == STACK_FRAME {
-                bytes[place.start - 1] -= (gone(place.clone()) / unit) as u8;
-            }
-        }
-        if self.frame.is_variable() {
-            let length =
-                u16::from_be_bytes([bytes[HEAD], bytes[HEAD + 1]]) - gone(0..kept.len()) as u16;
-            bytes[HEAD..HEAD + 2].copy_from_slice(&length.to_be_bytes());
-        }
-        EventBytes::new(&only(bytes, kept), self.frame)
+        bytes[from..].rotate_right(guests);
+        kept_bytes[from..].rotate_right(guests);
+        only(bytes, &kept_bytes)
     }
 }

@@ -58,7 +58,7 @@ impl Capability {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(
         &mut self,
         event: &Event<'_>,

@@ -9,11 +9,11 @@ use crate::tools::harmless::figure;
 
 /// Enough of an event to point at it later.
 #[derive(Clone, Copy)]
-pub(in crate::tools::check) struct EventRef {
+pub(super) struct EventRef {
     /// A whole word, because copying a byte with its padding stalls the processor.
     kind: usize,
-    pub(in crate::tools::check) offset: u64,
-    pub(in crate::tools::check) time: u64,
+    pub(super) offset: u64,
+    pub(super) time: u64,
 }
 
 impl EventRef {
@@ -28,7 +28,7 @@ impl EventRef {
         EventRef::new(event.kind(), event.offset(), event.time().0)
     }
 
-    pub(in crate::tools::check) fn kind(self) -> Kind {
+    pub(super) fn kind(self) -> Kind {
         Kind::ALL[self.kind]
     }
 

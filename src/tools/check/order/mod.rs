@@ -18,14 +18,14 @@ mod time;
 
 use self::capability::Capability;
 use self::event_ref::report_incomplete;
+use self::routine::RunEvents;
 pub(super) use self::routine::starts_routine;
-use self::routine::{RunEvents, Taken};
 use self::samples::Samples;
 use self::tasks::Tasks;
 use self::threads::Threads;
 use self::time::Times;
 use crate::codec::event::{CapNo, Kind};
-use crate::codec::frame::{Event, Framing, Header, Record};
+use crate::codec::frame::{Event, Framing, Record};
 use crate::codec::stream::PlainEvents;
 use crate::io::limits;
 use crate::report::{Code, Findings};
@@ -56,11 +56,10 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub(super) fn header(&mut self, header: &Header, findings: &mut Findings) {
+    pub(super) fn header(&mut self, framing: &Framing, findings: &mut Findings) {
         std::mem::take(self).finish(findings);
-        let framing = Framing::new(header);
         self.is_mercury = framing.tag_of(Kind::MerStartParConj).is_some();
-        self.run_events = RunEvents::of(&framing).filter(|_| !self.is_mercury);
+        self.run_events = RunEvents::of(framing).filter(|_| !self.is_mercury);
         self.misplaces_gc_work = framing.tag_of(Kind::CapsetCreate).is_none();
     }
 
@@ -95,17 +94,21 @@ impl Order {
         }
     }
 
-    /// Takes as many of the `plain` events as are routine.
-    pub(super) fn routine(&mut self, plain: PlainEvents<'_>) -> Option<Taken> {
+    /// Takes as many of the `plain` events as are routine. Returns how many that is, and the kind
+    /// and offset of the last.
+    pub(super) fn routine(&mut self, plain: PlainEvents<'_>) -> Option<(u64, (Kind, u64))> {
         if self.is_after_damage || self.pending.iter().next().is_some() {
             return None;
         }
-        let Some(cap) = self.block_cap.map(|cap| cap.0 as usize) else {
-            return routine::take_bands(plain, &mut self.times, &self.samples);
+        let (count, last) = match self.block_cap.map(|cap| cap.0 as usize) {
+            None => routine::take_bands(plain, &mut self.times, &self.samples)?,
+            Some(cap) => {
+                let capability = self.capabilities.get_mut(cap)?;
+                let (times, runs) = (self.times.allowed(), self.threads.runs_on(cap));
+                self.run_events?.take(plain, times, capability, runs)?
+            }
         };
-        let (capability, runs) = (self.capabilities.get_mut(cap)?, self.threads.runs_on(cap));
-        let times = self.times.allowed();
-        self.run_events?.take(plain, times, capability, runs)
+        Some((count, (last.kind(), last.offset)))
     }
 
     #[inline(always)]
@@ -142,7 +145,8 @@ impl Order {
         }
     }
 
-    #[inline]
+    // Left to the compiler, this is a call, and `check` of a profile's log is 5% slower.
+    #[inline(always)]
     fn on_capability(&mut self, cap: CapNo, event: &Event<'_>) {
         let index = cap.0 as usize;
         if index >= self.capabilities.len() && !self.make_room(index, event) {

@@ -20,7 +20,7 @@ use crate::io::cursor::Cursor;
 
 /// Whether a short cut can start at an event of this kind.
 #[inline]
-pub(in crate::tools::check) fn starts_routine(kind: Kind) -> bool {
+pub(crate) fn starts_routine(kind: Kind) -> bool {
     matches!(kind, Kind::RunThread | Kind::HeapProfSampleCostCentre)
 }
 
@@ -33,12 +33,8 @@ pub(super) struct RunEvents {
     migrate: Expected,
 }
 
-/// Events in a row that were taken by a short cut.
-pub(in crate::tools::check) struct Taken {
-    pub(in crate::tools::check) events: u64,
-    /// The last, which is also the latest.
-    pub(in crate::tools::check) last: EventRef,
-}
+/// How many events in a row a short cut took, and the last of them.
+type Taken = (u64, EventRef);
 
 impl RunEvents {
     pub(super) fn of(framing: &Framing) -> Option<RunEvents> {
@@ -83,7 +79,7 @@ impl RunEvents {
         });
         let stop = (events > 0).then(|| last.stop_event())?;
         (capability.run_start, capability.began, capability.last) = (last.start, stop, stop);
-        Some(Taken { events, last: stop })
+        Some((events, stop))
     }
 
     /// The run that comes next, if it is routine. Its events are added to `count`.
@@ -145,5 +141,5 @@ pub(super) fn take_bands(
     let last =
         (events > 0).then(|| EventRef::new(Kind::HeapProfSampleCostCentre, offset, floor))?;
     times.last_global = Some(last);
-    Some(Taken { events, last })
+    Some((events, last))
 }

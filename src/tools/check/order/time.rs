@@ -82,7 +82,7 @@ impl Times {
     }
 
     /// Checks an event of `capability`, and returns the time that the other rules should go by.
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_capability(
         &mut self,
         capability: &mut Capability,

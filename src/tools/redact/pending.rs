@@ -1,4 +1,5 @@
-//! Holds output back, and masks text that damage has made frame as numbers.
+//! Output that is not written yet. Damage can make text be read as the numbers of events, so it is
+//! searched for such text first.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -49,17 +50,17 @@ impl Piece<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Sieve {
+pub(super) struct Pending {
     bytes: Vec<u8>,
     /// Filled ahead with [`Role::Number`], which saves a call for each event.
     roles: Vec<Role>,
-    /// Whether anything suggests that the bytes held are not framed as they were written.
-    pub(super) has_doubt: bool,
+    /// Whether there is any sign of damage in these bytes. Binary data is then masked as well.
+    pub(super) may_be_misread: bool,
     /// How many bytes of numbers it has masked.
     pub(super) masked: u64,
 }
 
-impl Sieve {
+impl Pending {
     pub(super) fn len(&self) -> usize {
         self.bytes.len()
     }
@@ -80,7 +81,7 @@ impl Sieve {
 
     /// Writes all but the last `kept` bytes.
     pub(super) fn release(&mut self, kept: usize, output: &mut impl Write) -> io::Result<()> {
-        let runs = match self.has_doubt {
+        let runs = match self.may_be_misread {
             true => self.runs(|window| reads_as_text(window) | is_dense(window)),
             false => self.runs(reads_as_text),
         };
@@ -92,7 +93,7 @@ impl Sieve {
         Ok(())
     }
 
-    /// The stretches of numbers and framing whose windows are suspect.
+    /// The stretches in which every [`TEXT`] bytes in a row are suspect, and none is known to be safe.
     fn runs(&self, is_suspect: impl Fn(&[u8; TEXT]) -> bool) -> Vec<Range<usize>> {
         const BATCH: usize = 64;
         let is_suspect_at =
@@ -121,8 +122,8 @@ impl Sieve {
 
     fn mask(&mut self, run: Range<usize>) {
         let (bytes, roles) = (&mut self.bytes[run.clone()], &mut self.roles[run]);
-        // With a tag or a length, which is a zero and often a letter, real numbers often spell UTF-16.
-        if !self.has_doubt && bytes.len() < TEXT + 2 && roles.contains(&Role::Framing) {
+        // A tag or a length is often a zero and a letter, so with real numbers it may read as UTF-16.
+        if !self.may_be_misread && bytes.len() < TEXT + 2 && roles.contains(&Role::Framing) {
             return;
         }
         let mut rest = roles.split(|&role| role == Role::Number);

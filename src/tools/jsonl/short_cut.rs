@@ -7,7 +7,7 @@ use crate::codec::dialect::Dialect;
 use crate::codec::event::{CapNo, Field, Kind, Text, Value, Wire};
 use crate::codec::frame::{Framing, Head, Marker};
 use crate::io::escape;
-use crate::tools::labels::LabelCache;
+use crate::tools::labels::{LabelCache, Style};
 
 pub(super) const BEFORE_CAP: &[u8] = b",\"cap\":";
 pub(super) const BEFORE_FIELDS: &[u8] = b",\"fields\":{";
@@ -17,10 +17,10 @@ pub(super) const BLOCK_END: &[u8] = b"{\"record\":\"block_end\"";
 
 /// The fixed parts of event lines: all that comes before the time, and before each field's value.
 pub(super) fn labels() -> LabelCache {
-    LabelCache::new(
-        |tag, name| format!("{{\"event\":\"{name}\",\"tag\":{tag},\"time\":"),
-        |index, name| format!("{}\"{name}\":", if index > 0 { "," } else { "" }),
-    )
+    LabelCache::new(Style {
+        name: |tag, name| format!("{{\"event\":\"{name}\",\"tag\":{tag},\"time\":"),
+        field: |index, name| format!("{}\"{name}\":", if index > 0 { "," } else { "" }),
+    })
 }
 
 /// What a line that was matched stands for.
