@@ -21,10 +21,11 @@ use crate::io::progress::Progress;
 use crate::io::scratch::Scratch;
 use crate::io::words::{counted, grouped};
 use crate::report::{Code, Finding};
+use crate::tools::check;
 use crate::tools::fault::{Refusal, compression_fault};
+use crate::tools::redact;
 use crate::tools::shrink::command::FailingCommand;
 use crate::tools::shrink::shrink;
-use crate::tools::{check, redact};
 
 const EXAMPLES: &str = "\
 OUT is rewritten each time a smaller log is found, so an interrupt loses nothing.

@@ -114,7 +114,7 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        // No command tries again, so such a failure has to end the stream like any other.
+        // `Reader` expects its caller to try again after these two, which no command does.
         self.bytes.read(buffer).map_err(|error| match error.kind() {
             io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => io::Error::other(error),
             _ => error,

@@ -1,13 +1,14 @@
 //! Merges lists that are each in order of time, and that lie in pieces in one temporary file.
 //!
-//! `show` merges sorted batches of events with it, and `check` what each capability ran.
+//! `show` uses it for sorted batches of events, and `check` for each capability's runs of threads.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::io;
 use std::ops::Range;
 
-/// What is decoded of an item of a list.
+/// The decoded form of an item. Decoding starts from the item before, so that a list can store
+/// differences.
 pub(crate) trait Item: Default {
     /// Moves on to the item that `bytes` start with, and returns its length. If they do not have
     /// all of it, it changes nothing and returns `None`.

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use self::identity::{is_same_file, is_stdout};
 use super::input::{display_name, is_standard_stream};
@@ -14,18 +14,16 @@ use super::interrupt::{self, Cleanup};
 /// A file that takes its destination's place on [`Output::commit`], and vanishes otherwise.
 pub(crate) struct Output {
     name: String,
-    draft: Draft,
+    draft: File,
+    destination: Destination,
 }
 
-enum Draft {
-    /// Lies beside the destination, to be renamed.
-    Beside {
-        file: NamedTempFile,
-        destination: PathBuf,
-        _cleanup: Cleanup,
-    },
-    /// To be copied to what cannot be replaced: a device, a FIFO, or standard output for `None`.
-    Copied(File, Option<PathBuf>),
+enum Destination {
+    /// An ordinary file. The draft lies beside it at the second path, and is renamed.
+    File(PathBuf, TempPath, Cleanup),
+    /// What cannot be replaced, such as a device or a FIFO. The draft is copied to it.
+    Stream(PathBuf),
+    Stdout,
 }
 
 impl Output {
@@ -44,8 +42,13 @@ impl Output {
             !(is_standard && io::stdout().is_terminal()),
             "{name} is a terminal, which these bytes could upset; redirect it, or name a file"
         );
-        let draft = Draft::new(path).with_context(|| format!("cannot write {name}"))?;
-        Ok(Output { name, draft })
+        let (draft, destination) =
+            draft_for(path).with_context(|| format!("cannot write {name}"))?;
+        Ok(Output {
+            name,
+            draft,
+            destination,
+        })
     }
 
     /// Writes `bytes` as the whole of `path`.
@@ -58,15 +61,12 @@ impl Output {
 
     /// The draft, which can seek whatever the destination is.
     pub(crate) fn file(&mut self) -> &mut File {
-        match &mut self.draft {
-            Draft::Beside { file, .. } => file.as_file_mut(),
-            Draft::Copied(file, _) => file,
-        }
+        &mut self.draft
     }
 
     /// Whether the destination is an ordinary file, and not a stream.
     pub(crate) fn replaces_a_file(&self) -> bool {
-        matches!(self.draft, Draft::Beside { .. })
+        matches!(self.destination, Destination::File(..))
     }
 
     /// The context for an error in writing [`Output::file`].
@@ -76,70 +76,59 @@ impl Output {
 
     pub(crate) fn commit(self) -> Result<()> {
         let context = self.cannot_write();
-        self.draft.commit().context(context)
+        deliver(self.draft, self.destination).context(context)
     }
 }
 
-impl Draft {
-    fn new(path: &Path) -> io::Result<Draft> {
-        if is_standard_output(path) {
-            return Ok(Draft::Copied(tempfile::tempfile()?, None));
-        }
-        let existing = fs::metadata(path).ok();
-        // Replace the file that a symbolic link leads to, not the link.
-        let replaceable = match &existing {
-            None => Some(std::path::absolute(through_links(path)?)?),
-            Some(metadata) if metadata.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-            // An open file that has lost its name has no such path.
-            Some(metadata) => fs::canonicalize(path).ok().filter(|_| metadata.is_file()),
-        };
-        let Some(destination) = replaceable else {
-            return Ok(Draft::Copied(tempfile::tempfile()?, Some(path.into())));
-        };
-        let folder = destination.parent().unwrap_or(Path::new("."));
-        let (file, _cleanup) = interrupt::make_undoable(|| {
-            // Opened by hand, so that the permissions are those of an ordinary new file.
-            let mut options = OpenOptions::new();
-            options.read(true).write(true).create_new(true);
-            let file = tempfile::Builder::new()
-                .prefix(".evlog-")
-                .make_in(folder, |draft| options.open(draft))?;
-            let draft = file.path().to_owned();
-            Ok((file, move || drop(fs::remove_file(draft))))
-        })?;
-        if let Some(metadata) = existing {
-            file.as_file().set_permissions(metadata.permissions())?;
-        }
-        Ok(Draft::Beside {
-            file,
-            destination,
-            _cleanup,
-        })
+fn draft_for(path: &Path) -> io::Result<(File, Destination)> {
+    if is_standard_output(path) {
+        return Ok((tempfile::tempfile()?, Destination::Stdout));
     }
+    let existing = fs::metadata(path).ok();
+    // Replace the file that a symbolic link leads to, not the link.
+    let replaceable = match &existing {
+        None => Some(std::path::absolute(through_links(path)?)?),
+        Some(metadata) if metadata.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        // This fails for a file that is still open but was deleted, as in `/dev/fd/3`.
+        Some(metadata) => fs::canonicalize(path).ok().filter(|_| metadata.is_file()),
+    };
+    let Some(path_to_replace) = replaceable else {
+        return Ok((tempfile::tempfile()?, Destination::Stream(path.into())));
+    };
+    let folder = path_to_replace.parent().unwrap_or(Path::new("."));
+    let ((draft, draft_path), cleanup) = interrupt::make_undoable(|| {
+        // `tempfile` itself would make a file that only its owner can read.
+        let file = tempfile::Builder::new()
+            .prefix(".evlog-")
+            .make_in(folder, |draft| File::create_new(draft))?;
+        let draft = file.path().to_owned();
+        Ok((file.into_parts(), move || drop(fs::remove_file(draft))))
+    })?;
+    if let Some(metadata) = existing {
+        draft.set_permissions(metadata.permissions())?;
+    }
+    let destination = Destination::File(path_to_replace, draft_path, cleanup);
+    Ok((draft, destination))
+}
 
-    fn commit(self) -> io::Result<()> {
-        match self {
-            Draft::Beside {
-                file,
-                destination,
-                _cleanup,
-            } => drop(file.persist(destination)?),
-            Draft::Copied(mut file, None) => {
-                file.rewind()?;
-                io::copy(&mut file, &mut io::stdout().lock())?;
-                io::stdout().flush()?;
-            }
-            Draft::Copied(mut file, Some(path)) => {
-                file.rewind()?;
-                let mut out = OpenOptions::new().write(true).truncate(true).open(path)?;
-                // Only the reader of standard output may stop early.
-                io::copy(&mut file, &mut out).map_err(|error| match error.kind() {
-                    ErrorKind::BrokenPipe => io::Error::other("its reader stopped before the end"),
-                    _ => error,
-                })?;
+fn deliver(mut draft: File, destination: Destination) -> io::Result<()> {
+    draft.rewind()?;
+    match destination {
+        Destination::File(path, draft_path, _cleanup) => Ok(draft_path.persist(path)?),
+        Destination::Stdout => {
+            io::copy(&mut draft, &mut io::stdout().lock())?;
+            io::stdout().flush()
+        }
+        Destination::Stream(path) => {
+            let mut out = OpenOptions::new().write(true).truncate(true).open(path)?;
+            match io::copy(&mut draft, &mut out) {
+                // Only the reader of standard output may stop early without an error.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => {
+                    Err(io::Error::other("its reader stopped before the end"))
+                }
+                result => result.map(drop),
             }
         }
-        Ok(())
     }
 }
 

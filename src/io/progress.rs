@@ -50,7 +50,8 @@ impl Progress {
         &self.0
     }
 
-    /// Standard output. If it may reach the screen, as through `less`, the bar makes way for it.
+    /// Standard output. Unless that is a file, the bar is cleared before the first write, because
+    /// the text may reach the same screen, as through `less`.
     pub(crate) fn stdout(&self) -> impl Write + Send + use<> {
         let is_stored = !io::stdout().is_terminal()
             && Handle::stdout().is_ok_and(|out| out.as_file().stream_position().is_ok());

@@ -1,4 +1,4 @@
-//! Puts the second core to work: buffers go round between this thread and another.
+//! Reading, writing and sorting on a second thread, which exchanges buffers with this one.
 
 use std::io::{self, Read, Write};
 use std::panic::resume_unwind;
@@ -65,7 +65,7 @@ impl<T: Send + 'static, S: Send + 'static> Relay<T, S> {
             to_do,
             done: give_back,
         };
-        // The job follows the thread, since a thread that fails to start would drop it.
+        // The job is sent once the thread has started. In the closure, it would be lost on a failure.
         let (hand_over, handed) = channel();
         let worker = match thread.spawn(move || handed.recv().ok().map(Job::complete)) {
             Ok(thread) => hand_over.send(job).map(|()| thread).map_err(|job| job.0),
@@ -177,6 +177,7 @@ impl<R: Send + 'static> Read for ReadAhead<R> {
 /// Writes on another thread, which it starts only once there is a whole chunk.
 pub(crate) struct WriteBehind<W> {
     pending: Vec<u8>,
+    /// The output is here until the thread starts, and then with the relay.
     output: Option<W>,
     relay: Option<Relay<Vec<u8>, W>>,
 }

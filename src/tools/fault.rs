@@ -28,13 +28,13 @@ pub(crate) fn faults_of(log: impl Read) -> io::Result<Findings> {
     Ok(faults)
 }
 
-/// Sorts a failed read: bad compression is a fault in the file, and the rest are not.
+/// Turns bad compression into a fault of the file. Any other error is returned as it is.
 pub(crate) fn compression_fault(error: io::Error, offset: u64) -> io::Result<Finding> {
     let fault = error.downcast::<BadCompression>()?;
     Ok(Finding::new(Code::BAD_COMPRESSION, offset, fault.0))
 }
 
-/// The error of a command that writes nothing, because this fault leaves it no header to read by.
+/// The error of a command that writes nothing, because this fault leaves the log without a header.
 #[derive(Debug)]
 pub(crate) struct Refusal(pub(crate) Finding);
 

@@ -67,7 +67,7 @@ impl Follower {
         may_be_a_marker || header_prefix(&self.head).is_some()
     }
 
-    fn ensure_still_named(&self) -> io::Result<()> {
+    fn ensure_still_there(&self) -> io::Result<()> {
         match Handle::from_path(&self.path) {
             Ok(named) if named == self.file => Ok(()),
             Ok(_) => Err(lost("replaced")),
@@ -81,8 +81,8 @@ impl Read for Follower {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut polls = 0_u64;
         loop {
-            // Asked first, so that a log which is finished and then moved is read to its end.
-            let naming = self.ensure_still_named();
+            // Checked before reading, so that a log which is finished and then moved is read whole.
+            let still_there = self.ensure_still_there();
             let count = self.read_new(buffer)?;
             if count > 0 || buffer.is_empty() || self.watch.has_ended || !self.may_be_a_log() {
                 return Ok(count);
@@ -92,7 +92,7 @@ impl Read for Follower {
                 return Ok(0);
             }
             if polls > 0 {
-                naming?;
+                still_there?;
             }
             polls += 1;
             thread::sleep(POLL);

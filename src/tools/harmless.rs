@@ -1,4 +1,4 @@
-//! What of a log may be shown to a stranger: numbers that are no text, and a runtime's own name.
+//! What may be quoted from a private log: the runtime's name, and numbers that cannot be text.
 
 use std::sync::LazyLock;
 
@@ -26,13 +26,13 @@ pub(crate) fn reads_as_text(&[a, b, c, d, e, f]: &[u8; TEXT]) -> bool {
         | (beyond(even) & beyond(odd))
 }
 
-/// Whether a number is beyond any real time or count, as any eight bytes of text are.
+/// Whether a number is too large for a real time or count. Eight bytes of text always are.
 #[inline]
 pub(crate) fn is_absurd(number: u64) -> bool {
     number >> 53 != 0
 }
 
-/// A 64-bit number from a log, for a message. Damage can make text frame as one.
+/// A number from a log, for a message. It is hidden if it may be text that damage has shifted.
 pub(crate) fn figure(number: u64) -> String {
     let bytes = number.to_be_bytes();
     let is_text = |at: usize| bytes[at..].first_chunk().is_some_and(reads_as_text);

@@ -1,5 +1,7 @@
 //! What the commands do with a file: check, show, explain, repair, redact, shrink, and convert to
-//! and from JSON Lines. It imports `io`, `report`, `codec` and `spec`.
+//! and from JSON Lines. [`format::Format`] is how another file format joins in.
+//!
+//! It may import `io`, `report`, `codec` and `spec`.
 
 mod by_time;
 pub(crate) mod check;

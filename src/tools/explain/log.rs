@@ -20,7 +20,7 @@ enum Part {
     Event(Box<SavedEvent>),
     /// A declaration, and its offset.
     Declaration(Box<Declaration>, u64, Rc<Framing>),
-    Made(Box<Section>),
+    Section(Box<Section>),
 }
 
 /// An event or a block marker, with a copy of its bytes.
@@ -94,7 +94,7 @@ pub(crate) fn explain(
                 sections::event(&Event { bytes, ..event }, &saved.clues)
             }
             Some(Part::Declaration(it, at, framing)) => sections::declaration(&it, at, &framing),
-            Some(Part::Made(section)) => *section,
+            Some(Part::Section(section)) => *section,
             None => continue,
         };
         explanation.add_section(&section, pointed);
@@ -130,7 +130,7 @@ impl Parts {
     }
 
     fn section(&mut self, section: Section) {
-        self.push(section.end(), Part::Made(Box::new(section)));
+        self.push(section.end(), Part::Section(Box::new(section)));
     }
 
     fn header(&mut self, header: &Header, start: u64) {

@@ -52,7 +52,7 @@ fn has_same_fields(row: &table::Layout<'_>, layout: &Layout) -> bool {
         && rest.first().is_none_or(|field| field.optional)
 }
 
-/// If `event` is the runtime's identifier, the release in it, where that can be read.
+/// `None` unless `event` is RTS_IDENTIFIER, and then the release that it names, if any.
 #[inline]
 pub(super) fn release_named_by(event: &Event<'_>) -> Option<Option<Writer>> {
     if event.kind() == Kind::RtsIdentifier

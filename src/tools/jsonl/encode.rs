@@ -93,7 +93,7 @@ impl<W: Write> Encoder<'_, W> {
             length_error,
         };
         self.is_unended = true;
-        // Only text that has its own header can mean an event to lie outside any block.
+        // Without a header line, the text is no whole log, so events get blocks made for them.
         Ok(if self.has_header {
             self.writer.write_raw(cap, event)
         } else {

@@ -133,10 +133,8 @@ impl<'a> Json<'a> {
             }
             Json::Float(number) if *number >= 0.0 && number.fract() == 0.0 => *number as u64,
             other => {
-                return Err(Invalid::expected(
-                    "a whole number that is not negative",
-                    other,
-                ));
+                let what = "a whole number that is not negative";
+                return Err(Invalid::expected(what, other));
             }
         };
         T::try_from(number).map_err(|_| too_large())

@@ -79,9 +79,9 @@ impl<'a> Rest<'a> {
             number = number.wrapping_mul(10).wrapping_add(digit.into());
             len += 1;
         }
-        let is_sound = len == 1 || ((2..=19).contains(&len) && self.0[0] != b'0');
+        let is_valid = len == 1 || ((2..=19).contains(&len) && self.0[0] != b'0');
         self.0 = &self.0[len..];
-        is_sound.then_some(number)
+        is_valid.then_some(number)
     }
 
     #[inline]

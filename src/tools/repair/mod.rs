@@ -30,7 +30,7 @@ use crate::io::limits;
 ///
 /// # Errors
 ///
-/// If reading or writing fails, or with `InvalidData` if the log has no header to read it by.
+/// If reading or writing fails, or with `InvalidData` if the log has no usable header.
 pub fn repair(log: impl Read, mut output: impl Write) -> io::Result<Repaired> {
     let mut draft = tempfile::tempfile()?;
     let repaired = repair_into(log, None, &mut draft).map_err(|error| match error.downcast() {

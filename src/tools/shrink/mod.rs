@@ -84,7 +84,7 @@ impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
         minimise(count, |kept| {
             let grouped = parts.iter().zip(&groups);
             let left = grouped.filter(|(_, group)| group.is_none_or(|group| kept[group]));
-            self.offer(&log, left.map(|(part, _)| part))
+            self.try_candidate(&log, left.map(|(part, _)| part))
         })?;
         Ok(())
     }
@@ -96,7 +96,7 @@ impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
             let whole = parts[index].clone();
             let kept = minimise(whole.units(), |kept| {
                 parts[index] = whole.with_only(kept);
-                self.offer(&log, &parts)
+                self.try_candidate(&log, &parts)
             })?;
             parts[index] = whole.with_only(&kept);
         }
@@ -104,7 +104,11 @@ impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
     }
 
     /// Keeps the log of `parts` if it is smaller than the best so far and still fails, and says so.
-    fn offer<'p>(&mut self, log: &[u8], parts: impl IntoIterator<Item = &'p Part>) -> Result<bool> {
+    fn try_candidate<'p>(
+        &mut self,
+        log: &[u8],
+        parts: impl IntoIterator<Item = &'p Part>,
+    ) -> Result<bool> {
         let candidate = match assemble(log, parts) {
             Ok(candidate) if candidate.len() < self.best.len() => candidate,
             // Some choices cannot be written, such as blocks without their marker's declaration.

@@ -67,7 +67,7 @@ impl Capability {
         findings: &mut Findings,
     ) {
         use Activity::{Collecting, Idle, Running, Unknown};
-        // Made at each use: a single value would be kept in memory for the sake of the cold calls.
+        // A closure, because a variable would be stored in memory for the sake of the cold calls.
         let here = || EventRef::new(event.kind(), event.offset(), time);
         let (needed, next) = match event.kind() {
             Kind::RunThread => {

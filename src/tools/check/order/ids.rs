@@ -14,9 +14,6 @@ pub(super) struct Ids {
     memory: usize,
 }
 
-/// The set would outgrow [`limits::ID_SET_MEMORY`].
-pub(super) struct Full;
-
 impl Ids {
     pub(super) fn is_empty(&self) -> bool {
         self.memory == 0
@@ -28,15 +25,15 @@ impl Ids {
         matches!(self.pages.get(page), Some(Some(page)) if page[word] & bit != 0)
     }
 
-    /// Says whether the id is new.
-    pub(super) fn insert(&mut self, id: u32) -> Result<bool, Full> {
+    /// Says whether the id is new, or `None` if the set would outgrow [`limits::ID_SET_MEMORY`].
+    pub(super) fn insert(&mut self, id: u32) -> Option<bool> {
         let (page, word, bit) = place(id);
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
         }
         let page = match &mut self.pages[page] {
             Some(page) => page,
-            None if self.memory >= limits::ID_SET_MEMORY => return Err(Full),
+            None if self.memory >= limits::ID_SET_MEMORY => return None,
             none => {
                 self.memory += size_of::<Page>();
                 none.insert(Box::new([0; WORDS]))
@@ -44,7 +41,7 @@ impl Ids {
         };
         let is_new = page[word] & bit == 0;
         page[word] |= bit;
-        Ok(is_new)
+        Some(is_new)
     }
 
     pub(super) fn remove(&mut self, id: u32) {

@@ -3,8 +3,12 @@
 //! A capability's events are in order in the file, and so are those of the global buffer, so most
 //! rules need no sorting. Only [`threads`] compares capabilities, at the end of each log.
 //!
-//! Every rule starts out knowing nothing, since a forked or restarted log begins in the middle of
-//! a run. It goes back to that after a finding and after damage, so that one fault is one finding.
+//! No rule assumes a starting state, such as that a capability is idle, since a forked or restarted
+//! log begins in the middle of a run. A rule also forgets its state after a finding and after
+//! damage, so that one fault is reported once.
+//!
+//! A new rule is called from [`Order::event`]. If it is about the events that [`routine`] takes in
+//! bulk, that must stop at the cases which the rule reports.
 
 mod capability;
 mod event_ref;

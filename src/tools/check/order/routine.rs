@@ -24,7 +24,7 @@ pub(crate) fn starts_routine(kind: Kind) -> bool {
     matches!(kind, Kind::RunThread | Kind::HeapProfSampleCostCentre)
 }
 
-/// The events that a thread's run may consist of, with the tags and sizes that this log gives them.
+/// The events that a routine run of a thread consists of, with the tags and sizes that this log gives them.
 #[derive(Clone, Copy)]
 pub(super) struct RunEvents {
     run: Expected,

@@ -18,7 +18,9 @@ use crate::io::relay::WriteBehind;
 const CELLS: usize = 1024;
 const PIECE: usize = CELLS * size_of::<Cell>();
 
-/// A run takes one cell, as differences from the run before, or three if those are large.
+/// A run is stored as its [differences](List::differences) from the run before. From the top bit,
+/// a cell has the thread (32 bits), the two differences in bytes (15 each), the two flags, and the
+/// two differences in time (32 each). Differences that do not fit take two more cells.
 type Cell = [u8; 16];
 
 // The flags in a run's first cell.
@@ -180,8 +182,8 @@ impl RunLists {
         let list = &mut self.lists[cap];
         let [wait, length, skip, span] = list.differences(run);
         let head = cell(run.head() | WIDE, 0);
-        list.tail
-            .extend([head, cell(wait, length), cell(skip, span)]);
+        let cells = [head, cell(wait, length), cell(skip, span)];
+        list.tail.extend(cells);
         (list.last_start, list.last_offset) = (run.start, run.start_offset);
     }
 
@@ -216,7 +218,7 @@ pub(super) struct StoredRuns {
 }
 
 impl StoredRuns {
-    /// How many there are, up to the last that has a run.
+    /// The number of capabilities, up to the last that has a run.
     pub(super) fn capabilities(&self) -> usize {
         self.lists.len()
     }

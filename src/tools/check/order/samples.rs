@@ -6,13 +6,10 @@ use std::fmt;
 use super::event_ref::{EventRef, report_incomplete};
 use super::ids::Ids;
 use crate::codec::event::{Payload, Stack};
-use crate::codec::frame::Event;
+use crate::codec::frame::{Event, GLOBAL_CAP};
 use crate::io::limits;
 use crate::report::{Code, Findings};
 use crate::tools::harmless::figure;
-
-/// What a block marker has in place of a capability number, for the global buffer.
-const NO_CAPABILITY: u32 = 0xffff;
 
 #[derive(Default)]
 pub(super) struct Samples {
@@ -47,7 +44,7 @@ impl Samples {
         match event.payload() {
             Payload::CapCreate(create) => {
                 // Ids of 16 bits cannot fill the set.
-                let _ = ticks.capabilities.insert(create.cap.0);
+                ticks.capabilities.insert(create.cap.0);
                 ticks.last_creation = Some(current.event);
             }
             Payload::RtsIdentifier(named) => {
@@ -120,7 +117,7 @@ struct CostCentres {
 impl CostCentres {
     fn define(&mut self, id: u32, current: &mut Current<'_>) {
         self.awaited.remove(&id);
-        if self.defined.insert(id).is_err() {
+        if self.defined.insert(id).is_none() {
             self.give_up(current);
         }
     }
@@ -156,7 +153,7 @@ fn report_undefined(id: u32, here: EventRef, findings: &mut Findings) {
 #[derive(Clone, Copy)]
 struct Tick {
     number: u64,
-    /// The number that it should have had. The next may follow either.
+    /// The number that it should have had. The next tick may be one more than either.
     due: u64,
     event: EventRef,
 }
@@ -177,9 +174,9 @@ struct Ticks {
 impl Ticks {
     fn tick(&mut self, cap: u32, number: u64, current: &mut Current<'_>) {
         let knows_all = current.is_whole && self.last_creation.is_some();
-        if cap >= NO_CAPABILITY || (knows_all && !self.capabilities.contains(cap)) {
+        if cap >= GLOBAL_CAP.into() || (knows_all && !self.capabilities.contains(cap)) {
             self.reported = Some((number, number));
-            if !matches!(self.capabilities.insert(cap), Ok(false)) {
+            if self.capabilities.insert(cap) != Some(false) {
                 let message = format_args!("a tick is on capability {cap}, which does not exist");
                 current.report(Code::UNKNOWN_CAPABILITY, message, self.last_creation);
             }

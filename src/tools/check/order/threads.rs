@@ -4,7 +4,7 @@ use std::io;
 use std::ops::RangeInclusive;
 
 use super::event_ref::{EventRef, report_incomplete};
-use super::ids::{Full, Ids};
+use super::ids::Ids;
 use super::runs::{List, Run, RunLists, StoredRuns};
 use crate::codec::event::Kind;
 use crate::codec::frame::HEAD;
@@ -52,14 +52,14 @@ pub(super) fn half_of(thread: u32) -> usize {
 fn check_creations(creations: RunLists, findings: &mut Findings) -> io::Result<()> {
     let (creations, mut created) = (creations.finish()?, Ids::default());
     creations.merge(|_, again| match created.insert(again.thread) {
-        Ok(true) => {}
-        Ok(false) => findings.add_with(Code::THREAD_CREATED_TWICE, again.start_offset, |new| {
+        Some(true) => {}
+        Some(false) => findings.add_with(Code::THREAD_CREATED_TWICE, again.start_offset, |new| {
             let event = |run: Run| run.start_event(Kind::CreateThread);
             let first = creations.find(|first| first.thread == again.thread);
             let message = format!("thread {} is created again", again.thread);
             event(*again).describe(first.map(event), new(message))
         }),
-        Err(Full) => report_too_many(again, findings),
+        None => report_too_many(again, findings),
     })
 }
 
@@ -88,7 +88,7 @@ fn check_runs(
 ) -> io::Result<Findings> {
     let mut findings = Findings::default();
     let mut latest = vec![None; capabilities];
-    // Until when some thread of a slot runs. Only before that need the capabilities be searched.
+    // When the last run of any thread in a slot ends. A run that starts later cannot overlap one.
     let mut busy_until = Box::new([0; SLOTS]);
     let (mut finished, mut last_finish) = (Ids::default(), 0);
     runs.merge(|cap, run| {
@@ -112,7 +112,7 @@ fn check_runs(
             report_run_after_finish(run, runs, &mut findings);
         } else if run.finishes {
             last_finish = run.start;
-            if finished.insert(run.thread).is_err() {
+            if finished.insert(run.thread).is_none() {
                 report_too_many(run, &mut findings);
             }
         }
@@ -151,11 +151,8 @@ fn overlaps(cap: usize, run: &Run, latest: &mut [Option<Latest>], findings: &mut
         "thread {thread} runs on capability {cap} at {start} ns, \
          but on capability {other_cap} until {end} ns"
     );
-    let (code, here) = (
-        Code::THREAD_ON_TWO_CAPABILITIES,
-        run.start_event(Kind::RunThread),
-    );
-    here.report(code, message, Some(other.start), findings);
+    let (here, earlier) = (run.start_event(Kind::RunThread), Some(other.start));
+    here.report(Code::THREAD_ON_TWO_CAPABILITIES, message, earlier, findings);
     true
 }
 
