@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 
-use crate::codec::dialect::IpeLength;
 use crate::codec::error::Error;
 use crate::codec::event::CapNo;
 use crate::codec::frame::{Event, Frame, Framing, GLOBAL_CAP, HEAD, Head, Record};
@@ -10,9 +9,9 @@ use crate::codec::stream::Reader;
 use crate::io::cursor::Cursor;
 use crate::io::sort::Sorter;
 
-/// An event is stored as its offset (8 bytes), its block's capability (2), and then its own bytes,
-/// in which the time follows the tag (2).
-const TIME_AT: usize = 8 + 2 + 2;
+/// An event is stored as its offset (8 bytes), its block's capability (2), the size of its surplus
+/// (2), and then its own bytes, in which the time follows the tag (2).
+const TIME_AT: usize = 8 + 2 + 2 + 2;
 
 /// Collects the events of one log, and gives them back in order of time.
 pub(super) struct EventSorter {
@@ -31,7 +30,9 @@ impl EventSorter {
         // A block marker has only 16 bits for its capability.
         let cap = event.block_cap.map_or(GLOBAL_CAP, |cap| cap.0 as u16);
         let (offset, cap) = (event.offset.to_be_bytes(), cap.to_be_bytes());
-        (self.sorter).push(event.time().0, [&offset, &cap, event.bytes])
+        let surplus = (event.surplus().len() as u16).to_be_bytes();
+        let parts = [&offset, &cap[..], &surplus, event.bytes];
+        self.sorter.push(event.time().0, parts)
     }
 
     /// Hands every event to `visit`, and leaves the sorter empty.
@@ -44,32 +45,28 @@ impl EventSorter {
     }
 }
 
+/// The event that [`EventSorter::push`] stored. Framing it again would slow `show` by a tenth.
 #[inline(always)]
 fn unpack<'a>(item: &'a [u8], framing: &Framing) -> Option<Event<'a>> {
     let mut item = Cursor::new(item);
-    let (offset, cap, bytes) = (item.u64()?, item.u16()?, item.rest());
+    let (offset, cap, surplus) = (item.u64()?, item.u16()?, item.u16()?);
+    let (bytes, len) = (item.rest(), item.rest().len());
+    let head = Head::read(bytes)?;
+    let slot = framing.slot(head.tag)?;
+    let start = slot.payload_start();
+    let stated = Cursor::new(bytes.get(HEAD..start)?).u16();
+    let frame = Frame {
+        fields_end: len - usize::from(surplus),
+        overstated: stated.is_some_and(|size| start + usize::from(size) > len),
+        ..Frame::whole(head, slot.layout, start, len)
+    };
     Some(Event {
         bytes,
-        frame: frame_of(bytes, framing)?,
+        frame,
         offset,
         block_cap: (cap != GLOBAL_CAP).then_some(CapNo(cap.into())),
         dialect: framing.dialect(),
     })
-}
-
-/// Frames `bytes`, which are exactly one event.
-#[inline(always)]
-fn frame_of(bytes: &[u8], framing: &Framing) -> Option<Frame> {
-    let head = Head::read(bytes)?;
-    let slot = framing.slot(head.tag)?;
-    if slot.plain_len != 0 {
-        return Some(Frame::whole(head, slot.layout, HEAD, bytes.len()));
-    }
-    // An IPE event whose length is one too large seems to be cut short.
-    let exact = framing.frame(bytes, IpeLength::Exact);
-    exact
-        .or_else(|_| framing.frame(bytes, IpeLength::OneTooLarge))
-        .ok()
 }
 
 impl<R: Read> Reader<R> {
@@ -122,5 +119,37 @@ impl<R: Read> Reader<R> {
                 return first_error.map_or(Ok(()), Err);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Reader;
+    use crate::codec::frame::{Event, Header};
+    use crate::tools::jsonl::encode;
+    use crate::tools::jsonl::source::Source;
+
+    #[test]
+    fn surplus_bytes_and_wrong_lengths_survive_sorting() {
+        let text = r#"
+            {"event":"RUN_THREAD","time":1,"cap":3,"fields":{"thread":7}}
+            {"event":"HEAP_PROF_SAMPLE_STRING","time":2,"surplus":"abcd","fields":{"profile":0,"residency":1,"label":"x"}}
+            {"event":"IPE","time":3,"length_error":1,"fields":{"info_table":1,"table_name":"a","closure_type":"18","type_desc":"b","label":"c","module":"d","location":"e"}}
+        "#;
+        let (source, header) = (Source::new(text.as_bytes()), Header::of_writer("ghc-9.6.6"));
+        let mut log = std::io::Cursor::new(Vec::new());
+        encode(source.unwrap(), header.as_ref(), &mut log).unwrap();
+
+        let reader = || Reader::new(&log.get_ref()[..]);
+        let describe = |event: Event<'_>| format!("{event:?} {:?}", event.frame);
+        let (mut read, mut sorted) = (Vec::new(), Vec::new());
+        reader()
+            .for_each_event(|it| read.push(describe(it)))
+            .unwrap();
+        reader()
+            .for_each_event_by_time(|it| sorted.push(describe(it)))
+            .unwrap();
+        assert!(read[2].contains("overstated: true"));
+        assert_eq!(sorted, read);
     }
 }
