@@ -59,7 +59,7 @@ pub(crate) fn decimal(out: &mut Vec<u8>, number: u64) {
 }
 
 /// Appends a number as `{number:12}` formats it.
-#[inline]
+#[inline(always)]
 pub(crate) fn decimal_in_column(out: &mut Vec<u8>, number: u64) {
     if number >= 1_000_000_000_000 {
         return decimal(out, number);

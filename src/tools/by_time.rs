@@ -29,10 +29,11 @@ impl EventSorter {
     pub(super) fn push(&mut self, event: &Event<'_>) -> io::Result<()> {
         // A block marker has only 16 bits for its capability.
         let cap = event.block_cap.map_or(GLOBAL_CAP, |cap| cap.0 as u16);
-        let (offset, cap) = (event.offset.to_be_bytes(), cap.to_be_bytes());
-        let surplus = (event.surplus().len() as u16).to_be_bytes();
-        let parts = [&offset, &cap[..], &surplus, event.bytes];
-        self.sorter.push(event.time().0, parts)
+        let mut before = [0; 12];
+        before[..8].copy_from_slice(&event.offset.to_be_bytes());
+        before[8..10].copy_from_slice(&cap.to_be_bytes());
+        before[10..].copy_from_slice(&(event.surplus().len() as u16).to_be_bytes());
+        self.sorter.push(event.time().0, [&before, event.bytes])
     }
 
     /// Hands every event to `visit`, and leaves the sorter empty.

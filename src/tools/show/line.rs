@@ -21,13 +21,15 @@ pub(super) fn labels() -> LabelCache {
 pub(super) fn write_event(out: &mut Vec<u8>, event: &Event<'_>, labels: &mut LabelCache) {
     decimal_in_column(out, event.time().0);
     match event.cap() {
+        Some(CapNo(digit @ 0..10)) => {
+            let mut column = *b"  cap 0  ";
+            column[6] += digit as u8;
+            out.extend_from_slice(&column);
+        }
         Some(CapNo(number)) => {
             out.extend_from_slice(b"  cap ");
             decimal(out, number.into());
-            match number {
-                0..10 => out.extend_from_slice(b"  "),
-                _ => out.push(b' '),
-            }
+            out.push(b' ');
         }
         None => out.extend_from_slice(b"  -      "),
     }

@@ -149,7 +149,7 @@ impl Order {
         }
     }
 
-    // Left to the compiler, this is a call, and `check` of a profile's log is 5% slower.
+    // Left to the compiler, this is a call that takes 5% of `check`'s time on a profile's log.
     #[inline(always)]
     fn on_capability(&mut self, cap: CapNo, event: &Event<'_>) {
         let index = cap.0 as usize;
