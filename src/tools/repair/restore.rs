@@ -17,7 +17,7 @@ pub(super) fn line_ends<'a>(log: impl Read + 'a) -> (Box<dyn Read + 'a>, Option<
         return (Box::new(log), None);
     };
     let remedy = Some("undid that; the offsets that follow count the restored bytes");
-    let change = Change::new(Code::TEXT_CONVERSION, 0, &conversion.describe(), remedy);
+    let change = Change::new(Code::TEXT_CONVERSION, 0, conversion.describe(), remedy);
     let source = BufReader::new(log);
     (
         Box::new(Restored {
