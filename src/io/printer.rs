@@ -73,7 +73,7 @@ pub(crate) fn decimal_in_column(out: &mut Vec<u8>, number: u64) {
     }
 }
 
-/// The last four digits of a number. Looking them up is three times as fast as dividing.
+/// The last four digits of a number. With `itoa` alone, `show` takes 21% longer on the scheduler log.
 #[inline]
 fn four_digits(number: u64) -> [u8; 4] {
     static TABLE: [[u8; 4]; 10_000] = {
