@@ -47,24 +47,18 @@ impl Dialect {
         } else {
             declared(0) == Some(8) && ends_before(23)
         };
+        let false_startup_size = declared(startup_tag(leading_cap)) == Some(0);
         let rules = [
             (Rule::LeadingCap, leading_cap),
             (Rule::FalseThreadIdSize, false_thread_id_size),
-            (
-                Rule::FalseStartupSize,
-                declared(startup_tag(leading_cap)) == Some(0),
-            ),
+            (Rule::FalseStartupSize, false_startup_size),
             (Rule::ShiftedStopStatus, declares(58) && !declares(59)),
             (Rule::Mercury2011, declared(39) == Some(VARIABLE)),
             (Rule::EdenTerminatedText, declares(23) && declares(160)),
             (Rule::EndInsideBlock, declares(90)),
         ];
-        Dialect(
-            rules
-                .into_iter()
-                .map(|(rule, holds)| u8::from(holds) << rule as u8)
-                .sum(),
-        )
+        let bits = rules.map(|(rule, applies)| u8::from(applies) << rule as u8);
+        Dialect(bits.into_iter().sum())
     }
 
     #[inline]
@@ -74,12 +68,11 @@ impl Dialect {
 
     /// The size that events of `tag` really have, given the one that the header declares.
     pub(crate) fn true_size(self, tag: u16, declared: u16) -> u16 {
-        let holds_thread_id =
-            matches!(tag, 0..=6 | 8 | 13 | 15) && (8..VARIABLE).contains(&declared);
-        if self.has(Rule::FalseThreadIdSize) && holds_thread_id {
+        let has_thread_id = matches!(tag, 0..=6 | 8 | 13 | 15) && (8..VARIABLE).contains(&declared);
+        let is_startup = tag == startup_tag(self.has(Rule::LeadingCap));
+        if self.has(Rule::FalseThreadIdSize) && has_thread_id {
             declared - 4
-        } else if self.has(Rule::FalseStartupSize) && tag == startup_tag(self.has(Rule::LeadingCap))
-        {
+        } else if self.has(Rule::FalseStartupSize) && is_startup {
             2
         } else {
             declared

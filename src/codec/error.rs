@@ -58,12 +58,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.0 {
             Cause::Damage(finding) => {
-                let Finding {
-                    code,
-                    offset,
-                    message,
-                    ..
-                } = &**finding;
+                let (offset, message, code) = (finding.offset, &finding.message, finding.code);
                 write!(f, "at offset {offset}: {message} [{code}]")
             }
             Cause::Io { offset, .. } => write!(f, "cannot read past offset {offset}"),

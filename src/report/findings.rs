@@ -74,9 +74,8 @@ impl Findings {
 
     /// The number of different codes of this severity.
     pub(crate) fn count(&self, severity: Severity) -> usize {
-        self.iter()
-            .filter(|finding| finding.code.severity() == severity)
-            .count()
+        let severities = self.iter().map(Finding::severity);
+        severities.filter(|&own| own == severity).count()
     }
 
     pub(crate) fn has_errors(&self) -> bool {

@@ -1,7 +1,8 @@
 //! JUnit XML, which CI systems show as test results.
 
 use anyhow::Result;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::NonSuccessKind::{Error, Failure};
+use quick_junit::{TestCase, TestCaseStatus, TestSuite};
 
 use crate::io::escape::Escaped;
 
@@ -24,49 +25,34 @@ pub(crate) enum Verdict {
 
 /// One suite, named after the `command` that ran it.
 pub(crate) fn suite(command: &str, cases: impl IntoIterator<Item = Case>) -> Result<String> {
-    let suite_name = format!("evlog {command}");
-    let mut suite = TestSuite::new(&*suite_name);
-    for Case {
-        name,
-        verdict,
-        details,
-    } in cases
-    {
-        let (mut status, reason) = match verdict {
-            Verdict::Passed => (TestCaseStatus::success(), None),
-            Verdict::Failed(why) => (
-                TestCaseStatus::non_success(NonSuccessKind::Failure),
-                Some(why),
-            ),
-            Verdict::Errored(why) => (
-                TestCaseStatus::non_success(NonSuccessKind::Error),
-                Some(why),
-            ),
-            Verdict::Skipped(why) => (TestCaseStatus::skipped(), Some(why)),
-        };
-        if let Some(reason) = &reason {
-            status
-                .set_message(plain(reason))
-                .set_description(plain(&details));
-        }
-        let mut case = TestCase::new(plain(&name), status);
-        case.set_classname(&*suite_name);
-        if reason.is_none() && !details.is_empty() {
-            case.set_system_out(plain(&details));
-        }
-        suite.add_test_case(case);
+    let name = format!("evlog {command}");
+    let mut suite = TestSuite::new(&*name);
+    suite.add_test_cases(cases.into_iter().map(|case| test_case(&name, &case)));
+    let mut report = quick_junit::Report::new("evlog");
+    Ok(report.add_test_suite(suite).to_string()?)
+}
+
+fn test_case(suite: &str, case: &Case) -> TestCase {
+    let (status, reason) = match &case.verdict {
+        Verdict::Passed => (TestCaseStatus::success(), None),
+        Verdict::Failed(why) => (TestCaseStatus::non_success(Failure), Some(why)),
+        Verdict::Errored(why) => (TestCaseStatus::non_success(Error), Some(why)),
+        Verdict::Skipped(why) => (TestCaseStatus::skipped(), Some(why)),
+    };
+    let mut test = TestCase::new(plain(&case.name), status);
+    test.set_classname(suite);
+    if let Some(reason) = reason {
+        test.status.set_message(plain(reason));
+        test.status.set_description(plain(&case.details));
+    } else if !case.details.is_empty() {
+        test.set_system_out(plain(&case.details));
     }
-    let mut report = Report::new("evlog");
-    report.add_test_suite(suite);
-    Ok(report.to_string()?)
+    test
 }
 
 /// Text without colours, and without the characters that XML forbids.
 fn plain(text: &str) -> String {
     let text = anstream::adapter::strip_str(text).to_string();
-    let lines: Vec<_> = text
-        .lines()
-        .map(|line| Escaped(line.as_bytes()).to_string())
-        .collect();
-    lines.join("\n")
+    let escaped = |line: &str| Escaped(line.as_bytes()).to_string();
+    Vec::from_iter(text.lines().map(escaped)).join("\n")
 }

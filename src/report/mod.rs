@@ -1,5 +1,8 @@
 //! Findings about a file, and the reports that commands print as text, JSON or JUnit. It imports
 //! only `io`.
+//!
+//! A [`Finding`] is one fault, and its [`Code`] the kind of fault. They are part of the codec's
+//! errors, so they are built without the feature `cli`, unlike the rest.
 
 mod code;
 mod codes;

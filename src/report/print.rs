@@ -1,4 +1,4 @@
-//! A finding in the manner of rustc, with the bytes at fault for source, and as JSON.
+//! A finding as JSON, and as text in the manner of rustc, with bytes in place of source code.
 
 use std::fmt;
 
@@ -30,29 +30,18 @@ pub(crate) struct Human<'a> {
 
 impl fmt::Display for Human<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let finding = self.finding;
-        let (count, offsets) = (finding.count, &finding.later_offsets);
-        let severity = finding.code.severity();
-        let colour = style::of(severity);
-        let last = finding
-            .excerpt
-            .as_ref()
-            .map_or(0, |excerpt| excerpt.marked.start);
-        let width = format!("{last:x}").len().max(4);
-        let margin = " ".repeat(width);
+        let Human { file, finding } = self;
+        let (code, offset, message) = (finding.code, finding.offset, &finding.message);
+        let (severity, colour) = (code.severity().as_str(), style::of(code.severity()));
+        // The margin is as wide as the excerpt's offset, which stands in it.
+        let start = (finding.excerpt.as_ref()).map_or(0, |excerpt| excerpt.marked.start);
+        let start = format!("{start:04x}");
+        let margin = " ".repeat(start.len());
 
-        write!(
-            f,
-            "{colour}{}[{}]{colour:#}",
-            severity.as_str(),
-            finding.code
-        )?;
-        writeln!(f, "{EMPHASIS}: {}{EMPHASIS:#}", finding.message)?;
-        write!(
-            f,
-            "{margin}{MARGIN}-->{MARGIN:#} {}, offset {1} ({1:#x})",
-            self.file, finding.offset
-        )?;
+        write!(f, "{colour}{severity}[{code}]{colour:#}")?;
+        writeln!(f, "{EMPHASIS}: {message}{EMPHASIS:#}")?;
+        write!(f, "{margin}{MARGIN}-->{MARGIN:#} ")?;
+        write!(f, "{file}, offset {offset} ({offset:#x})")?;
         if let Some(event) = finding.event {
             write!(f, ", in {event}")?;
         }
@@ -60,36 +49,21 @@ impl fmt::Display for Human<'_> {
             write!(f, ", field `{field}`")?;
         }
         writeln!(f)?;
+
         if let Some(excerpt) = &finding.excerpt {
-            writeln!(f, "{margin} {MARGIN}|{MARGIN:#}")?;
-            write_excerpt(f, excerpt, width, colour)?;
-            writeln!(f, "{margin} {MARGIN}|{MARGIN:#}")?;
+            let (bytes, carets) = show_bytes(excerpt);
+            let (bar, label) = (format!("{margin} {MARGIN}|{MARGIN:#}"), &excerpt.label);
+            writeln!(f, "{bar}")?;
+            writeln!(f, "{MARGIN}{start} |{MARGIN:#}{bytes}")?;
+            writeln!(f, "{bar} {colour}{carets} {label}{colour:#}")?;
+            writeln!(f, "{bar}")?;
         }
 
-        let mut footer = |kind: &str, text: &str| {
-            writeln!(
-                f,
-                "{margin} {MARGIN}={MARGIN:#} {EMPHASIS}{kind}{EMPHASIS:#}: {text}"
-            )
-        };
-        for note in &finding.notes {
+        let bullet = format!("{margin} {MARGIN}={MARGIN:#}");
+        let mut footer =
+            |kind, text: &str| writeln!(f, "{bullet} {EMPHASIS}{kind}{EMPHASIS:#}: {text}");
+        for note in finding.notes.iter().chain(&repetitions(finding)) {
             footer("note", note)?;
-        }
-        if count > 1 {
-            let next: Vec<_> = offsets.iter().take(4).map(u64::to_string).collect();
-            let more = if count > 1 + next.len() as u64 {
-                ", ..."
-            } else {
-                ""
-            };
-            footer(
-                "note",
-                &format!(
-                    "{} times in all; also at {}{more}",
-                    grouped(count),
-                    next.join(", ")
-                ),
-            )?;
         }
         footer("fault", &finding.blame)?;
         footer("help", &finding.help)?;
@@ -97,33 +71,25 @@ impl fmt::Display for Human<'_> {
     }
 }
 
-fn write_excerpt(
-    f: &mut fmt::Formatter<'_>,
-    excerpt: &Excerpt,
-    width: usize,
-    colour: impl fmt::Display,
-) -> fmt::Result {
-    let Excerpt {
-        bytes,
-        marked,
-        label,
-    } = excerpt;
-    let start = marked.start;
-    let (shown, carets) = if bytes.is_empty() && !marked.is_empty() {
-        let amount = counted(marked.end - start, "byte");
-        let words = format!(" ({amount}, which `evlog explain --at {start}` shows)");
-        (format!(" .. ..{words}"), 5)
-    } else {
-        let hex = bytes.iter().map(|byte| format!(" {byte:02x}"));
-        // Missing bytes get one mark, where the first of them would be.
-        (hex.collect(), 3 * bytes.len().max(1) - 1)
-    };
-    writeln!(f, "{MARGIN}{start:0width$x} |{MARGIN:#}{shown}")?;
-    writeln!(
-        f,
-        "{:width$} {MARGIN}|{MARGIN:#} {colour}{:^<carets$} {label}{colour:#}",
-        "", ""
-    )
+/// The excerpt's bytes in hex, and the carets that go under them.
+fn show_bytes(Excerpt { bytes, marked, .. }: &Excerpt) -> (String, String) {
+    if bytes.is_empty() && !marked.is_empty() {
+        let (amount, start) = (counted(marked.end - marked.start, "byte"), marked.start);
+        let words = format!(" .. .. ({amount}, which `evlog explain --at {start}` shows)");
+        return (words, "^^^^^".into());
+    }
+    let hex = bytes.iter().map(|byte| format!(" {byte:02x}"));
+    // Missing bytes get one mark, where the first of them would be.
+    (hex.collect(), "^".repeat(3 * bytes.len().max(1) - 1))
+}
+
+/// How often and where else the fault occurs, if it does.
+fn repetitions(finding: &Finding) -> Option<String> {
+    let next = Vec::from_iter(finding.later_offsets.iter().take(4).map(u64::to_string));
+    let has_more = finding.count > 1 + next.len() as u64;
+    let more = if has_more { ", ..." } else { "" };
+    let (count, next) = (grouped(finding.count), next.join(", "));
+    (finding.count > 1).then(|| format!("{count} times in all; also at {next}{more}"))
 }
 
 /// A finding as an element of `diagnostics` in a JSON report.

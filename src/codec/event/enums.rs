@@ -6,9 +6,6 @@ use super::meaning::Meaning;
 use super::value::{FieldType, Value};
 use crate::codec::dialect::{Dialect, Rule};
 
-#[cfg(feature = "cli")]
-type Names = &'static [(u64, &'static str)];
-
 macro_rules! enumerations {
     ($(
         $(#[$doc:meta])*
@@ -59,17 +56,25 @@ macro_rules! enumerations {
             }
         )*
 
+        #[cfg(feature = "cli")]
         impl Meaning {
             /// The usual numbers and the names of an enumeration. Other meanings have none.
             #[inline]
-            #[cfg(feature = "cli")]
-            pub(crate) fn names(self) -> Names {
+            pub(crate) fn names(self) -> &'static [(u64, &'static str)] {
                 match self {
                     $(Meaning::$meaning => &[$(($number, $name)),*],)*
                     _ => &[],
                 }
             }
 
+            /// The number that stands in a log for a name.
+            pub(crate) fn number_of(self, name: &[u8], dialect: Dialect) -> Option<u64> {
+                let (usual, _) = self.names().iter().find(|(_, known)| known.as_bytes() == name)?;
+                Some(self.to_written(*usual, dialect))
+            }
+        }
+
+        impl Meaning {
             /// The name of a number as it stands in a log.
             #[inline(always)]
             pub(crate) fn name_of(self, written: u64, dialect: Dialect) -> Option<&'static str> {
@@ -83,16 +88,6 @@ macro_rules! enumerations {
 }
 
 impl Meaning {
-    /// The number that stands in a log for a name.
-    #[cfg(feature = "cli")]
-    pub(crate) fn number_of(self, name: &[u8], dialect: Dialect) -> Option<u64> {
-        let &(usual, _) = self
-            .names()
-            .iter()
-            .find(|&&(_, known)| known.as_bytes() == name)?;
-        Some(self.to_written(usual, dialect))
-    }
-
     // GHC 7.8.1 put BlockedOnMVarRead at 8, and 7.8.3 moved it to 20. This and `to_written` are
     // inverses on all numbers, so that none is lost.
     #[inline]

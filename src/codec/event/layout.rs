@@ -2,70 +2,51 @@
 
 use super::encoding::Wire;
 use super::field::{Field, MissingField, Span};
-use super::list::{KNOWN_LAYOUTS, Kind, Layout, Payload, Unknown};
+use super::list::{KNOWN_LAYOUTS, Kind, Layout, Unknown};
 use super::meaning::Meaning;
-use crate::codec::dialect::{Dialect, Rule, VARIABLE};
+use crate::codec::dialect::{Rule, VARIABLE};
 use crate::io::cursor::Cursor;
 
 impl Layout {
     /// The layout of a declared tag that has no other: its whole payload is one field.
     pub(crate) const UNKNOWN: &'static Layout = &Layout {
+        kind: Kind::Unknown,
+        tag: VARIABLE,
+        rule: None,
+        leading_cap: false,
+        fields: &[Field::new("payload", Wire::Rest, Meaning::Text)],
         fills: |_| true,
-        ..Layout::outside_list(
-            Kind::Unknown,
-            VARIABLE,
-            None,
-            &[Field::new("payload", Wire::Rest, Meaning::Text)],
-        )
+        decode: |tag, payload, _| Unknown::new(tag, payload).into(),
     };
 
-    pub(crate) const BLOCK_MARKER: &'static Layout = &Layout::outside_list(
-        Kind::BlockMarker,
-        18,
-        None,
-        &[
+    pub(crate) const BLOCK_MARKER: &'static Layout = &Layout {
+        kind: Kind::BlockMarker,
+        tag: 18,
+        fields: &[
             Field::new("size", Wire::U32, Meaning::Bytes),
             Field::new("end_time", Wire::U64, Meaning::Nanoseconds),
             Field::new("cap", Wire::U16, Meaning::Capability),
         ],
-    );
+        // This keeps a marker off the fast path, even one that is declared to carry its length.
+        fills: |_| false,
+        ..*Layout::UNKNOWN
+    };
 
     /// For two days in September 2009, the marker was written in the host's byte order.
-    const FIRST_BLOCK_MARKER: &'static Layout = &Layout::outside_list(
-        Kind::BlockMarker,
-        19,
-        Some(Rule::LeadingCap),
-        &[
+    const FIRST_BLOCK_MARKER: &'static Layout = &Layout {
+        tag: 19,
+        rule: Some(Rule::LeadingCap),
+        fields: &[
             Field::new("size", Wire::U32Le, Meaning::Bytes),
             Field::new("end_time", Wire::U64Le, Meaning::Nanoseconds),
         ],
-    );
-
-    const fn outside_list(
-        kind: Kind,
-        tag: u16,
-        rule: Option<Rule>,
-        fields: &'static [Field],
-    ) -> Layout {
-        let decode: for<'a> fn(u16, &'a [u8], Dialect) -> Payload<'a> =
-            |tag, payload, _| Unknown::new(tag, payload).into();
-        Layout {
-            kind,
-            tag,
-            rule,
-            leading_cap: false,
-            fields,
-            // This keeps a marker off the fast path, even one that is declared to carry its length.
-            fills: |_| false,
-            decode,
-        }
-    }
+        ..*Layout::BLOCK_MARKER
+    };
 
     /// Every layout but [`Layout::UNKNOWN`]. Those of one tag come largest first.
     pub(crate) fn all() -> impl Iterator<Item = &'static Layout> + Clone {
-        KNOWN_LAYOUTS
-            .iter()
-            .chain([Layout::BLOCK_MARKER, Layout::FIRST_BLOCK_MARKER])
+        let markers = [Layout::BLOCK_MARKER, Layout::FIRST_BLOCK_MARKER];
+        KNOWN_LAYOUTS.iter().chain(markers)
     }
 
     /// Whether to prefer this layout to an `earlier` one in [`Layout::all`], for a tag whose events
@@ -83,10 +64,8 @@ impl Layout {
 
     /// The size of the payload, unless it varies.
     pub(crate) fn size(&self) -> Option<u16> {
-        self.fields
-            .iter()
-            .map(|field| field.wire.width().map(u16::from))
-            .sum()
+        let widths = self.fields.iter().map(|field| field.wire.width());
+        widths.map(|width| width.map(u16::from)).sum()
     }
 
     /// The number of bytes of `payload` that the fields take.
@@ -110,17 +89,15 @@ impl Layout {
     #[inline]
     pub(crate) fn read<'a>(&self, payload: &'a [u8]) -> impl Iterator<Item = Span<'a>> + use<'a> {
         let mut cursor = Cursor::new(payload);
-        self.fields
-            .iter()
-            .map_while(move |field| {
-                let start = cursor.position();
-                let value = field.wire.read(&mut cursor)?;
-                Some(Span {
-                    field,
-                    value,
-                    bytes: start..cursor.position(),
-                })
+        let spans = self.fields.iter().map_while(move |field| {
+            let start = cursor.position();
+            let value = field.wire.read(&mut cursor)?;
+            Some(Span {
+                field,
+                value,
+                bytes: start..cursor.position(),
             })
-            .fuse()
+        });
+        spans.fuse()
     }
 }

@@ -30,23 +30,16 @@ pub(crate) enum Meaning {
     Number,
 }
 
+#[cfg(feature = "cli")]
 impl Meaning {
     /// Whether such numbers are addresses, which people know in hex.
     #[inline]
-    #[cfg(feature = "cli")]
     pub(crate) fn is_address(self) -> bool {
-        matches!(
-            self,
-            Meaning::Task
-                | Meaning::InfoTable
-                | Meaning::TickyCounter
-                | Meaning::Conjunction
-                | Meaning::Future
-        )
+        use Meaning::{Conjunction, Future, InfoTable, Task, TickyCounter};
+        matches!(self, Task | InfoTable | TickyCounter | Conjunction | Future)
     }
 
     /// The name that the conformance table uses, such as `kernel-thread`.
-    #[cfg(feature = "cli")]
     pub(crate) fn name(self) -> String {
         let mut name = String::new();
         for letter in format!("{self:?}").chars() {

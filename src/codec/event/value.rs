@@ -81,12 +81,8 @@ impl<'a> Texts<'a> {
 
     /// The strings of `bytes` that have their NUL.
     pub(crate) fn terminated_in(bytes: &'a [u8]) -> Self {
-        Texts(
-            &bytes[..bytes
-                .iter()
-                .rposition(|&byte| byte == 0)
-                .map_or(0, |last| last + 1)],
-        )
+        let last_nul = bytes.iter().rposition(|&byte| byte == 0);
+        Texts(&bytes[..last_nul.map_or(0, |last| last + 1)])
     }
 
     pub(crate) fn as_bytes(self) -> &'a [u8] {

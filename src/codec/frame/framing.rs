@@ -41,7 +41,7 @@ pub(crate) struct Slot {
     pub(crate) layout: &'static Layout,
     /// The true size of the payload, or [`VARIABLE`].
     pub(crate) size: u16,
-    /// The length of the whole event if it holds exactly its layout's integers, else 0.
+    /// The length of the whole event if it is always just its layout's integers, else 0.
     pub(crate) plain_len: u16,
     /// Whether this log's events of the tag are known to have [`IpeLength::OneTooLarge`].
     pub(crate) overstated: bool,
@@ -157,10 +157,9 @@ impl Framing {
                 slot.size = dialect.true_size(tag, slot.size);
             }
         }
-        for layout in
-            Layout::all().filter(|layout| layout.rule.is_none_or(|rule| dialect.has(rule)))
-        {
+        for layout in Layout::all() {
             if let Some(slot) = &mut framing.common[usize::from(layout.tag)]
+                && layout.rule.is_none_or(|rule| dialect.has(rule))
                 && layout.displaces(slot.layout, slot.size)
             {
                 *slot = Slot::new(layout, slot.size);
@@ -230,19 +229,16 @@ impl Framing {
         let len = payload_start + usize::from(size);
         let head = Head::read(bytes).ok_or(Miss::Cut { needed: HEAD })?;
         let frame = Frame::whole(head, layout, payload_start, len);
+        let payload_to = |end| {
+            bytes
+                .get(payload_start..end)
+                .ok_or(Miss::Cut { needed: end })
+        };
 
-        if layout.kind == Kind::Ipe
-            && ipe == IpeLength::OneTooLarge
-            && payload_start > HEAD
-            && size > 0
-        {
-            let payload = bytes
-                .get(payload_start..len - 1)
-                .ok_or(Miss::Cut { needed: len - 1 })?;
-            if layout
-                .measure(payload)
-                .is_ok_and(|used| used == payload.len())
-            {
+        let may_be_overstated = layout.kind == Kind::Ipe && ipe == IpeLength::OneTooLarge;
+        if may_be_overstated && frame.is_variable() && size > 0 {
+            let payload = payload_to(len - 1)?;
+            if layout.measure(payload).ok() == Some(payload.len()) {
                 return Ok(Frame {
                     fields_end: len - 1,
                     len: len - 1,
@@ -251,25 +247,18 @@ impl Framing {
                 });
             }
         }
-        let payload = bytes
-            .get(payload_start..len)
-            .ok_or(Miss::Cut { needed: len })?;
+        let payload = payload_to(len)?;
         if slot.plain_len != 0 {
             return Ok(frame);
         }
-        match layout.measure(payload) {
-            Ok(used) => Ok(Frame {
-                fields_end: payload_start + used,
-                ..frame
-            }),
-            Err(missing) => {
-                let frame = Frame {
-                    fields_end: payload_start + missing.at,
-                    ..frame
-                };
-                Err(Miss::TooShort { frame, missing })
-            }
-        }
+        let with_fields = |used| Frame {
+            fields_end: payload_start + used,
+            ..frame
+        };
+        layout.measure(payload).map(with_fields).map_err(|missing| {
+            let frame = with_fields(missing.at);
+            Miss::TooShort { frame, missing }
+        })
     }
 }
 
@@ -301,7 +290,8 @@ impl Frame {
         self.payload_start > HEAD
     }
 
-    /// Whether the event's own length goes past its fields. A declared size that does is no news.
+    /// Whether the event's own length goes past its fields. That makes the length suspect, unlike
+    /// a declared size that does so for every event of the tag.
     pub(crate) fn has_slack(&self) -> bool {
         self.is_variable() && self.fields_end < self.len
     }

@@ -53,36 +53,28 @@ impl Header {
         Some(out)
     }
 
+    /// The number of bytes that the header takes in a log.
+    pub(crate) fn len(&self) -> usize {
+        let declarations: usize = self.declarations.iter().map(Declaration::len).sum();
+        MAGIC.len() + declarations + HEADER_END.len()
+    }
+}
+
+#[cfg(any(test, feature = "cli"))]
+impl Header {
     /// Each tag with its size as it stands in the header, which is what identifies a writer.
-    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn sizes(&self) -> Vec<(u16, u16)> {
-        self.declarations
-            .iter()
-            .map(|declaration| (declaration.tag, declaration.written_size()))
-            .collect()
+        let size = |declaration: &Declaration| (declaration.tag, declaration.written_size());
+        self.declarations.iter().map(size).collect()
     }
 
     /// Each declaration with its offset from the start of the header.
-    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn located(&self) -> impl Iterator<Item = (usize, &Declaration)> {
-        self.declarations
-            .iter()
-            .scan(MAGIC.len(), |offset, declaration| {
-                let start = *offset;
-                *offset += declaration.len();
-                Some((start, declaration))
-            })
-    }
-
-    /// The number of bytes that the header takes in a log.
-    pub(crate) fn len(&self) -> usize {
-        MAGIC.len()
-            + self
-                .declarations
-                .iter()
-                .map(Declaration::len)
-                .sum::<usize>()
-            + HEADER_END.len()
+        let mut end = MAGIC.len();
+        self.declarations.iter().map(move |declaration| {
+            end += declaration.len();
+            (end - declaration.len(), declaration)
+        })
     }
 }
 

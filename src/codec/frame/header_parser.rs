@@ -71,6 +71,7 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// A length of 32 bits, and that many bytes.
     fn counted(&mut self) -> Result<&'a [u8], HeaderFault> {
         let start = self.0.position();
         let length = u32::from_be_bytes(self.array()?);
@@ -83,13 +84,8 @@ impl<'a> Input<'a> {
 
     fn expect(&mut self, expected: &'static [u8]) -> Result<(), HeaderFault> {
         let start = self.0.position();
-        match self
-            .0
-            .rest()
-            .iter()
-            .zip(expected)
-            .position(|(found, expected)| found != expected)
-        {
+        let mut pairs = self.0.rest().iter().zip(expected);
+        match pairs.position(|(found, expected)| found != expected) {
             Some(wrong) => Err(HeaderFault::Unexpected {
                 expected,
                 at: start..start + wrong + 1,
@@ -99,14 +95,12 @@ impl<'a> Input<'a> {
     }
 
     fn array<const N: usize>(&mut self) -> Result<[u8; N], HeaderFault> {
-        self.0.array().ok_or(HeaderFault::Cut {
-            needed: self.0.position() + N,
-        })
+        let needed = self.0.position() + N;
+        self.0.array().ok_or(HeaderFault::Cut { needed })
     }
 
     fn take(&mut self, count: usize) -> Result<&'a [u8], HeaderFault> {
-        self.0.bytes(count).ok_or(HeaderFault::Cut {
-            needed: self.0.position() + count,
-        })
+        let needed = self.0.position() + count;
+        self.0.bytes(count).ok_or(HeaderFault::Cut { needed })
     }
 }

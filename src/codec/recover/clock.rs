@@ -10,7 +10,7 @@ const BACKDATED: [u16; 2] = [9, 10];
 /// 52 days. With nothing else to go by, a larger number is more likely text than a time.
 const LONGEST_RUN: u64 = 1 << 52;
 
-/// Whether two times differ by less than a 64th, which few stray bytes do.
+/// Whether two times differ by less than a 64th, as 6.40 s and 6.45 s do. Stray bytes seldom pass.
 #[inline]
 pub(crate) fn is_close(time: u64, next: u64) -> bool {
     time.abs_diff(next) < time / 64
@@ -33,12 +33,18 @@ impl Clock {
         }
     }
 
+    /// A clock that knows of one event and of no block.
+    pub(super) fn starting_at(last: u64) -> Clock {
+        Clock { last, end: None }
+    }
+
     /// The clock after an event at `time`.
     pub(crate) fn at(self, time: u64) -> Clock {
         Clock { last: time, ..self }
     }
 
     /// Whether the event's time is close to the last one, or else later and within its block.
+    /// Where the block gives no end, time may grow 128-fold, which still excludes a misread one.
     pub(crate) fn expects(&self, Head { tag, time }: Head) -> bool {
         let earliest = if BACKDATED.contains(&tag) {
             self.last / 2
@@ -60,7 +66,7 @@ impl Clock {
     }
 
     /// Whether this is how an event reads from two bytes into it: the top of its time as tag 0, and
-    /// a time 65,536 times as large.
+    /// a time 65,536 times as large. `0001 0000000000001234 0000` then has the time `12340000`.
     pub(crate) fn is_read_late(&self, head: Head) -> bool {
         head.tag == 0 && (1..head.time >> 15).contains(&self.last)
     }
@@ -68,7 +74,8 @@ impl Clock {
     /// Whether an event and the one that its length leads to are both as expected. That confirms
     /// the length.
     pub(crate) fn confirms(&self, event: Head, next: Head) -> bool {
-        self.expects(event) && self.at(event.time).expects(next) && next.time / 2 <= event.time
+        let at_most_doubles = next.time / 2 <= event.time;
+        self.expects(event) && self.at(event.time).expects(next) && at_most_doubles
     }
 }
 

@@ -1,213 +1,181 @@
 //! Words for the damage that was found.
 
-use super::diagnose::{Cause, Damage};
+use std::ops::Range;
+
+use super::diagnose::Cause;
 use super::lookahead::Lookahead;
 use super::resume::Resume;
+use super::splice::Splice;
 use crate::codec::dialect::VARIABLE;
 use crate::codec::event::{Kind, Wire};
-use crate::codec::frame::{END, Frame, HEAD, MAGIC, Marker};
+use crate::codec::frame::{END, HEAD, MAGIC};
 use crate::io::words::{counted, grouped};
 use crate::report::{Code, Finding};
 
-const TAG: std::ops::Range<usize> = 0..2;
-const LENGTH: std::ops::Range<usize> = HEAD..HEAD + 2;
+const TAG: Range<usize> = 0..2;
+const LENGTH: Range<usize> = HEAD..HEAD + 2;
 /// How much of what follows a log is looked at, to say what it is.
 const SAMPLE: usize = 1 << 17;
 
 impl Lookahead<'_> {
-    pub(crate) fn describe(&self, Damage { cause, resume }: &Damage) -> Finding {
+    pub(crate) fn describe(&self, cause: &Cause, resume: Resume) -> Finding {
         let skipped = resume.skipped();
         let slot = self.framing.slot_at(self.bytes);
-        let name = slot.map_or("an event", |slot| slot.layout.kind.name());
+        let event = slot.map(|slot| slot.layout.kind.name());
+        let name = event.unwrap_or("an event");
         let has_length = slot.is_some_and(|slot| slot.size == VARIABLE);
-        // What gives the event its extent.
-        let extent = if has_length { LENGTH } else { TAG };
-        let new = |code, message: String| Finding::new(code, self.offset, message);
+        let (size_source, size_bytes) = match has_length {
+            true => ("its length", LENGTH),
+            false => ("the header", TAG),
+        };
+        let bytes = |count: usize| counted(count, "byte");
+        let mut field = None;
 
-        let finding = match cause {
-            Cause::Zeros => {
-                let start = self
-                    .bytes
-                    .iter()
-                    .take(skipped)
-                    .position(|&byte| byte == 0)
-                    .unwrap_or(0);
-                let zeros = self.bytes[..skipped]
-                    .iter()
-                    .filter(|&&byte| byte == 0)
-                    .count();
-                let amount = counted(zeros, "zero byte");
-                let message = match resume {
-                    Resume::Beyond(_) => format!("{amount} or more stand where events should be"),
-                    _ if skipped == self.bytes.len() => format!("the log ends in {amount}"),
-                    _ => format!("{amount} stand where events should be"),
-                };
-                return new(Code::ZERO_FILLED, message).marking(
-                    self.bytes,
-                    start..skipped.min(start + 32),
-                    "zeros",
-                );
-            }
-            Cause::Undeclared { tag } => {
+        let (code, message, marked, label) = match *cause {
+            Cause::Zeros => return self.describe_zeros(resume),
+            Cause::Cut(needed) => return self.describe_cut(event, has_length, needed),
+            Cause::Spliced(ref splice) => return self.describe_splice(splice),
+            Cause::Undeclared(tag) => {
                 let message = format!("tag {tag} is not declared in the header");
-                let finding = new(Code::UNDECLARED_TAG, message).marking(
-                    self.bytes,
-                    TAG,
-                    format!("tag {tag}"),
-                );
-                return self.with_outcome(finding, *resume);
-            }
-            Cause::Cut { needed } => {
-                let have = self.bytes.len();
-                let message = match slot {
-                    None if self.bytes == &END[..1] => "the log ends inside its end marker".into(),
-                    None => "the log ends inside a tag".into(),
-                    Some(_) if has_length && have < LENGTH.end => {
-                        format!(
-                            "the log ends inside {name}, after {}",
-                            counted(have, "byte")
-                        )
-                    }
-                    Some(_) => {
-                        format!("the log ends inside {name}, after {have} of its {needed} bytes")
-                    }
-                };
-                let finding = new(Code::TRUNCATED_EVENT, message).marking(
-                    self.bytes,
-                    have..have,
-                    "the input ends here",
-                );
-                return if slot.is_some() {
-                    finding.in_event(name)
-                } else {
-                    finding
-                };
+                (Code::UNDECLARED_TAG, message, TAG, format!("tag {tag}"))
             }
             Cause::Overrun { len, room } => {
-                let message = format!(
-                    "{name} takes {}, but its block has only {} left",
-                    counted(*len, "byte"),
-                    grouped(*room as u64)
-                );
-                let label = format!("{} too many", counted(len - room, "byte"));
-                new(Code::EVENT_OVERRUNS_BLOCK, message).marking(self.bytes, extent, label)
+                let label = format!("{} too many", bytes(len - room));
+                let (len, room) = (bytes(len), grouped(room as u64));
+                let message = format!("{name} takes {len}, but its block has only {room} left");
+                (Code::EVENT_OVERRUNS_BLOCK, message, size_bytes, label)
             }
-            Cause::TooShort { frame, missing } => {
-                let field = missing.field;
-                let payload = counted(frame.len - frame.payload_start, "byte");
-                let source = if has_length {
-                    "its length"
-                } else {
-                    "the header"
-                };
+            Cause::TooShort(frame, missing) => {
+                field = Some(missing.field.name);
                 let message = format!(
-                    "{name} has no room for `{}` in the {payload} that {source} gives it",
-                    field.name
+                    "{name} has no room for `{}` in the {} that {size_source} gives it",
+                    missing.field.name,
+                    bytes(frame.len - frame.payload_start)
                 );
-                let label = match (field.wire, self.bytes[..frame.len].get(frame.fields_end)) {
+                let rest = frame.fields_end..frame.len;
+                let label = match (missing.field.wire, &self.bytes[rest.clone()]) {
                     (Wire::CStr, _) => "no NUL ends this text".into(),
-                    (Wire::Stack, Some(&depth)) => format!(
-                        "a depth of {depth} needs {} more bytes",
-                        4 * u32::from(depth)
-                    ),
-                    _ => format!("a {} does not fit here", field.wire.name()),
+                    (Wire::Stack, &[depth, ..]) => {
+                        let needed = 4 * u32::from(depth);
+                        format!("a depth of {depth} needs {needed} more bytes")
+                    }
+                    (wire, _) => format!("a {} does not fit here", wire.name()),
                 };
-                new(Code::PAYLOAD_TOO_SHORT, message)
-                    .in_field(field.name)
-                    .marking(self.bytes, frame.fields_end..frame.len, label)
+                (Code::PAYLOAD_TOO_SHORT, message, rest, label)
             }
-            Cause::Swallows { len } => {
-                let message = format!(
-                    "{name} takes {}, but the next record starts after {}",
-                    counted(*len, "byte"),
-                    grouped(skipped as u64)
-                );
-                let label = if has_length {
-                    "this length is wrong, or bytes are missing"
-                } else {
-                    "bytes of this event are missing"
+            Cause::Swallows(len) => {
+                let (len, next) = (bytes(len), grouped(skipped as u64));
+                let message =
+                    format!("{name} takes {len}, but the next record starts after {next}");
+                let label = match has_length {
+                    true => "this length is wrong, or bytes are missing",
+                    false => "bytes of this event are missing",
                 };
-                new(Code::WRONG_LENGTH, message).marking(self.bytes, extent, label)
+                (Code::WRONG_LENGTH, message, size_bytes, label.into())
             }
             Cause::OverwrittenBand(frame) => {
+                field = Some("stack");
                 let payload = &self.bytes[frame.payload_start..frame.len];
-                let stack = frame
-                    .layout
-                    .read(payload)
-                    .last()
-                    .map_or(0..0, |span| span.bytes);
+                let stack = frame.layout.read(payload).last();
+                let stack = stack.map_or(0..0, |span| span.bytes);
                 let (depth, room) = (stack.len() / 4, (payload.len() - stack.start) / 4);
-                let at = frame.payload_start + stack.start;
                 let message =
                     format!("the length of {name} counts {room} frames, but its depth is {depth}");
-                new(Code::WRONG_LENGTH, message).in_field("stack").marking(
-                    self.bytes,
-                    at..at + 1,
-                    format!("depth {depth}"),
-                )
+                let (at, label) = (frame.payload_start + stack.start, format!("depth {depth}"));
+                (Code::WRONG_LENGTH, message, at..at + 1, label)
             }
             Cause::Wrapped(frame) => {
-                let (posted, written) = (
-                    frame.len - frame.payload_start,
-                    skipped - frame.payload_start,
-                );
+                let written = skipped - frame.payload_start;
+                let said = grouped((frame.len - frame.payload_start) as u64);
                 let message = format!(
-                    "{name} holds {}, but its length says {}",
-                    counted(written, "byte"),
-                    grouped(posted as u64)
+                    "{name} holds {}, but its length says {said}",
+                    bytes(written)
                 );
-                new(Code::WRAPPED_LENGTH, message).marking(
-                    self.bytes,
-                    LENGTH,
-                    format!("the low 16 bits of {written:#x}"),
-                )
+                let label = format!("the low 16 bits of {written:#x}");
+                (Code::WRAPPED_LENGTH, message, LENGTH, label)
             }
             Cause::Implausible => {
                 let message =
                     format!("these bytes read as {name}, but do not fit the events around them");
-                let label = "neither its length nor its time fits";
-                new(Code::IMPLAUSIBLE_EVENT, message).marking(self.bytes, TAG, label)
-            }
-            Cause::Spliced(splice) => {
-                let (host, guest) = (splice.host.layout.kind, splice.first_guest.layout.kind);
-                let message = format!(
-                    "{} was written into the middle of {}",
-                    guest.name(),
-                    host.name()
-                );
-                let finding = new(Code::SPLICED_EVENT, message)
-                    .in_event(host.name())
-                    .marking(
-                        self.bytes,
-                        splice.guests.clone(),
-                        format!("a whole {}", guest.name()),
-                    );
-                if [host, guest].contains(&Kind::ProfSampleCostCentre) {
-                    return finding;
-                }
-                return finding
-                    .blaming("the program that wrote the log: two threads used one buffer at once")
-                    .helping("`evlog repair` restores both events");
+                let label = "neither its length nor its time fits".into();
+                (Code::IMPLAUSIBLE_EVENT, message, TAG, label)
             }
             Cause::Flushed => {
                 let message = format!(
                     "a block ends inside {name}, and the next block starts with the rest of it"
                 );
-                new(Code::FLUSH_INSIDE_EVENT, message).marking(
-                    self.bytes,
-                    skipped..skipped + 2,
-                    "the next block's marker",
-                )
+                let (marker, label) = (skipped..skipped + 2, "the next block's marker".into());
+                (Code::FLUSH_INSIDE_EVENT, message, marker, label)
             }
         };
-        self.with_outcome(
-            if slot.is_some() {
-                finding.in_event(name)
-            } else {
-                finding
-            },
-            *resume,
-        )
+        let mut finding = Finding::new(code, self.offset, message);
+        (finding.event, finding.field) = (event, field);
+        (finding.marking(self.bytes, marked, label)).note(self.describe_resume(resume))
+    }
+
+    fn describe_zeros(&self, resume: Resume) -> Finding {
+        let skipped = &self.bytes[..resume.skipped()];
+        let start = skipped.iter().position(|&byte| byte == 0).unwrap_or(0);
+        let count = skipped.iter().filter(|&&byte| byte == 0).count();
+        let zeros = counted(count, "zero byte");
+        let message = match resume {
+            Resume::Beyond(_) => format!("{zeros} or more stand where events should be"),
+            _ if skipped.len() == self.bytes.len() => format!("the log ends in {zeros}"),
+            _ => format!("{zeros} stand where events should be"),
+        };
+        let marked = start..skipped.len().min(start + 32);
+        Finding::new(Code::ZERO_FILLED, self.offset, message).marking(self.bytes, marked, "zeros")
+    }
+
+    fn describe_cut(
+        &self,
+        event: Option<&'static str>,
+        has_length: bool,
+        needed: usize,
+    ) -> Finding {
+        let have = self.bytes.len();
+        let place = match event {
+            None if self.bytes == &END[..1] => "its end marker".into(),
+            None => "a tag".into(),
+            Some(name) if has_length && have < LENGTH.end => {
+                format!("{name}, after {}", counted(have, "byte"))
+            }
+            Some(name) => format!("{name}, after {have} of its {needed} bytes"),
+        };
+        let message = format!("the log ends inside {place}");
+        let mut finding = Finding::new(Code::TRUNCATED_EVENT, self.offset, message);
+        finding.event = event;
+        finding.marking(self.bytes, have..have, "the input ends here")
+    }
+
+    fn describe_splice(&self, splice: &Splice) -> Finding {
+        let (host, guest) = (splice.host.name(), splice.first_guest.name());
+        let message = format!("{guest} was written into the middle of {host}");
+        let label = format!("a whole {guest}");
+        let finding = Finding::new(Code::SPLICED_EVENT, self.offset, message)
+            .in_event(host)
+            .marking(self.bytes, splice.guests.clone(), label);
+        // The code's own words blame the profiling timer.
+        if [splice.host, splice.first_guest].contains(&Kind::ProfSampleCostCentre) {
+            return finding;
+        }
+        finding
+            .blaming("the program that wrote the log: two threads used one buffer at once")
+            .helping("`evlog repair` restores both events")
+    }
+
+    fn describe_resume(&self, resume: Resume) -> String {
+        let skipped = counted(resume.skipped(), "byte");
+        let next = self.offset + resume.skipped() as u64;
+        let went_on = format!("skipped {skipped}, and went on at offset {next}");
+        match resume {
+            Resume::Beyond(_) => format!("no event was found in the next {skipped}"),
+            Resume::At(count) if count == self.bytes.len() => {
+                format!("skipped {skipped}, to the end of the input")
+            }
+            Resume::At(_) => went_on,
+            Resume::Elsewhere(_) => went_on + " with events whose block marker is lost",
+        }
     }
 
     /// Describes what comes before the first event of a stream that is read by a spare header.
@@ -215,11 +183,8 @@ impl Lookahead<'_> {
         if self.bytes.starts_with(MAGIC) {
             return header_fault;
         }
-        Finding::new(
-            Code::MISSING_HEADER,
-            self.offset,
-            "the input does not start with a whole event",
-        )
+        let message = "the input does not start with a whole event";
+        Finding::new(Code::MISSING_HEADER, self.offset, message)
     }
 
     /// Describes bytes that follow an end marker.
@@ -231,10 +196,8 @@ impl Lookahead<'_> {
         if self.bytes.iter().take(SAMPLE).all(|&byte| byte == 0) {
             return new(Code::ZERO_FILLED, "zeros follow the end marker");
         }
-        let finding = new(
-            Code::TRAILING_BYTES,
-            "bytes follow the end marker, and are not another log",
-        );
+        let message = "bytes follow the end marker, and are not another log";
+        let finding = new(Code::TRAILING_BYTES, message);
         match self.resume_within(0..self.bytes.len().min(SAMPLE)) {
             Some(at) if !self.is_header(at) => finding
                 .note("they hold events, so they are probably the rest of an older, longer log")
@@ -246,35 +209,4 @@ impl Lookahead<'_> {
             _ => finding,
         }
     }
-
-    /// Adds how much is skipped.
-    fn with_outcome(&self, finding: Finding, resume: Resume) -> Finding {
-        let skipped = counted(resume.skipped(), "byte");
-        let next = self.offset + resume.skipped() as u64;
-        finding.note(match resume {
-            Resume::Beyond(_) => format!("no event was found in the next {skipped}"),
-            Resume::At(count) if count == self.bytes.len() => format!("skipped {skipped}, to the end of the input"),
-            Resume::At(_) => format!("skipped {skipped}, and went on at offset {next}"),
-            Resume::Elsewhere(_) => {
-                format!("skipped {skipped}, and went on at offset {next} with events whose block marker is lost")
-            }
-        })
-    }
-}
-
-/// Describes a block whose marker, the start of `bytes` at `offset`, gives a false size.
-pub(crate) fn wrong_block_size(offset: u64, frame: &Frame, bytes: &[u8], truth: &str) -> Finding {
-    let size = Marker::read(frame, bytes).size;
-    let message = format!(
-        "a block's marker gives it {}, but {truth}",
-        counted(size, "byte")
-    );
-    Finding::new(Code::WRONG_BLOCK_SIZE, offset, message)
-        .in_event(Kind::BlockMarker.name())
-        .in_field("size")
-        .marking(
-            bytes,
-            frame.payload_start..frame.payload_start + 4,
-            format!("size {size}, which must count this marker"),
-        )
 }

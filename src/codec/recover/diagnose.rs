@@ -12,73 +12,68 @@ const WRAP: usize = 1 << 16;
 /// File systems lose data in multiples of this.
 const SECTOR: u64 = 512;
 
-#[derive(Debug)]
-pub(crate) struct Damage {
-    pub(crate) cause: Cause,
-    pub(crate) resume: Resume,
-}
-
+/// What is wrong with the next bytes.
 #[derive(Debug)]
 pub(crate) enum Cause {
+    /// They are zeros, as a crash leaves in a file.
     Zeros,
-    Undeclared {
-        tag: u16,
-    },
-    /// The input ends before this many bytes.
-    Cut {
-        needed: usize,
-    },
+    /// The header does not declare this tag.
+    Undeclared(u16),
+    /// The input ends before the event has this many bytes.
+    Cut(usize),
     /// The event takes `len` bytes, and its block has `room` for fewer.
-    Overrun {
-        len: usize,
-        room: usize,
-    },
-    TooShort {
-        frame: Frame,
-        missing: MissingField,
-    },
-    /// The event takes `len` bytes, but another starts within them.
-    Swallows {
-        len: usize,
-    },
+    Overrun { len: usize, room: usize },
+    /// The payload has no room for a field.
+    TooShort(Frame, MissingField),
+    /// The event takes this many bytes, but another starts within them.
+    Swallows(usize),
     /// See [`crate::codec::dialect::is_overwritten_band`].
     OverwrittenBand(Frame),
     /// The next event is a whole multiple of 65,536 bytes further on than the length says.
     Wrapped(Frame),
     /// The bytes read as an event, but nothing confirms that.
     Implausible,
+    /// The event has others in its middle.
     Spliced(Splice),
     /// The block ends inside an event, whose rest follows the next marker.
     Flushed,
 }
 
 impl Lookahead<'_> {
-    /// The next record, if the fault lies after it.
-    pub(crate) fn diagnose(&self) -> Result<Frame, Box<Damage>> {
-        let cause = match self.frame(0) {
-            _ if self.is_zero_run(0) => Cause::Zeros,
-            Ok(frame) if frame.is_overwritten_band(self.bytes) => Cause::OverwrittenBand(frame),
+    /// The next record if the fault lies after it, or else the fault.
+    pub(crate) fn diagnose(&self) -> Result<Frame, Cause> {
+        let attempt = self.frame(0);
+        match attempt {
+            _ if self.is_zero_run(0) => return Err(Cause::Zeros),
+            Ok(frame) if frame.is_overwritten_band(self.bytes) => {
+                return Err(Cause::OverwrittenBand(frame));
+            }
             Ok(frame) if self.is_confirmed(&frame) => return Ok(frame),
-            attempt => match (self.splice(), attempt) {
-                (Some(splice), _) => Cause::Spliced(splice),
-                _ if self.is_flush() => Cause::Flushed,
-                (_, Err(miss)) => self.cause_of(miss),
-                (_, Ok(frame)) => match self.fault_in(&frame) {
-                    Some(cause) => cause,
-                    None => return Ok(frame),
-                },
-            },
-        };
-        let resume = self.resume_after(&cause);
-        Err(Box::new(Damage { cause, resume }))
+            _ => {}
+        }
+        if let Some(splice) = self.splice() {
+            return Err(Cause::Spliced(splice));
+        }
+        match attempt {
+            _ if self.is_flush() => Err(Cause::Flushed),
+            Ok(frame) => self.fault_in(&frame).map_or(Ok(frame), Err),
+            Err(Miss::Undeclared { tag }) => Err(Cause::Undeclared(tag)),
+            Err(Miss::Cut { needed: len }) => {
+                Err(self.overrun(len).unwrap_or_else(|| self.cut(len)))
+            }
+            Err(Miss::TooShort { frame, missing }) => Err((self.overrun(frame.len))
+                .or_else(|| wrapped(&frame, self.resume_from(1).skipped()))
+                .unwrap_or(Cause::TooShort(frame, missing))),
+        }
     }
 
-    /// Whether to go by the time of the next event, which [`Lookahead::diagnose`] has let pass.
+    /// Whether to set the clock by the next event, which [`Lookahead::diagnose`] has let pass.
     pub(crate) fn believes_time(&self, frame: &Frame) -> bool {
-        let own = Clock::default().at(frame.head.time);
+        let own = Clock::starting_at(frame.head.time);
         self.clock.expects(frame.head) || self.has_evidence(frame.len, own, 1)
     }
 
+    /// Whether the record's time is as expected, and what follows it shows its length to be right.
     fn is_confirmed(&self, frame: &Frame) -> bool {
         if frame.is_marker() {
             return self.is_sound_marker(0);
@@ -86,16 +81,6 @@ impl Lookahead<'_> {
         !self.overruns_block(frame.len)
             && self.clock.expects(frame.head)
             && self.has_evidence(frame.len, self.clock.at(frame.head.time), EVIDENCE - 1)
-    }
-
-    fn cause_of(&self, miss: Miss) -> Cause {
-        match miss {
-            Miss::Undeclared { tag } => Cause::Undeclared { tag },
-            Miss::Cut { needed } => self.overrun(needed).unwrap_or_else(|| self.cut(needed)),
-            Miss::TooShort { frame, missing } => (self.overrun(frame.len))
-                .or_else(|| wrapped(&frame, self.resume_from(1).skipped()))
-                .unwrap_or(Cause::TooShort { frame, missing }),
-        }
     }
 
     fn overrun(&self, len: usize) -> Option<Cause> {
@@ -109,20 +94,23 @@ impl Lookahead<'_> {
         const FEW: usize = 256;
         let have = self.bytes.len();
         let hides_event = || self.resume_within(1..have - END.len()).is_some();
-        let is_wrong = if self.ends_properly() {
+        let length_is_wrong = if self.ends_properly() {
             // The last two bytes of a cut log may look like an end marker by chance.
-            (have >= HEAD + 2 + END.len() && needed > have + FEW) || hides_event()
+            let has_length = have >= HEAD + 2 + END.len();
+            (has_length && needed > have + FEW) || hides_event()
         } else {
-            have > FEW && self.block_end.is_none_or(|end| needed > end) && hides_event()
+            let fits_block = self.block_end.is_some_and(|end| needed <= end);
+            have > FEW && !fits_block && hides_event()
         };
-        if is_wrong {
-            Cause::Swallows { len: needed }
+        if length_is_wrong {
+            Cause::Swallows(needed)
         } else {
-            Cause::Cut { needed }
+            Cause::Cut(needed)
         }
     }
 
-    /// What is wrong with a record that frames, as told by where the parser could go on after it.
+    /// What is wrong with a record that frames but is not confirmed. That depends on whether the
+    /// next sound event starts inside it, at its end or later.
     fn fault_in(&self, frame: &Frame) -> Option<Cause> {
         if frame.is_marker() {
             let hides_event = || self.resume_within(1..frame.len).is_some();
@@ -136,68 +124,72 @@ impl Lookahead<'_> {
             return Some(Cause::Implausible);
         }
         let next = match self.sure_chain_end(0) {
+            // A long chain is right unless a better one starts within it.
             Some(end) => self.resume_within(1..end)?,
             None => self.resume_from(1).skipped(),
         };
         if next < frame.len && self.clock.expects(frame.head) {
-            return Some(Cause::Swallows { len: frame.len });
+            Some(Cause::Swallows(frame.len))
+        } else if next < frame.len {
+            Some(Cause::Implausible)
+        } else if let Some(wrapped) = wrapped(frame, next) {
+            Some(wrapped)
+        } else if next > frame.len && self.ends_in_lost_sector(frame) {
+            Some(Cause::Zeros)
+        } else {
+            (self.trusts_clock && !self.leads_towards(next)).then_some(Cause::Implausible)
         }
-        if next > frame.len && self.is_zero_run(frame.len) && self.ends_in_lost_sector(frame) {
-            return wrapped(frame, next).or(Some(Cause::Zeros));
-        }
-        let is_kept = next >= frame.len && (!self.trusts_clock || self.leads_towards(next));
-        wrapped(frame, next).or((!is_kept).then_some(Cause::Implausible))
     }
 
-    /// Whether the events that chain from here lead to `next`, or one of them has a time that fits
+    /// Whether the chain from here leads to `next`, or one of its events has a time that fits
     /// between its neighbours. That keeps an event just before damage.
     fn leads_towards(&self, next: usize) -> bool {
         let later = self.chain(next).next().map(|(_, later)| later.head);
         let later = later.filter(|&later| self.clock.expects(later));
         let mut chain = self.chain(0).take_while(|&(at, _)| at < next);
         chain.any(|(at, Frame { head, len, .. })| {
-            let is_in_order = later.is_none_or(|later| {
+            let precedes_later = later.is_none_or(|later| {
                 later.time >= head.time || self.clock.at(head.time).expects(later)
             });
-            at + len == next
-                || (self.clock.expects(head) && is_in_order)
-                || (self.head(at + len)).is_some_and(|after| is_close(head.time, after.time))
+            let after = self.head(at + len);
+            let is_close_to_next = after.is_some_and(|after| is_close(head.time, after.time));
+            at + len == next || (self.clock.expects(head) && precedes_later) || is_close_to_next
         })
     }
 
-    /// Whether the zeros that an event ends in start before a sector does.
+    /// Whether zeros follow the event, and start inside it no later than a sector does. An event
+    /// that ends at offset 515 in three zeros or more has then lost its end.
     fn ends_in_lost_sector(&self, frame: &Frame) -> bool {
-        let zeros = self.bytes[..frame.len].iter().rev();
-        let zeros = zeros.take_while(|&&byte| byte == 0).count();
+        let backwards = self.bytes[..frame.len].iter().rev();
+        let zeros = backwards.take_while(|&&byte| byte == 0).count();
         let into_sector = (self.offset + frame.len as u64) % SECTOR;
-        (1..=zeros as u64).contains(&into_sector)
+        self.is_zero_run(frame.len) && (1..=zeros as u64).contains(&into_sector)
     }
 
-    fn resume_after(&self, cause: &Cause) -> Resume {
-        match cause {
-            Cause::Cut { .. } => Resume::At(self.bytes.len()),
-            Cause::Spliced(splice) => Resume::At(splice.len),
-            Cause::Wrapped(_) => self.resume_from(1),
-            Cause::TooShort { frame, .. } | Cause::OverwrittenBand(frame) => {
-                // The length may still be right.
-                let Some(end) = self.sure_chain_end(frame.len) else {
-                    return self.resume_past_marker();
-                };
-                let next = self.resume_within(1..end);
-                Resume::At(
-                    next.filter(|&next| !self.leads_to(frame.len, next))
-                        .unwrap_or(frame.len),
-                )
+    /// Where to go on after this fault.
+    pub(crate) fn resume_after(&self, cause: &Cause) -> Resume {
+        let known = match cause {
+            Cause::Cut(_) => Some(self.bytes.len()),
+            Cause::Spliced(splice) => Some(splice.len),
+            Cause::Wrapped(_) => None,
+            Cause::TooShort(frame, _) | Cause::OverwrittenBand(frame) => {
+                self.resume_by_length(frame).or_else(|| self.lost_marker())
             }
-            _ => self.resume_past_marker(),
-        }
+            _ => self.lost_marker(),
+        };
+        known.map_or_else(|| self.resume_from(1), Resume::At)
     }
 
-    fn resume_past_marker(&self) -> Resume {
-        (self.lost_marker()).map_or_else(|| self.resume_from(1), Resume::At)
+    /// The end of an event whose payload is bad, if a sure chain starts there. Another chain that
+    /// starts within that one, and is no part of it, wins.
+    fn resume_by_length(&self, frame: &Frame) -> Option<usize> {
+        let other = self.resume_within(1..self.sure_chain_end(frame.len)?);
+        let other = other.filter(|&other| !self.leads_to(frame.len, other));
+        Some(other.unwrap_or(frame.len))
     }
 }
 
+/// [`Cause::Wrapped`], if that explains why the next event starts at `next`.
 fn wrapped(frame: &Frame, next: usize) -> Option<Cause> {
     let is_wrapped = frame.is_variable() && next > frame.len && next % WRAP == frame.len % WRAP;
     is_wrapped.then_some(Cause::Wrapped(*frame))

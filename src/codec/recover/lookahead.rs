@@ -25,7 +25,7 @@ pub(crate) struct Lookahead<'a> {
     /// Whether recent times have been as expected, so that an odd one is a sign of damage.
     pub(crate) trusts_clock: bool,
     pub(crate) in_block: bool,
-    /// Where the open block's marker says that it ends, unless that has proved wrong.
+    /// Where the open block ends by its marker, unless that has proved wrong.
     pub(crate) block_end: Option<usize>,
     /// The block's end, if what stands there confirms it. No event may cross it.
     pub(crate) confirmed_end: Option<usize>,
@@ -36,6 +36,8 @@ pub(super) enum Link {
     Event(Frame),
     /// The end of a block or of a log.
     Boundary,
+    /// The bytes of an end marker outside any block, with other bytes after them.
+    DoubtfulEnd,
     /// The bytes run out.
     Cut,
     Broken,
@@ -67,6 +69,10 @@ impl Lookahead<'_> {
         self.bytes_from(at).starts_with(&ZERO_RUN)
     }
 
+    fn is_end_marker(&self, at: usize) -> bool {
+        self.bytes_from(at).starts_with(&END)
+    }
+
     pub(super) fn is_input_end(&self, at: usize) -> bool {
         self.is_last && at == self.bytes.len()
     }
@@ -93,10 +99,11 @@ impl Lookahead<'_> {
     /// Whether an end marker stands here, at the block's end or with nothing after it but another log.
     pub(super) fn is_log_end(&self, at: usize) -> bool {
         let after = at + END.len();
-        self.bytes_from(at).starts_with(&END)
+        self.is_end_marker(at)
             && (self.block_end == Some(after) || self.is_input_end(after) || self.is_header(after))
     }
 
+    /// The block marker here, with its length, if its size is at least that.
     fn marker(&self, at: usize) -> Option<(Marker, usize)> {
         let frame = self.frame(at).ok().filter(Frame::is_marker)?;
         let marker = Marker::read(&frame, self.bytes_from(at));
@@ -105,51 +112,46 @@ impl Lookahead<'_> {
 
     /// Whether a block could end here. That is little evidence unless a size says that one does.
     pub(super) fn can_end_block(&self, at: usize) -> bool {
-        let is_end = |at| self.bytes_from(at).starts_with(&END);
         self.marker(at).is_some()
             || self.is_input_end(at)
             || self.is_header(at)
-            || is_end(at)
-            || at.checked_sub(END.len()).is_some_and(is_end)
+            || self.is_end_marker(at)
+            // From GHC 9.2 the last block includes the end marker.
+            || (at >= END.len() && self.is_end_marker(at - END.len()))
     }
 
     /// Whether a marker stands here that is confirmed by its size, or by the time of its first event.
     pub(super) fn is_sound_marker(&self, at: usize) -> bool {
-        self.marker(at).is_some_and(|(marker, len)| {
-            let size = marker.size as usize;
-            let first = self.head(at + len).filter(|_| size > len);
-            let is_declared = first.is_none_or(|first| self.framing.slot(first.tag).is_some());
-            let end = at.saturating_add(size);
-            self.marker(end).is_some()
-                || self.is_log_end(end)
-                || self.is_input_end(end)
-                || (size <= limits::LOOK_AHEAD
-                    && self.confirmed_end.is_none_or(|block_end| block_end <= at)
-                    && is_declared
-                    && marker.fits(first.map_or(marker.time, |first| first.time)))
-        })
-    }
-
-    /// Whether a block or a log is known to end here.
-    pub(super) fn is_boundary(&self, at: usize) -> bool {
-        Some(at) == self.confirmed_end
-            || self.is_sound_marker(at)
-            || self.is_log_end(at)
-            || self.is_header(at)
+        let Some((marker, len)) = self.marker(at) else {
+            return false;
+        };
+        let size = marker.size as usize;
+        let end = at.saturating_add(size);
+        if self.marker(end).is_some() || self.is_log_end(end) || self.is_input_end(end) {
+            return true;
+        }
+        let is_inside_block = self.confirmed_end.is_some_and(|block_end| at < block_end);
+        let times_fit = match self.head(at + len).filter(|_| size > len) {
+            Some(first) => self.framing.slot(first.tag).is_some() && marker.fits(first.time),
+            None => marker.fits(marker.time),
+        };
+        size <= limits::LOOK_AHEAD && !is_inside_block && times_fit
     }
 
     pub(super) fn link(&self, at: usize) -> Link {
-        if (!self.in_block && self.bytes_from(at).starts_with(&END)) || self.is_boundary(at) {
+        if Some(at) == self.confirmed_end
+            || self.is_sound_marker(at)
+            || self.is_log_end(at)
+            || self.is_header(at)
+        {
             return Link::Boundary;
         }
+        let fits_block = |len| !self.overruns_block(at + len);
         match self.frame(at) {
+            _ if !self.in_block && self.is_end_marker(at) => Link::DoubtfulEnd,
             Ok(frame) if frame.is_marker() || self.is_zero_run(at) => Link::Broken,
-            Ok(frame) if !self.overruns_block(at + frame.len) => Link::Event(frame),
-            Err(Miss::Cut { needed })
-                if !self.overruns_block(at + needed) && !self.ends_properly() =>
-            {
-                Link::Cut
-            }
+            Ok(frame) if fits_block(frame.len) => Link::Event(frame),
+            Err(Miss::Cut { needed }) if fits_block(needed) && !self.ends_properly() => Link::Cut,
             _ => Link::Broken,
         }
     }
@@ -171,12 +173,16 @@ impl Lookahead<'_> {
         [start].into_iter().chain(ends).find(|&at| at >= end) == Some(end)
     }
 
-    /// Where the chain from `at` has got to, once it is too long for chance or meets a boundary.
-    pub(super) fn sure_chain_end(&self, at: usize) -> Option<usize> {
-        const LINKS: usize = 8;
-        let (links, end) = (self.chain(at).take(LINKS)).fold((0, at), |(links, _), (at, frame)| {
-            (links + 1, at + frame.len)
-        });
-        (links == LINKS || matches!(self.link(end), Link::Boundary)).then_some(end)
+    /// Where the chain from `at` has got to, if it is too long for chance or meets a boundary.
+    pub(super) fn sure_chain_end(&self, mut at: usize) -> Option<usize> {
+        const TOO_MANY_FOR_CHANCE: usize = 8;
+        for _ in 0..TOO_MANY_FOR_CHANCE {
+            match self.link(at) {
+                Link::Event(frame) => at += frame.len,
+                Link::Boundary | Link::DoubtfulEnd => break,
+                Link::Cut | Link::Broken => return None,
+            }
+        }
+        Some(at)
     }
 }

@@ -30,44 +30,25 @@ impl Conversion {
     /// The conversion that explains why `bytes` do not start with a sound header, if they do not.
     pub(crate) fn detect(bytes: &[u8]) -> Option<Conversion> {
         let sample = &bytes[..bytes.len().min(Self::SAMPLE)];
-        let wide: Vec<u8> = MAGIC.iter().flat_map(|&byte| [byte, 0]).collect();
-        if (0..=3).any(|start| {
-            sample
-                .get(start..)
-                .is_some_and(|rest| rest.starts_with(&wide[..15]))
-        }) {
+        if is_utf_16(sample) {
             return Some(Conversion::Utf16);
         }
-        let (has_mark, sample) = match sample.strip_prefix(BYTE_ORDER_MARK) {
-            Some(rest) => (true, rest),
-            None => (false, sample),
+        let unmarked = sample.strip_prefix(BYTE_ORDER_MARK);
+        let header = find_magic(unmarked.unwrap_or(sample))?;
+        let is_undone_by =
+            |(before, after): (&[u8], &[u8])| is_header(&replace(header, after, before));
+        let explains = |conversion: &Conversion| match conversion {
+            Conversion::Replaced => is_undone_by((b"\xff", REPLACEMENT)),
+            Conversion::Utf8 => from_latin_1(header).is_some_and(|bytes| is_header(&bytes)),
+            Conversion::LineEndsMerged => has_merged_line_ends(header),
+            _ => conversion.substitution().is_some_and(is_undone_by),
         };
-        // GHC 8.10 and 9.0 start a restarted log with a block marker, which may have grown too.
-        let mut starts = sample
-            .windows(MAGIC.len())
-            .take(if sample.starts_with(b"\0\x12") { 48 } else { 0 });
-        let sample = &sample[starts.position(|start| start == MAGIC).unwrap_or(0)..];
-        if !sample.starts_with(MAGIC) {
-            return None;
+        if is_header(header) {
+            return unmarked.map(|_| Conversion::ByteOrderMark);
         }
-        let is_header = |bytes: &[u8]| HeaderParser::default().parse(bytes).is_ok();
-        if is_header(sample) {
-            return has_mark.then_some(Conversion::ByteOrderMark);
-        }
-        let is_restored = |before: &[u8], after: &[u8]| {
-            let restored = replace(sample, after, before);
-            restored != sample && is_header(&restored)
-        };
-        [Conversion::LfToCrLf, Conversion::CrToLfCr]
-            .into_iter()
-            .find(|line_ends| {
-                line_ends
-                    .substitution()
-                    .is_some_and(|(before, after)| is_restored(before, after))
-            })
-            .or_else(|| is_restored(b"\xff", REPLACEMENT).then_some(Conversion::Replaced))
-            .or_else(|| is_header(&from_latin_1(sample)?).then_some(Conversion::Utf8))
-            .or_else(|| has_merged_line_ends(sample).then_some(Conversion::LineEndsMerged))
+        use Conversion::{CrToLfCr, LfToCrLf, LineEndsMerged, Replaced, Utf8};
+        let candidates = [LfToCrLf, CrToLfCr, Replaced, Utf8, LineEndsMerged];
+        candidates.into_iter().find(explains)
     }
 
     /// What was there, and what it became, for a conversion that can be undone for certain.
@@ -94,17 +75,32 @@ impl Conversion {
     }
 }
 
+/// Whether `bytes` start with a whole, sound header.
+pub(super) fn is_header(bytes: &[u8]) -> bool {
+    HeaderParser::default().parse(bytes).is_ok()
+}
+
+/// Whether `bytes` start with `h\0d\0r\0b`..., in either byte order and after any byte-order mark.
+fn is_utf_16(bytes: &[u8]) -> bool {
+    let wide = MAGIC.map(|byte| [byte]).join(&0);
+    bytes.windows(wide.len()).take(4).any(|start| start == wide)
+}
+
+/// The bytes from a header's first on. GHC 8.10 and 9.0 put a block marker before the header of a
+/// restarted log, and a conversion may have doubled its size.
+fn find_magic(bytes: &[u8]) -> Option<&[u8]> {
+    let places = if bytes.starts_with(b"\0\x12") { 48 } else { 1 };
+    let mut starts = bytes.windows(MAGIC.len()).take(places);
+    Some(&bytes[starts.position(|start| start == MAGIC)?..])
+}
+
 fn replace(mut bytes: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len());
-    while let Some((&first, rest)) = bytes.split_first() {
-        if let Some(rest) = bytes.strip_prefix(from) {
-            out.extend(to);
-            bytes = rest;
-        } else {
-            out.push(first);
-            bytes = rest;
-        }
+    while let Some(at) = bytes.windows(from.len()).position(|found| found == from) {
+        out.extend(bytes[..at].iter().chain(to));
+        bytes = &bytes[at + from.len()..];
     }
+    out.extend(bytes);
     out
 }
 
@@ -129,9 +125,8 @@ fn has_merged_line_ends(bytes: &[u8]) -> bool {
         _ => return false,
     };
     let ends_there = |length: u8| {
-        bytes
-            .get(at + 5 + usize::from(length)..)
-            .is_some_and(|rest| rest.starts_with(DECLARATION_END))
+        let end = at + 5 + usize::from(length);
+        bytes.get(end..end + DECLARATION_END.len()) == Some(DECLARATION_END)
     };
     !bytes.contains(&other) && ends_there(other) && !ends_there(found)
 }

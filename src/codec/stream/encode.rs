@@ -1,6 +1,6 @@
 //! Turns one event into bytes, by its layout.
 
-use super::write_error::{WriteError, WriteFault};
+use super::write_error::{WriteError, WriteFault, refuse};
 use crate::codec::dialect::VARIABLE;
 use crate::codec::event::{Field, Layout, Value};
 use crate::codec::frame::{HEAD, Head};
@@ -15,24 +15,38 @@ pub(crate) struct RawEvent<'a> {
     pub(crate) length_error: i64,
 }
 
-impl RawEvent<'_> {
+impl<'a> RawEvent<'a> {
+    /// An event whose length is right.
+    pub(super) fn new(tag: u16, time: u64, payload: &'a [u8]) -> Self {
+        RawEvent {
+            head: Head { tag, time },
+            payload,
+            length_error: 0,
+        }
+    }
+
     /// What stands between the time and the payload, under a header that gives the tag `size`.
     #[inline]
     pub(super) fn length(&self, size: u16) -> Result<Option<[u8; 2]>, WriteError> {
-        let (true_size, error) = (self.payload.len(), self.length_error);
-        match (size, u16::try_from(true_size)) {
-            (VARIABLE, Err(_)) => WriteFault::PayloadTooLong(true_size).error(),
+        let (len, error) = (self.payload.len(), self.length_error);
+        let no_such_length = move || {
+            refuse(format!(
+                "the event has no length that can be wrong by {error}"
+            ))
+        };
+        match (size, u16::try_from(len)) {
+            (VARIABLE, Err(_)) => refuse(format!(
+                "the payload takes {len} bytes, and at most 65535 fit"
+            )),
             (VARIABLE, Ok(length)) => match u16::try_from(error.saturating_add(length.into())) {
                 Ok(length) => Ok(Some(length.to_be_bytes())),
-                Err(_) => WriteFault::BadLengthError(error).error(),
+                Err(_) => no_such_length(),
             },
-            _ if error != 0 => WriteFault::BadLengthError(error).error(),
+            _ if error != 0 => no_such_length(),
             (_, Ok(length)) if length == size => Ok(None),
-            _ => WriteFault::WrongSize {
-                size: true_size,
-                declared: size,
-            }
-            .error(),
+            _ => refuse(format!(
+                "the payload takes {len} bytes, but the header declares {size}"
+            )),
         }
     }
 

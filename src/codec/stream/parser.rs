@@ -5,14 +5,12 @@ use super::machine::{Machine, Step};
 use super::plain::{self, PlainEvents};
 use crate::codec::error::Error;
 use crate::codec::frame::{BlockEnd, BlockStart, END, End, Event, Frame, Record, Undecodable};
-#[cfg(feature = "cli")]
-use crate::codec::frame::{Framing, Header};
-use crate::report::Code;
 
 /// Parses a stream that arrives in chunks. Any chunking gives the same records and errors.
 ///
 /// A record can be held back until the bytes after it confirm it: usually the start of the next
-/// event, at most the rest of its block, and around damage up to 4 MiB. [`Parser::finish`] releases everything.
+/// event, at most the rest of its block, and around damage up to 4 MiB. [`Parser::finish`] releases
+/// everything.
 ///
 /// ```
 /// use ghc_evlog::{Parser, Record};
@@ -33,30 +31,19 @@ use crate::report::Code;
 /// assert!(events > 0);
 /// # Ok::<(), ghc_evlog::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Parser {
     pub(super) buffer: Buffer,
-    machine: Machine,
+    pub(super) machine: Machine,
     /// The offset that the input has to reach before the machine can go on.
     needed: u64,
-    has_fast_path: bool,
-}
-
-impl Default for Parser {
-    fn default() -> Self {
-        Parser::new()
-    }
+    pub(super) avoids_fast_path: bool,
 }
 
 impl Parser {
     /// Makes a parser for the start of a stream.
     pub fn new() -> Self {
-        Parser {
-            buffer: Buffer::default(),
-            machine: Machine::new(),
-            needed: 0,
-            has_fast_path: true,
-        }
+        Parser::default()
     }
 
     /// Takes a copy of the next bytes of the stream.
@@ -102,31 +89,6 @@ impl Parser {
         }
     }
 
-    /// After the error, the parser puts the two events of a splice in order, and skips the events
-    /// of a repeated block. The records then no longer give back the input's bytes.
-    #[cfg(feature = "cli")]
-    pub(crate) fn mend(&mut self) {
-        self.machine.mends = true;
-    }
-
-    #[cfg(feature = "cli")]
-    pub(super) fn framing(&self) -> &Framing {
-        &self.machine.framing
-    }
-
-    /// Leaves every event to the machine, to show that the fast path makes no difference.
-    #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
-    pub(super) fn close_fast_path(&mut self) {
-        self.has_fast_path = false;
-    }
-
-    /// Gives the parser a header to read by, if the stream starts with none that can be read. It
-    /// comes out as a record that takes no bytes.
-    #[cfg(feature = "cli")]
-    pub(crate) fn set_spare_header(&mut self, header: Option<Header>) {
-        self.machine.spare_header = header;
-    }
-
     /// Frames the next event if the fast path is open to it. It must then be taken.
     #[inline(always)]
     pub(super) fn next_plain(&mut self) -> Option<Frame> {
@@ -145,7 +107,10 @@ impl Parser {
 
     /// Opens the fast path, if the machine has nothing to say before the next event.
     fn open_fast_path(&mut self) -> Option<Frame> {
-        let until = self.machine.open_until().filter(|_| self.has_fast_path)?;
+        let until = self
+            .machine
+            .open_until()
+            .filter(|_| !self.avoids_fast_path)?;
         self.buffer.mark_plain(until);
         let Machine { framing, clock, .. } = &self.machine;
         plain::follows(framing, clock.last, self.buffer.plain()?).then(|| self.next_plain())?
@@ -182,20 +147,6 @@ impl Parser {
         !self.machine.steps.is_empty()
     }
 
-    /// The error that is the next step, if that is one.
-    pub(super) fn next_fault(&self) -> Option<Code> {
-        match self.machine.steps.front()? {
-            Step::Error(finding) => Some(finding.code),
-            _ => None,
-        }
-    }
-
-    /// Ends the stream after the next step.
-    pub(super) fn stop_after_fault(&mut self) {
-        self.machine.steps.truncate(1);
-        self.machine.stop();
-    }
-
     pub(super) fn take_step(&mut self) -> Result<Option<Record<'_>>, Error> {
         let Some(step) = self.machine.steps.pop_front() else {
             return Ok(None);
@@ -203,7 +154,7 @@ impl Parser {
         let offset = self.buffer.offset();
         Ok(Some(match step {
             Step::Error(finding) => return Err(Error::damage(finding)),
-            Step::Header { len } => {
+            Step::Header(len) => {
                 self.buffer.consume(len);
                 Record::Header(&self.machine.header)
             }
@@ -215,20 +166,15 @@ impl Parser {
                 before_header,
             }),
             Step::Event(frame) => Record::Event(self.take_event(frame)),
-            Step::BlockEnd { size_error } => Record::BlockEnd(BlockEnd { offset, size_error }),
+            Step::BlockEnd(size_error) => Record::BlockEnd(BlockEnd { offset, size_error }),
             Step::End => {
                 self.buffer.consume(END.len());
                 Record::End(End { offset })
             }
-            Step::Skip(len) => Record::Undecodable(Undecodable {
+            Step::Skip(len, guests) => Record::Undecodable(Undecodable {
                 offset,
                 bytes: self.buffer.consume(len),
-                guests: None,
-            }),
-            Step::SkipSplice { len, guests } => Record::Undecodable(Undecodable {
-                offset,
-                bytes: self.buffer.consume(len),
-                guests: Some(guests),
+                guests,
             }),
         }))
     }

@@ -1,5 +1,6 @@
 //! The fast path. An event is plain if it has exactly its fields, and its time is within a 64th of
-//! those before and after it. Nearly all events are, and they need no closer look.
+//! those before and after it. That shows that its length is right, so it needs no closer look.
+//! Nearly all events are plain.
 //!
 //! It must take only what the machine would, which the `chunked` fuzz target checks.
 

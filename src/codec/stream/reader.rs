@@ -115,54 +115,14 @@ impl<R: Read> Reader<R> {
         }
     }
 
-    /// As [`Reader::next_record`], calling `before_read` whenever it may have to wait for input.
-    #[inline]
-    #[cfg(feature = "cli")]
-    pub(crate) fn next_record_live(
-        &mut self,
-        mut before_read: impl FnMut(),
-    ) -> Result<Option<Record<'_>>, Error> {
-        match self.parser.next_plain() {
-            Some(frame) => Ok(Some(Record::Event(self.parser.take_event(frame)))),
-            None => self.next_step(&mut before_read),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn plain_events(&mut self) -> PlainEvents<'_> {
-        self.parser.plain_events()
-    }
-
     /// The offset in the stream just past the last record.
     pub fn offset(&self) -> u64 {
         self.parser.offset()
     }
 
-    /// That of the last header.
-    #[cfg(feature = "cli")]
-    pub(crate) fn framing(&self) -> &Framing {
-        self.parser.framing()
-    }
-
-    /// See [`Parser::mend`].
-    #[cfg(feature = "cli")]
-    pub(crate) fn mending(mut self) -> Self {
-        self.parser.mend();
-        self
-    }
-
-    /// See [`Parser::close_fast_path`].
-    #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
-    pub(crate) fn without_fast_path(mut self) -> Self {
-        self.parser.close_fast_path();
-        self
-    }
-
-    /// See [`Parser::set_spare_header`].
-    #[cfg(feature = "cli")]
-    pub(crate) fn with_spare_header(mut self, header: Option<Header>) -> Self {
-        self.parser.set_spare_header(header);
-        self
+    #[inline(always)]
+    pub(crate) fn plain_events(&mut self) -> PlainEvents<'_> {
+        self.parser.plain_events()
     }
 
     #[cold]
@@ -175,9 +135,9 @@ impl<R: Read> Reader<R> {
             before_read();
             self.read()?;
         }
-        let fault = self.parser.next_fault();
+        let fault = self.parser.machine.next_fault();
         if fault.is_some() && self.is_strict {
-            self.parser.stop_after_fault();
+            self.parser.machine.stop_after_next_step();
         }
         if fault.is_some_and(|code| CUT_SHORT.contains(&code))
             && let Some(failure) = self.failure.take()
@@ -206,5 +166,47 @@ impl<R: Read> Reader<R> {
             }
         }
         Ok(())
+    }
+}
+
+/// What only the commands need.
+#[cfg(feature = "cli")]
+impl<R: Read> Reader<R> {
+    /// As [`Reader::next_record`], calling `before_read` whenever it may have to wait for input.
+    #[inline]
+    pub(crate) fn next_record_live(
+        &mut self,
+        mut before_read: impl FnMut(),
+    ) -> Result<Option<Record<'_>>, Error> {
+        match self.parser.next_plain() {
+            Some(frame) => Ok(Some(Record::Event(self.parser.take_event(frame)))),
+            None => self.next_step(&mut before_read),
+        }
+    }
+
+    /// The sizes and layouts that the last header gave.
+    pub(crate) fn framing(&self) -> &Framing {
+        &self.parser.machine.framing
+    }
+
+    /// After the error, the reader puts the events of a splice in order, and skips the events of
+    /// a repeated block. The records then no longer give back the input's bytes.
+    pub(crate) fn mending(mut self) -> Self {
+        self.parser.machine.mends = true;
+        self
+    }
+
+    /// Gives the reader a header to read by, if the stream starts with none that can be read. It
+    /// comes out as a record that takes no bytes.
+    pub(crate) fn with_spare_header(mut self, header: Option<Header>) -> Self {
+        self.parser.machine.spare_header = header;
+        self
+    }
+
+    /// Leaves every event to the machine, to test that the fast path makes no difference.
+    #[cfg(any(test, feature = "oracles"))]
+    pub(crate) fn without_fast_path(mut self) -> Self {
+        self.parser.avoids_fast_path = true;
+        self
     }
 }

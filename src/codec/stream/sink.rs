@@ -1,6 +1,6 @@
 //! Buffered output whose recent bytes can be changed, as a block's marker has to be.
 
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Seek, Write};
 
 /// How much is gathered before it is written.
 const CHUNK: usize = 256 * 1024;
@@ -31,11 +31,9 @@ impl<W: Write> Sink<W> {
         W: Seek,
     {
         let patch: Patch<W> = |output, back, bytes| {
-            output.seek(SeekFrom::Current(-back))?;
+            output.seek_relative(-back)?;
             output.write_all(bytes)?;
-            output
-                .seek(SeekFrom::Current(back - bytes.len() as i64))
-                .map(drop)
+            output.seek_relative(back - bytes.len() as i64)
         };
         Sink {
             patch: Some(patch),

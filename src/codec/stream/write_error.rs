@@ -2,8 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::codec::event::{CapNo, Misfit};
-use crate::io::limits;
+use crate::codec::event::Misfit;
 
 /// Something that cannot be written as it is, or a failure of the output.
 ///
@@ -11,38 +10,29 @@ use crate::io::limits;
 #[derive(Debug)]
 pub struct WriteError(Box<WriteFault>);
 
+/// The faults that some caller tells apart. All others are `Refused`, with their reason in words.
 #[derive(Debug)]
 pub(crate) enum WriteFault {
     Io(io::Error),
     NoHeader,
-    HeaderTooLarge,
-    Undeclared(String),
     MissingField(&'static str),
     /// The header chooses a layout that lacks this field.
-    ExtraField(String),
+    ExtraField(&'static str),
     Misfit(&'static str, Misfit),
-    PayloadTooLong(usize),
-    WrongSize {
-        size: usize,
-        declared: u16,
-    },
-    BadLengthError(i64),
-    WrongCap {
-        event: Option<CapNo>,
-        block: Option<CapNo>,
-    },
-    BlockAlreadyOpen,
-    NoOpenBlock,
-    BadBlockSize(i128),
-    BlockTooLargeToHold,
+    Refused(String),
+}
+
+#[cold]
+pub(super) fn refuse<T>(reason: impl fmt::Display) -> Result<T, WriteError> {
+    WriteFault::Refused(reason.to_string()).error()
 }
 
 impl WriteError {
     /// The field at fault, if one is.
     pub fn field(&self) -> Option<&str> {
-        match &*self.0 {
-            WriteFault::MissingField(field) | WriteFault::Misfit(field, _) => Some(field),
-            WriteFault::ExtraField(field) => Some(field),
+        match *self.0 {
+            WriteFault::MissingField(field) | WriteFault::ExtraField(field) => Some(field),
+            WriteFault::Misfit(field, _) => Some(field),
             _ => None,
         }
     }
@@ -86,58 +76,16 @@ impl fmt::Display for WriteError {
 
 impl fmt::Display for WriteFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cap = |cap: &Option<CapNo>| {
-            cap.map_or("no capability".into(), |cap| format!("capability {cap}"))
-        };
         match self {
             WriteFault::Io(_) => f.write_str("cannot write the log"),
             WriteFault::NoHeader => f.write_str("no header has been written"),
-            WriteFault::HeaderTooLarge => write!(
-                f,
-                "the header is longer than {} MiB",
-                limits::HEADER_SIZE >> 20
-            ),
-            WriteFault::Undeclared(what) => write!(f, "the header does not declare {what}"),
             WriteFault::MissingField(field) => write!(f, "field `{field}` is missing"),
             WriteFault::ExtraField(field) => write!(
                 f,
                 "the layout that the header chooses has no field `{field}`"
             ),
             WriteFault::Misfit(field, misfit) => write!(f, "field `{field}`: {misfit}"),
-            WriteFault::PayloadTooLong(size) => {
-                write!(f, "the payload takes {size} bytes, and at most 65535 fit")
-            }
-            WriteFault::WrongSize { size, declared } => {
-                write!(
-                    f,
-                    "the payload takes {size} bytes, but the header declares {declared}"
-                )
-            }
-            WriteFault::BadLengthError(error) => {
-                write!(f, "the event has no length that can be wrong by {error}")
-            }
-            WriteFault::WrongCap { event, block } => {
-                write!(
-                    f,
-                    "the event has {}, but the open block has {}",
-                    cap(event),
-                    cap(block)
-                )
-            }
-            WriteFault::BlockAlreadyOpen => {
-                f.write_str("a block starts before the last one has ended")
-            }
-            WriteFault::NoOpenBlock => f.write_str("a block ends that has not started"),
-            WriteFault::BadBlockSize(size) => {
-                write!(f, "a block's size of {size} does not fit in 32 bits")
-            }
-            WriteFault::BlockTooLargeToHold => {
-                write!(
-                    f,
-                    "a block of over {} MiB needs an output that can seek",
-                    limits::BUFFERED_BLOCK >> 20
-                )
-            }
+            WriteFault::Refused(reason) => f.write_str(reason),
         }
     }
 }

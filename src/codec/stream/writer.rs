@@ -4,15 +4,17 @@ use std::io::{Seek, Write};
 
 use super::encode::{RawEvent, encode_values};
 use super::sink::Sink;
-use super::write_error::{WriteError, WriteFault};
+use super::write_error::{WriteError, WriteFault, refuse};
 use crate::codec::event::{CapNo, Kind, Layout, Misfit, Nanos, Payload, Value};
 use crate::codec::frame::{
-    DECLARATION_END, END, Framing, GLOBAL_CAP, HEAD, HEADER_END, Head, Header, Marker, Record, Slot,
+    DECLARATION_END, END, Framing, GLOBAL_CAP, HEAD, HEADER_END, Header, Marker, Record, Slot,
 };
 use crate::io::limits;
 
 /// The size of GHC's own buffers.
 const AUTOMATIC_BLOCK: u64 = 2 << 20;
+/// No layout has more.
+const MOST_FIELDS: usize = 12;
 
 /// Writes a stream, and works out every length and block size in it.
 ///
@@ -57,7 +59,7 @@ impl<W: Write> Writer<W> {
         Writer::over(Sink::new(output))
     }
 
-    /// Makes a writer that goes back to fill in each block's size, so that blocks may be of any.
+    /// Makes a writer that goes back to fill in each block's size, so that blocks have no limit.
     pub fn seekable(output: W) -> Self
     where
         W: Seek,
@@ -100,10 +102,10 @@ impl<W: Write> Writer<W> {
 
     /// Starts a log. Its declarations choose the layout of each event that follows.
     pub fn write_header(&mut self, header: &Header) -> Result<(), WriteError> {
-        let Some(bytes) = header.to_bytes().filter(|bytes| {
-            bytes.len() <= limits::HEADER_SIZE + DECLARATION_END.len() + HEADER_END.len()
-        }) else {
-            return WriteFault::HeaderTooLarge.error();
+        let longest = limits::HEADER_SIZE + DECLARATION_END.len() + HEADER_END.len();
+        let Some(bytes) = header.to_bytes().filter(|bytes| bytes.len() <= longest) else {
+            let limit = limits::HEADER_SIZE >> 20;
+            return refuse(format!("the header is longer than {limit} MiB"));
         };
         self.end_automatic_block()?;
         self.framing = Some(Framing::new(header));
@@ -138,37 +140,26 @@ impl<W: Write> Writer<W> {
             }
             (_, layout) => layout,
         };
-        let mut values = [None; 12];
-        let mut slots = values.iter_mut();
-        let mut offer = |name, value| {
-            if let Some(slot) = slots.next() {
-                *slot = Some((name, value));
+        let (mut values, mut extra) = ([None; MOST_FIELDS], None);
+        payload.visit(self.framing()?.dialect(), |name, value| {
+            match layout.fields.iter().position(|field| field.name == name) {
+                Some(index) => values[index] = Some(value),
+                None => extra = extra.or(Some(name)),
             }
-        };
-        payload.visit(self.framing()?.dialect(), &mut offer);
-        if let Some(cap) = cap.filter(|_| layout.leading_cap) {
-            offer("cap", Value::Integer(cap.0.into()));
+        });
+        if let Some(name) = extra {
+            return WriteFault::ExtraField(name).error();
         }
-        let values = || values.iter().flatten();
-        if let Some((name, _)) =
-            values().find(|(name, _)| layout.fields.iter().all(|field| field.name != *name))
-        {
-            return WriteFault::ExtraField(name.to_string()).error();
+        if layout.leading_cap {
+            values[0] = cap.map(|cap| Value::Integer(cap.0.into()));
         }
 
         let mut bytes = std::mem::take(&mut self.scratch);
         bytes.clear();
-        encode_values(layout, &mut bytes, |field| {
-            values()
-                .find(|(name, _)| *name == field.name)
-                .map(|&(_, value)| value)
-        })?;
-        let raw = RawEvent {
-            head: Head { tag, time: time.0 },
-            payload: &bytes,
-            length_error: 0,
-        };
-        let result = self.write_in_block(cap.filter(|_| !layout.leading_cap), raw);
+        let mut values = values.into_iter();
+        encode_values(layout, &mut bytes, |_| values.next()?)?;
+        let block_cap = cap.filter(|_| !layout.leading_cap);
+        let result = self.write_in_block(block_cap, RawEvent::new(tag, time.0, &bytes));
         self.scratch = bytes;
         result
     }
@@ -183,37 +174,29 @@ impl<W: Write> Writer<W> {
     /// making. One that a [`Record::BlockStart`] opened is held back until it ends.
     pub fn flush(&mut self) -> Result<(), WriteError> {
         self.end_automatic_block()?;
-        let ready = self
-            .block
-            .as_ref()
-            .map_or(self.offset(), |block| block.offset);
+        let ready = (self.block.as_ref()).map_or(self.offset(), |block| block.offset);
         Ok(self.sink.flush_to(ready)?)
     }
 
     /// Ends any open block, writes out what is buffered, and returns the output.
     pub fn finish(mut self) -> Result<W, WriteError> {
-        if self.block.is_some() {
-            self.close_block(0)?;
-        }
+        self.close_block(0)?;
         Ok(self.sink.finish()?)
     }
 
     pub(crate) fn framing(&self) -> Result<&Framing, WriteError> {
-        self.framing
-            .as_ref()
-            .map_or_else(|| WriteFault::NoHeader.error(), Ok)
+        (self.framing.as_ref()).map_or_else(|| WriteFault::NoHeader.error(), Ok)
     }
 
     pub(crate) fn tag_of(&self, kind: Kind) -> Result<u16, WriteError> {
-        self.framing()?
-            .tag_of(kind)
-            .map_or_else(|| WriteFault::Undeclared(kind.name().into()).error(), Ok)
+        let tag = self.framing()?.tag_of(kind);
+        tag.map_or_else(|| undeclared(kind.name()), Ok)
     }
 
     #[inline]
     pub(crate) fn slot(&self, tag: u16) -> Result<Slot, WriteError> {
         let slot = self.framing()?.slot(tag).copied();
-        slot.map_or_else(|| WriteFault::Undeclared(format!("tag {tag}")).error(), Ok)
+        slot.map_or_else(|| undeclared(&format!("tag {tag}")), Ok)
     }
 
     /// The number of bytes written so far.
@@ -257,15 +240,10 @@ impl<W: Write> Writer<W> {
         match &self.block {
             Some(block) if !block.is_automatic => {
                 if block.marker.cap != cap {
-                    return WriteFault::WrongCap {
-                        event: cap,
-                        block: block.marker.cap,
-                    }
-                    .error();
+                    return wrong_cap(cap, block.marker.cap);
                 }
-                self.ensure_room(
-                    HEAD + length.map_or(0, |length| length.len()) + event.payload.len(),
-                )?;
+                let length_len = length.map_or(0, |length| length.len());
+                self.ensure_room(HEAD + length_len + event.payload.len())?;
             }
             _ => self.choose_block(cap, event.head.time, needs_block)?,
         }
@@ -273,40 +251,32 @@ impl<W: Write> Writer<W> {
         self.drain_if_full()
     }
 
+    /// Makes the open block of the writer's own making, if any, the right one for an event.
     fn choose_block(
         &mut self,
         cap: Option<CapNo>,
         time: u64,
         needs_block: bool,
     ) -> Result<(), WriteError> {
-        match &mut self.block {
-            Some(OpenBlock { offset, marker, .. })
-                if needs_block
-                    && marker.cap == cap
-                    && self.sink.offset() - *offset < AUTOMATIC_BLOCK =>
-            {
-                marker.time = marker.time.min(time);
-                marker.end_time = marker.end_time.max(time);
-                Ok(())
-            }
-            _ if needs_block => {
-                self.start_block(
-                    Marker {
-                        time,
-                        size: 0,
-                        end_time: time,
-                        cap,
-                    },
-                    &[],
-                    false,
-                )?;
-                self.block
-                    .iter_mut()
-                    .for_each(|block| block.is_automatic = true);
-                Ok(())
-            }
-            _ => self.end_automatic_block(),
+        if !needs_block {
+            return self.end_automatic_block();
         }
+        let has_room = |block: &OpenBlock| self.offset() - block.offset < AUTOMATIC_BLOCK;
+        if !(self.block.as_ref()).is_some_and(|block| block.marker.cap == cap && has_room(block)) {
+            let marker = Marker {
+                time,
+                size: 0,
+                end_time: time,
+                cap,
+            };
+            self.start_block(marker, &[], false)?;
+        }
+        if let Some(block) = &mut self.block {
+            block.is_automatic = true;
+            block.marker.time = block.marker.time.min(time);
+            block.marker.end_time = block.marker.end_time.max(time);
+        }
+        Ok(())
     }
 
     /// Opens a block. The marker's size is not used.
@@ -317,7 +287,7 @@ impl<W: Write> Writer<W> {
         before_header: bool,
     ) -> Result<(), WriteError> {
         if self.in_block() {
-            return WriteFault::BlockAlreadyOpen.error();
+            return refuse("a block starts before the last one has ended");
         }
         let slot = if before_header {
             Slot::STANDARD_MARKER
@@ -340,15 +310,13 @@ impl<W: Write> Writer<W> {
 
     /// Ends the open block, with a size in its marker that is wrong by `size_error`.
     pub(crate) fn end_block(&mut self, size_error: i64) -> Result<(), WriteError> {
-        if self.in_block() {
-            self.close_block(size_error)
-        } else {
-            WriteFault::NoOpenBlock.error()
+        if !self.in_block() {
+            return refuse("a block ends that has not started");
         }
+        self.end_any_block(size_error)
     }
 
     /// As [`Writer::end_block`], if such a block is open.
-    #[cfg(feature = "cli")]
     pub(crate) fn end_any_block(&mut self, size_error: i64) -> Result<(), WriteError> {
         if self.in_block() {
             self.close_block(size_error)?;
@@ -357,11 +325,10 @@ impl<W: Write> Writer<W> {
     }
 
     fn end_automatic_block(&mut self) -> Result<(), WriteError> {
-        if self.block.as_ref().is_some_and(|block| block.is_automatic) {
-            self.close_block(0)
-        } else {
-            Ok(())
+        if !self.in_block() {
+            self.close_block(0)?;
         }
+        Ok(())
     }
 
     fn close_block(&mut self, size_error: i64) -> Result<(), WriteError> {
@@ -369,8 +336,8 @@ impl<W: Write> Writer<W> {
             return Ok(());
         };
         let size = i128::from(self.sink.offset() - block.offset) + i128::from(size_error);
-        block.marker.size =
-            u32::try_from(size).or_else(|_| WriteFault::BadBlockSize(size).error())?;
+        block.marker.size = u32::try_from(size)
+            .or_else(|_| refuse(format!("a block's size of {size} does not fit in 32 bits")))?;
         self.sink.overwrite(block.offset, &block.marker_bytes()?)?;
         self.block = None;
         self.drain_if_full()
@@ -393,7 +360,10 @@ impl<W: Write> Writer<W> {
     fn ensure_room(&self, len: usize) -> Result<(), WriteError> {
         match self.held_block().map(|block| self.offset() - block.offset) {
             Some(held) if held + len as u64 > limits::BUFFERED_BLOCK as u64 => {
-                WriteFault::BlockTooLargeToHold.error()
+                let limit = limits::BUFFERED_BLOCK >> 20;
+                refuse(format!(
+                    "a block of over {limit} MiB needs an output that can seek"
+                ))
             }
             _ => Ok(()),
         }
@@ -410,37 +380,37 @@ impl<W: Write> Writer<W> {
 
 impl OpenBlock {
     fn marker_bytes(&self) -> Result<Vec<u8>, WriteError> {
-        let Marker {
-            time,
-            size,
-            end_time,
-            cap,
-        } = self.marker;
-        let layout: &Layout = self.slot.layout;
-        let number = cap.map_or(GLOBAL_CAP.into(), |cap| u64::from(cap.0));
-        if cap.is_some() && layout.fields.iter().all(|field| field.name != "cap") {
-            return WriteFault::ExtraField("cap".into()).error();
-        }
-        if cap == Some(CapNo(GLOBAL_CAP.into())) {
-            return WriteFault::Misfit("cap", Misfit::MeansGlobal).error();
-        }
-        let mut values = [size.into(), end_time, number]
-            .into_iter()
-            .map(Value::Integer);
-        let mut payload = Vec::new();
-        encode_values(layout, &mut payload, |_| values.next())?;
+        let (marker, layout) = (self.marker, self.slot.layout);
+        let cap = match marker.cap {
+            None => GLOBAL_CAP.into(),
+            Some(_) if layout.fields.iter().all(|field| field.name != "cap") => {
+                return WriteFault::ExtraField("cap").error();
+            }
+            Some(CapNo(cap)) if cap == u32::from(GLOBAL_CAP) => {
+                return WriteFault::Misfit("cap", Misfit::MeansGlobal).error();
+            }
+            Some(CapNo(cap)) => u64::from(cap),
+        };
+        let mut values = [marker.size.into(), marker.end_time, cap].into_iter();
+        let (mut payload, mut bytes) = (Vec::new(), Vec::new());
+        encode_values(layout, &mut payload, |_| values.next().map(Value::Integer))?;
         payload.extend(&self.surplus);
 
-        let marker = RawEvent {
-            head: Head {
-                tag: layout.tag,
-                time,
-            },
-            payload: &payload,
-            length_error: 0,
-        };
-        let mut bytes = Vec::new();
-        marker.append(marker.length(self.slot.size)?, &mut bytes);
+        let event = RawEvent::new(layout.tag, marker.time, &payload);
+        event.append(event.length(self.slot.size)?, &mut bytes);
         Ok(bytes)
     }
+}
+
+fn undeclared<T>(what: &str) -> Result<T, WriteError> {
+    refuse(format!("the header does not declare {what}"))
+}
+
+#[cold]
+fn wrong_cap(event: Option<CapNo>, block: Option<CapNo>) -> Result<(), WriteError> {
+    let [event, block] = [event, block]
+        .map(|cap| cap.map_or("no capability".into(), |cap| format!("capability {cap}")));
+    refuse(format!(
+        "the event has {event}, but the open block has {block}"
+    ))
 }

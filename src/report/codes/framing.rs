@@ -5,6 +5,8 @@ use crate::report::code::{Code, Definition, Severity, codes};
 const WRITER_OR_TRANSFER: &str = "the program that wrote the log, or whatever changed it since";
 const CUT_SHORT: &str = "the program was killed or is still running, or the copy is incomplete";
 const REPAIR: &str = "`evlog repair` saves every event that can be trusted";
+const HEADER_FROM: &str =
+    "`evlog repair --header-from LOG` takes the header from another log of the same program";
 const KEPT: &str = "nothing is lost: the bytes are kept, and `evlog explain` shows them";
 
 codes! {
@@ -26,7 +28,7 @@ codes! {
     /// The input starts with events: it was joined after its header had gone by.
     pub MISSING_HEADER = Error("missing-header") {
         blame: "whatever recorded the stream: it started late, or split the file",
-        help: "`evlog repair --header-from LOG` takes the header from another log of the same program",
+        help: HEADER_FROM,
     }
     /// The log went through a conversion meant for text, of its line ends or its encoding.
     pub TEXT_CONVERSION = Error("text-conversion") {
@@ -41,12 +43,12 @@ codes! {
     /// A header does not follow the grammar.
     pub MALFORMED_HEADER = Error("malformed-header") {
         blame: WRITER_OR_TRANSFER,
-        help: "`evlog repair --header-from LOG` takes the header from another log of the same program",
+        help: HEADER_FROM,
     }
     /// A header is longer than 4 MiB, or claims to be.
     pub OVERSIZED_HEADER = Error("oversized-header") {
         blame: WRITER_OR_TRANSFER,
-        help: "`evlog repair --header-from LOG` takes the header from another log of the same program",
+        help: HEADER_FROM,
     }
     /// The input ends right after a header, with no event and no end marker.
     pub HEADER_ONLY = Error("header-only") {

@@ -7,8 +7,8 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from src/report/codes/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
 
-`evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. Formats are told by content. \
-In a folder it passes over hidden files and files of other kinds, but not over an empty file, or one named `*.eventlog` with or without a compressor's suffix. \
+`evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. It recognises a file's format by its content. \
+In a folder it skips hidden files and files of other kinds. It never skips an empty file, or one named `*.eventlog` with or without a compressor's suffix. \
 It follows links to folders, and searches each folder once.
 
 An **error** means that bytes are missing or cannot be trusted, and gives exit status 1. A **warning** means that \
@@ -30,7 +30,7 @@ silences it. A **note** never fails a run. Occurrences of one code are grouped, 
 | `diagnostics` | For each code: `code`, `severity`, `count` and the first ten `offsets`; for the first occurrence: \
 `offset`, `message`, `event`, `field`, `notes`, `fault` and `help` |
 
-Offsets count the bytes inside a compressed file. Codes never change, but messages may.
+In a compressed file, offsets count the unpacked bytes. Codes never change, but messages may.
 ";
 
 #[test]

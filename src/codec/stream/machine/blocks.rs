@@ -1,10 +1,12 @@
 //! The open block, and what to do when its size proves wrong.
 
 use super::{Block, Machine, State, Step};
+use crate::codec::event::Kind;
 use crate::codec::frame::{Frame, Marker};
-use crate::codec::recover::{self, Clock};
+use crate::codec::recover::Clock;
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
+use crate::io::words::counted;
 use crate::report::{Code, Finding};
 
 impl Machine {
@@ -32,7 +34,8 @@ impl Machine {
             self.push_skip(size - frame.len);
         }
         // A block that is empty, or takes no time, can rightly be the same as the one before.
-        if (frame.len + 1..=limits::LOOK_AHEAD).contains(&size) && marker.time < marker.end_time {
+        let must_be_unique = size > frame.len && marker.time < marker.end_time;
+        if must_be_unique && size <= limits::LOOK_AHEAD {
             buffer.keep(size);
         }
         Ok(())
@@ -43,18 +46,15 @@ impl Machine {
         let marker = Marker::read(&frame, bytes);
         self.block = Some(Block {
             offset,
-            frame: Frame {
-                len: frame.fields_end,
-                ..frame
-            },
             marker: bytes[..frame.fields_end].to_vec(),
+            size_at: frame.payload_start,
             size: marker.size,
             end: Some(offset + u64::from(marker.size)),
             is_damaged: false,
         });
         self.clock = Clock::of_block(&marker);
         self.cap = marker.cap;
-        self.walk.past_markers = u64::MAX;
+        self.walk.trusts_end_from = u64::MAX;
         self.steps.push_back(Step::BlockStart {
             frame,
             before_header,
@@ -70,9 +70,8 @@ impl Machine {
 
     pub(super) fn reach_block_end(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
         // Bytes that were added to a block move its real end, and may leave this one between events.
-        if self.block.as_ref().is_some_and(|block| block.is_damaged)
-            && matches!(self.state, State::Events)
-        {
+        let is_damaged = self.block.as_ref().is_some_and(|block| block.is_damaged);
+        if is_damaged && matches!(self.state, State::Events) {
             let next = self.look_ahead(buffer)?.frame(0);
             if next.is_ok_and(|next| !next.is_marker() && self.clock.expects(next.head)) {
                 self.distrust_block_size("its events go on");
@@ -87,11 +86,17 @@ impl Machine {
     pub(super) fn distrust_block_size(&mut self, truth: &str) {
         let Some(block) = &mut self.block else { return };
         block.end = None;
-        if !block.is_damaged {
-            let finding =
-                recover::wrong_block_size(block.offset, &block.frame, &block.marker, truth);
-            self.report(finding);
+        if block.is_damaged {
+            return;
         }
+        let size = counted(block.size, "byte");
+        let message = format!("a block's marker gives it {size}, but {truth}");
+        let label = format!("size {}, which must count this marker", block.size);
+        let finding = Finding::new(Code::WRONG_BLOCK_SIZE, block.offset, message)
+            .in_event(Kind::BlockMarker.name())
+            .in_field("size")
+            .marking(&block.marker, block.size_at..block.size_at + 4, label);
+        self.report(finding);
     }
 
     pub(super) fn close_block_early(&mut self, offset: u64, because: &str) {
@@ -104,7 +109,7 @@ impl Machine {
     pub(super) fn close_block(&mut self, offset: u64) {
         if let Some(block) = self.block.take() {
             let size_error = i64::from(block.size).wrapping_sub_unsigned(offset - block.offset);
-            self.steps.push_back(Step::BlockEnd { size_error });
+            self.steps.push_back(Step::BlockEnd(size_error));
             self.clock.end = None;
             self.cap = None;
         }

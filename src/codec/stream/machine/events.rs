@@ -1,55 +1,39 @@
 //! Events: accepting those that frame, and skipping damage.
 
-use super::walk::{Pause, Walk};
-use super::{FAR, Machine, State, Step, TRUST};
+use super::walk::Outcome;
+use super::{FAR, Machine, State, Step};
 use crate::codec::dialect::IpeLength;
 use crate::codec::frame::{END, END_TAG, Frame, HEAD, Head, MAGIC, Marker, Miss};
-use crate::codec::recover::{Cause, Damage, Resume};
+use crate::codec::recover::{Cause, Resume};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
-use crate::report::Finding;
+
+/// After an event with an unexpected time, times are no evidence for this many bytes.
+const DISTRUST: u64 = 128;
 
 impl Machine {
     pub(super) fn read_event(&mut self, buffer: &mut Buffer) -> Result<(), NeedsMore> {
         let offset = buffer.offset();
-        let mut attempt = self.frame(buffer);
-        let frames = match attempt {
-            Ok(frame) => self.is_confirmed(buffer, &frame)? || self.walk(buffer, &frame)?,
+        match self.frame(buffer) {
+            Ok(frame) if self.is_confirmed(buffer, &frame)? || self.walk(buffer, &frame)? => {
+                if !frame.overstated {
+                    return self.accept(buffer, frame, true);
+                }
+                // The walk may have found that this log's IPE lengths are right after all.
+                match self.frame(buffer) {
+                    Ok(frame) => self.accept(buffer, frame, true)?,
+                    Err(_) => self.recover(buffer)?,
+                }
+            }
             Err(Miss::Cut { needed }) if !buffer.is_complete() => return Err(NeedsMore(needed)),
             Err(Miss::Cut { .. }) if buffer.unread().is_empty() => {
-                self.stop_without_end(offset, "the input ends");
-                self.state = State::Done;
-                return Ok(());
+                self.stop_without_end(offset, "the input ends", State::Done);
             }
-            Err(Miss::Undeclared { tag: END_TAG })
-                if self.block.is_none()
-                    || self.block_end() == Some(offset + END.len() as u64)
-                    || self.look_ahead(buffer)?.ends_block_early() =>
-            {
-                self.end(offset);
-                return Ok(());
+            Err(Miss::Undeclared { tag: END_TAG }) if self.is_at_end(buffer)? => self.end(offset),
+            Err(Miss::Undeclared { .. }) if self.is_at_header(buffer)? => {
+                self.stop_without_end(offset, "another log starts", State::Opening);
             }
-            Err(Miss::Undeclared { .. })
-                if buffer.window(MAGIC.len())?.0 == MAGIC
-                    && (self.block.is_none() || self.look_ahead(buffer)?.is_header(0)) =>
-            {
-                self.stop_without_end(offset, "another log starts");
-                self.state = State::Opening;
-                return Ok(());
-            }
-            Err(_) => false,
-        };
-        // The walk may have found how to read this event's length.
-        if attempt.is_ok_and(|frame| frame.overstated) {
-            attempt = self.frame(buffer);
-        }
-        if let (true, Ok(frame)) = (frames, attempt) {
-            return self.accept(buffer, frame, true);
-        }
-        let ahead = self.look_ahead(buffer)?;
-        match ahead.diagnose() {
-            Ok(frame) => return self.accept(buffer, frame, ahead.believes_time(&frame)),
-            Err(damage) => self.pass_damage(buffer, &damage, ahead.describe(&damage)),
+            _ => self.recover(buffer)?,
         }
         Ok(())
     }
@@ -58,24 +42,35 @@ impl Machine {
         (self.framing).frame(buffer.unread(), self.ipe.unwrap_or_default())
     }
 
+    /// Whether the next bytes, which are those of an end marker, end the log.
+    fn is_at_end(&self, buffer: &Buffer) -> Result<bool, NeedsMore> {
+        Ok(self.block.is_none()
+            || self.block_end() == Some(buffer.offset() + END.len() as u64)
+            || self.look_ahead(buffer)?.ends_block_early())
+    }
+
+    /// Whether another log starts here. Inside a block, its first bytes alone do not show that.
+    fn is_at_header(&self, buffer: &Buffer) -> Result<bool, NeedsMore> {
+        Ok(buffer.window(MAGIC.len())?.0 == MAGIC
+            && (self.block.is_none() || self.look_ahead(buffer)?.is_header(0)))
+    }
+
     /// A short cut past [`Machine::walk`], which has to wait for a whole block and read it twice.
     /// If a record's length leads to a declared tag with a likely time, the length is right.
     fn is_confirmed(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, NeedsMore> {
-        let marker = frame
-            .is_marker()
-            .then(|| Marker::read(frame, buffer.unread()));
-        let room = match marker {
-            Some(marker) if marker.size as usize > limits::LOOK_AHEAD => 0,
-            Some(marker) => marker.size.into(),
-            None => self
-                .block_end()
-                .map_or(u64::MAX, |end| end - buffer.offset()),
+        let marker = (frame.is_marker()).then(|| Marker::read(frame, buffer.unread()));
+        let room_in_block = match (marker, self.block_end()) {
+            (Some(marker), _) if marker.size as usize > limits::LOOK_AHEAD => return Ok(false),
+            (Some(marker), _) => marker.size.into(),
+            (None, Some(end)) => end - buffer.offset(),
+            (None, None) => u64::MAX,
         };
-        let len = frame.len + HEAD;
-        if len as u64 > room || frame.has_slack() || (frame.overstated && self.ipe.is_none()) {
+        let with_next_head = frame.len + HEAD;
+        let is_ambiguous = frame.overstated && self.ipe.is_none();
+        if with_next_head as u64 > room_in_block || frame.has_slack() || is_ambiguous {
             return Ok(false);
         }
-        let next = Head::read(&buffer.window(len)?.0[frame.len..]);
+        let next = Head::read(&buffer.window(with_next_head)?.0[frame.len..]);
         let next = next.filter(|next| self.framing.slot(next.tag).is_some());
         Ok(next.is_some_and(|next| match marker {
             Some(marker) => marker.fits(next.time),
@@ -86,27 +81,20 @@ impl Machine {
     /// Whether the record that `frame` starts, and those after it, frame to where they should.
     fn walk(&mut self, buffer: &Buffer, frame: &Frame) -> Result<bool, NeedsMore> {
         let offset = buffer.offset();
+        // An earlier walk that has passed this record has the answer, or goes on to find it.
         if self.walk.at <= offset {
-            let size = || Marker::read(frame, buffer.unread()).size;
-            let (at, in_block, block_end) = if frame.is_marker() && self.block.is_none() {
-                let end = offset + u64::from(size());
-                (offset + frame.len as u64, true, Some(end))
+            if frame.is_marker() && self.block.is_none() {
+                let end = offset + u64::from(Marker::read(frame, buffer.unread()).size);
+                self.walk
+                    .restart(offset + frame.len as u64, true, Some(end));
             } else {
-                (offset, self.block.is_some(), self.block_end())
-            };
-            self.walk = Walk {
-                at,
-                in_block,
-                block_end,
-                frames: None,
-                ..self.walk
-            };
+                (self.walk).restart(offset, self.block.is_some(), self.block_end());
+            }
         }
         loop {
-            match self.walk.run(buffer, &self.framing, self.ipe) {
-                Ok(frames) => return Ok(frames),
-                Err(Pause::NeedsMore(needs)) => return Err(needs),
-                Err(Pause::Ipe(tag)) => self.choose_ipe_length(buffer, tag)?,
+            match self.walk.run(buffer, &self.framing, self.ipe)? {
+                Outcome::AmbiguousIpe(tag) => self.choose_ipe_length(buffer, tag)?,
+                outcome => return Ok(outcome == Outcome::Frames),
             }
         }
     }
@@ -117,13 +105,10 @@ impl Machine {
         buffer.window(left.map_or(FAR, |left| left.min(FAR as u64) as usize))?;
         let reach = |ipe| {
             let mut walk = self.walk;
-            match walk.run(buffer, &self.framing, Some(ipe)) {
-                Err(Pause::NeedsMore(needs)) => Err(needs),
-                Ok(true) => Ok(u64::MAX),
-                _ => Ok(walk.at),
-            }
+            let frames = walk.run(buffer, &self.framing, Some(ipe))? == Outcome::Frames;
+            Ok(if frames { u64::MAX } else { walk.at })
         };
-        // The byte in question does not count.
+        // The exact reading gains the byte in question whether it is right or not.
         if reach(IpeLength::Exact)? > reach(IpeLength::OneTooLarge)?.saturating_add(1) {
             self.ipe = Some(IpeLength::Exact);
         } else {
@@ -145,7 +130,7 @@ impl Machine {
         }
         let end = buffer.offset() + frame.len as u64;
         if !self.clock.expects(frame.head) {
-            self.trusted_from = end + TRUST;
+            self.trusted_from = end + DISTRUST;
         }
         if self.block_end().is_some_and(|block_end| block_end < end) {
             self.distrust_block_size("that is in the middle of an event");
@@ -157,62 +142,66 @@ impl Machine {
         Ok(())
     }
 
-    fn pass_damage(&mut self, buffer: &mut Buffer, damage: &Damage, finding: Finding) {
-        if self.flushed_rest.take() != Some(buffer.offset()) {
+    /// The lengths fail here or later in the block. Accepts the next record, or reports and skips it.
+    fn recover(&mut self, buffer: &mut Buffer) -> Result<(), NeedsMore> {
+        let (offset, ahead) = (buffer.offset(), self.look_ahead(buffer)?);
+        let cause = match ahead.diagnose() {
+            Ok(frame) => return self.accept(buffer, frame, ahead.believes_time(&frame)),
+            Err(cause) => cause,
+        };
+        let resume = ahead.resume_after(&cause);
+        let finding = ahead.describe(&cause, resume);
+        // An event that a flush cut in two is reported at its first half only.
+        if self.flushed_rest.take() != Some(offset) {
             self.report(finding);
         }
-        match &damage.cause {
+        let next = offset + resume.skipped() as u64;
+        match cause {
             Cause::Spliced(splice) if self.mends => {
-                self.walk.at = buffer.offset() + splice.len as u64;
-                self.walk.frames = Some(true);
-                return splice.lift(buffer.unread_mut());
+                splice.undo(buffer.unread_mut());
+                (self.walk.at, self.walk.outcome) = (next, Some(Outcome::Frames));
             }
             Cause::Spliced(splice) => {
                 let guests = (splice.guests.start, splice.guests.end);
-                self.steps.push_back(Step::SkipSplice {
-                    len: splice.len,
-                    guests,
-                });
-                return self.resume(buffer, damage.resume);
+                self.steps.push_back(Step::Skip(splice.len, Some(guests)));
+                self.resume(offset, resume);
             }
             Cause::Flushed => {
-                let marker = buffer.offset() + damage.resume.skipped() as u64;
-                self.flushed_rest = self
-                    .block
-                    .as_ref()
-                    .map(|block| marker + block.frame.len as u64);
+                let marker_len = self.block.as_ref().map(|block| block.marker.len());
+                self.flushed_rest = marker_len.map(|len| next + len as u64);
+                self.skip(offset, resume);
             }
-            _ => {}
+            _ => self.skip(offset, resume),
         }
-        self.skip(buffer, damage.resume);
+        Ok(())
     }
 
-    pub(super) fn skip(&mut self, buffer: &Buffer, resume: Resume) {
+    /// Hands out the bytes from `offset` to `resume` as undecodable, and goes on after them.
+    pub(super) fn skip(&mut self, offset: u64, resume: Resume) {
         self.push_skip(resume.skipped());
-        self.resume(buffer, resume);
+        self.resume(offset, resume);
     }
 
-    fn resume(&mut self, buffer: &Buffer, resume: Resume) {
-        let next = buffer.offset() + resume.skipped() as u64;
+    fn resume(&mut self, offset: u64, resume: Resume) {
+        let next = offset + resume.skipped() as u64;
         if let Some(block) = &mut self.block {
             block.is_damaged = true;
             block.end = block.end.filter(|&end| end >= next);
         }
-        if matches!(resume, Resume::Elsewhere(_)) {
-            self.close_block(next);
-        }
         // The error that led here says enough about a log that ends in these bytes.
         self.owes_end = false;
-        self.state = if matches!(resume, Resume::Beyond(_)) {
-            State::SeekingEvent
-        } else {
-            State::Events
-        };
+        self.state = State::Events;
+        match resume {
+            Resume::At(_) => {}
+            Resume::Elsewhere(_) => self.close_block(next),
+            Resume::Beyond(_) => self.state = State::SeekingEvent,
+        }
     }
 
     pub(super) fn push_skip(&mut self, len: usize) {
-        let starts = (0..len).step_by(limits::UNDECODABLE_PIECE);
-        self.steps
-            .extend(starts.map(|start| Step::Skip((len - start).min(limits::UNDECODABLE_PIECE))));
+        for start in (0..len).step_by(limits::UNDECODABLE_PIECE) {
+            let piece = (len - start).min(limits::UNDECODABLE_PIECE);
+            self.steps.push_back(Step::Skip(piece, None));
+        }
     }
 }

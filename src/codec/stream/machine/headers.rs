@@ -12,21 +12,17 @@ use crate::report::{Code, Finding};
 impl Machine {
     pub(super) fn open(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
         let (bytes, _) = buffer.window(OPENING)?;
-        match (recover::header_prefix(bytes), Frame::standard_marker(bytes)) {
-            (Some(_), marker) => {
-                if let Some(frame) = marker {
-                    self.start_block(buffer, frame, true);
-                }
-                self.state = State::Header(HeaderParser::default());
+        if bytes.is_empty() {
+            self.report(Finding::new(Code::EMPTY_FILE, 0, "the input is empty"));
+            self.state = State::Done;
+        } else if recover::header_prefix(bytes).is_some() {
+            if let Some(frame) = Frame::standard_marker(bytes) {
+                self.start_block(buffer, frame, true);
             }
-            (None, _) if bytes.is_empty() => {
-                self.report(Finding::new(Code::EMPTY_FILE, 0, "the input is empty"));
-                self.state = State::Done;
-            }
-            (None, _) => {
-                let (bytes, is_last) = buffer.window(FAR)?;
-                self.do_without_header(buffer, recover::describe_opening(bytes, is_last))?;
-            }
+            self.state = State::Header(HeaderParser::default());
+        } else {
+            let (bytes, is_last) = buffer.window(FAR)?;
+            self.do_without_header(buffer, recover::describe_opening(bytes, is_last))?;
         }
         Ok(())
     }
@@ -59,12 +55,11 @@ impl Machine {
         self.framing = Framing::new(&header);
         self.header = header;
         self.data_start = offset + len as u64;
-        self.walk = Walk {
-            past_markers: self.data_start + OPENING as u64,
-            ..Walk::default()
-        };
+        self.walk = Walk::default();
+        // A log that has blocks starts one at once, which moves this to the end.
+        self.walk.trusts_end_from = self.data_start + OPENING as u64;
         (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
-        self.steps.push_back(Step::Header { len });
+        self.steps.push_back(Step::Header(len));
         self.state = State::Events;
     }
 
@@ -78,19 +73,17 @@ impl Machine {
                 ..self.look_ahead(buffer)?
             };
             let start = recover::skip_header(ahead.bytes);
-            let (resume, has_events) = match ahead.lost_marker() {
-                Some(_) if start == 0 => (Resume::At(0), true),
-                _ => {
-                    let resume = ahead.resume_from(start);
-                    (resume, ahead.frame(resume.skipped()).is_ok())
-                }
+            let is_at_marker = start == 0 && ahead.lost_marker().is_some();
+            let resume = match is_at_marker {
+                true => Resume::At(0),
+                false => ahead.resume_from(start),
             };
-            if has_events {
+            if is_at_marker || ahead.frame(resume.skipped()).is_ok() {
                 if resume.skipped() > 0 {
                     self.report(ahead.describe_lost_start(fault));
                 }
                 self.start_log(spare, buffer.offset(), 0);
-                self.skip(buffer, resume);
+                self.skip(buffer.offset(), resume);
                 return Ok(());
             }
         }
@@ -101,7 +94,7 @@ impl Machine {
 
     pub(super) fn seek_header(&mut self, buffer: &Buffer, from: usize) -> Result<(), NeedsMore> {
         let (bytes, is_last) = buffer.window(FAR)?;
-        let (skipped, state) = match find_sound_header(bytes, from, is_last) {
+        let (skipped, state) = match recover::find_sound_header(bytes, from, is_last) {
             Some(at) => (at, State::Header(HeaderParser::default())),
             None if is_last && bytes.len() <= limits::LOOK_AHEAD => (bytes.len(), State::Done),
             None => (limits::LOOK_AHEAD, State::SeekingHeader),
@@ -120,30 +113,24 @@ impl Machine {
         self.state = State::Ended;
     }
 
-    pub(super) fn stop_without_end(&mut self, offset: u64, what: &str) {
+    /// Leaves a log at `offset`, where `what` happens in place of its end marker.
+    pub(super) fn stop_without_end(&mut self, offset: u64, what: &str, next: State) {
         if std::mem::take(&mut self.owes_end) {
-            let missing = self.block_end().map_or(0, |end| end.saturating_sub(offset));
-            self.report(if offset == self.data_start {
-                Finding::new(
-                    Code::HEADER_ONLY,
-                    offset,
-                    format!("{what} right after the header, before any event"),
-                )
-            } else if missing > 0 {
-                let message = format!(
-                    "{what} {} before the end of a block",
-                    counted(missing, "byte")
-                );
-                Finding::new(Code::MISSING_END, offset, message)
-            } else {
-                Finding::new(
-                    Code::MISSING_END,
-                    offset,
-                    format!("{what} before the log's end marker"),
-                )
-            });
+            let (code, place) = match self.block_end() {
+                _ if offset == self.data_start => {
+                    let place = "right after the header, before any event";
+                    (Code::HEADER_ONLY, place.into())
+                }
+                Some(end) if end > offset => {
+                    let place = counted(end - offset, "byte") + " before the end of a block";
+                    (Code::MISSING_END, place)
+                }
+                _ => (Code::MISSING_END, "before the log's end marker".into()),
+            };
+            self.report(Finding::new(code, offset, format!("{what} {place}")));
         }
         self.close_block(offset);
+        self.state = next;
     }
 
     pub(super) fn read_past_end(&mut self, buffer: &Buffer) -> Result<(), NeedsMore> {
@@ -158,18 +145,5 @@ impl Machine {
             self.seek_header(buffer, 0)?;
         }
         Ok(())
-    }
-}
-
-/// The first header from `from` on that has no fault as far as `bytes` go.
-fn find_sound_header(bytes: &[u8], mut from: usize, is_last: bool) -> Option<usize> {
-    loop {
-        let at = recover::find_header(bytes, from)?;
-        let mut parser = HeaderParser::default();
-        match parser.parse(&bytes[at..]) {
-            Ok(_) => return Some(at),
-            Err(HeaderFault::Cut { .. }) if !is_last => return Some(at),
-            Err(_) => from = at + parser.parsed().max(1),
-        }
     }
 }

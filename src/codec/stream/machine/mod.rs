@@ -1,4 +1,8 @@
 //! The grammar of a stream, as a state machine that decides what the next bytes are.
+//!
+//! It accepts an event in one of three ways, of which it tries the cheapest first: the next event's
+//! time confirms its length; the lengths lead to the end of the block (`walk`); or `recover` finds
+//! that the block's fault lies after it.
 
 mod blocks;
 mod events;
@@ -14,40 +18,33 @@ use crate::codec::frame::{Frame, Framing, Header, HeaderParser};
 use crate::codec::recover::{Clock, Lookahead};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
-use crate::report::Finding;
+use crate::report::{Code, Finding};
 
 /// The look-ahead, and room for the events that confirm one found at its very end.
 const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
-/// After an event that was not on time, times are no evidence for this many bytes.
-const TRUST: u64 = 128;
 
 /// One decision, to be handed out as a record or an error.
 #[derive(Clone, Debug)]
 pub(super) enum Step {
     Error(Finding),
-    Header {
-        len: usize,
-    },
+    /// The machine's header, which takes this many bytes.
+    Header(usize),
     BlockStart {
         frame: Frame,
         before_header: bool,
     },
     Event(Frame),
-    BlockEnd {
-        size_error: i64,
-    },
+    /// A block ends, whose marker gave a size that is too large by this much.
+    BlockEnd(i64),
     End,
-    Skip(usize),
-    /// A splice that is skipped whole, with the place of its guests.
-    SkipSplice {
-        len: usize,
-        guests: (usize, usize),
-    },
+    /// This many undecodable bytes, with the place of their guests if they are a splice.
+    Skip(usize, Option<(usize, usize)>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 enum State {
     /// At the start of the input, or at what looks like a header.
+    #[default]
     Opening,
     Header(HeaderParser),
     Events,
@@ -63,9 +60,9 @@ enum State {
 #[derive(Clone, Debug)]
 struct Block {
     offset: u64,
-    frame: Frame,
-    /// The marker's first bytes, for a finding about its size.
+    /// The marker's bytes, and where its size is in them, for a finding about that size.
     marker: Vec<u8>,
+    size_at: usize,
     size: u32,
     /// Where the marker says that the block ends, unless that has proved wrong.
     end: Option<u64>,
@@ -74,7 +71,7 @@ struct Block {
 }
 
 /// Decides only when every earlier step has been taken, so the buffer is always at its position.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Machine {
     state: State,
     pub(super) steps: VecDeque<Step>,
@@ -82,16 +79,17 @@ pub(super) struct Machine {
     pub(super) framing: Framing,
     pub(super) clock: Clock,
     pub(super) cap: Option<CapNo>,
-    /// See [`super::Parser::mend`].
+    /// Whether to undo splices and to skip repeated blocks.
     pub(super) mends: bool,
     /// To read by, where a log has no header of its own that can be read.
     pub(super) spare_header: Option<Header>,
     block: Option<Block>,
     walk: Walk,
+    /// How this log's IPE events are read, once the first has shown that.
     ipe: Option<IpeLength>,
     /// Where the header ends.
     data_start: u64,
-    /// From where on an event that is not on time is suspect.
+    /// From this offset on, an unexpected time is a sign of damage again.
     trusted_from: u64,
     /// Whether the log owes an end marker that no error has yet said it lacks.
     owes_end: bool,
@@ -100,32 +98,20 @@ pub(super) struct Machine {
 }
 
 impl Machine {
-    pub(super) fn new() -> Machine {
-        let header = Header::default();
-        Machine {
-            state: State::Opening,
-            steps: VecDeque::new(),
-            framing: Framing::new(&header),
-            header,
-            clock: Clock::default(),
-            cap: None,
-            mends: false,
-            spare_header: None,
-            block: None,
-            walk: Walk::default(),
-            ipe: None,
-            data_start: 0,
-            trusted_from: 0,
-            owes_end: false,
-            flushed_rest: None,
-        }
-    }
-
     pub(super) fn is_done(&self) -> bool {
         matches!(self.state, State::Done) && self.steps.is_empty()
     }
 
-    pub(super) fn stop(&mut self) {
+    /// The code of the next step, if that is an error.
+    pub(super) fn next_fault(&self) -> Option<Code> {
+        match self.steps.front()? {
+            Step::Error(finding) => Some(finding.code),
+            _ => None,
+        }
+    }
+
+    pub(super) fn stop_after_next_step(&mut self) {
+        self.steps.truncate(1);
         self.state = State::Done;
     }
 
@@ -147,7 +133,7 @@ impl Machine {
             State::Ended => self.read_past_end(buffer),
             State::SeekingEvent => {
                 let resume = self.look_ahead(buffer)?.resume_from(0);
-                self.skip(buffer, resume);
+                self.skip(buffer.offset(), resume);
                 Ok(())
             }
             State::SeekingHeader => self.seek_header(buffer, 0),

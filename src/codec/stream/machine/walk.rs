@@ -3,7 +3,7 @@
 //! their times and payloads.
 
 use crate::codec::dialect::{IpeLength, ZERO_RUN};
-use crate::codec::frame::{END, END_TAG, Framing, Head, Miss};
+use crate::codec::frame::{END, END_TAG, Frame, Framing, Head, Miss};
 use crate::codec::recover::{OPENING, header_prefix};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
@@ -13,88 +13,95 @@ use crate::io::limits;
 pub(super) struct Walk {
     /// The offset in the stream that has been reached.
     pub(super) at: u64,
-    pub(super) in_block: bool,
+    in_block: bool,
     pub(super) block_end: Option<u64>,
-    /// From where on no marker is expected. Before that, the two bytes of an end marker may be
-    /// the capability in a damaged marker of a global block, so what follows them must agree.
-    pub(super) past_markers: u64,
-    /// Whether the chain stops there as it should, if it stops there.
-    pub(super) frames: Option<bool>,
+    /// From this offset on, `ff ff` outside a block is the end marker, as the log has no blocks.
+    /// Before it, they may be the capability in a damaged marker of a global block.
+    pub(super) trusts_end_from: u64,
+    /// How the chain ends, if it ends at `at`.
+    pub(super) outcome: Option<Outcome>,
 }
 
-/// Why a walk stops before it has an answer.
-pub(super) enum Pause {
-    NeedsMore(NeedsMore),
-    /// At the log's first IPE event that can be read in two ways.
-    Ipe(u16),
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Outcome {
+    /// The chain ends where it should, or goes on for longer than the parser looks ahead.
+    Frames,
+    Fails,
+    /// The walk waits at an IPE event of this tag, the log's first that can be read in two ways.
+    AmbiguousIpe(u16),
 }
 
-impl From<NeedsMore> for Pause {
-    fn from(needs: NeedsMore) -> Pause {
-        Pause::NeedsMore(needs)
+impl Outcome {
+    fn frames_if(ends_well: bool) -> Option<Outcome> {
+        Some(if ends_well { Self::Frames } else { Self::Fails })
     }
 }
 
 impl Walk {
-    /// Whether the chain frames, or goes on for longer than the parser looks ahead.
+    pub(super) fn restart(&mut self, at: u64, in_block: bool, block_end: Option<u64>) {
+        (self.at, self.outcome) = (at, None);
+        (self.in_block, self.block_end) = (in_block, block_end);
+    }
+
     pub(super) fn run(
         &mut self,
         buffer: &Buffer,
         framing: &Framing,
         ipe: Option<IpeLength>,
-    ) -> Result<bool, Pause> {
-        while self.frames.is_none() && self.at - buffer.offset() < limits::LOOK_AHEAD as u64 {
-            self.frames = self.step(buffer, framing, ipe)?;
+    ) -> Result<Outcome, NeedsMore> {
+        while self.outcome.is_none() && self.at - buffer.offset() < limits::LOOK_AHEAD as u64 {
+            match self.step(buffer, framing, ipe)? {
+                Some(wait @ Outcome::AmbiguousIpe(_)) => return Ok(wait),
+                outcome => self.outcome = outcome,
+            }
         }
-        Ok(self.frames != Some(false))
+        Ok(self.outcome.unwrap_or(Outcome::Frames))
     }
 
-    /// Moves past one event, or says how the chain ends.
+    /// Moves past one event, or says why not.
     fn step(
         &mut self,
         buffer: &Buffer,
         framing: &Framing,
         ipe: Option<IpeLength>,
-    ) -> Result<Option<bool>, Pause> {
-        let room = self
-            .block_end
-            .map_or(u64::MAX, |end| end.saturating_sub(self.at));
-        if room == 0 {
-            return Ok(Some(self.block_end == Some(self.at)));
-        }
+    ) -> Result<Option<Outcome>, NeedsMore> {
+        let room = match self.block_end {
+            Some(end) if end <= self.at => return Ok(Outcome::frames_if(end == self.at)),
+            Some(end) => end - self.at,
+            None => u64::MAX,
+        };
         let at = (self.at - buffer.offset()) as usize;
-        let ahead = |len| Ok::<_, NeedsMore>(&buffer.window(at + len)?.0[at..]);
         let bytes = &buffer.unread()[at..];
-        Ok(Some(match framing.frame(bytes, ipe.unwrap_or_default()) {
+        let ahead = |len| Ok(&buffer.window(at + len)?.0[at..]);
+        let is_zero_run = |frame: Frame| {
+            let may_be = frame.head == Head { tag: 0, time: 0 } && room >= ZERO_RUN.len() as u64;
+            Ok(may_be && ahead(ZERO_RUN.len())? == ZERO_RUN)
+        };
+
+        let ends_well = match framing.frame(bytes, ipe.unwrap_or_default()) {
             Ok(frame) if frame.overstated && ipe.is_none() => {
-                return Err(Pause::Ipe(frame.head.tag));
+                return Ok(Some(Outcome::AmbiguousIpe(frame.head.tag)));
             }
             Ok(frame) if frame.is_marker() => !self.in_block,
+            Ok(frame) if frame.len as u64 > room => false,
+            Ok(frame) if frame.is_overwritten_band(bytes) || is_zero_run(frame)? => false,
             Ok(frame) => {
-                let may_be_zeros = frame.head == Head { tag: 0, time: 0 };
-                if frame.len as u64 > room
-                    || frame.is_overwritten_band(bytes)
-                    || may_be_zeros
-                        && room >= ZERO_RUN.len() as u64
-                        && ahead(ZERO_RUN.len())? == ZERO_RUN
-                {
-                    return Ok(Some(false));
-                }
                 self.at += frame.len as u64;
                 return Ok(None);
             }
             Err(Miss::Undeclared { tag: END_TAG }) if self.in_block => room == END.len() as u64,
-            Err(Miss::Undeclared { tag: END_TAG }) if self.at >= self.past_markers => true,
+            Err(Miss::Undeclared { tag: END_TAG }) if self.at >= self.trusts_end_from => true,
             Err(Miss::Undeclared { tag: END_TAG }) => {
                 let after = &ahead(END.len() + OPENING)?[END.len()..];
                 after.is_empty() || header_prefix(after).is_some()
             }
             Err(Miss::Cut { needed }) if !buffer.is_complete() => {
-                return Err(NeedsMore(at + needed).into());
+                return Err(NeedsMore(at + needed));
             }
             // A log that was cut short frames as far as it goes.
             Err(Miss::Cut { needed }) => needed as u64 <= room && !buffer.unread().ends_with(&END),
             Err(Miss::Undeclared { .. } | Miss::TooShort { .. }) => false,
-        }))
+        };
+        Ok(Outcome::frames_if(ends_well))
     }
 }
