@@ -1,6 +1,6 @@
 //! Turns one event into bytes, by its layout.
 
-use super::write_error::{WriteError, WriteFault, refuse};
+use super::write_error::{WriteError, WriteFault, refusal};
 use crate::codec::dialect::VARIABLE;
 use crate::codec::event::{Field, Layout, Value};
 use crate::codec::frame::{HEAD, Head};
@@ -29,24 +29,13 @@ impl<'a> RawEvent<'a> {
     #[inline]
     pub(super) fn length(&self, size: u16) -> Result<Option<[u8; 2]>, WriteError> {
         let (len, error) = (self.payload.len(), self.length_error);
-        let no_such_length = move || {
-            refuse(format!(
-                "the event has no length that can be wrong by {error}"
-            ))
-        };
         match (size, u16::try_from(len)) {
-            (VARIABLE, Err(_)) => refuse(format!(
-                "the payload takes {len} bytes, and at most 65535 fit"
-            )),
             (VARIABLE, Ok(length)) => match u16::try_from(error.saturating_add(length.into())) {
                 Ok(length) => Ok(Some(length.to_be_bytes())),
-                Err(_) => no_such_length(),
+                Err(_) => Err(bad_length(len, size, error)),
             },
-            _ if error != 0 => no_such_length(),
-            (_, Ok(length)) if length == size => Ok(None),
-            _ => refuse(format!(
-                "the payload takes {len} bytes, but the header declares {size}"
-            )),
+            (_, Ok(length)) if length == size && error == 0 => Ok(None),
+            _ => Err(bad_length(len, size, error)),
         }
     }
 
@@ -60,6 +49,19 @@ impl<'a> RawEvent<'a> {
         }
         out.extend(self.payload);
     }
+}
+
+/// Why [`RawEvent::length`] refuses. Inlining this makes `repair` slower.
+#[cold]
+#[inline(never)]
+fn bad_length(len: usize, size: u16, error: i64) -> WriteError {
+    refusal(if size == VARIABLE && len > u16::MAX.into() {
+        format!("the payload takes {len} bytes, and at most 65535 fit")
+    } else if error != 0 {
+        format!("the event has no length that can be wrong by {error}")
+    } else {
+        format!("the payload takes {len} bytes, but the header declares {size}")
+    })
 }
 
 /// Calls `write` on the `fields` in order. It says whether it had a value to write, and

@@ -23,8 +23,8 @@ pub(crate) enum WriteFault {
 }
 
 #[cold]
-pub(super) fn refuse<T>(reason: impl fmt::Display) -> Result<T, WriteError> {
-    WriteFault::Refused(reason.to_string()).error()
+pub(super) fn refusal(reason: impl Into<String>) -> WriteError {
+    WriteError(Box::new(WriteFault::Refused(reason.into())))
 }
 
 impl WriteError {

@@ -4,7 +4,7 @@ use std::io::{Seek, Write};
 
 use super::encode::{RawEvent, encode_values};
 use super::sink::Sink;
-use super::write_error::{WriteError, WriteFault, refuse};
+use super::write_error::{WriteError, WriteFault, refusal};
 use crate::codec::event::{CapNo, Kind, Layout, Misfit, Nanos, Payload, Value};
 use crate::codec::frame::{
     DECLARATION_END, END, Framing, GLOBAL_CAP, HEAD, HEADER_END, Header, Marker, Record, Slot,
@@ -105,7 +105,7 @@ impl<W: Write> Writer<W> {
         let longest = limits::HEADER_SIZE + DECLARATION_END.len() + HEADER_END.len();
         let Some(bytes) = header.to_bytes().filter(|bytes| bytes.len() <= longest) else {
             let limit = limits::HEADER_SIZE >> 20;
-            return refuse(format!("the header is longer than {limit} MiB"));
+            return Err(refusal(format!("the header is longer than {limit} MiB")));
         };
         self.end_automatic_block()?;
         self.framing = Some(Framing::new(header));
@@ -190,13 +190,13 @@ impl<W: Write> Writer<W> {
 
     pub(crate) fn tag_of(&self, kind: Kind) -> Result<u16, WriteError> {
         let tag = self.framing()?.tag_of(kind);
-        tag.map_or_else(|| undeclared(kind.name()), Ok)
+        tag.ok_or_else(|| undeclared(kind.name()))
     }
 
     #[inline]
     pub(crate) fn slot(&self, tag: u16) -> Result<Slot, WriteError> {
         let slot = self.framing()?.slot(tag).copied();
-        slot.map_or_else(|| undeclared(&format!("tag {tag}")), Ok)
+        slot.ok_or_else(|| undeclared(&format!("tag {tag}")))
     }
 
     /// The number of bytes written so far.
@@ -240,7 +240,7 @@ impl<W: Write> Writer<W> {
         match &self.block {
             Some(block) if !block.is_automatic => {
                 if block.marker.cap != cap {
-                    return wrong_cap(cap, block.marker.cap);
+                    return Err(wrong_cap(cap, block.marker.cap));
                 }
                 let length_len = length.map_or(0, |length| length.len());
                 self.ensure_room(HEAD + length_len + event.payload.len())?;
@@ -287,7 +287,7 @@ impl<W: Write> Writer<W> {
         before_header: bool,
     ) -> Result<(), WriteError> {
         if self.in_block() {
-            return refuse("a block starts before the last one has ended");
+            return Err(refusal("a block starts before the last one has ended"));
         }
         let slot = if before_header {
             Slot::STANDARD_MARKER
@@ -311,7 +311,7 @@ impl<W: Write> Writer<W> {
     /// Ends the open block, with a size in its marker that is wrong by `size_error`.
     pub(crate) fn end_block(&mut self, size_error: i64) -> Result<(), WriteError> {
         if !self.in_block() {
-            return refuse("a block ends that has not started");
+            return Err(refusal("a block ends that has not started"));
         }
         self.end_any_block(size_error)
     }
@@ -337,7 +337,7 @@ impl<W: Write> Writer<W> {
         };
         let size = i128::from(self.sink.offset() - block.offset) + i128::from(size_error);
         block.marker.size = u32::try_from(size)
-            .or_else(|_| refuse(format!("a block's size of {size} does not fit in 32 bits")))?;
+            .map_err(|_| refusal(format!("a block's size of {size} does not fit in 32 bits")))?;
         self.sink.overwrite(block.offset, &block.marker_bytes()?)?;
         self.block = None;
         self.drain_if_full()
@@ -359,12 +359,7 @@ impl<W: Write> Writer<W> {
     #[inline]
     fn ensure_room(&self, len: usize) -> Result<(), WriteError> {
         match self.held_block().map(|block| self.offset() - block.offset) {
-            Some(held) if held + len as u64 > limits::BUFFERED_BLOCK as u64 => {
-                let limit = limits::BUFFERED_BLOCK >> 20;
-                refuse(format!(
-                    "a block of over {limit} MiB needs an output that can seek"
-                ))
-            }
+            Some(held) if held + len as u64 > limits::BUFFERED_BLOCK as u64 => Err(cannot_seek()),
             _ => Ok(()),
         }
     }
@@ -402,15 +397,23 @@ impl OpenBlock {
     }
 }
 
-fn undeclared<T>(what: &str) -> Result<T, WriteError> {
-    refuse(format!("the header does not declare {what}"))
+fn undeclared(what: &str) -> WriteError {
+    refusal(format!("the header does not declare {what}"))
 }
 
 #[cold]
-fn wrong_cap(event: Option<CapNo>, block: Option<CapNo>) -> Result<(), WriteError> {
+fn cannot_seek() -> WriteError {
+    let limit = limits::BUFFERED_BLOCK >> 20;
+    refusal(format!(
+        "a block of over {limit} MiB needs an output that can seek"
+    ))
+}
+
+#[cold]
+fn wrong_cap(event: Option<CapNo>, block: Option<CapNo>) -> WriteError {
     let [event, block] = [event, block]
         .map(|cap| cap.map_or("no capability".into(), |cap| format!("capability {cap}")));
-    refuse(format!(
+    refusal(format!(
         "the event has {event}, but the open block has {block}"
     ))
 }
