@@ -154,7 +154,7 @@ impl<'t> Log<'t> {
     }
 
     /// Starts as a log does after logging was stopped and started again.
-    #[cfg(test)]
+    #[cfg(all(test, feature = "cli"))]
     pub(crate) fn restarted(table: &'t Table, writer: Writer) -> Result<Self, Error> {
         let mut log = Log::new(table, writer);
         if table.framing(writer).marker_before_header {
