@@ -123,10 +123,15 @@ impl Lookahead<'_> {
         if self.lost_marker().is_some() {
             return Some(Cause::Implausible);
         }
+        // Before a log's first event nearly any time is expected, so rivals are judged by this one's.
+        let mut ahead = *self;
+        if self.clock.last == 0 && self.clock.expects(frame.head) {
+            ahead.clock.last = frame.head.time;
+        }
         let next = match self.sure_chain_end(0) {
             // A long chain is right unless a better one starts within it.
-            Some(end) => self.resume_within(1..end)?,
-            None => self.resume_from(1).skipped(),
+            Some(end) => ahead.resume_within(1..end)?,
+            None => ahead.resume_from(1).skipped(),
         };
         if next < frame.len && self.clock.expects(frame.head) {
             Some(Cause::Swallows(frame.len))
