@@ -3,7 +3,7 @@
 //! their times and payloads.
 
 use crate::codec::dialect::{IpeLength, ZERO_RUN};
-use crate::codec::frame::{END, END_TAG, Frame, Framing, Head, Miss};
+use crate::codec::frame::{END, END_TAG, Frame, Framing, Head, Marker, Miss};
 use crate::codec::recover::{OPENING, header_prefix};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
@@ -82,7 +82,11 @@ impl Walk {
             Ok(frame) if frame.overstated && ipe.is_none() => {
                 return Ok(Some(Outcome::AmbiguousIpe(frame.head.tag)));
             }
-            Ok(frame) if frame.is_marker() => !self.in_block,
+            Ok(frame) if frame.is_marker() => {
+                // With both its size and its times impossible, it is rather some stray bytes.
+                let marker = Marker::read(&frame, bytes);
+                !self.in_block && (marker.size as usize >= frame.len || marker.fits(marker.time))
+            }
             Ok(frame) if frame.len as u64 > room => false,
             Ok(frame) if frame.is_overwritten_band(bytes) || is_zero_run(frame)? => false,
             Ok(frame) => {
