@@ -7,7 +7,7 @@ use crate::support::bytes::*;
 use crate::support::{corpus, errors, evlog, index, json_lines, read, run};
 
 /// The repaired log, which must be sound and must need no second repair.
-fn repaired(log: &[u8]) -> Vec<u8> {
+pub(crate) fn repaired(log: &[u8]) -> Vec<u8> {
     let first = run("repair - -o -", log);
     assert_eq!(first.status, 0, "{}", first.stderr);
     assert_eq!(errors(&first.stdout).1, []);

@@ -1,14 +1,11 @@
 //! Lengths decide what is an event, and the end marker where a run ends.
 
+use crate::repair::repaired;
 use crate::support::bytes::{END, block, fixed, log, threads, usual_header};
 use crate::support::{corpus, errors, read, root, run};
 
 fn sample(name: &str) -> Vec<u8> {
     read(root().join(format!("tests/defaults/{name}.eventlog")))
-}
-
-fn repaired(log: &[u8]) -> Vec<u8> {
-    run("repair - -o -", log).stdout
 }
 
 #[test]

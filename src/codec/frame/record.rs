@@ -136,6 +136,17 @@ impl<'a> Event<'a> {
     pub fn payload_bytes(&self) -> &'a [u8] {
         &self.bytes[self.frame.payload_start..]
     }
+
+    /// All but the bytes, for a caller that keeps its own copy of them.
+    pub(crate) fn without_bytes(&self) -> Event<'static> {
+        Event {
+            bytes: &[],
+            frame: self.frame,
+            offset: self.offset,
+            block_cap: self.block_cap,
+            dialect: self.dialect,
+        }
+    }
 }
 
 impl fmt::Debug for Event<'_> {
@@ -182,13 +193,7 @@ impl OwnedEvent {
 
 impl From<Event<'_>> for OwnedEvent {
     fn from(event: Event<'_>) -> OwnedEvent {
-        let rest = Event {
-            bytes: &[],
-            frame: event.frame,
-            offset: event.offset,
-            block_cap: event.block_cap,
-            dialect: event.dialect,
-        };
+        let rest = event.without_bytes();
         let bytes = event.bytes.into();
         OwnedEvent { bytes, rest }
     }

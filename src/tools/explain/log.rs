@@ -23,7 +23,7 @@ enum Part {
     Section(Box<Section>),
 }
 
-/// An event or a block marker, with a copy of its bytes.
+/// An event or a block marker, with a copy of its bytes. Unlike an `OwnedEvent`, it can be reused.
 struct SavedEvent {
     event: Event<'static>,
     bytes: Vec<u8>,
@@ -155,13 +155,7 @@ impl Parts {
             }
             self.clues.named.set(release);
         }
-        let bare = Event {
-            bytes: &[],
-            frame: event.frame,
-            offset: event.offset,
-            block_cap: event.block_cap,
-            dialect: event.dialect,
-        };
+        let bare = event.without_bytes();
         let mut saved = self.spare.take().unwrap_or_else(|| {
             Box::new(SavedEvent {
                 event: bare,
