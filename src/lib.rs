@@ -119,9 +119,9 @@ mod mercury;
 mod pin;
 #[cfg(feature = "cli")]
 mod profile;
-#[cfg(feature = "table")]
+#[cfg(feature = "generate")]
 mod spec;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "oracles"))]
 mod suite;
 #[cfg(feature = "cli")]
 mod tools;
@@ -143,7 +143,7 @@ pub use codec::stream::{Parser, Reader, WriteError, Writer};
 pub use report::{Code, Finding, Severity};
 #[cfg(feature = "generate")]
 pub use spec::generate;
-#[cfg(all(feature = "cli", any(test, feature = "oracles")))]
+#[cfg(any(feature = "oracles", all(test, feature = "cli")))]
 #[doc(hidden)]
 pub use suite::oracle;
 #[cfg(feature = "cli")]

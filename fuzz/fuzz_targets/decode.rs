@@ -1,3 +1,3 @@
 #![no_main]
 
-ghc_evlog_fuzz::target!(decode);
+ghc_evlog_fuzz::target!();

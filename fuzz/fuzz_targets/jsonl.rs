@@ -1,3 +1,3 @@
 #![no_main]
 
-ghc_evlog_fuzz::target!(jsonl);
+ghc_evlog_fuzz::target!();

@@ -1,3 +1,3 @@
 #![no_main]
 
-ghc_evlog_fuzz::target!(repair);
+ghc_evlog_fuzz::target!();

@@ -1,3 +1,3 @@
 #![no_main]
 
-ghc_evlog_fuzz::target!(roundtrip);
+ghc_evlog_fuzz::target!();

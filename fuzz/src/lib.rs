@@ -1,15 +1,18 @@
 //! Makes a libFuzzer target of an oracle in `src/suite/oracle/`.
 
-use ghc_evlog::oracle::Target;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Defines the target for the oracle of this name.
+use ghc_evlog::oracle::{Outcome, Target, targets};
+use libfuzzer_sys::Corpus;
+
+/// Defines the target for the oracle that has the name of the program.
 #[macro_export]
 macro_rules! target {
-    ($name:ident) => {
+    () => {
         static TARGET: std::sync::LazyLock<&ghc_evlog::oracle::Target> =
-            std::sync::LazyLock::new(|| ghc_evlog::oracle::Target::named(stringify!($name)));
+            std::sync::LazyLock::new(|| $crate::named(env!("CARGO_BIN_NAME")));
 
-        /// Raw bytes, which `cargo fuzz` prints with `Target::describe` when they fail.
+        /// Raw bytes, which `cargo fuzz` prints as the target describes them.
         struct Input<'a>(&'a [u8]);
 
         impl<'a> libfuzzer_sys::arbitrary::Arbitrary<'a> for Input<'a> {
@@ -22,51 +25,39 @@ macro_rules! target {
 
         impl std::fmt::Debug for Input<'_> {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(&TARGET.describe(self.0))
+                f.write_str(&(TARGET.describe)(self.0))
             }
         }
 
-        libfuzzer_sys::fuzz_target!(
-            init: $crate::supply_options(&TARGET),
-            |input: Input<'_>| (TARGET.check)(input.0)
-        );
+        libfuzzer_sys::fuzz_target!(|input: Input<'_>| -> libfuzzer_sys::Corpus {
+            $crate::count((TARGET.check)(input.0))
+        });
+
+        // `cargo fuzz` has no place for a target's own `-max_len`.
+        libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, _seed: u32| {
+            let most = most.min(TARGET.max_len);
+            libfuzzer_sys::fuzzer_mutate(data, size.min(most), most)
+        });
     };
 }
 
-/// Starts the program anew with the target's options before the user's, which override them.
-///
-/// libFuzzer takes options from the command line alone, and `cargo fuzz` has no file for them.
-pub fn supply_options(target: &Target) {
-    let mut options = vec![format!("-max_len={}", target.max_len), "-timeout=20".into()];
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("dictionaries");
-    let dictionary = target.dictionary().map(|name| folder.join(name));
-    options.extend(dictionary.map(|path| format!("-dict={}", path.display())));
-
-    // For `.clusterfuzzlite/build.sh`.
-    if std::env::var_os("EVLOG_FUZZ_PRINT_OPTIONS").is_some() {
-        println!("{}", options.join("\n"));
-        std::process::exit(0);
-    }
-    // OSS-Fuzz runs the program far from its source, and passes options itself.
-    if folder.is_dir() && !std::env::args_os().any(|argument| argument == *options[0]) {
-        restart_with(&options);
-    }
+pub fn named(name: &str) -> &'static Target {
+    let found = targets().find(|target| target.name == name);
+    found.expect("the target is listed in src/suite/oracle/")
 }
 
-#[cfg(unix)]
-fn restart_with(options: &[String]) {
-    use std::os::unix::process::CommandExt;
-
-    let program = std::env::current_exe().expect("the program knows its path");
-    let mut command = std::process::Command::new(program);
-    let error = command
-        .args(options)
-        .args(std::env::args_os().skip(1))
-        .exec();
-    panic!("cannot start again with {options:?}: {error}");
-}
-
-#[cfg(not(unix))]
-fn restart_with(options: &[String]) {
-    eprintln!("this target runs best with: -- {}", options.join(" "));
+/// Prints the share of inputs that were excused, whenever their number has doubled.
+pub fn count(outcome: Outcome) -> Corpus {
+    static ALL: AtomicU64 = AtomicU64::new(0);
+    static EXCUSED: AtomicU64 = AtomicU64::new(0);
+    EXCUSED.fetch_add(u64::from(outcome == Outcome::Excused), Relaxed);
+    let (all, excused) = (ALL.fetch_add(1, Relaxed) + 1, EXCUSED.load(Relaxed));
+    if all >= 1 << 14 && all.is_power_of_two() {
+        let share = 100.0 * excused as f64 / all as f64;
+        eprintln!("excused: {share:.2}% ({excused} of {all} inputs)");
+    }
+    match outcome {
+        Outcome::Judged => Corpus::Keep,
+        Outcome::Slow | Outcome::Excused => Corpus::Reject,
+    }
 }

@@ -9,4 +9,5 @@ pub(crate) mod error;
 pub mod event;
 pub(crate) mod frame;
 pub(crate) mod recover;
+pub(crate) mod scale;
 pub(crate) mod stream;

@@ -48,14 +48,8 @@ pub(crate) fn any_bytes(file: &[u8]) {
     show(file, &[], false, &mut io::sink()).expect("a sink takes everything");
 }
 
-/// Any text: if `encode` takes it, what it writes can be read.
-pub(crate) fn any_text(text: &[u8]) {
-    if let Some(file) = encoded(text) {
-        any_bytes(&file);
-    }
-}
-
-fn encoded(text: &[u8]) -> Option<Vec<u8>> {
+/// The profile that `encode` makes of a text, if it takes it.
+pub(crate) fn encoded(text: &[u8]) -> Option<Vec<u8>> {
     let encoded = Source::new(text).and_then(|source| encode(source, None));
     encoded.ok().map(|encoded| encoded.bytes)
 }

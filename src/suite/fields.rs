@@ -1,6 +1,7 @@
 //! The fields of a decoded event as the table's values, so that the two can be compared.
 
-use crate::codec::event;
+use crate::codec::dialect::Dialect;
+use crate::codec::event::{self, Payload};
 use crate::codec::frame::Event;
 use crate::spec::table::encode::Value;
 
@@ -17,8 +18,13 @@ pub(super) fn typed(event: &Event<'_>) -> Fields {
     // The oldest writers start each payload with the capability, which the types leave out.
     let cap = event.cap().filter(|_| event.layout().leading_cap);
     let mut fields = Vec::from_iter(cap.map(|cap| ("cap", Value::Number(cap.0.into()))));
-    let add = |name, value| fields.push((name, owned(value)));
-    event.payload().visit(event.dialect, add);
+    fields.extend(of_payload(event.payload(), event.dialect));
+    fields
+}
+
+pub(super) fn of_payload(payload: Payload<'_>, dialect: Dialect) -> Fields {
+    let mut fields = Vec::new();
+    payload.visit(dialect, |name, value| fields.push((name, owned(value))));
     fields
 }
 

@@ -16,7 +16,8 @@ use super::show::{Options, show};
 use crate::codec::frame::MAGIC;
 use crate::io::limits;
 use crate::report::Findings;
-use crate::spec::generate::{self, Fault, Log, Random};
+use crate::spec;
+use crate::spec::generate::{Fault, Log, Random};
 use crate::spec::table::Writer;
 
 /// A kind of file. A fault in a file is a result; a method fails only if it could not do its work.
@@ -150,7 +151,7 @@ impl Format for Eventlog {
         let most = limits::GENERATED_EVENTS;
         ensure!(events <= most, "--events is at most {most} for an eventlog");
         let writer: Writer = writer.parse().map_err(Error::msg)?;
-        let format = generate::Format::of(writer).map_err(Error::msg)?;
+        let format = spec::format::Format::of(writer).map_err(Error::msg)?;
         let log = Log::of_length(format, events, random);
         let Some(fault) = fault else {
             return Ok((log.as_bytes().into(), String::new()));

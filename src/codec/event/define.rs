@@ -83,6 +83,20 @@ macro_rules! events {
             }
         }
 
+        #[cfg(any(feature = "oracles", all(test, feature = "cli")))]
+        impl<'a> Payload<'a> {
+            /// An event of this kind whose fields have these values, as far as their types hold them.
+            pub(crate) fn of(kind: Kind, dialect: Dialect, value_of: impl Fn(&str) -> Option<Value<'a>>) -> Option<Self> {
+                Some(match kind {
+                    $(Kind::$Type => Payload::$Type($Type {
+                        $($($field: FieldType::from_value(value_of(stringify!($field))?, dialect),)*)?
+                        $($($optional: value_of(stringify!($optional)).map(|it| FieldType::from_value(it, dialect)),)*)?
+                    }),)*
+                    Kind::BlockMarker | Kind::Unknown => return None,
+                })
+            }
+        }
+
         /// Which event one is, whatever tag and layout its writer gives it.
         ///
         /// ```

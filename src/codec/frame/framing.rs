@@ -130,18 +130,18 @@ pub(crate) struct Framing {
 
 impl Default for Framing {
     fn default() -> Framing {
-        Framing::new(&Header::default())
+        Framing {
+            dialect: Dialect::default(),
+            common: Box::new([None; 256]),
+            rare: BTreeMap::new(),
+            tags: vec![None; Kind::ALL.len()].into(),
+        }
     }
 }
 
 impl Framing {
     pub(crate) fn new(header: &Header) -> Framing {
-        let mut framing = Framing {
-            dialect: Dialect::default(),
-            common: Box::new([None; 256]),
-            rare: BTreeMap::new(),
-            tags: vec![None; Kind::ALL.len()].into(),
-        };
+        let mut framing = Framing::default();
         for declaration in &header.declarations {
             let slot = Slot::new(Layout::UNKNOWN, declaration.written_size());
             match framing.common.get_mut(usize::from(declaration.tag)) {

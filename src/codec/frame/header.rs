@@ -38,13 +38,14 @@ impl Header {
 
     /// The header's bytes, or `None` if a description or extension is too long for its length.
     pub(crate) fn to_bytes(&self) -> Option<Vec<u8>> {
-        let mut out = MAGIC.to_vec();
+        let mut out = Vec::with_capacity(self.len());
+        out.extend(MAGIC);
         for declaration in &self.declarations {
             out.extend(DECLARATION_BEGIN);
-            out.extend(declaration.tag.to_be_bytes());
-            out.extend(declaration.written_size().to_be_bytes());
+            out.extend(&declaration.tag.to_be_bytes());
+            out.extend(&declaration.written_size().to_be_bytes());
             for bytes in [&declaration.description, &declaration.extension] {
-                out.extend(u32::try_from(bytes.len()).ok()?.to_be_bytes());
+                out.extend(&u32::try_from(bytes.len()).ok()?.to_be_bytes());
                 out.extend(bytes);
             }
             out.extend(DECLARATION_END);

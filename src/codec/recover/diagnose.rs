@@ -5,7 +5,7 @@ use super::lookahead::Lookahead;
 use super::resume::{EVIDENCE, Resume};
 use super::splice::Splice;
 use crate::codec::event::MissingField;
-use crate::codec::frame::{END, Frame, HEAD, Miss};
+use crate::codec::frame::{END, Frame, HEAD, Marker, Miss};
 
 /// What a length loses when it is cut to 16 bits.
 const WRAP: usize = 1 << 16;
@@ -78,9 +78,14 @@ impl Lookahead<'_> {
         if frame.is_marker() {
             return self.is_sound_marker(0);
         }
+        let clock = self.clock.at(frame.head.time);
+        // The next event may be the one at fault. Misread bytes mostly have tag 0.
+        let next =
+            (self.declared_head(frame.len)).filter(|next| next.tag != 0 && !frame.has_slack());
         !self.overruns_block(frame.len)
             && self.clock.expects(frame.head)
-            && self.has_evidence(frame.len, self.clock.at(frame.head.time), EVIDENCE - 1)
+            && (next.is_some_and(|next| clock.expects(next))
+                || self.has_evidence(frame.len, clock, EVIDENCE - 1))
     }
 
     fn overrun(&self, len: usize) -> Option<Cause> {
@@ -114,7 +119,9 @@ impl Lookahead<'_> {
     fn fault_in(&self, frame: &Frame) -> Option<Cause> {
         if frame.is_marker() {
             let hides_event = || self.resume_within(1..frame.len).is_some();
-            let is_stray = self.in_block || (self.lost_marker().is_none() && hides_event());
+            let is_marker = self.lost_marker().is_some()
+                || self.is_first_of(&Marker::read(frame, self.bytes), frame.len);
+            let is_stray = self.in_block || (!is_marker && hides_event());
             return is_stray.then_some(Cause::Implausible);
         }
         if let Some(overrun) = self.overrun(frame.len) {

@@ -3,6 +3,7 @@
 use super::clock::Clock;
 use super::opening::header_prefix;
 use crate::codec::dialect::{IpeLength, ZERO_RUN};
+use crate::codec::event::Kind;
 use crate::codec::frame::{
     END, Frame, Framing, Head, HeaderFault, HeaderParser, MAGIC, Marker, Miss,
 };
@@ -17,6 +18,8 @@ pub(crate) struct Lookahead<'a> {
     pub(crate) bytes: &'a [u8],
     /// Whether the input ends where `bytes` do.
     pub(crate) is_last: bool,
+    /// How many of `bytes` are searched for an event. The rest can only confirm one.
+    pub(crate) reach: usize,
     /// The offset of `bytes` in the stream.
     pub(crate) offset: u64,
     pub(crate) framing: &'a Framing,
@@ -57,12 +60,20 @@ impl Lookahead<'_> {
         Head::read(self.bytes_from(at))
     }
 
+    pub(super) fn declared_head(&self, at: usize) -> Option<Head> {
+        (self.head(at)).filter(|head| self.framing.slot(head.tag).is_some())
+    }
+
     pub(crate) fn frame(&self, at: usize) -> Result<Frame, Miss> {
         self.framing.frame(self.bytes_from(at), self.ipe)
     }
 
     pub(super) fn overruns_block(&self, end: usize) -> bool {
         self.confirmed_end.is_some_and(|block_end| end > block_end)
+    }
+
+    fn is_inside_block(&self, at: usize) -> bool {
+        self.confirmed_end.is_some_and(|end| at < end)
     }
 
     pub(super) fn is_zero_run(&self, at: usize) -> bool {
@@ -85,7 +96,8 @@ impl Lookahead<'_> {
     /// Whether a header starts here. Its first bytes alone could be those of a message.
     pub(crate) fn is_header(&self, at: usize) -> bool {
         let start = header_prefix(self.bytes_from(at)).map(|prefix| self.bytes_from(at + prefix));
-        let Some(start) = start.filter(|start| start.starts_with(MAGIC)) else {
+        let start = start.filter(|start| start.starts_with(MAGIC) && !self.is_inside_block(at));
+        let Some(start) = start else {
             return false;
         };
         let mut parser = HeaderParser::default();
@@ -96,46 +108,69 @@ impl Lookahead<'_> {
         }
     }
 
-    /// Whether an end marker stands here, at the block's end or with nothing after it but another log.
+    /// Whether an end marker stands here with nothing after it but another log. Its two bytes alone
+    /// show little, because many fields hold them.
     pub(super) fn is_log_end(&self, at: usize) -> bool {
         let after = at + END.len();
-        self.is_end_marker(at)
-            && (self.block_end == Some(after) || self.is_input_end(after) || self.is_header(after))
+        self.is_end_marker(at) && (self.is_input_end(after) || self.is_header(after))
     }
 
     /// The block marker here, with its length, if its size is at least that.
     fn marker(&self, at: usize) -> Option<(Marker, usize)> {
-        let frame = self.frame(at).ok().filter(Frame::is_marker)?;
+        let slot = self.framing.slot_at(self.bytes_from(at));
+        slot.filter(|slot| slot.layout.kind == Kind::BlockMarker)?;
+        let frame = self.frame(at).ok()?;
         let marker = Marker::read(&frame, self.bytes_from(at));
         (marker.size as usize >= frame.len).then_some((marker, frame.len))
     }
 
     /// Whether a block could end here. That is little evidence unless a size says that one does.
     pub(super) fn can_end_block(&self, at: usize) -> bool {
-        self.marker(at).is_some()
+        self.is_sound_marker(at)
             || self.is_input_end(at)
             || self.is_header(at)
-            || self.is_end_marker(at)
+            || self.is_log_end(at)
             // From GHC 9.2 the last block includes the end marker.
-            || (at >= END.len() && self.is_end_marker(at - END.len()))
+            || (at >= END.len() && self.is_log_end(at - END.len()))
     }
 
-    /// Whether a marker stands here that is confirmed by its size, or by the time of its first event.
+    /// Whether a marker stands here that is confirmed by what its size leads to, by events that fill
+    /// its block, or by the time of the first.
     pub(super) fn is_sound_marker(&self, at: usize) -> bool {
         let Some((marker, len)) = self.marker(at) else {
             return false;
         };
         let size = marker.size as usize;
         let end = at.saturating_add(size);
-        if self.marker(end).is_some() || self.is_log_end(end) || self.is_input_end(end) {
-            return true;
+        let is_borne_out_by_size =
+            self.marker(end).is_some() || self.is_log_end(end) || self.is_input_end(end);
+        if self.is_inside_block(at) {
+            // The open block's size may then be too large by whole blocks.
+            return is_borne_out_by_size && !self.overruns_block(end);
         }
-        let is_inside_block = self.confirmed_end.is_some_and(|block_end| at < block_end);
-        let times_fit = match self.head(at + len).filter(|_| size > len) {
-            Some(first) => self.framing.slot(first.tag).is_some() && marker.fits(first.time),
-            None => marker.fits(marker.time),
+        let is_borne_out = || match size > len && self.head(at + len).is_some() {
+            true => self.is_first_of(&marker, at + len) || self.fills(at + len, end),
+            false => marker.fits(marker.time),
         };
-        size <= limits::LOOK_AHEAD && !is_inside_block && times_fit
+        is_borne_out_by_size || (size <= limits::LOOK_AHEAD && is_borne_out())
+    }
+
+    /// Whether a block starts within the next `len` bytes, which then are no one record.
+    pub(super) fn hides_marker(&self, len: usize) -> bool {
+        (1..len).any(|at| self.is_sound_marker(at))
+    }
+
+    /// Whether a declared tag stands here, with a time that lies in the marker's block.
+    pub(super) fn is_first_of(&self, marker: &Marker, at: usize) -> bool {
+        (self.declared_head(at)).is_some_and(|head| marker.fits(head.time))
+    }
+
+    /// Whether lengths alone lead from `start` to `end`, within a few events.
+    fn fills(&self, start: usize, end: usize) -> bool {
+        const FEW: usize = 64;
+        let next = |&at: &usize| Some(at + self.frame(at).ok()?.len);
+        let mut ends = std::iter::successors(Some(start), next).take(FEW);
+        ends.find(|&at| at >= end) == Some(end)
     }
 
     pub(super) fn link(&self, at: usize) -> Link {

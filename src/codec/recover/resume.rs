@@ -6,7 +6,6 @@ use super::clock::{Clock, is_close};
 use super::lookahead::{Link, Lookahead};
 use crate::codec::event::{Kind, Wire};
 use crate::codec::frame::{END, Frame, HEAD, Head, Marker};
-use crate::io::limits;
 
 /// The points that it takes to believe a position. See [`Lookahead::has_evidence`].
 pub(super) const EVIDENCE: usize = 3;
@@ -33,7 +32,7 @@ impl Resume {
 impl Lookahead<'_> {
     /// The first place from `start` on at which the parser can go on.
     pub(crate) fn resume_from(&self, start: usize) -> Resume {
-        let reach = self.bytes.len().min(limits::LOOK_AHEAD);
+        let reach = self.reach;
         match self.resume_within(start..reach) {
             Some(at) if self.is_elsewhere(at) => Resume::Elsewhere(at),
             Some(at) => Resume::At(at),
@@ -110,10 +109,10 @@ impl Lookahead<'_> {
     /// A quick test that rules out nearly every position in a long run of zeros or of noise.
     #[inline]
     fn is_noise(&self, at: usize) -> bool {
-        let starts_nothing = |head: Head| match &head.tag.to_be_bytes() {
-            [0, 0] => head.time == 0,
-            &END | b"hd" => false,
-            _ => self.framing.slot(head.tag).is_none(),
+        let starts_nothing = |head: Head| match self.framing.slot(head.tag) {
+            Some(slot) if slot.layout.kind == Kind::BlockMarker => false,
+            Some(_) => !self.clock.can_reach(head.time) && !self.clock.expects(head),
+            None => !matches!(&head.tag.to_be_bytes(), &END | b"hd"),
         };
         Some(at) != self.confirmed_end && self.head(at).is_some_and(starts_nothing)
     }
@@ -165,12 +164,12 @@ impl Lookahead<'_> {
         let events = self.chain(len).take(EVIDENCE);
         let fitting = events.filter(|(_, event)| marker.fits(event.head.time));
         let is_marker = size_fits || (has_times && fitting.count() == EVIDENCE);
-        (!self.in_block && is_marker).then_some(len)
+        (!self.in_block && is_marker && !self.hides_marker(len)).then_some(len)
     }
 
-    /// Whether the next two bytes, `ff ff`, end the log although their block's size says otherwise.
-    /// They may also be an overwritten tag, or the capability in a global block's marker.
-    pub(crate) fn ends_block_early(&self) -> bool {
+    /// Whether the next two bytes, `ff ff`, end the log although no sound lengths lead to them.
+    /// They may also be a field, an overwritten tag, or the capability in a global block's marker.
+    pub(crate) fn ends_log(&self) -> bool {
         let block_goes_on = || {
             let next = || self.resume_within(0..NEARBY);
             self.confirmed_end.is_some()

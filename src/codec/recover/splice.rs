@@ -85,13 +85,15 @@ impl Lookahead<'_> {
         // A host that has only lost its end is followed by whole events, and by no rest of its own.
         let has_rest = !self.has_evidence(guests.end, self.clock, EVIDENCE);
         let is_followed = !self.overruns_block(len) && self.has_evidence(len, self.clock, 1);
-        (were_written_at_once && has_rest && is_followed).then_some(Splice {
-            host: host.layout.kind,
-            first_guest: first_guest.layout.kind,
-            guest_is_earlier: first_guest.head.time < host.head.time,
-            guests,
-            len,
-        })
+        (were_written_at_once && has_rest && is_followed && !self.hides_marker(len)).then_some(
+            Splice {
+                host: host.layout.kind,
+                first_guest: first_guest.layout.kind,
+                guest_is_earlier: first_guest.head.time < host.head.time,
+                guests,
+                len,
+            },
+        )
     }
 
     /// The event that the bytes before and after `gap` make together.

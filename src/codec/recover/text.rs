@@ -96,8 +96,10 @@ fn find_magic(bytes: &[u8]) -> Option<&[u8]> {
 
 fn replace(mut bytes: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len());
-    while let Some(at) = bytes.windows(from.len()).position(|found| found == from) {
-        out.extend(bytes[..at].iter().chain(to));
+    let is_from = |found: &[u8]| found[0] == from[0] && found == from;
+    while let Some(at) = bytes.windows(from.len()).position(is_from) {
+        out.extend(&bytes[..at]);
+        out.extend(to);
         bytes = &bytes[at + from.len()..];
     }
     out.extend(bytes);

@@ -3,7 +3,9 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
+use crate::codec::scale::Scale;
 use crate::io::cache::to_cache_line;
+use crate::io::limits;
 
 /// Reads of this size stay in the processor's cache.
 const READ: usize = 128 * 1024;
@@ -21,6 +23,7 @@ pub(super) struct Buffer {
     /// The offsets of bytes that stay, though handed out, until the byte after them is.
     kept: Range<u64>,
     is_complete: bool,
+    pub(super) scale: Scale,
 }
 
 /// Nothing can be decided until there are this many unread bytes, or the input ends.
@@ -70,6 +73,16 @@ impl Buffer {
             None if self.is_complete => Ok((self.unread(), true)),
             None => Err(NeedsMore(len)),
         }
+    }
+
+    /// How far the parser looks for the end of a block, or for an event after damage.
+    pub(super) fn look_ahead(&self) -> usize {
+        self.scale.of(limits::LOOK_AHEAD)
+    }
+
+    /// The look-ahead, and room for the events that confirm one found at its very end.
+    pub(super) fn far(&self) -> usize {
+        self.look_ahead() + self.look_ahead() / 16
     }
 
     /// Keeps the next `len` bytes for [`Buffer::kept`].

@@ -179,3 +179,17 @@ impl Parser {
         }))
     }
 }
+
+#[cfg(any(feature = "oracles", all(test, feature = "cli")))]
+impl Parser {
+    /// Leaves every event to the machine, to test that the fast path makes no difference.
+    pub(crate) fn without_fast_path(mut self) -> Self {
+        self.avoids_fast_path = true;
+        self
+    }
+
+    pub(crate) fn scaled(mut self, scale: crate::codec::scale::Scale) -> Self {
+        self.buffer.scale = scale;
+        self
+    }
+}

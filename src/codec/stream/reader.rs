@@ -202,11 +202,12 @@ impl<R: Read> Reader<R> {
         self.parser.machine.spare_header = header;
         self
     }
+}
 
-    /// Leaves every event to the machine, to test that the fast path makes no difference.
-    #[cfg(any(test, feature = "oracles"))]
-    pub(crate) fn without_fast_path(mut self) -> Self {
-        self.parser.avoids_fast_path = true;
-        self
+#[cfg(any(feature = "oracles", all(test, feature = "cli")))]
+impl<R> Reader<R> {
+    /// Reads with a parser whose settings a test has changed.
+    pub(crate) fn with_parser(self, parser: Parser) -> Self {
+        Reader { parser, ..self }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::io::{self, Seek, Write};
 
+use crate::codec::scale::Scale;
+
 /// How much is gathered before it is written.
 const CHUNK: usize = 256 * 1024;
 
@@ -14,6 +16,7 @@ pub(super) struct Sink<W> {
     patch: Option<Patch<W>>,
     pub(super) pending: Vec<u8>,
     written: u64,
+    pub(super) scale: Scale,
 }
 
 impl<W: Write> Sink<W> {
@@ -23,6 +26,7 @@ impl<W: Write> Sink<W> {
             patch: None,
             pending: Vec::new(),
             written: 0,
+            scale: Scale::default(),
         }
     }
 
@@ -53,7 +57,7 @@ impl<W: Write> Sink<W> {
 
     #[inline]
     pub(super) fn is_full(&self) -> bool {
-        self.pending.len() >= CHUNK
+        self.pending.len() >= self.scale.of(CHUNK)
     }
 
     /// Writes the bytes before `offset`.

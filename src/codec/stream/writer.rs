@@ -12,7 +12,7 @@ use crate::codec::frame::{
 use crate::io::limits;
 
 /// The size of GHC's own buffers.
-const AUTOMATIC_BLOCK: u64 = 2 << 20;
+const AUTOMATIC_BLOCK: usize = 2 << 20;
 /// No layout has more.
 const MOST_FIELDS: usize = 12;
 
@@ -76,6 +76,12 @@ impl<W: Write> Writer<W> {
         }
     }
 
+    #[cfg(any(feature = "oracles", all(test, feature = "cli")))]
+    pub(crate) fn scaled(mut self, scale: crate::codec::scale::Scale) -> Self {
+        self.sink.scale = scale;
+        self
+    }
+
     /// Writes a record as it was read. All of a stream's records give back its bytes, and with
     /// some events left out they give a log whose block sizes are still right.
     #[inline]
@@ -108,8 +114,9 @@ impl<W: Write> Writer<W> {
             return Err(refusal(format!("the header is longer than {limit} MiB")));
         };
         self.end_automatic_block()?;
+        self.write_bytes(&bytes)?;
         self.framing = Some(Framing::new(header));
-        self.write_bytes(&bytes)
+        Ok(())
     }
 
     /// Writes an event that `cap` posted, or with `None` the runtime as a whole.
@@ -261,7 +268,8 @@ impl<W: Write> Writer<W> {
         if !needs_block {
             return self.end_automatic_block();
         }
-        let has_room = |block: &OpenBlock| self.offset() - block.offset < AUTOMATIC_BLOCK;
+        let full = self.sink.scale.of(AUTOMATIC_BLOCK) as u64;
+        let has_room = |block: &OpenBlock| self.offset() - block.offset < full;
         if !(self.block.as_ref()).is_some_and(|block| block.marker.cap == cap && has_room(block)) {
             let marker = Marker {
                 time,
@@ -358,8 +366,9 @@ impl<W: Write> Writer<W> {
 
     #[inline]
     fn ensure_room(&self, len: usize) -> Result<(), WriteError> {
+        let most = self.sink.scale.of(limits::BUFFERED_BLOCK) as u64;
         match self.held_block().map(|block| self.offset() - block.offset) {
-            Some(held) if held + len as u64 > limits::BUFFERED_BLOCK as u64 => Err(cannot_seek()),
+            Some(held) if held + len as u64 > most => Err(cannot_seek()),
             _ => Ok(()),
         }
     }

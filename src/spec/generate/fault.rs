@@ -1,25 +1,14 @@
-//! The ways to make one length in a log wrong.
+//! The ways in which one length in a log can be wrong, and a log that has one.
 
 use std::fmt;
 use std::ops::Range;
 
 use arbitrary::{Arbitrary, Unstructured};
 
-use super::log::{Log, Posted};
+use super::log::Log;
 use super::random::Random;
-use super::values::filler;
-use crate::spec::table::encode::{self, Value};
-use crate::spec::table::{Layout, Size, WireType};
-
-/// Where an event's length is, after its tag and time.
-pub(super) const LENGTH: usize = 10;
-
-/// Where a declaration's size and the length of its description are.
-const DECLARED_SIZE: usize = 6;
-const DESCRIPTION_LENGTH: usize = 8;
-
-/// The bytes of a declaration, without its description and extension.
-const BARE_DECLARATION: usize = 20;
+use crate::spec::contents::Event;
+use crate::spec::read::Reader;
 
 macro_rules! faults {
     ($(#[doc = $doc:literal] $Fault:ident = $name:literal,)*) => {
@@ -94,11 +83,15 @@ impl<'a> Arbitrary<'a> for Fault {
 /// A [`Log`] with one [`Fault`].
 #[derive(Clone)]
 pub struct FaultyLog {
-    pub(super) fault: Fault,
+    pub(crate) sound: Log,
+    pub(crate) fault: Fault,
     pub(crate) bytes: Vec<u8>,
-    offset: usize,
+    pub(super) offset: usize,
+    /// The bytes of the sound log that are now misread: events, a block marker, or all that follows
+    /// a broken header or a cut. In file order, and never empty.
+    pub(crate) damaged: Vec<Range<usize>>,
     /// What was done, for people.
-    account: String,
+    pub(super) account: String,
 }
 
 impl FaultyLog {
@@ -111,223 +104,29 @@ impl FaultyLog {
     pub fn offset(&self) -> usize {
         self.offset
     }
+
+    /// The events before the first that the fault spoils. A reader that gives any events should
+    /// start with these, unless it refuses a wrong size in the header at once.
+    pub fn events_before(&self) -> &[Event] {
+        let events = self.sound.events();
+        &events[..events.partition_point(|event| event.place.end <= self.damaged[0].start)]
+    }
+
+    /// Whether the log is malformed. It nearly always is, but a wrong length can happen to give
+    /// another well-formed log, which a reader may accept.
+    pub fn must_be_rejected(&self) -> bool {
+        let reader = Reader::new(&self.sound.format, &self.bytes);
+        reader.and_then(|reader| reader.contents()).is_none()
+    }
 }
 
 impl fmt::Debug for FaultyLog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, offset) = (self.fault.name(), self.offset);
-        write!(f, "{name} at offset {offset}: {}", self.account)
-    }
-}
-
-/// An offset, the bytes to write there, and a sentence that describes the change.
-struct Patch(usize, Vec<u8>, String);
-
-impl Log {
-    /// A copy with one fault, or `None` if the log has no place for it.
-    ///
-    /// A wrong length can happen to give another well-formed log.
-    pub fn with_fault(&self, fault: Fault, choices: &mut Unstructured<'_>) -> Option<FaultyLog> {
-        self.place(fault, &mut Random::Bytes(choices))
-    }
-
-    pub(super) fn place(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<FaultyLog> {
-        let Patch(offset, patch, account) = match fault {
-            Fault::LengthTooShort
-            | Fault::LengthTooLong
-            | Fault::LengthOffByOne
-            | Fault::LengthZero
-            | Fault::LengthMax => self.wrong_length(fault, random)?,
-            Fault::LengthWrapped => return self.wrapped_length(random),
-            Fault::StackDepth => self.wrong_depth(random)?,
-            Fault::MissingTerminator => self.missing_terminator(random)?,
-            Fault::DeclaredSize | Fault::FixedAsVariable | Fault::VariableAsFixed => {
-                self.wrong_declaration(fault, random)?
-            }
-            Fault::BlockSize => self.wrong_block_size(random)?,
-            Fault::DescriptionLength | Fault::ExtensionLength => self.huge_length(fault, random)?,
-            Fault::Cut => self.cut(random),
-        };
-        let mut bytes = self.bytes.clone();
-        bytes[offset..][..patch.len()].copy_from_slice(&patch);
-        if fault == Fault::Cut {
-            bytes.truncate(offset);
+        write!(f, "{name} at offset {offset}: {}", self.account)?;
+        if f.alternate() {
+            write!(f, "\nin {:?}", self.sound)?;
         }
-        Some(FaultyLog {
-            fault,
-            bytes,
-            offset,
-            account,
-        })
+        Ok(())
     }
-
-    fn cut(&self, random: &mut Random<'_, '_>) -> Patch {
-        // A header is most of a short log, and gets one cut in eight.
-        let in_header = random.below(8) == 7;
-        let start = usize::from(!in_header) * self.format.header_len();
-        let account = format!("the log had {} bytes", self.bytes.len());
-        let at = start + random.index(self.bytes.len() - start);
-        Patch(at, Vec::new(), account)
-    }
-
-    fn wrong_length(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<Patch> {
-        let amount = amount(random);
-        let change = |event: &Posted| {
-            let at = event.place.start + LENGTH;
-            let old = u16::from_be_bytes([self.bytes[at], self.bytes[at + 1]]);
-            let (more, less) = (old.checked_add(1), old.checked_sub(1));
-            let new = match fault {
-                Fault::LengthTooShort => less? - amount % old,
-                Fault::LengthTooLong => more? + amount % (u16::MAX - old),
-                Fault::LengthOffByOne if amount.is_multiple_of(2) => more.or(less)?,
-                Fault::LengthOffByOne => less.or(more)?,
-                Fault::LengthZero => 0,
-                _ => u16::MAX,
-            };
-            (new != old).then_some((self.layout(event).name, at, old, new))
-        };
-        let (name, at, old, new) = random.pick(self.events_with_length().filter_map(change))?;
-        let account = format!("the length of {name} is {new}, not {old}");
-        Some(Patch(at, new.to_be_bytes().into(), account))
-    }
-
-    fn wrapped_length(&self, random: &mut Random<'_, '_>) -> Option<FaultyLog> {
-        const WRAP: usize = 1 << 16;
-        let (event, text) = random.pick(self.fields(|_, value| matches!(value, Value::Text(_))))?;
-        let mut bytes = self.bytes.clone();
-        bytes.splice(text.start..text.start, filler(WRAP));
-        // The runtime measures a block by what it has written.
-        if let Some(block) = event.block.map(|block| &self.blocks[block]) {
-            let size = self.block_size((block.len() + WRAP) as u32)?;
-            bytes[block.start + LENGTH..][..size.len()].copy_from_slice(&size);
-        }
-        let name = self.layout(event).name;
-        Some(FaultyLog {
-            fault: Fault::LengthWrapped,
-            bytes,
-            offset: event.place.start + LENGTH,
-            account: format!("{name} holds {WRAP} bytes more than its length says"),
-        })
-    }
-
-    fn wrong_depth(&self, random: &mut Random<'_, '_>) -> Option<Patch> {
-        let (event, stack) = random.pick(self.fields(|wire, _| wire == WireType::Stack))?;
-        let (name, old) = (self.layout(event).name, self.bytes[stack.start]);
-        let new = old.wrapping_add(1 + random.below(255) as u8);
-        let account = format!("the depth in {name} is {new}, not {old}");
-        Some(Patch(stack.start, vec![new], account))
-    }
-
-    fn missing_terminator(&self, random: &mut Random<'_, '_>) -> Option<Patch> {
-        let terminated = self.fields(|wire, _| matches!(wire, WireType::Cstr | WireType::Cstrs));
-        let (event, text) = random.pick(terminated.filter(|(_, text)| !text.is_empty()))?;
-        let account = format!("a string in {} lacks its NUL", self.layout(event).name);
-        Some(Patch(text.end - 1, vec![b'?'], account))
-    }
-
-    fn wrong_declaration(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<Patch> {
-        let size = amount(random) % u16::MAX;
-        let suits = |event: &&Posted| {
-            (self.layout(event).size == Size::Variable) == (fault == Fault::VariableAsFixed)
-        };
-        let event = random.pick(self.events.iter().filter(suits))?;
-        let (name, old) = (self.layout(event).name, self.layout(event).declared_size);
-        let new = match fault {
-            Fault::FixedAsVariable => Size::Variable,
-            _ if old == Size::Fixed(size) => Size::Fixed(size + 1),
-            _ => Size::Fixed(size),
-        };
-        let at = self.declaration(event.layout) + DECLARED_SIZE;
-        let account = format!("the header gives {name} the size {new}, not {old}");
-        Some(Patch(at, new.to_wire().to_be_bytes().into(), account))
-    }
-
-    fn wrong_block_size(&self, random: &mut Random<'_, '_>) -> Option<Patch> {
-        let block = random.pick(&self.blocks)?;
-        let marker = LENGTH + usize::from(self.format.marker.as_ref()?.size.to_wire());
-        let (old, step) = (block.len() as u32, 1 + u32::from(amount(random)));
-        let new = match random.below(8) {
-            0 => old - marker as u32,
-            1 => 0,
-            2 => u32::MAX,
-            3..6 => old + step,
-            _ => old.saturating_sub(step),
-        };
-        let account = format!("a block's size is {new}, not {old}");
-        Some(Patch(block.start + LENGTH, self.block_size(new)?, account))
-    }
-
-    fn huge_length(&self, fault: Fault, random: &mut Random<'_, '_>) -> Option<Patch> {
-        let index = random.index(self.format.declared.len());
-        let layout = &self.format.declared[index];
-        let mut at = self.declaration(index) + DESCRIPTION_LENGTH;
-        if fault == Fault::ExtensionLength {
-            at += size_of::<u32>() + layout.description.len();
-        }
-        let new = random.pick([u32::MAX, 1 << 31, i32::MAX as u32, 1 << 24, 1 << 21])?;
-        let account = format!("a length in the declaration of {} is {new}", layout.name);
-        Some(Patch(at, new.to_be_bytes().into(), account))
-    }
-
-    fn events_with_length(&self) -> impl Iterator<Item = &Posted> {
-        let has_length = |event: &&Posted| self.layout(event).size == Size::Variable;
-        self.events.iter().filter(has_length)
-    }
-
-    /// The fields that `wanted` accepts, each with its event and its place in the log.
-    fn fields(
-        &self,
-        wanted: fn(WireType, &Value) -> bool,
-    ) -> impl Iterator<Item = (&Posted, Range<usize>)> {
-        self.events_with_length().flat_map(move |event| {
-            let mut end = event.place.start + LENGTH + size_of::<u16>();
-            let fields = self.layout(event).fields.iter().zip(&event.values);
-            fields.filter_map(move |(field, value)| {
-                let start = end;
-                end += encode::field(field.wire, value)?.len();
-                wanted(field.wire, value).then_some((event, start..end))
-            })
-        })
-    }
-
-    /// The bytes of this log that the fault makes a reader misread: events, a block marker, or all
-    /// that follow a broken header or a cut. In file order, and never empty.
-    #[cfg(all(feature = "cli", any(test, feature = "oracles")))]
-    pub(crate) fn damaged_by(&self, faulty: &FaultyLog) -> Vec<Range<usize>> {
-        let at = faulty.offset;
-        let is_hit = |event: &&Posted| {
-            event.place.contains(&at) || self.declaration(event.layout) + DECLARED_SIZE == at
-        };
-        let stretch = match (faulty.fault, &self.format.marker) {
-            (Fault::Cut | Fault::DescriptionLength | Fault::ExtensionLength, _) => {
-                at..self.bytes.len()
-            }
-            (Fault::BlockSize, Some(marker)) => at - LENGTH..at + marker.size.to_wire() as usize,
-            _ => {
-                let events = self.events.iter().filter(is_hit);
-                return events.map(|event| event.place.clone()).collect();
-            }
-        };
-        vec![stretch]
-    }
-
-    /// Where a declaration starts.
-    fn declaration(&self, index: usize) -> usize {
-        let len = |layout: &Layout<'_>| {
-            BARE_DECLARATION + layout.description.len() + layout.extra_info.len()
-        };
-        b"hdrbhetb".len() + self.format.declared[..index].iter().map(len).sum::<usize>()
-    }
-
-    /// The first field of a block marker.
-    fn block_size(&self, size: u32) -> Option<Vec<u8>> {
-        let field = self.format.marker.as_ref()?.fields.first()?;
-        encode::field(field.wire, &Value::Number(size.into()))
-    }
-}
-
-/// A number that is small more often than not.
-fn amount(random: &mut Random<'_, '_>) -> u16 {
-    let shift = [12, 10, 8, 0][random.below(4) as usize];
-    random.bits(2) as u16 >> shift
 }

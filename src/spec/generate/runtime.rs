@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use arbitrary::{Arbitrary, Unstructured};
 
-use super::format::Format;
-use super::log::{Log, Posted};
+use super::clock::{Clock, Shape};
+use super::log::Log;
 use super::random::Random;
 use super::values;
-use crate::spec::table::encode::{self, Block, GLOBAL};
-use crate::spec::table::{Buffer, Size};
+use crate::spec::contents::{Contents, Event};
+use crate::spec::format::Format;
+use crate::spec::later::ADDED_FIELD;
+use crate::spec::table::encode::{self, Block, GLOBAL, Value};
+use crate::spec::table::{Buffer, Layout, Size, WireType};
 
 /// The size of GHC's buffers, less room for a marker and the largest event.
 const FULL: usize = (2 << 20) - (1 << 16) - 64;
@@ -21,21 +24,18 @@ const FITS: &str = "the values were made for this layout";
 
 impl Log {
     /// Makes a log of one writer, named like `ghc-9.6.6`, `eden-8.2.2`, `perf` or `mercury`.
-    /// Returns `None` if there is no such writer.
+    /// Its times rise and lie within their blocks. Returns `None` if there is no such writer.
     pub fn of_writer(writer: &str, choices: &mut Unstructured<'_>) -> Option<Log> {
         let format = Format::of(writer.parse().ok()?).ok()?;
-        Some(Log::of_format(format, &mut Random::Bytes(choices)))
+        let random = &mut Random::Bytes(choices);
+        Some(Log::of_format(format, Shape::Orderly, random))
     }
 
-    /// Posts events until the choice is 0, as it is when a fuzzer's input runs out.
-    pub(crate) fn of_format(format: Arc<Format>, random: &mut Random<'_, '_>) -> Log {
-        let mut runtime = Runtime::start(&format, random);
-        // Lengths are what goes wrong, so events that carry one are three times as likely.
-        let mut variable = format.events.clone();
-        variable.retain(|&index| format.declared[index].size == Size::Variable);
-        let events = [&format.events[..], &variable, &variable].concat();
-        while let choice @ 1.. = random.below(256) as usize {
-            runtime.post(events[(choice - 1) % events.len()], random);
+    /// Posts events until a choice is 0, as it is when a fuzzer's input runs out.
+    pub(crate) fn of_format(format: Arc<Format>, shape: Shape, random: &mut Random<'_, '_>) -> Log {
+        let mut runtime = Runtime::start(&format, shape, random);
+        while let Some(layout) = random.event_of(&format) {
+            runtime.post(layout, random);
         }
         runtime.exit()
     }
@@ -43,11 +43,11 @@ impl Log {
     /// Posts `count` events, and none twice before every kind has had its turn.
     #[cfg(feature = "cli")]
     pub(crate) fn of_length(format: Arc<Format>, count: u64, random: &mut Random<'_, '_>) -> Log {
-        let mut runtime = Runtime::start(&format, random);
+        let mut runtime = Runtime::start(&format, Shape::Orderly, random);
         let mut unused = Vec::new();
         for _ in 0..count {
             if unused.is_empty() {
-                unused.clone_from(&format.events);
+                unused.extend(format.declared.iter().filter(|it| it.is_event()));
             }
             runtime.post(unused.swap_remove(random.index(unused.len())), random);
         }
@@ -55,23 +55,26 @@ impl Log {
     }
 }
 
+/// A log of any writer. Its times may also stand still, go back or be any number at all, and its
+/// texts may look like events. None of that changes how it is framed.
 impl<'a> Arbitrary<'a> for Log {
     fn arbitrary(choices: &mut Unstructured<'a>) -> arbitrary::Result<Log> {
         let random = &mut Random::Bytes(choices);
-        Ok(Log::of_format(Format::any(random), random))
+        Ok(Log::of_format(random.format(), Shape::Any, random))
     }
 }
 
 struct Runtime<'f> {
     format: &'f Arc<Format>,
-    started: u64,
-    now: u64,
+    shape: Shape,
+    clock: Clock,
     /// Those of the capabilities, and last the global one.
     buffers: Vec<Pending>,
     largest_payloads: u8,
+    /// The bytes of the last short event, for a later text to look like.
+    recent: Vec<u8>,
     file: encode::Log<'static>,
-    events: Vec<Posted>,
-    blocks: Vec<std::ops::Range<usize>>,
+    contents: Contents,
 }
 
 /// A buffer that has not been flushed. Its events' places count from its first event.
@@ -79,85 +82,125 @@ struct Runtime<'f> {
 struct Pending {
     opened: u64,
     bytes: Vec<u8>,
-    events: Vec<Posted>,
+    events: Vec<Event>,
 }
 
 impl<'f> Runtime<'f> {
-    fn start(format: &'f Arc<Format>, random: &mut Random<'_, '_>) -> Self {
-        // From 65 microseconds to over half an hour after the program started.
-        let now = (0x1_0000 + (random.bits(2) | 1)) * 3_u64.pow(random.below(16) as u32);
+    fn start(format: &'f Arc<Format>, shape: Shape, random: &mut Random<'_, '_>) -> Self {
+        let clock = Clock::start(shape, random);
         let empty = |_| Pending {
-            opened: now,
+            opened: clock.now,
             ..Pending::default()
         };
         Runtime {
             format,
-            started: now,
-            now,
+            shape,
             buffers: (0..2 + random.below(4)).map(empty).collect(),
+            clock,
             largest_payloads: 0,
+            recent: Vec::new(),
             file: format.empty_log.clone(),
-            events: Vec::new(),
-            blocks: Vec::new(),
+            contents: Contents::default(),
         }
     }
 
-    fn post(&mut self, index: usize, random: &mut Random<'_, '_>) {
-        let layout = &self.format.declared[index];
+    fn post(&mut self, layout: &Layout<'static>, random: &mut Random<'_, '_>) {
         let caps = self.buffers.len() - 1;
-        self.now += match random.below(256) {
-            0..248 => 1 + random.bits(1) * 37,
-            // A pause of up to 17 ms, or of up to 4 s.
-            248..254 => 1 + (random.bits(1) << 16),
-            _ => 1 + (random.bits(1) << 24),
-        };
+        // Tag 0 at time 0 could make a run of zeros, which stands for lost data.
+        let time = self.clock.tick(random).max((layout.tag == 0).into());
         let mut values = values::any(random, self.format, layout, caps as u16);
-        if layout.size == Size::Variable
-            && random.below(256) == 255
-            && self.largest_payloads < LARGEST_PAYLOADS
-        {
-            self.largest_payloads += u8::from(values::fill(layout, &mut values));
+        if layout.size == Size::Variable {
+            self.strain(layout, &mut values, random);
         }
-        let bytes = encode::event(layout, self.now, &values).expect(FITS);
-        let posted = |start: usize| Posted {
-            layout: index,
-            time: self.now,
-            values,
-            place: start..start + bytes.len(),
-            block: None,
-            cap: None,
-        };
+        let bytes = encode::event(layout, time, &values).expect(FITS);
+        let mut event = self.describe(layout, time, values);
 
         let choice = random.below(256) as usize;
         let which = match layout.buffer {
-            Buffer::Capability => choice % caps,
-            Buffer::Global => caps,
-            Buffer::Either => choice % (caps + 1),
-            Buffer::Outside => {
-                self.events.push(posted(self.file.bytes().len()));
-                return self.file.outside(&bytes);
-            }
+            Buffer::Capability => Some(choice % caps),
+            Buffer::Global => Some(caps),
+            Buffer::Either => Some(choice % (caps + 1)),
+            Buffer::Outside => None,
         };
-        let buffer = &mut self.buffers[which];
-        buffer.events.push(posted(buffer.bytes.len()));
-        buffer.bytes.extend(bytes);
-        if choice >= 244 || buffer.bytes.len() > FULL {
-            self.flush(which);
+        if let Some(which) = which {
+            let buffer = &mut self.buffers[which];
+            event.place = buffer.bytes.len()..buffer.bytes.len() + bytes.len();
+            buffer.events.push(event);
+            buffer.bytes.extend(&bytes);
+            if choice >= 244 || buffer.bytes.len() > FULL {
+                self.flush(which);
+            }
+        } else {
+            event.place = self.file.bytes().len()..self.file.bytes().len() + bytes.len();
+            self.contents.events.push(event);
+            self.file.outside(&bytes);
+        }
+        if bytes.len() < 100 {
+            self.recent = bytes;
+        }
+    }
+
+    /// Now and then, makes a text as long as it can be, or makes it look like part of a log.
+    fn strain(&mut self, layout: &Layout<'_>, values: &mut [Value], random: &mut Random<'_, '_>) {
+        let choice = random.below(256);
+        // A fuzzer would spend most of its time on the longest events.
+        let is_due = choice == 255 && (self.shape == Shape::Orderly || random.below(8) == 7);
+        if is_due && self.largest_payloads < LARGEST_PAYLOADS {
+            self.largest_payloads += u8::from(values::fill(layout, values));
+        } else if let (216..248, Shape::Any) = (choice, self.shape)
+            && let Some(index) = layout
+                .fields
+                .iter()
+                .position(|it| it.wire == WireType::Rest)
+        {
+            let mut text = self.recent.repeat(1 + choice as usize % 4);
+            if let (232.., Some(marker)) = (choice, &self.format.marker) {
+                let (cap, start, end) = (0, self.clock.now / 2, self.clock.now);
+                let marker = Block { cap, start, end }.marker(marker, text.len());
+                text.splice(..0, marker.expect(FITS));
+            }
+            if choice >= 244 {
+                text.extend(encode::END_MARKER);
+                text.extend(encode::header(std::slice::from_ref(layout)));
+            }
+            values[index] = Value::Text(text);
+        }
+    }
+
+    /// An event that has no place yet. To a reader, a field from a later writer is surplus.
+    fn describe(&self, layout: &Layout<'static>, time: u64, values: Vec<Value>) -> Event {
+        let added = layout.fields.last().filter(|it| it.name == ADDED_FIELD);
+        let known = &layout.fields[..layout.fields.len() - usize::from(added.is_some())];
+        let fields = Vec::from_iter(known.iter().map(|field| field.name).zip(values));
+        Event {
+            name: layout.name,
+            tag: layout.tag,
+            time,
+            cap: match fields.first() {
+                Some(&("cap", Value::Number(cap))) if self.format.has_leading_cap() => {
+                    Some(cap as u16)
+                }
+                _ => None,
+            },
+            fields,
+            place: 0..0,
+            surplus: added.and_then(|field| field.wire.width()).unwrap_or(0),
         }
     }
 
     fn flush(&mut self, which: usize) {
-        let cap = (which + 1 < self.buffers.len()).then_some(which as u16);
-        self.now += 250;
+        self.clock.advance(250);
         let buffer = std::mem::take(&mut self.buffers[which]);
-        self.buffers[which].opened = self.now;
+        self.buffers[which].opened = self.clock.now;
         if buffer.events.is_empty() {
             return;
         }
+        let names_cap = which + 1 < self.buffers.len() && !self.format.has_leading_cap();
+        let cap = names_cap.then_some(which as u16);
         let block = Block {
             cap: cap.unwrap_or(GLOBAL),
             start: buffer.opened,
-            end: self.now,
+            end: self.clock.now,
         };
         let start = self.file.bytes().len();
         self.file.block(block, &buffer.bytes).expect(FITS);
@@ -165,25 +208,23 @@ impl<'f> Runtime<'f> {
         let first = end - buffer.bytes.len();
         for mut event in buffer.events {
             event.place = first + event.place.start..first + event.place.end;
-            (event.block, event.cap) = (Some(self.blocks.len()), cap);
-            self.events.push(event);
+            event.cap = event.cap.or(cap);
+            self.contents.events.push(event);
         }
-        self.blocks.push(start..end);
+        self.contents.blocks.push((start..end, block));
     }
 
     fn exit(mut self) -> Log {
         (0..self.buffers.len()).for_each(|which| self.flush(which));
-        let data_end = self.file.bytes().len();
+        let (data_end, last_block) = (self.file.bytes().len(), self.file.last_global_block());
         let bytes = self.file.finish().expect(FITS);
         if bytes.len() > data_end + encode::END_MARKER.len() {
-            self.blocks.push(data_end..bytes.len());
+            (self.contents.blocks).push((data_end..bytes.len(), last_block));
         }
         Log {
             format: Arc::clone(self.format),
             bytes,
-            events: self.events,
-            blocks: self.blocks,
-            times: self.started..=self.now,
+            contents: Arc::new(self.contents),
         }
     }
 }

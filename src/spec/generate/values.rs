@@ -1,7 +1,7 @@
 //! Values for an event's fields: mostly ordinary ones, and often those at a boundary.
 
-use super::format::Format;
 use super::random::Random;
+use crate::spec::format::Format;
 use crate::spec::table::encode::{self, Value};
 use crate::spec::table::{Field, Layout, Meaning, Size, WireType};
 
@@ -18,7 +18,7 @@ const TEXTS: [&[u8]; 8] = [
 ];
 
 /// One value for each field of `layout`, in a run on `caps` capabilities.
-pub(super) fn any(
+pub(crate) fn any(
     random: &mut Random<'_, '_>,
     format: &Format,
     layout: &Layout<'_>,
@@ -53,7 +53,7 @@ pub(super) fn any(
 }
 
 /// Lengthens the first text until the event's length is 65,535. Returns false if there is no text.
-pub(super) fn fill(layout: &Layout<'_>, values: &mut [Value]) -> bool {
+pub(crate) fn fill(layout: &Layout<'_>, values: &mut [Value]) -> bool {
     let payload = encode::payload(layout, values).expect("the values suit their fields");
     let posted = payload.len() + usize::from(layout.length_excess.unsigned_abs());
     let text = values.iter_mut().find_map(|value| match value {
@@ -65,8 +65,10 @@ pub(super) fn fill(layout: &Layout<'_>, values: &mut [Value]) -> bool {
         .is_some()
 }
 
-pub(super) fn filler(len: usize) -> impl Iterator<Item = u8> {
-    (b'a'..=b'z').cycle().take(len)
+pub(super) fn filler(len: usize) -> Vec<u8> {
+    let mut letters = b"abcdefghijklmnopqrstuvwxyz".repeat(len / 26 + 1);
+    letters.truncate(len);
+    letters
 }
 
 fn number(random: &mut Random<'_, '_>, width: usize) -> u64 {
@@ -85,7 +87,7 @@ fn text(random: &mut Random<'_, '_>) -> Vec<u8> {
     match random.below(256) as usize {
         known @ 0..192 => TEXTS[known % TEXTS.len()].into(),
         // On both sides of what one byte can count.
-        long @ 192..200 => filler(long + 60).collect(),
+        long @ 192..200 => filler(long + 60),
         len => (199..len).map(|_| random.bits(1) as u8).collect(),
     }
 }

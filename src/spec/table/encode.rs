@@ -12,12 +12,15 @@ pub(crate) const GLOBAL: u16 = u16::MAX;
 
 /// The value of one field.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Value {
+#[non_exhaustive]
+pub enum Value {
+    /// An integer of any width, or the number of an enumeration as its writer counts.
     Number(u64),
-    /// For `cstr` (without its NUL), `rest` and `rest-but-4`.
+    /// A string, without a terminator. It need not be UTF-8.
     Text(Vec<u8>),
-    /// For `cstrs`.
+    /// A list of strings.
     Texts(Vec<Vec<u8>>),
+    /// Cost centres, innermost first.
     Stack(Vec<u32>),
 }
 
@@ -43,27 +46,30 @@ pub(crate) fn header(layouts: &[Layout<'_>]) -> Vec<u8> {
 
 /// The bytes of one field, or `None` if its type cannot hold the value.
 pub(crate) fn field(wire: WireType, value: &Value) -> Option<Vec<u8>> {
-    let terminated = |text: &Vec<u8>| (!text.contains(&0)).then(|| [text, &[0][..]].concat());
-    Some(match (wire, value) {
-        (WireType::U8, &Value::Number(n)) => vec![u8::try_from(n).ok()?],
-        (WireType::U16, &Value::Number(n)) => u16::try_from(n).ok()?.to_be_bytes().into(),
-        (WireType::U32, &Value::Number(n)) => u32::try_from(n).ok()?.to_be_bytes().into(),
-        (WireType::U64, &Value::Number(n)) => n.to_be_bytes().into(),
-        (WireType::U32Le, &Value::Number(n)) => u32::try_from(n).ok()?.to_le_bytes().into(),
-        (WireType::U64Le, &Value::Number(n)) => n.to_le_bytes().into(),
+    let mut out = Vec::new();
+    append(wire, value, &mut out).map(|()| out)
+}
+
+fn append(wire: WireType, value: &Value, out: &mut Vec<u8>) -> Option<()> {
+    let mut put = |bytes: &[u8]| out.extend_from_slice(bytes);
+    let mut terminated = |text: &[u8]| (!text.contains(&0)).then(|| put(&[text, &[0]].concat()));
+    match (wire, value) {
         (WireType::Cstr, Value::Text(text)) => terminated(text)?,
-        (WireType::Rest | WireType::RestBut4, Value::Text(text)) => text.clone(),
-        (WireType::Cstrs, Value::Texts(texts)) => {
-            let texts: Option<Vec<_>> = texts.iter().map(terminated).collect();
-            texts?.concat()
-        }
+        (WireType::Cstrs, Value::Texts(texts)) => texts.iter().try_for_each(|it| terminated(it))?,
+        (WireType::Rest | WireType::RestBut4, Value::Text(text)) => put(text),
+        (WireType::U8, &Value::Number(n)) => put(&[u8::try_from(n).ok()?]),
+        (WireType::U16, &Value::Number(n)) => put(&u16::try_from(n).ok()?.to_be_bytes()),
+        (WireType::U32, &Value::Number(n)) => put(&u32::try_from(n).ok()?.to_be_bytes()),
+        (WireType::U64, &Value::Number(n)) => put(&n.to_be_bytes()),
+        (WireType::U32Le, &Value::Number(n)) => put(&u32::try_from(n).ok()?.to_le_bytes()),
+        (WireType::U64Le, &Value::Number(n)) => put(&n.to_le_bytes()),
         (WireType::Stack, Value::Stack(ids)) => {
-            let mut bytes = vec![u8::try_from(ids.len()).ok()?];
-            bytes.extend(ids.iter().flat_map(|id| id.to_be_bytes()));
-            bytes
+            put(&[u8::try_from(ids.len()).ok()?]);
+            ids.iter().for_each(|id| put(&id.to_be_bytes()));
         }
         _ => return None,
-    })
+    }
+    Some(())
 }
 
 /// The fields of one event, given one value for each.
@@ -72,11 +78,11 @@ pub(crate) fn payload(layout: &Layout<'_>, values: &[Value]) -> Result<Vec<u8>, 
     if values.len() != wanted {
         return Err(format!("{name} has {wanted} fields, not {}", values.len()));
     }
-    let mut out = Vec::new();
+    let mut out = Vec::with_capacity(64);
     for (listed, value) in layout.fields.iter().zip(values) {
         let (key, wire) = (listed.name, listed.wire);
         let unfit = || format!("{name}.{key} is a {wire}, and cannot hold {value:?}");
-        out.extend(field(wire, value).ok_or_else(unfit)?);
+        append(wire, value, &mut out).ok_or_else(unfit)?;
     }
     Ok(out)
 }
@@ -84,8 +90,9 @@ pub(crate) fn payload(layout: &Layout<'_>, values: &[Value]) -> Result<Vec<u8>, 
 /// A whole event: tag, time, the length that the writer would post, and fields.
 pub(crate) fn event(layout: &Layout<'_>, time: u64, values: &[Value]) -> Result<Vec<u8>, Error> {
     let payload = payload(layout, values)?;
-    let mut out = layout.tag.to_be_bytes().to_vec();
-    out.extend(time.to_be_bytes());
+    let mut out = Vec::with_capacity(12 + payload.len());
+    out.extend(&layout.tag.to_be_bytes());
+    out.extend(&time.to_be_bytes());
     if layout.size == Size::Variable {
         let length = u16::try_from(payload.len())
             .ok()
@@ -98,7 +105,7 @@ pub(crate) fn event(layout: &Layout<'_>, time: u64, values: &[Value]) -> Result<
 }
 
 /// Whose buffer a block is, and when it was opened and closed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Block {
     /// A capability, or [`GLOBAL`].
     pub(crate) cap: u16,
@@ -194,7 +201,7 @@ impl<'t> Log<'t> {
         Ok(self.bytes)
     }
 
-    fn last_global_block(&self) -> Block {
+    pub(crate) fn last_global_block(&self) -> Block {
         Block {
             cap: GLOBAL,
             start: self.latest,

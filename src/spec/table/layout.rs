@@ -60,6 +60,11 @@ impl<'t> Signature<'t> {
 }
 
 impl<'t> Layout<'t> {
+    /// Whether a log can hold it as an event: it is no block marker, and its fields are known.
+    pub(crate) fn is_event(&self) -> bool {
+        self.name != BLOCK_MARKER && self.status != Status::Misdeclared
+    }
+
     /// The function of this name, if it is one of the event's writers.
     #[cfg(feature = "pin-source")]
     pub(crate) fn function(&self, name: &str) -> Option<&Signature<'_>> {

@@ -23,6 +23,11 @@ impl Table {
         &self.writers
     }
 
+    /// Every revision of every event.
+    pub(crate) fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
     /// For each different format, the last named writer that has it.
     pub(crate) fn distinct_writers(&self) -> Vec<Writer> {
         let format = |&writer: &Writer| {
@@ -75,7 +80,7 @@ impl Table {
     }
 
     /// `row` with the details and deviations of `writer` applied.
-    pub(super) fn resolve<'t>(&self, row: &'t Row, writer: Writer) -> Layout<'t> {
+    pub(crate) fn resolve<'t>(&self, row: &'t Row, writer: Writer) -> Layout<'t> {
         let text = |detail: &'t ByWriter<String>| detail.get(writer).map_or("", |text| text);
         let fields = row.fields.iter().map(|field| Field {
             name: &field.name,

@@ -26,13 +26,14 @@ pub(crate) use self::layout::{BLOCK_MARKER, Field, Layout};
 pub(crate) use self::lookup::Table;
 #[cfg(feature = "pin-source")]
 pub(crate) use self::rows::Enumeration;
+pub(crate) use self::rows::Row;
 pub(crate) use self::vocabulary::{Buffer, Meaning, Size, Status, WireType};
-pub(crate) use self::writer::Writer;
+pub(crate) use self::writer::{Family, Writer};
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     load::parse_versioned,
-    rows::{ByWriter, Deviation, FieldRow, Row, Variant},
+    rows::{ByWriter, Deviation, FieldRow, Variant},
     search::event_name,
     vocabulary::{DeviationKind, words},
-    writer::{Family, WriterSet},
+    writer::WriterSet,
 };

@@ -19,11 +19,6 @@ impl Table {
         self.writers.iter().copied().rfind(|w| w.family() == family)
     }
 
-    /// Every revision of every event.
-    pub(crate) fn rows(&self) -> &[Row] {
-        &self.rows
-    }
-
     /// The names of all events, by the tag of their newest layout. A layout of GHC wins over others.
     pub(crate) fn event_names(&self) -> Vec<&str> {
         let names: BTreeSet<_> = self.rows.iter().map(|row| row.name.as_str()).collect();

@@ -160,7 +160,6 @@ pub(crate) enum Size {
 
 impl Size {
     /// The size that a header means by this number.
-    #[cfg(feature = "cli")]
     pub(crate) fn from_wire(size: u16) -> Size {
         match size {
             u16::MAX => Size::Variable,

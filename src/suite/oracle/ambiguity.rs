@@ -1,74 +1,96 @@
-//! The cases in which no parser can be sure to read a damaged log right.
+//! Where no parser can be sure to read a damaged log right. The parser has no say in this.
 //!
-//! The format has no checksum. Where field values happen to spell out a plausible record, nothing
-//! tells that false record from a true one that follows a wrong length.
+//! The format has no checksum. Once lengths have failed, times are the only evidence of which event
+//! is at fault, and bytes that spell a record cannot be told from a true one.
 
-use super::transcript::{Item, Transcript};
-use crate::codec::frame::{HEAD, MAGIC};
-use crate::spec::generate::Log;
+use crate::spec::contents::Event;
+use crate::spec::generate::{Fault, FaultyLog, Log, Places, Value};
+use crate::spec::read::Reader;
+use crate::spec::table::encode::END_MARKER;
 
-/// How far outside the log's times a false record's may lie: a millisecond, or four seconds where
-/// no block marker bounds them.
-const MARGIN_IN_BLOCKS: u64 = 1 << 20;
-const MARGIN_OUTSIDE: u64 = 1 << 32;
-/// An event is plausible if the next one is this near to it in time.
-const NEAR: u64 = 1 << 24;
+/// The times of a run lie between 65 microseconds and 52 days.
+const RUN: std::ops::Range<u64> = 1 << 16..1 << 52;
 
-/// Whether the parser gave a plausible record that is at none of the true `starts`.
-pub(super) fn took_a_false_record(log: &Log, starts: &[usize], read: &Transcript) -> bool {
-    let is_false = |offset: usize| !starts.contains(&offset);
-    let mut margin = MARGIN_OUTSIDE;
-    read.0.iter().enumerate().any(|(index, item)| {
-        let times = log.times.start().saturating_sub(margin)..=log.times.end() + margin;
-        let fits = |time: u64| time != 0 && times.contains(&time);
-        match *item {
-            Item::Event(ref event) if is_false(event.place.start) => {
-                let is_near = |time: u64| time != 0 && time.abs_diff(event.time) < NEAR;
-                let next = read.0.get(index + 1);
-                fits(event.time) || matches!(next, Some(Item::Event(next)) if is_near(next.time))
+/// The places at which times can show a fault: up to them, the times of their block rise and no
+/// text looks like an event. What comes later in the block, and in other blocks, may have any shape.
+pub(super) fn clear_places(log: &Log) -> Places<'_> {
+    let mut places = Places::all(log);
+    let (mut last, mut is_clear) = (None, true);
+    places.events.retain(|event| {
+        let block = log.contents.block_at(event.place.start);
+        let (earliest, latest) = match (block, last) {
+            (Some((place, times)), _) if last.is_none_or(|(_, start)| start < place.start) => {
+                is_clear = true;
+                (times.start, times.end)
             }
-            Item::BlockStart(start, marker) => {
-                margin = MARGIN_IN_BLOCKS;
-                let end = start + marker.size as usize;
-                is_false(start) && (fits(marker.end_time) || !is_false(end))
+            (Some((_, times)), Some((time, _))) => (time, times.end),
+            // Outside blocks, nothing but the event before bounds a time.
+            (_, Some((time, _))) => (time, u64::saturating_mul(time, 64)),
+            _ => (event.time, event.time),
+        };
+        let looks_misread = event.tag == 0 && event.time / 2 > earliest;
+        last = Some((event.time, event.place.start));
+        is_clear &= RUN.contains(&earliest) && RUN.contains(&latest);
+        is_clear &= (earliest..=latest).contains(&event.time);
+        is_clear &= !looks_misread && !may_look_like_events(event);
+        is_clear
+    });
+    let events = &places.events;
+    (places.blocks).retain(|block| events.iter().any(|event| event.place.end == block.end));
+    places
+}
+
+fn may_look_like_events(event: &Event) -> bool {
+    let mut values = event.fields.iter().map(|(_, value)| value);
+    values.any(|value| matches!(value, Value::Text(text) if text.contains(&0)))
+}
+
+/// Whether the damaged log can be read in another way that looks as right as the true one.
+pub(super) fn has_rival(faulty: &FaultyLog, reader: &Reader<'_>) -> bool {
+    let (log, bytes) = (&faulty.sound, faulty.as_bytes());
+    if faulty.fault == Fault::Cut {
+        // The last bytes of a field may look like the end marker, after a wrong length.
+        let is_cut = |event: &&Event| event.place.contains(&(bytes.len() + 1));
+        let is_inside = |event: &Event| event.place.start + 2 <= bytes.len();
+        let is_clear = || {
+            clear_places(log)
+                .events
+                .into_iter()
+                .find(is_cut)
+                .is_some_and(is_inside)
+        };
+        return bytes.ends_with(&END_MARKER) && !is_clear();
+    }
+    let growth = bytes.len() - log.bytes.len();
+    let is_record = |at: usize| {
+        let at = at.wrapping_sub(growth);
+        (log.events().iter()).any(|event| event.place.start == at)
+            || (log.contents.blocks.iter()).any(|(block, _)| block.start == at)
+            || at + END_MARKER.len() == log.bytes.len()
+    };
+    faulty.damaged.iter().any(|damaged| {
+        let mut starts = log.contents.blocks.iter().map(|(block, _)| block.start);
+        let Some(next_block) = starts.find(|&start| start >= damaged.end) else {
+            return false;
+        };
+        let has_sure_end = faulty.fault != Fault::BlockSize
+            && (log.contents.block_at(damaged.start)).is_some_and(|it| it.0.end == next_block);
+        let is_clear = || {
+            let stretch = damaged.start..next_block;
+            let within = |event: &&Event| stretch.contains(&event.place.start);
+            let clear = clear_places(log).events.into_iter().filter(within).count();
+            clear == log.events().iter().filter(within).count()
+        };
+        let ends_log =
+            |end: usize| bytes[end..].starts_with(&END_MARKER) || bytes[end..].starts_with(b"hdrb");
+        let next_block = next_block + growth;
+        let ends = reader.chain(damaged.start, true).map(|it| it.place.end);
+        let mut ends = ends.take_while(|&end| end != next_block);
+        match has_sure_end {
+            true => ends.any(|end| end + END_MARKER.len() == next_block && ends_log(end)),
+            false => {
+                !is_clear() || ends.any(|end| ends_log(end) || (end > next_block && is_record(end)))
             }
-            Item::BlockEnd(_) => {
-                margin = MARGIN_OUTSIDE;
-                false
-            }
-            Item::Undecodable(_, Some(inner)) => fits(inner.time),
-            Item::End(offset) => is_false(offset),
-            _ => false,
         }
     })
-}
-
-/// Where the events, the blocks and the end marker start.
-pub(super) fn record_starts(log: &Log) -> Vec<usize> {
-    let events = log.events.iter().map(|event| &event.place);
-    let starts = events.chain(&log.blocks).map(|place| place.start);
-    starts.chain([log.bytes.len() - 2]).collect()
-}
-
-/// Whether `at` is inside a block marker, where the low half of its size and then its end time read
-/// as an event's tag and time. `moved` takes an offset in `log` to that in the damaged log.
-pub(super) fn is_amid_marker(log: &Log, moved: impl Fn(usize) -> usize, at: usize) -> bool {
-    let is_tag = |size| (log.format.declared.iter()).any(|layout| layout.tag == size as u16);
-    (log.blocks.iter()).any(|block| moved(block.start) + HEAD + 2 == at && is_tag(block.len()))
-}
-
-/// Whether events outside blocks may come after so long a pause that, next to damage, their times
-/// cannot be told from stray bytes.
-pub(super) fn has_unbounded_pause(log: &Log) -> bool {
-    let starts_early = log.times.start() >> 16 == 0;
-    (starts_early || log.times.end() - log.times.start() > MARGIN_OUTSIDE)
-        && log.events.iter().any(|event| event.block.is_none())
-}
-
-/// Whether a payload holds the start of a header. Outside blocks, its first word is enough.
-pub(super) fn spells_a_header(log: &Log) -> bool {
-    let is_loose = log.events.iter().any(|event| event.block.is_none());
-    let data = &log.bytes[log.format.header_len()..];
-    (data.windows(MAGIC.len() + 1))
-        .any(|bytes| bytes.starts_with(MAGIC) && (is_loose || b"eh".contains(&bytes[MAGIC.len()])))
 }

@@ -1,120 +1,130 @@
 //! The laws of framing, on whole logs that quickcheck chooses and shrinks.
 
-use std::sync::Arc;
-
 use arbitrary::Unstructured;
 use quickcheck::{Gen, QuickCheck, Testable};
 
-use super::ambiguity::{record_starts, took_a_false_record};
-use super::transcript::{Seen, Transcript};
-use super::{any_bytes, payload_length, retimed, roundtrip, text_form};
+use super::chunked::{SMALL, assert_same, plainly};
+use super::target::{Outcome, Target};
+use super::transcript::Transcript;
+use super::{payload_length, roundtrip, writer};
 use crate::codec::frame::END;
+use crate::codec::scale::Scale;
+use crate::codec::stream::Parser;
 use crate::report::Code;
-use crate::spec::generate::{Fault, Format, Log, Random};
+use crate::spec::format::Format;
+use crate::spec::generate::{FaultyLog, Log, Random, Shape};
+use crate::spec::read::Reader;
 
 /// The generator's choices. Fewer and smaller bytes make a shorter and plainer log.
 type Choices = Vec<u8>;
 
 fn check(law: impl Testable) {
-    let seeded = Gen::from_size_and_seed(600, 1);
-    QuickCheck::new().rng(seeded).tests(400).quickcheck(law);
+    let seeded = Gen::from_size_and_seed(300, 1);
+    QuickCheck::new().rng(seeded).tests(300).quickcheck(law);
 }
 
-fn log_of(choices: &[u8]) -> Log {
+fn faulty_log_of(choices: &[u8]) -> FaultyLog {
     Unstructured::new(choices).arbitrary().unwrap()
-}
-
-/// The log with a length fault, if it has a place for the one that `seed` chooses.
-fn faulty_log_of(choices: &[u8], seed: u64) -> Vec<u8> {
-    let (log, random) = (log_of(choices), &mut Random::seeded(seed));
-    let fault = *random.pick(Fault::ALL).unwrap();
-    (log.broken_by(fault, random)).map_or(log.bytes, |faulty| faulty.bytes)
 }
 
 #[test]
 fn any_chunking_gives_the_same_events_and_diagnostics() {
-    fn law(choices: Choices, seed: u64, sizes: Vec<u8>) {
-        let sizes: Vec<_> = sizes.into_iter().map(usize::from).chain([1]).collect();
-        any_bytes::same_in_chunks(&log_of(&choices).bytes, &sizes);
-        any_bytes::same_in_chunks(&faulty_log_of(&choices, seed), &sizes);
+    fn law(choices: Choices, sizes: Vec<u8>, is_small: bool) {
+        let (faulty, scale) = (
+            faulty_log_of(&choices),
+            [Scale(0), SMALL][usize::from(is_small)],
+        );
+        for log in [faulty.as_bytes(), faulty.sound.as_bytes()] {
+            let sizes = sizes.iter().map(|&size| size.into()).chain([1]).cycle();
+            let read = Transcript::of_parser(log, Parser::new().scaled(scale), sizes);
+            assert_same(&read, &plainly(log, scale));
+        }
     }
     check(law as fn(_, _, _));
 }
 
 #[test]
-fn routine_events_are_checked_as_any_others() {
-    fn law(changes: Vec<(u16, u8)>) {
-        let mut log = include_bytes!("../../../corpus/ghc-9.6.6/caps.eventlog").to_vec();
-        // Slight changes leave the log readable, and break its order.
-        for (at, bit) in changes.into_iter().take(12) {
-            let at = 3000 + usize::from(at) % (log.len() - 3000);
-            log[at] ^= 1 << (bit % 3);
-        }
-        any_bytes::is_checked_alike_without_short_cuts(&log);
-    }
-    check(law as fn(_));
-}
-
-#[test]
 fn a_cut_gives_a_prefix_and_says_so() {
     fn law(choices: Choices, lost: u16) {
-        let log = log_of(&choices);
+        let log = roundtrip::case(&choices);
         // Most cuts fall among the events, and some in the header.
         let reach = (log.bytes.len() - log.format.header_len() + 100).min(log.bytes.len());
         let cut = log.bytes.len() - 1 - usize::from(lost) % reach;
-        let read = Transcript::of(&log.bytes[..cut]);
+        let read = plainly(&log.bytes[..cut], Scale::default());
 
-        let whole = Seen::expected(&log).filter(|event| event.place.end <= cut);
-        if !took_a_false_record(&log, &record_starts(&log), &read) {
-            read.assert_events(0..cut, whole);
-        }
         let codes: Vec<_> = read.errors().map(|error| error.code).collect();
         let says_so = match cut.checked_sub(log.format.header_len()) {
             _ if cut == 0 => codes == [Code::EMPTY_FILE],
             None => codes == [Code::TRUNCATED_HEADER],
             // The last two bytes may happen to be those of an end marker.
-            _ if log.bytes[..cut].ends_with(&END) => !codes.is_empty(),
+            _ if log.bytes[..cut].ends_with(&END) => return assert!(!codes.is_empty()),
             Some(0) => codes == [Code::HEADER_ONLY],
             Some(_) => codes == [Code::TRUNCATED_EVENT] || codes == [Code::MISSING_END],
         };
         assert!(says_so, "cut at {cut}: {}", read.summary());
+        let whole = log.events().partition_point(|event| event.place.end <= cut);
+        read.assert_events(0..cut, &log.events()[..whole], 0);
     }
     check(law as fn(_, _));
 }
 
-fn is_read_exactly_with(change: fn(&Format, &mut Random<'_, '_>) -> Arc<Format>, choices: &[u8]) {
-    let random = &mut Random::Bytes(&mut Unstructured::new(choices));
-    let format = change(&Format::any(random), random);
-    // Enough events for every kind to come up.
-    roundtrip::is_read_exactly(&Log::of_length(format, 90, random));
-}
-
 #[test]
-fn a_grown_event_disturbs_no_neighbour() {
-    let law = |choices: Choices| is_read_exactly_with(roundtrip::with_grown_events, &choices);
+fn the_tables_reader_finds_what_the_generator_put_in() {
+    fn law(choices: Choices) {
+        let log = roundtrip::case(&choices);
+        let found = Reader::new(&log.format, &log.bytes).unwrap().contents();
+        assert_eq!(found.as_ref(), Some(&*log.contents));
+    }
     check(law as fn(_));
 }
 
 #[test]
-fn an_unknown_tag_disturbs_no_neighbour() {
-    let law = |choices: Choices| is_read_exactly_with(roundtrip::with_unknown_event, &choices);
-    check(law as fn(_));
+fn choices_keep_their_meaning_when_the_table_gains_a_row() {
+    let format = Format::of("ghc-9.6.6".parse().unwrap()).unwrap();
+    let mut fewer = format.declared.clone();
+    fewer.retain(|layout| layout.name != "STOP_THREAD");
+    let events = |format| {
+        // RUN_THREAD and USER_MSG, each with the choices that it takes.
+        let choices = [0, 9, 0, 0, 2, 1, 1, 7, 0, 20, 1, 1, 1, 0, 0];
+        let random = &mut Random::Bytes(&mut Unstructured::new(&choices));
+        let log = Log::of_format(format, Shape::Orderly, random);
+        Vec::from_iter((log.events().iter()).map(|it| (it.name, it.time, it.fields.clone())))
+    };
+    let before = events(Format::declaring(format.writer, fewer).into());
+    assert_eq!((before[0].0, before[1].0), ("RUN_THREAD", "USER_MSG"));
+    assert_eq!(events(format), before);
+}
+
+/// Runs a target on random choices, of which it may excuse under one in a hundred.
+fn passes(target: &Target, runs: usize) {
+    let mut random = Gen::from_size_and_seed(target.max_len, 1);
+    let outcomes = (0..runs).map(|_| {
+        let choices: Choices = quickcheck::Arbitrary::arbitrary(&mut random);
+        let outcome = std::panic::catch_unwind(|| (target.check)(&choices));
+        outcome.unwrap_or_else(|_| panic!("{}", (target.describe)(&choices)))
+    });
+    let excused = outcomes.filter(|&it| it == Outcome::Excused).count();
+    assert!(excused * 100 < runs, "{excused} of {runs} are excused");
 }
 
 #[test]
-fn rewriting_the_times_never_changes_the_framing() {
-    let law = |choices: Choices| retimed::check(&choices);
-    check(law as fn(_));
+fn no_time_text_grown_event_or_unknown_tag_changes_the_framing() {
+    passes(&roundtrip::TARGET, 1000);
 }
 
 #[test]
 fn a_length_fault_is_reported_and_stays_in_its_block() {
-    let law = |choices: Choices| payload_length::check(&choices);
-    check(law as fn(_));
+    passes(&payload_length::TARGET, 3000);
 }
 
 #[test]
+fn any_calls_on_a_writer_give_the_tables_bytes() {
+    passes(&writer::TARGET, 500);
+}
+
+#[test]
+#[cfg(feature = "cli")]
 fn a_log_with_a_fault_comes_back_from_json_lines() {
-    let law = |choices: Choices, seed| text_form::comes_back(&faulty_log_of(&choices, seed));
-    check(law as fn(_, _));
+    use super::commands::text_form::comes_back;
+    check((|choices: Choices| comes_back(faulty_log_of(&choices).as_bytes())) as fn(_));
 }

@@ -4,14 +4,17 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use super::commands::text_form;
+use super::roundtrip;
 use super::support::assert_same_bytes;
-use super::transcript::Transcript;
-use super::{roundtrip, text_form};
+use super::target::Outcome;
 use crate::codec::frame::Record;
 use crate::codec::stream::{Reader, encode_values};
-use crate::spec::generate::{Format, Log, Posted};
+use crate::spec::format::Format;
+use crate::spec::generate::Log;
+use crate::spec::read;
 use crate::spec::table::encode::{self, Block, Value};
-use crate::spec::table::{BLOCK_MARKER, Layout, Size, Status, Table, WireType};
+use crate::spec::table::{Layout, Size, Table, WireType};
 
 /// Runs `test` on each layout. A failure is shrunk, and saved under `proptest-regressions/`.
 fn for_every_layout<S: Strategy>(
@@ -19,7 +22,7 @@ fn for_every_layout<S: Strategy>(
     test: impl Fn(&Layout<'static>, S::Value),
 ) {
     for (layout, seed) in Table::builtin().revisions().iter().zip(1..) {
-        if layout.name == BLOCK_MARKER || layout.status == Status::Misdeclared {
+        if !layout.is_event() {
             continue;
         }
         let mut runner = TestRunner::new(Config {
@@ -75,41 +78,27 @@ fn log_of(layout: &Layout<'_>, time: u64, event: &[u8]) -> Vec<u8> {
     log.finish().unwrap()
 }
 
-fn log_with(layout: &Layout<'_>, (time, values): (u64, Vec<Value>)) -> Log {
+fn log_with(layout: &Layout<'static>, (time, values): (u64, Vec<Value>)) -> Log {
     let format = Format::of(layout.writer).unwrap();
-    let event = encode::event(layout, time, &values).unwrap();
-    let marker = format.marker.as_ref();
-    let start = format.header_len() + marker.map_or(0, |m| 10 + usize::from(m.size.to_wire()));
-    let posted = Posted {
-        layout: (format.declared.iter().position(|l| l.tag == layout.tag)).unwrap(),
-        time,
-        values,
-        place: start..start + event.len(),
-        block: None,
-        cap: marker.map(|_| 2),
-    };
+    let bytes = log_of(layout, time, &encode::event(layout, time, &values).unwrap());
+    let contents = read::Reader::new(&format, &bytes)
+        .unwrap()
+        .contents()
+        .unwrap();
+    let names = layout.fields.iter().map(|field| field.name);
+    assert_eq!(contents.events[0].fields, Vec::from_iter(names.zip(values)));
+    let contents = contents.into();
     Log {
-        bytes: log_of(layout, time, &event),
-        events: vec![posted],
-        blocks: Vec::new(),
-        times: time..=time,
         format,
+        bytes,
+        contents,
     }
 }
 
 #[test]
-fn the_tables_bytes_are_read_as_their_values() {
+fn the_tables_bytes_are_read_as_their_values_and_written_from_their_types() {
     for_every_layout(event, |layout, event| {
-        roundtrip::is_read_exactly(&log_with(layout, event));
-    });
-}
-
-#[test]
-fn typed_values_are_written_as_the_table_writes_them_and_come_back() {
-    for_every_layout(event, |layout, event| {
-        let log = log_with(layout, event);
-        roundtrip::is_written_from_types(&log);
-        roundtrip::is_written_in_new_blocks(&log);
+        assert_eq!(roundtrip::check(&log_with(layout, event)), Outcome::Judged);
     });
 }
 
@@ -146,7 +135,7 @@ fn any_payload_is_refused_or_comes_back_from_its_values() {
                     break assert_same_bytes(&again, &payload);
                 }
                 Ok(Some(_)) => {}
-                Ok(None) => panic!("the event is lost: {:?}", Transcript::of(&log).0.last()),
+                Ok(None) => panic!("the event is lost"),
                 Err(error) => break assert_eq!(layout.size, Size::Variable, "{error}"),
             }
         }

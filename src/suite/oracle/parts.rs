@@ -9,6 +9,10 @@ use crate::codec::stream::Parser;
 use crate::spec::table::encode::{self, Block};
 use crate::spec::table::{BLOCK_MARKER, DeviationKind, Table, WireType};
 
+fn read(log: &[u8]) -> Transcript<'_> {
+    Transcript::of_parser(log, Parser::new(), [])
+}
+
 #[test]
 fn each_writers_header_gives_the_dialect_and_sizes_in_the_table() {
     let table = Table::builtin();
@@ -41,7 +45,7 @@ fn a_broken_header_is_marked_where_it_breaks() {
     let mut log = header_of(&[(7, 2), (300, 5)]).to_bytes().unwrap();
     let end = log.len() - b"ete\0hetehdredatb".len();
     log[end + 2] = b'x';
-    let Item::Error(error) = Transcript::of(&log).0.remove(0) else {
+    let Item::Error(error) = read(&log).items.remove(0) else {
         panic!("the header was accepted");
     };
     assert_eq!(error.offset, end as u64);
@@ -75,9 +79,10 @@ fn a_block_start_has_its_markers_values() {
 #[test]
 fn a_restarted_log_is_read_past_its_stray_marker() {
     let log = encode::Log::restarted(Table::builtin(), "ghc-9.0.2".parse().unwrap());
-    let read = Transcript::of(&log.unwrap().finish().unwrap());
+    let log = log.unwrap().finish().unwrap();
+    let read = read(&log);
     assert!(matches!(
-        read.0[..2],
+        read.items[..2],
         [Item::BlockStart(..), Item::Header(_)]
     ));
     assert_eq!(read.errors().count(), 0);
@@ -87,5 +92,5 @@ fn a_restarted_log_is_read_past_its_stray_marker() {
 fn a_block_that_chains_is_sound_though_its_times_go_back() {
     // Within the early events, there are bytes that read as a RUN_SPARK that is on time.
     let log = include_bytes!("../../../tests/defaults/well-formed-time-goes-back.eventlog");
-    assert_eq!(Transcript::of(log).summary(), "");
+    assert_eq!(read(log).summary(), "");
 }

@@ -1,98 +1,99 @@
 //! A valid log with one length fault.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use arbitrary::Unstructured;
 
-use super::ambiguity;
-use super::any_bytes::assert_lossless;
-use super::transcript::{Item, Seen, Transcript};
-use crate::codec::frame::Framing;
-use crate::spec::generate::{Fault, FaultyLog, Log};
+use super::expected::is_exception;
+use super::target::{Outcome, Target};
+use super::transcript::{Transcript, place};
+use super::{ambiguity, decode};
+use crate::codec::stream::Parser;
+use crate::spec::contents::Contents;
+use crate::spec::format::Format;
+use crate::spec::generate::{Fault, FaultyLog, Places};
+use crate::spec::read::Reader;
+use crate::spec::table::Writer;
 
-/// The first bytes of an input choose the fault and its place, and the rest the log.
-const FAULT_CHOICES: usize = 8;
+pub(super) const TARGET: Target = Target {
+    name: "payload_length",
+    max_len: 160,
+    check: |input| check(&case(input)),
+    describe: |input| format!("{:#?}", case(input)),
+};
 
-fn case(input: &[u8]) -> (Log, Option<FaultyLog>) {
-    let (fault, log) = input.split_at(input.len().min(FAULT_CHOICES));
-    let log: Log = Unstructured::new(log).arbitrary().expect("any bytes do");
-    let choices = &mut Unstructured::new(fault);
-    let fault: Fault = choices.arbitrary().expect("any bytes do");
-    let faulty = log.with_fault(fault, choices);
-    (log, faulty)
-}
-
-pub(super) fn describe(input: &[u8]) -> String {
-    match case(input) {
-        (log, Some(faulty)) => format!("{faulty:?}\nin {log:?}"),
-        (log, None) => format!("no fault in {log:?}"),
-    }
+pub(super) fn case(input: &[u8]) -> FaultyLog {
+    Places::choose(&mut Unstructured::new(input), ambiguity::clear_places).expect("any bytes do")
 }
 
 /// The fault is reported, and events before it and in untouched blocks come out exactly.
-pub(super) fn check(input: &[u8]) {
-    let (log, Some(faulty)) = &case(input) else {
-        return;
+pub(super) fn check(faulty: &FaultyLog) -> Outcome {
+    let (log, bytes) = (&faulty.sound, faulty.as_bytes());
+    let is_in_header = faulty.offset() < log.format.header_len();
+    // Writing takes as long as reading, and does not depend on the kind of damage.
+    let read = match bytes.len() % 32 {
+        0 => decode::copy(bytes),
+        _ if is_in_header => Transcript::of_parser(bytes, Parser::new(), []),
+        _ => Transcript::of_parser(bytes, past_header(&log.format), []),
     };
-    let read = Transcript::of(&faulty.bytes);
-    assert_lossless(&faulty.bytes);
-    // A wrong declared size can make the header look like that of another writer.
-    let dialect = |read: &Transcript| match read.0.first() {
-        Some(Item::Header(header)) => Some(Framing::new(header).dialect()),
-        _ => None,
-    };
-    let header = &log.bytes[..log.format.header_len()];
-    if faulty.offset() < header.len()
-        && dialect(&read).is_some_and(|found| Some(found) != dialect(&Transcript::of(header)))
-    {
-        return;
+    let reader = Reader::new(&log.format, bytes);
+    if let Some(contents) = reader.as_ref().and_then(Reader::contents) {
+        if is_exception(&log.format, bytes, &contents) {
+            return Outcome::Excused;
+        } else if is_in_header {
+            return has_grown_events(faulty, &read, &contents);
+        }
+        read.assert_is(&contents);
+        return Outcome::judged(bytes);
     }
 
-    let is_broken = !log.stays_well_formed(faulty);
-    let is_reported = read.errors().next().is_some();
-    assert!(is_reported || !is_broken, "the fault is not reported");
-
-    let growth = faulty.bytes.len().saturating_sub(log.bytes.len());
-    let damaged = log.damaged_by(faulty);
-    let first = damaged[0].start;
-    let moved = |at: usize| if at > first { at + growth } else { at };
-    let starts = Vec::from_iter(ambiguity::record_starts(log).into_iter().map(moved));
-    if ambiguity::took_a_false_record(log, &starts, &read)
-        || ambiguity::has_unbounded_pause(log)
-        || ambiguity::spells_a_header(log)
-    {
-        return;
+    assert!(read.has_errors, "the fault is not reported");
+    if reader.is_some_and(|reader| ambiguity::has_rival(faulty, &reader)) {
+        return Outcome::Excused;
     }
-    let assert_intact = |span: &Range<usize>, shift: usize| {
-        let shifted = |place: &Range<usize>| place.start + shift..place.end + shift;
-        let within = Seen::expected(log).filter(|event| span.contains(&event.place.start));
-        let wanted = within.map(|event| Seen {
-            place: shifted(&event.place),
-            ..event
-        });
-        read.assert_events(shifted(span), wanted);
-    };
-    let cut = log.events.iter().find(|it| it.place.contains(&first));
-    assert_intact(&(0..cut.map_or(first, |cut| cut.place.start)), 0);
-
-    // A false length can lead, at once or by more lengths, exactly to a later record. What it
-    // covers then frames as events.
-    let is_damaged = |start: usize| damaged.iter().any(|span| moved(span.start) == start);
-    let is_start = |at| starts.contains(&at) || ambiguity::is_amid_marker(log, moved, at);
-    let (mut covered, mut chain) = (Vec::new(), None::<Range<usize>>);
-    for Seen { place, .. } in read.events() {
-        chain = match chain {
-            Some(chain) if chain.end == place.start => Some(chain.start..place.end),
-            _ => is_damaged(place.start).then(|| place.clone()),
-        };
-        covered.extend(chain.take_if(|_| is_start(place.end)));
-    }
-
-    for block in log.blocks.iter().filter(|block| block.start > first) {
-        let overlaps = |span: &Range<usize>| span.start < block.end && block.start < span.end;
-        let covers = |span: &Range<usize>| span.contains(&moved(block.start));
-        if is_broken && !damaged.iter().any(overlaps) && !covered.iter().any(covers) {
-            assert_intact(block, growth);
+    let first = faulty.damaged[0].start;
+    read.assert_events(0..first, log.events(), 0);
+    let growth = bytes.len().saturating_sub(log.bytes.len());
+    for (block, _) in &log.contents.blocks {
+        let mut damaged = faulty.damaged.iter();
+        if block.start > first && damaged.all(|it| it.end <= block.start || block.end <= it.start) {
+            read.assert_events(block.clone(), log.events(), growth);
         }
     }
+    Outcome::judged(bytes)
+}
+
+/// A larger size in the header can make an event take in the next ones. It may then have the fields
+/// of a later revision, so only its place is compared. No size says which revision a smaller one is.
+fn has_grown_events(faulty: &FaultyLog, read: &Transcript<'_>, contents: &Contents) -> Outcome {
+    let (old, mut places) = (
+        &faulty.damaged[0],
+        contents.events.iter().map(|it| &it.place),
+    );
+    let has_grown = |new: &Range<usize>| new.start == old.start && new.end >= old.end;
+    if faulty.fault == Fault::FixedAsVariable || !places.clone().any(has_grown) {
+        return Outcome::Excused;
+    }
+    assert!(!read.has_errors, "{}", read.summary());
+    assert!(
+        read.events()
+            .all(|event| places.next() == Some(&place(event)))
+    );
+    assert_eq!(places.next(), None);
+    Outcome::judged(faulty.as_bytes())
+}
+
+/// A parser that has read the header, which is most of a short log.
+fn past_header(format: &Format) -> Parser {
+    static PARSERS: Mutex<BTreeMap<Writer, Parser>> = Mutex::new(BTreeMap::new());
+    let read = || {
+        let mut parser = Parser::new();
+        parser.feed(format.empty_log.bytes());
+        parser.next_record().unwrap();
+        parser
+    };
+    let mut parsers = PARSERS.lock().unwrap();
+    parsers.entry(format.writer).or_insert_with(read).clone()
 }

@@ -1,71 +1,41 @@
 //! A valid log is read exactly, and the typed events give its bytes again.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use arbitrary::Unstructured;
 
-use super::refusals;
+use super::expected::is_exception;
 use super::support::assert_same_bytes;
-use super::transcript::{ADDED_FIELD, Seen, Transcript};
+use super::target::{Outcome, Target};
+use super::transcript::Transcript;
 use crate::codec::event::Kind;
-use crate::codec::frame::{Event, Record};
+use crate::codec::frame::Record;
 use crate::codec::stream::{Reader, Writer};
-use crate::spec::generate::{Format, Log, Random, is_well_formed};
-use crate::spec::later::{new_field, takes_the_rest, unknown_event};
-use crate::spec::table::{self, BLOCK_MARKER, Family, Layout, Size, Table, WireType};
+use crate::spec::format::Format;
+use crate::spec::generate::{Log, Random, Shape};
+use crate::spec::later::{ADDED_FIELD, new_field, takes_the_rest, unknown_event};
+use crate::spec::read;
+use crate::spec::table::{Layout, Size, Table, WireType};
+
+pub(super) const TARGET: Target = Target {
+    name: "roundtrip",
+    max_len: 300,
+    check: |input| check(&case(input)),
+    describe: |input| format!("{:?}", case(input)),
+};
 
 pub(super) fn case(input: &[u8]) -> Log {
     let random = &mut Random::Bytes(&mut Unstructured::new(input));
-    let format = Format::any(random);
-    let format = match random.below(4) {
-        2 => with_grown_events(&format, random),
-        3 => with_unknown_event(&format, random),
-        _ => format,
-    };
-    Log::of_format(format, random)
+    Log::of_format(any_format(random), Shape::Any, random)
 }
 
-pub(super) fn describe(input: &[u8]) -> String {
-    format!("{:?}", case(input))
-}
-
-pub(super) fn check(input: &[u8]) {
-    let log = case(input);
-    is_read_exactly(&log);
-    is_written_from_types(&log);
-    is_written_in_new_blocks(&log);
-    has_the_tables_types(&log);
-    refusals::leave_no_trace(&log.bytes);
-    refusals::a_full_output_is_an_error(&log.bytes);
-}
-
-/// The header, grown or not, leads the codec to fields of the table's widths and meanings.
-fn has_the_tables_types(log: &Log) {
-    let (mut posted, mut seen) = (log.events.iter(), BTreeSet::new());
-    let compare = |event: Event<'_>| {
-        let listed = log.layout(posted.next().unwrap());
-        if event.kind() != Kind::Unknown && seen.insert(listed.tag) {
-            for (coded, listed) in event.layout().fields.iter().zip(&listed.fields) {
-                let (wire, meaning) = (coded.wire.name(), coded.meaning.name());
-                let agrees = (wire, &*meaning) == (listed.wire.name(), listed.meaning.name());
-                assert!(agrees || listed.name == ADDED_FIELD, "{event:?}");
-            }
-        }
-    };
-    Reader::new(&log.bytes[..]).for_each_event(compare).unwrap();
-    assert!(posted.next().is_none());
-}
-
-pub(super) fn is_read_exactly(log: &Log) {
-    Transcript::of_sound(&log.bytes).assert_events(0..log.bytes.len(), Seen::expected(log));
-}
-
-/// The writer, given each event as a typed value, agrees with the table's encoder.
-pub(super) fn is_written_from_types(log: &Log) {
-    let (mut reader, mut writer) = (Reader::new(&log.bytes[..]), Writer::new(Vec::new()));
-    while let Some(record) = reader.next_record().unwrap() {
-        match record {
+pub(super) fn check(log: &Log) -> Outcome {
+    if is_exception(&log.format, &log.bytes, &log.contents) || has_doubtful_ipe(log) {
+        return Outcome::Excused;
+    }
+    let mut writer = Writer::new(Vec::with_capacity(log.bytes.len()));
+    let write = |record: &Record<'_>| {
+        let written = match record {
             // Outside a block, `write_event` would open one.
             Record::Event(event)
                 if event.surplus().is_empty()
@@ -74,94 +44,68 @@ pub(super) fn is_written_from_types(log: &Log) {
             {
                 writer.write_event(event.time(), event.cap(), event.payload())
             }
-            _ => writer.write_record(&record),
-        }
-        .unwrap();
-    }
+            _ => writer.write_record(record),
+        };
+        written.unwrap();
+    };
+    Transcript::of_reader(&log.bytes, Reader::new(&log.bytes[..]), write).assert_is(&log.contents);
     assert_same_bytes(&writer.finish().unwrap(), &log.bytes);
+    Outcome::judged(&log.bytes)
 }
 
-/// The writer, left to make blocks of its own, writes a well-formed log of the same events.
-pub(super) fn is_written_in_new_blocks(log: &Log) {
-    let (mut reader, mut writer) = (Reader::new(&log.bytes[..]), Writer::new(Vec::new()));
-    let (mut posted, mut wanted) = (Seen::expected(log), Vec::new());
-    while let Some(record) = reader.next_record().unwrap() {
-        match record {
-            Record::Header(header) => writer.write_header(header).unwrap(),
-            Record::Event(event) => {
-                let expected = posted.next().unwrap();
-                if event.surplus().is_empty() {
-                    let written = writer.write_event(event.time(), event.cap(), event.payload());
-                    wanted.push(written.map(|()| expected).unwrap());
-                }
-            }
-            _ => {}
-        }
-    }
-    writer.write_end().unwrap();
-    let again = writer.finish().unwrap();
-    assert!(is_well_formed(&log.format, None, &again));
-    let read = Transcript::of_sound(&again);
-    assert_eq!(read.events().count(), wanted.len());
-    for (found, mut wanted) in read.events().zip(wanted) {
-        wanted.place = found.place.clone();
-        assert_eq!(*found, wanted);
-    }
+/// An IPE event with one more true byte looks like one whose length is one too large. The rest of
+/// its block nearly always shows which it is.
+fn has_doubtful_ipe(log: &Log) -> bool {
+    let by_the_table = || read::Reader::new(&log.format, &log.bytes)?.contents();
+    (log.events().iter()).any(|event| event.surplus == 1 && event.name == "IPE")
+        && by_the_table().as_ref() != Some(&log.contents)
 }
 
-/// The format of a later writer, which has added a field to the end of some events.
-pub(super) fn with_grown_events(format: &Format, random: &mut Random<'_, '_>) -> Arc<Format> {
-    let mut declared = format.declared.clone();
-    for _ in 0..4 {
+/// A writer's format or, one time in four, what a later release might make of one.
+pub(super) fn any_format(random: &mut Random<'_, '_>) -> Arc<Format> {
+    static LATER: LazyLock<Vec<Arc<Format>>> = LazyLock::new(|| {
+        let writers = ["ghc-6.12.3", "ghc-9.4.8", "ghc-9.12.2", "mercury"];
         let wires = [WireType::U8, WireType::U16, WireType::U32, WireType::U64];
-        let wire = wires[random.below(4) as usize];
-        let index = random.below(declared.len() as u64) as usize;
-        let layout = &mut declared[index];
+        let all = writers.map(|writer| wires.map(|wire| Arc::new(later(writer, wire))));
+        all.concat()
+    });
+    match random.below(64).checked_sub(48) {
+        Some(index) => Arc::clone(&LATER[index as usize]),
+        None => random.format(),
+    }
+}
+
+/// Has events that the codec has never heard of, and a new field at the end of most others.
+fn later(writer: &str, wire: WireType) -> Format {
+    let format = Format::of(writer.parse().unwrap()).unwrap();
+    let (mut declared, width) = (format.declared.clone(), wire.width().unwrap());
+    for layout in &mut declared {
         // A band that grew by whole stack frames could look like one that a tick has overwritten.
-        let grows_by_frames = layout.name == "HEAP_PROF_SAMPLE_COST_CENTRE"
-            && (wire.width() >= Some(4) || layout.fields.iter().any(|it| it.name == ADDED_FIELD));
-        if can_grow(layout) && !grows_by_frames {
+        let grows_by_frames = layout.name == "HEAP_PROF_SAMPLE_COST_CENTRE" && width >= 4;
+        let is_spared = usize::from(layout.tag) % 5 == width % 5 || format.is_known_by_sizes();
+        if can_grow(layout) && !grows_by_frames && !is_spared {
             layout.fields.push(new_field(ADDED_FIELD, wire));
-            let grown = layout.size.plus(wire.width().unwrap() as i16);
-            layout.size = grown.unwrap_or(Size::Variable);
+            layout.size = layout.size.plus(width as i16).unwrap_or(Size::Variable);
             layout.declared_size = layout.size;
         }
     }
-    Arc::new(Format::declaring(format.writer, declared))
+    let sizes = [Size::Fixed(0), Size::Fixed(13), Size::Variable];
+    let low = if format.is_known_by_sizes() {
+        0x1fa
+    } else {
+        0xfa
+    };
+    for (tag, size) in [0x1fb, 0xfffc, low].into_iter().zip(sizes) {
+        declared.push(unknown_event(&format.declared[0], tag, size));
+    }
+    Format::declaring(format.writer, declared)
 }
 
 /// Whether bytes after the event's fields can be nothing but surplus.
 fn can_grow(layout: &Layout<'_>) -> bool {
-    let mut rivals = Table::builtin().rows().iter();
-    let is_newest = !rivals.any(|row| {
+    let is_newest = !Table::builtin().rows().iter().any(|row| {
         (row.tag, &*row.name) == (layout.tag, layout.name)
             && (row.size, row.fields.len()) > (layout.row.size, layout.row.fields.len())
     });
-    is_newest
-        && layout.name != BLOCK_MARKER
-        && (layout.declared_size, layout.length_excess) == (layout.size, 0)
-        && !takes_the_rest(layout)
-        && !has_dialect_by_sizes(layout.writer)
-}
-
-/// Whether the writer is so old that only the exact sizes in its header identify it.
-fn has_dialect_by_sizes(writer: table::Writer) -> bool {
-    writer.family() == Family::Ghc && writer < "ghc-7.2".parse().unwrap()
-}
-
-/// The format of a later writer, which has an event that the codec has never heard of.
-pub(super) fn with_unknown_event(format: &Format, random: &mut Random<'_, '_>) -> Arc<Format> {
-    let size = match random.below(64) {
-        bytes @ 0..40 => Size::Fixed(bytes as u16),
-        _ => Size::Variable,
-    };
-    let lowest = if has_dialect_by_sizes(format.writer) {
-        256
-    } else {
-        240
-    };
-    let tag = lowest + random.below(u64::from(u16::MAX - lowest)) as u16;
-    let unknown = unknown_event(&format.declared[0], tag, size);
-    let declared = format.declared.iter().cloned().chain([unknown]);
-    Arc::new(Format::declaring(format.writer, declared.collect()))
+    is_newest && layout.is_event() && layout.length_excess == 0 && !takes_the_rest(layout)
 }

@@ -5,7 +5,6 @@ use crate::codec::event::Kind;
 use crate::codec::frame::{Frame, Marker};
 use crate::codec::recover::Clock;
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
-use crate::io::limits;
 use crate::io::words::counted;
 use crate::report::{Code, Finding};
 
@@ -31,11 +30,11 @@ impl Machine {
         }
         self.start_block(buffer, frame, false);
         if is_repeat && self.mends {
-            self.push_skip(size - frame.len);
+            self.push_skip(buffer, size - frame.len);
         }
         // A block that is empty, or takes no time, can rightly be the same as the one before.
         let must_be_unique = size > frame.len && marker.time < marker.end_time;
-        if must_be_unique && size <= limits::LOOK_AHEAD {
+        if must_be_unique && size <= buffer.look_ahead() {
             buffer.keep(size);
         }
         Ok(())

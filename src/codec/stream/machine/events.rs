@@ -1,7 +1,7 @@
 //! Events: accepting those that frame, and skipping damage.
 
 use super::walk::Outcome;
-use super::{FAR, Machine, State, Step};
+use super::{Machine, State, Step};
 use crate::codec::dialect::IpeLength;
 use crate::codec::frame::{END, END_TAG, Frame, HEAD, Head, MAGIC, Marker, Miss};
 use crate::codec::recover::{Cause, Resume};
@@ -44,9 +44,14 @@ impl Machine {
 
     /// Whether the next bytes, which are those of an end marker, end the log.
     fn is_at_end(&self, buffer: &Buffer) -> Result<bool, NeedsMore> {
-        Ok(self.block.is_none()
-            || self.block_end() == Some(buffer.offset() + END.len() as u64)
-            || self.look_ahead(buffer)?.ends_block_early())
+        let is_in_place = match &self.block {
+            Some(block) => {
+                block.end == Some(buffer.offset() + END.len() as u64) && !block.is_damaged
+            }
+            // An event has led here, and no skipped bytes.
+            None => self.owes_end,
+        };
+        Ok(is_in_place || self.look_ahead(buffer)?.ends_log())
     }
 
     /// Whether another log starts here. Inside a block, its first bytes alone do not show that.
@@ -60,7 +65,8 @@ impl Machine {
     fn is_confirmed(&self, buffer: &Buffer, frame: &Frame) -> Result<bool, NeedsMore> {
         let marker = (frame.is_marker()).then(|| Marker::read(frame, buffer.unread()));
         let room_in_block = match (marker, self.block_end()) {
-            (Some(marker), _) if marker.size as usize > limits::LOOK_AHEAD => return Ok(false),
+            (Some(_), _) if self.block.is_some() => return Ok(false),
+            (Some(marker), _) if marker.size as usize > buffer.look_ahead() => return Ok(false),
             (Some(marker), _) => marker.size.into(),
             (None, Some(end)) => end - buffer.offset(),
             (None, None) => u64::MAX,
@@ -101,8 +107,8 @@ impl Machine {
 
     /// Takes, for the whole log, the reading of IPE lengths with which the walk gets further.
     fn choose_ipe_length(&mut self, buffer: &Buffer, tag: u16) -> Result<(), NeedsMore> {
-        let left = self.walk.block_end.map(|end| end - buffer.offset());
-        buffer.window(left.map_or(FAR, |left| left.min(FAR as u64) as usize))?;
+        let left = self.walk.block_end.unwrap_or(u64::MAX) - buffer.offset();
+        buffer.window(left.min(buffer.far() as u64) as usize)?;
         let reach = |ipe| {
             let mut walk = self.walk;
             let frames = walk.run(buffer, &self.framing, Some(ipe))? == Outcome::Frames;
@@ -169,17 +175,17 @@ impl Machine {
             Cause::Flushed => {
                 let marker_len = self.block.as_ref().map(|block| block.marker.len());
                 self.flushed_rest = marker_len.map(|len| next + len as u64);
-                self.skip(offset, resume);
+                self.skip(buffer, resume);
             }
-            _ => self.skip(offset, resume),
+            _ => self.skip(buffer, resume),
         }
         Ok(())
     }
 
-    /// Hands out the bytes from `offset` to `resume` as undecodable, and goes on after them.
-    pub(super) fn skip(&mut self, offset: u64, resume: Resume) {
-        self.push_skip(resume.skipped());
-        self.resume(offset, resume);
+    /// Hands out the bytes up to `resume` as undecodable, and goes on after them.
+    pub(super) fn skip(&mut self, buffer: &Buffer, resume: Resume) {
+        self.push_skip(buffer, resume.skipped());
+        self.resume(buffer.offset(), resume);
     }
 
     fn resume(&mut self, offset: u64, resume: Resume) {
@@ -198,9 +204,10 @@ impl Machine {
         }
     }
 
-    pub(super) fn push_skip(&mut self, len: usize) {
-        for start in (0..len).step_by(limits::UNDECODABLE_PIECE) {
-            let piece = (len - start).min(limits::UNDECODABLE_PIECE);
+    pub(super) fn push_skip(&mut self, buffer: &Buffer, len: usize) {
+        let most = buffer.scale.of(limits::UNDECODABLE_PIECE);
+        for start in (0..len).step_by(most) {
+            let piece = (len - start).min(most);
             self.steps.push_back(Step::Skip(piece, None));
         }
     }

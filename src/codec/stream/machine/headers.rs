@@ -1,7 +1,7 @@
 //! Where logs start and end.
 
 use super::walk::Walk;
-use super::{FAR, Machine, State, Step};
+use super::{Machine, State, Step};
 use crate::codec::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser};
 use crate::codec::recover::{self, Clock, Lookahead, OPENING, Resume};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
@@ -21,7 +21,7 @@ impl Machine {
             }
             self.state = State::Header(HeaderParser::default());
         } else {
-            let (bytes, is_last) = buffer.window(FAR)?;
+            let (bytes, is_last) = buffer.window(buffer.far())?;
             self.do_without_header(buffer, recover::describe_opening(bytes, is_last))?;
         }
         Ok(())
@@ -42,7 +42,7 @@ impl Machine {
             }
             Err(HeaderFault::Cut { needed }) if !buffer.is_complete() => Err(NeedsMore(needed)),
             Err(fault) => {
-                let (bytes, _) = buffer.window(FAR)?;
+                let (bytes, _) = buffer.window(buffer.far().max(limits::HEADER_SIZE))?;
                 let finding =
                     recover::describe_header_fault(buffer.offset(), bytes, parser, &fault);
                 self.do_without_header(buffer, finding)
@@ -53,7 +53,7 @@ impl Machine {
     /// Takes `header`, whose `len` bytes start at `offset`.
     fn start_log(&mut self, header: Header, offset: u64, len: usize) {
         self.framing = Framing::new(&header);
-        self.header = header;
+        self.header = header.into();
         self.data_start = offset + len as u64;
         self.walk = Walk::default();
         // A log that has blocks starts one at once, which moves this to the end.
@@ -83,7 +83,7 @@ impl Machine {
                     self.report(ahead.describe_lost_start(fault));
                 }
                 self.start_log(spare, buffer.offset(), 0);
-                self.skip(buffer.offset(), resume);
+                self.skip(buffer, resume);
                 return Ok(());
             }
         }
@@ -93,13 +93,13 @@ impl Machine {
     }
 
     pub(super) fn seek_header(&mut self, buffer: &Buffer, from: usize) -> Result<(), NeedsMore> {
-        let (bytes, is_last) = buffer.window(FAR)?;
+        let (bytes, is_last) = buffer.window(buffer.far())?;
         let (skipped, state) = match recover::find_sound_header(bytes, from, is_last) {
             Some(at) => (at, State::Header(HeaderParser::default())),
-            None if is_last && bytes.len() <= limits::LOOK_AHEAD => (bytes.len(), State::Done),
-            None => (limits::LOOK_AHEAD, State::SeekingHeader),
+            None if is_last && bytes.len() <= buffer.look_ahead() => (bytes.len(), State::Done),
+            None => (buffer.look_ahead(), State::SeekingHeader),
         };
-        self.push_skip(skipped);
+        self.push_skip(buffer, skipped);
         self.state = state;
         Ok(())
     }

@@ -10,6 +10,7 @@ mod headers;
 mod walk;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use self::walk::Walk;
 use crate::codec::dialect::IpeLength;
@@ -17,11 +18,7 @@ use crate::codec::event::CapNo;
 use crate::codec::frame::{Frame, Framing, Header, HeaderParser};
 use crate::codec::recover::{Clock, Lookahead};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
-use crate::io::limits;
 use crate::report::{Code, Finding};
-
-/// The look-ahead, and room for the events that confirm one found at its very end.
-const FAR: usize = limits::LOOK_AHEAD + (1 << 18);
 
 /// One decision, to be handed out as a record or an error.
 #[derive(Clone, Debug)]
@@ -75,7 +72,7 @@ struct Block {
 pub(super) struct Machine {
     state: State,
     pub(super) steps: VecDeque<Step>,
-    pub(super) header: Header,
+    pub(super) header: Arc<Header>,
     pub(super) framing: Framing,
     pub(super) clock: Clock,
     pub(super) cap: Option<CapNo>,
@@ -133,7 +130,7 @@ impl Machine {
             State::Ended => self.read_past_end(buffer),
             State::SeekingEvent => {
                 let resume = self.look_ahead(buffer)?.resume_from(0);
-                self.skip(buffer.offset(), resume);
+                self.skip(buffer, resume);
                 Ok(())
             }
             State::SeekingHeader => self.seek_header(buffer, 0),
@@ -149,11 +146,12 @@ impl Machine {
     }
 
     fn look_ahead<'a>(&'a self, buffer: &'a Buffer) -> Result<Lookahead<'a>, NeedsMore> {
-        let (bytes, is_last) = buffer.window(FAR)?;
+        let (bytes, is_last) = buffer.window(buffer.far())?;
         let offset = buffer.offset();
         let ahead = Lookahead {
             bytes,
             is_last,
+            reach: bytes.len().min(buffer.look_ahead()),
             offset,
             framing: &self.framing,
             ipe: self.ipe.unwrap_or_default(),

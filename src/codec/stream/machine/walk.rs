@@ -6,7 +6,6 @@ use crate::codec::dialect::{IpeLength, ZERO_RUN};
 use crate::codec::frame::{END, END_TAG, Frame, Framing, Head, Marker, Miss};
 use crate::codec::recover::{OPENING, header_prefix};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
-use crate::io::limits;
 
 /// How far a chain of events has been followed. It is kept, so that no byte is walked twice.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +48,7 @@ impl Walk {
         framing: &Framing,
         ipe: Option<IpeLength>,
     ) -> Result<Outcome, NeedsMore> {
-        while self.outcome.is_none() && self.at - buffer.offset() < limits::LOOK_AHEAD as u64 {
+        while self.outcome.is_none() && self.at - buffer.offset() < buffer.look_ahead() as u64 {
             match self.step(buffer, framing, ipe)? {
                 Some(wait @ Outcome::AmbiguousIpe(_)) => return Ok(wait),
                 outcome => self.outcome = outcome,

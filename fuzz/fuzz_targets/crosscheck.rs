@@ -1,0 +1,3 @@
+#![no_main]
+
+ghc_evlog_fuzz::target!();

@@ -1,3 +1,0 @@
-#![no_main]
-
-ghc_evlog_fuzz::target!(prof_json);
