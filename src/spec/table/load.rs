@@ -102,7 +102,7 @@ impl Table {
     }
 
     /// Every revision of every event, for a test to change.
-    #[cfg(test)]
+    #[cfg(all(test, feature = "cli"))]
     pub(crate) fn rows_mut(&mut self) -> &mut [Row] {
         &mut self.rows
     }

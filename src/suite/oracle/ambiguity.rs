@@ -3,36 +3,41 @@
 //! The format has no checksum. Once lengths have failed, times are the only evidence of which event
 //! is at fault, and bytes that spell a record cannot be told from a true one.
 
+use std::ops::Range;
+
 use crate::spec::contents::Event;
 use crate::spec::generate::{Fault, FaultyLog, Log, Places, Value};
 use crate::spec::read::Reader;
 use crate::spec::table::encode::END_MARKER;
 
 /// The times of a run lie between 65 microseconds and 52 days.
-const RUN: std::ops::Range<u64> = 1 << 16..1 << 52;
+const RUN: Range<u64> = 1 << 16..1 << 52;
 
 /// The places at which times can show a fault: up to them, the times of their block rise and no
 /// text looks like an event. What comes later in the block, and in other blocks, may have any shape.
 pub(super) fn clear_places(log: &Log) -> Places<'_> {
     let mut places = Places::all(log);
-    let (mut last, mut is_clear) = (None, true);
-    places.events.retain(|event| {
-        let block = log.contents.block_at(event.place.start);
-        let (earliest, latest) = match (block, last) {
-            (Some((place, times)), _) if last.is_none_or(|(_, start)| start < place.start) => {
+    let (mut last, mut is_clear) = (None::<&Event>, true);
+    places.events.retain(|&event| {
+        let (earliest, latest) = match (log.contents.block_at(event.place.start), last) {
+            (Some((block, times)), Some(last)) if block.contains(&last.place.start) => {
+                (last.time, times.end)
+            }
+            (Some((_, times)), _) => {
                 is_clear = true;
                 (times.start, times.end)
             }
-            (Some((_, times)), Some((time, _))) => (time, times.end),
             // Outside blocks, nothing but the event before bounds a time.
-            (_, Some((time, _))) => (time, u64::saturating_mul(time, 64)),
-            _ => (event.time, event.time),
+            (None, Some(last)) => (last.time, last.time.saturating_mul(64)),
+            (None, None) => (event.time, event.time),
         };
+        last = Some(event);
+        // Bytes that are read too late give tag 0 and a leap in time.
         let looks_misread = event.tag == 0 && event.time / 2 > earliest;
-        last = Some((event.time, event.place.start));
+        let has_zero = |value: &Value| matches!(value, Value::Text(text) if text.contains(&0));
         is_clear &= RUN.contains(&earliest) && RUN.contains(&latest);
-        is_clear &= (earliest..=latest).contains(&event.time);
-        is_clear &= !looks_misread && !may_look_like_events(event);
+        is_clear &= (earliest..=latest).contains(&event.time) && !looks_misread;
+        is_clear &= !event.fields.iter().any(|(_, value)| has_zero(value));
         is_clear
     });
     let events = &places.events;
@@ -40,57 +45,85 @@ pub(super) fn clear_places(log: &Log) -> Places<'_> {
     places
 }
 
-fn may_look_like_events(event: &Event) -> bool {
-    let mut values = event.fields.iter().map(|(_, value)| value);
-    values.any(|value| matches!(value, Value::Text(text) if text.contains(&0)))
-}
-
 /// Whether the damaged log can be read in another way that looks as right as the true one.
 pub(super) fn has_rival(faulty: &FaultyLog, reader: &Reader<'_>) -> bool {
     let (log, bytes) = (&faulty.sound, faulty.as_bytes());
     if faulty.fault == Fault::Cut {
-        // The last bytes of a field may look like the end marker, after a wrong length.
-        let is_cut = |event: &&Event| event.place.contains(&(bytes.len() + 1));
-        let is_inside = |event: &Event| event.place.start + 2 <= bytes.len();
-        let is_clear = || {
-            clear_places(log)
-                .events
-                .into_iter()
-                .find(is_cut)
-                .is_some_and(is_inside)
-        };
-        return bytes.ends_with(&END_MARKER) && !is_clear();
+        // The cut may leave `ff ff` last, so that it looks like a whole log with a wrong length.
+        let is_cut = |it: &&Event| (it.place.start + 2..it.place.end - 1).contains(&bytes.len());
+        return bytes.ends_with(&END_MARKER) && !clear_places(log).events.iter().any(is_cut);
     }
     let growth = bytes.len() - log.bytes.len();
     let is_record = |at: usize| {
-        let at = at.wrapping_sub(growth);
-        (log.events().iter()).any(|event| event.place.start == at)
-            || (log.contents.blocks.iter()).any(|(block, _)| block.start == at)
-            || at + END_MARKER.len() == log.bytes.len()
+        // Within a marker, the low half of the size and the end time read as a tag and a time.
+        let blocks = log.contents.blocks.iter().map(|(block, _)| block.start);
+        let events = log.events().iter().map(|event| event.place.start);
+        let mut starts = blocks.flat_map(|start| [start, start + 12]).chain(events);
+        starts.any(|start| start + growth == at)
+    };
+    let ends_log = |at: usize| bytes[at..].starts_with(&END_MARKER);
+    let marker = (log.format.marker.as_ref()).map_or(END_MARKER, |it| it.tag.to_be_bytes());
+    let looks_like_boundary = |at: usize| {
+        ends_log(at) || bytes[at..].starts_with(&marker) || bytes[at..].starts_with(b"hdrb")
     };
     faulty.damaged.iter().any(|damaged| {
-        let mut starts = log.contents.blocks.iter().map(|(block, _)| block.start);
-        let Some(next_block) = starts.find(|&start| start >= damaged.end) else {
-            return false;
-        };
-        let has_sure_end = faulty.fault != Fault::BlockSize
-            && (log.contents.block_at(damaged.start)).is_some_and(|it| it.0.end == next_block);
-        let is_clear = || {
-            let stretch = damaged.start..next_block;
-            let within = |event: &&Event| stretch.contains(&event.place.start);
-            let clear = clear_places(log).events.into_iter().filter(within).count();
-            clear == log.events().iter().filter(within).count()
-        };
-        let ends_log =
-            |end: usize| bytes[end..].starts_with(&END_MARKER) || bytes[end..].starts_with(b"hdrb");
-        let next_block = next_block + growth;
+        let end = next_boundary(log, damaged.end);
         let ends = reader.chain(damaged.start, true).map(|it| it.place.end);
-        let mut ends = ends.take_while(|&end| end != next_block);
-        match has_sure_end {
-            true => ends.any(|end| end + END_MARKER.len() == next_block && ends_log(end)),
-            false => {
-                !is_clear() || ends.any(|end| ends_log(end) || (end > next_block && is_record(end)))
-            }
+        let mut false_ends = ends.take_while(|&at| at != end + growth);
+        if has_sure_end(faulty, damaged) {
+            // From GHC 9.2 a log ends in the last two bytes of a block.
+            false_ends.any(|at| at + END_MARKER.len() == end + growth && ends_log(at))
+        } else {
+            // False lengths that lead to a later record take in the block marker before it.
+            end + END_MARKER.len() < log.bytes.len()
+                && (!is_clear(log, damaged.start..end)
+                    || false_ends.any(|at| looks_like_boundary(at) || (at > end + growth && is_record(at))))
         }
     })
+}
+
+/// What follows the fault in its block, if times show beyond doubt where each event there starts:
+/// the block is short-lived, and no other eight bytes in it read as a time near its own.
+pub(super) fn clear_rest_of_block(faulty: &FaultyLog) -> Option<Range<usize>> {
+    let (log, [damaged]) = (&faulty.sound, &faulty.damaged[..]) else {
+        return None;
+    };
+    let (block, times) = log.contents.block_at(damaged.start)?;
+    let is_near = |bytes: &&[u8]| {
+        let time = u64::from_be_bytes((*bytes).try_into().unwrap());
+        (times.start / 2..times.end.saturating_mul(2)).contains(&time)
+    };
+    // The frames 1, 2, 3 and so on read as events with rising times.
+    let is_deep = |(_, value): &(_, Value)| matches!(value, Value::Stack(ids) if ids.len() > 8);
+    let events = || within(log.events(), block);
+    let is_clear = has_sure_end(faulty, damaged)
+        && times.end / 2 < times.start
+        && is_clear(log, block.clone())
+        && !events().any(|event| event.fields.iter().any(is_deep))
+        && log.bytes[block.clone()].windows(8).filter(is_near).count() == events().count() + 2;
+    is_clear.then_some(damaged.end..block.end)
+}
+
+/// Whether the damage is in a block whose size is right, and leads to a marker or the log's end.
+fn has_sure_end(faulty: &FaultyLog, damaged: &Range<usize>) -> bool {
+    let block = faulty.sound.contents.block_at(damaged.start);
+    ![Fault::BlockSize, Fault::Cut].contains(&faulty.fault)
+        && block.is_some_and(|(block, _)| block.end == next_boundary(&faulty.sound, damaged.end))
+}
+
+/// Where the first block marker from `offset` on is, or else the end marker.
+fn next_boundary(log: &Log, offset: usize) -> usize {
+    let mut starts = log.contents.blocks.iter().map(|(block, _)| block.start);
+    (starts.find(|&start| start >= offset)).unwrap_or(log.bytes.len() - END_MARKER.len())
+}
+
+fn is_clear(log: &Log, span: Range<usize>) -> bool {
+    within(clear_places(log).events, &span).count() == within(log.events(), &span).count()
+}
+
+fn within<'a>(
+    events: impl IntoIterator<Item = &'a Event>,
+    span: &Range<usize>,
+) -> impl Iterator<Item = &'a Event> {
+    (events.into_iter()).filter(|event| span.contains(&event.place.start))
 }

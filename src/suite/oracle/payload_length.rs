@@ -62,6 +62,9 @@ pub(super) fn check(faulty: &FaultyLog) -> Outcome {
             read.assert_events(block.clone(), log.events(), growth);
         }
     }
+    if let Some(rest) = ambiguity::clear_rest_of_block(faulty) {
+        read.assert_events(rest, log.events(), growth);
+    }
     Outcome::judged(bytes)
 }
 

@@ -48,8 +48,7 @@ impl Machine {
             Some(block) => {
                 block.end == Some(buffer.offset() + END.len() as u64) && !block.is_damaged
             }
-            // An event has led here, and no skipped bytes.
-            None => self.owes_end,
+            None => !self.is_astray,
         };
         Ok(is_in_place || self.look_ahead(buffer)?.ends_log())
     }
@@ -131,6 +130,7 @@ impl Machine {
         sets_clock: bool,
     ) -> Result<(), NeedsMore> {
         self.owes_end = true;
+        self.is_astray &= self.block.is_none() && !frame.is_marker();
         if frame.is_marker() {
             return self.read_marker(buffer, frame);
         }
@@ -195,7 +195,7 @@ impl Machine {
             block.end = block.end.filter(|&end| end >= next);
         }
         // The error that led here says enough about a log that ends in these bytes.
-        self.owes_end = false;
+        (self.owes_end, self.is_astray) = (false, true);
         self.state = State::Events;
         match resume {
             Resume::At(_) => {}

@@ -90,6 +90,8 @@ pub(super) struct Machine {
     trusted_from: u64,
     /// Whether the log owes an end marker that no error has yet said it lacks.
     owes_end: bool,
+    /// Whether bytes were skipped, and no event in a block has come since.
+    is_astray: bool,
     /// Where the rest of an event that a flush cut in two is expected.
     flushed_rest: Option<u64>,
 }
