@@ -8,31 +8,40 @@ use ghc_evlog::event::CapNo;
 use ghc_evlog::{Reader, Record};
 
 use crate::support::bytes::records_by_lengths;
-use crate::support::{corpus, index, read, shared};
+use crate::support::{corpus, index, read, root, shared};
 
 struct Seen {
     bytes: Range<usize>,
     cap: Option<CapNo>,
 }
 
-/// The events of a log, and where its header ends.
-fn events_of(log: &[u8]) -> (Vec<Seen>, usize) {
-    let mut reader = Reader::new(log);
-    let (mut events, mut header_end) = (Vec::new(), 0);
+#[derive(Default)]
+struct Found {
+    events: Vec<Seen>,
+    header_end: usize,
+    /// Each as its code and its offset.
+    errors: Vec<String>,
+}
+
+fn read_all(log: &[u8]) -> Found {
+    let (mut reader, mut found) = (Reader::new(log), Found::default());
     while let Some(record) = reader.next_record().transpose() {
         match record {
             Ok(Record::Event(event)) => {
                 let start = event.offset() as usize;
-                events.push(Seen {
+                found.events.push(Seen {
                     bytes: start..start + event.as_bytes().len(),
                     cap: event.cap(),
                 });
             }
-            Ok(Record::Header(_)) => header_end = reader.offset() as usize,
-            _ => {}
+            Ok(Record::Header(_)) => found.header_end = reader.offset() as usize,
+            Ok(_) => {}
+            Err(error) => {
+                (found.errors).push(format!("{}@{}", error.code().unwrap(), error.offset()))
+            }
         }
     }
-    (events, header_end)
+    found
 }
 
 #[derive(Debug, Default)]
@@ -51,7 +60,14 @@ struct Tally {
 
 impl Tally {
     /// Replaces `removed` with `inserted`, and compares what is read with `original`.
-    fn add(&mut self, log: &[u8], original: &[Seen], removed: Range<usize>, inserted: &[u8]) {
+    /// Returns the errors.
+    fn add(
+        &mut self,
+        log: &[u8],
+        original: &[Seen],
+        removed: Range<usize>,
+        inserted: &[u8],
+    ) -> Vec<String> {
         let damaged = [&log[..removed.start], inserted, &log[removed.end..]].concat();
         let moved = |offset: usize| offset - removed.len() + inserted.len();
         let untouched: HashMap<_, _> = original
@@ -79,7 +95,8 @@ impl Tally {
         let is_detectable = records_by_lengths(&damaged).is_none();
         self.undetectable += usize::from(!is_detectable);
         self.untouched += untouched.len();
-        for event in events_of(&damaged).0 {
+        let found = read_all(&damaged);
+        for event in found.events {
             match untouched.get(&event.bytes) {
                 Some(&cap) => {
                     self.recovered += 1;
@@ -91,16 +108,24 @@ impl Tally {
                 None => self.invented_outside += usize::from(is_detectable),
             }
         }
+        found.errors
     }
 }
 
 /// Cuts out, inserts or overwrites 1 to 256 bytes after the header, in each log in turn.
 fn damage(logs: &[Vec<u8>], faults: usize) -> Tally {
-    let originals: Vec<_> = logs.iter().map(|log| events_of(log)).collect();
+    let originals: Vec<_> = logs.iter().map(|log| read_all(log)).collect();
     let mut random = fastrand::Rng::with_seed(2009);
     let mut tally = Tally::default();
-    for (fault, (log, (events, header_end))) in
-        logs.iter().zip(&originals).cycle().take(faults).enumerate()
+    for (
+        fault,
+        (
+            log,
+            Found {
+                events, header_end, ..
+            },
+        ),
+    ) in logs.iter().zip(&originals).cycle().take(faults).enumerate()
     {
         let most = 1 << random.u32(..9);
         let len = 1 + random.u32(..most) as usize;
@@ -110,7 +135,7 @@ fn damage(logs: &[Vec<u8>], faults: usize) -> Tally {
             0 => tally.add(log, events, start..start + len, &[]),
             1 => tally.add(log, events, start..start, &noise),
             _ => tally.add(log, events, start..start + len, &noise),
-        }
+        };
     }
     println!("{faults} faults in {} logs: {tally:?}", logs.len());
     tally
@@ -176,4 +201,24 @@ fn untouched_events_of_older_writers_come_back() {
     );
     assert!(tally.recovered * 1000 >= tally.untouched * 999, "{tally:?}");
     assert_eq!(tally.invented_outside, 0);
+}
+
+/// Each row of the file gives one change to a sound log, with what that may cost.
+#[test]
+fn no_saved_damage_costs_more_than_it_did() {
+    let folder = root().join("tests/damage");
+    for row in index(&folder) {
+        let log = read(folder.join(&row["log"]));
+        let number = |column: &str| row[column].parse::<usize>().unwrap();
+        let removed = number("offset")..number("offset") + number("removed");
+        let inserted = hex::decode(&row["inserted"]).unwrap();
+        let mut tally = Tally::default();
+        let errors = tally.add(&log, &read_all(&log).events, removed, &inserted);
+
+        let lost = tally.untouched - tally.recovered + tally.without_cap;
+        let invented = tally.invented_inside + tally.invented_outside;
+        let is_as_good = lost <= number("lost") && invented <= number("invented");
+        assert!(is_as_good, "{row:?}: {tally:?}");
+        assert_eq!(errors.join(" "), row["errors"], "{row:?}");
+    }
 }

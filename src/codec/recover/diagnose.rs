@@ -48,6 +48,7 @@ impl Lookahead<'_> {
             Ok(frame) if frame.is_overwritten_band(self.bytes) => {
                 return Err(Cause::OverwrittenBand(frame));
             }
+            Ok(frame) if self.hides_block(&frame) => return Err(Cause::Swallows(frame.len)),
             Ok(frame) if self.is_confirmed(&frame) => return Ok(frame),
             _ => {}
         }
@@ -65,6 +66,11 @@ impl Lookahead<'_> {
                 .or_else(|| wrapped(&frame, self.resume_from(1).skipped()))
                 .unwrap_or(Cause::TooShort(frame, missing))),
         }
+    }
+
+    /// Whether the next event lies outside any block, and a block starts within it.
+    pub(crate) fn hides_block(&self, frame: &Frame) -> bool {
+        !self.in_block && !frame.is_marker() && self.hides_marker(frame.len)
     }
 
     /// Whether to set the clock by the next event, which [`Lookahead::diagnose`] has let pass.
@@ -119,8 +125,12 @@ impl Lookahead<'_> {
     fn fault_in(&self, frame: &Frame) -> Option<Cause> {
         if frame.is_marker() {
             let hides_event = || self.resume_within(1..frame.len).is_some();
-            let is_marker = self.lost_marker().is_some()
-                || self.is_first_of(&Marker::read(frame, self.bytes), frame.len);
+            // If a marker has lost two bytes, its end time and its first event are both read late.
+            let marker = Marker::read(frame, self.bytes);
+            let is_late = |first| Clock::of_block(&marker).is_read_late(first);
+            let has_first =
+                self.is_first_of(&marker, frame.len) && !self.head(frame.len).is_some_and(is_late);
+            let is_marker = has_first || self.lost_marker().is_some();
             let is_stray = self.in_block || (!is_marker && hides_event());
             return is_stray.then_some(Cause::Implausible);
         }

@@ -162,6 +162,8 @@ impl<'f> Runtime<'f> {
             if choice >= 244 {
                 text.extend(encode::END_MARKER);
                 text.extend(encode::header(std::slice::from_ref(layout)));
+                // With all of a header, a wrong length could make two well-formed logs of one.
+                text.pop();
             }
             values[index] = Value::Text(text);
         }

@@ -68,16 +68,24 @@ pub(super) fn has_rival(faulty: &FaultyLog, reader: &Reader<'_>) -> bool {
     };
     faulty.damaged.iter().any(|damaged| {
         let end = next_boundary(log, damaged.end);
-        let ends = reader.chain(damaged.start, true).map(|it| it.place.end);
-        let mut false_ends = ends.take_while(|&at| at != end + growth);
+        let chain = reader.chain(damaged.start, true);
+        let mut false_events = chain.take_while(|event| event.place.end != end + growth);
         if has_sure_end(faulty, damaged) {
             // From GHC 9.2 a log ends in the last two bytes of a block.
-            false_ends.any(|at| at + END_MARKER.len() == end + growth && ends_log(at))
+            let at = end + growth - END_MARKER.len();
+            false_events.any(|event| event.place.end == at && ends_log(at))
         } else {
-            // False lengths that lead to a later record take in the block marker before it.
+            // False lengths that lead to a later record, or to what looks like one, take in the
+            // block marker before it.
+            let misleads = |Event { place, time, .. }| {
+                let at = place.end;
+                let next = bytes.get(at + 2..).and_then(|rest| rest.first_chunk());
+                let is_timely =
+                    next.is_some_and(|&it| u64::from_be_bytes(it).abs_diff(time) < time);
+                looks_like_boundary(at) || (at > end + growth && (is_record(at) || is_timely))
+            };
             end + END_MARKER.len() < log.bytes.len()
-                && (!is_clear(log, damaged.start..end)
-                    || false_ends.any(|at| looks_like_boundary(at) || (at > end + growth && is_record(at))))
+                && (!is_clear(log, damaged.start..end) || false_events.any(misleads))
         }
     })
 }
@@ -95,12 +103,13 @@ pub(super) fn clear_rest_of_block(faulty: &FaultyLog) -> Option<Range<usize>> {
     };
     // The frames 1, 2, 3 and so on read as events with rising times.
     let is_deep = |(_, value): &(_, Value)| matches!(value, Value::Stack(ids) if ids.len() > 8);
+    let windows = log.bytes[block.start..].windows(8);
     let events = || within(log.events(), block);
     let is_clear = has_sure_end(faulty, damaged)
         && times.end / 2 < times.start
         && is_clear(log, block.clone())
         && !events().any(|event| event.fields.iter().any(is_deep))
-        && log.bytes[block.clone()].windows(8).filter(is_near).count() == events().count() + 2;
+        && windows.take(block.len()).filter(is_near).count() == events().count() + 2;
     is_clear.then_some(damaged.end..block.end)
 }
 

@@ -15,6 +15,9 @@ impl Machine {
     pub(super) fn read_event(&mut self, buffer: &mut Buffer) -> Result<(), NeedsMore> {
         let offset = buffer.offset();
         match self.frame(buffer) {
+            Ok(frame) if self.seeks_block() && self.look_ahead(buffer)?.hides_block(&frame) => {
+                self.recover(buffer)?;
+            }
             Ok(frame) if self.is_confirmed(buffer, &frame)? || self.walk(buffer, &frame)? => {
                 if !frame.overstated {
                     return self.accept(buffer, frame, true);

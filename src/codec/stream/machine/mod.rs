@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use self::walk::Walk;
 use crate::codec::dialect::IpeLength;
-use crate::codec::event::CapNo;
+use crate::codec::event::{CapNo, Kind};
 use crate::codec::frame::{Frame, Framing, Header, HeaderParser};
 use crate::codec::recover::{Clock, Lookahead};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
@@ -116,8 +116,14 @@ impl Machine {
 
     /// The offset up to which plain events may be taken without asking the machine.
     pub(super) fn open_until(&self) -> Option<u64> {
-        (matches!(self.state, State::Events) && self.steps.is_empty())
+        (matches!(self.state, State::Events) && self.steps.is_empty() && !self.seeks_block())
             .then(|| self.block_end().unwrap_or(u64::MAX))
+    }
+
+    /// Whether damage has left the parser outside any block, so that a false event could take in
+    /// the next marker.
+    fn seeks_block(&self) -> bool {
+        self.is_astray && self.block.is_none() && self.framing.tag_of(Kind::BlockMarker).is_some()
     }
 
     /// Queues steps, or changes state, or says how much more input that takes.
