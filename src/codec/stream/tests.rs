@@ -6,9 +6,9 @@ use std::io::{self, Read, Write};
 use super::encode::RawEvent;
 use super::{Reader, Writer};
 use crate::codec::dialect::VARIABLE;
-use crate::codec::event::{CapNo, Nanos, RunThread, ThreadId, Unknown, UserMsg};
+use crate::codec::event::*;
 use crate::codec::frame::tests::header_of;
-use crate::codec::frame::{Head, Marker, Record};
+use crate::codec::frame::{Declaration, Head, Header, Marker, Record};
 use crate::io::limits;
 use crate::report::Code;
 
@@ -201,9 +201,88 @@ fn an_event_that_overfills_a_held_block_leaves_no_trace() {
     let fitting = (limits::BUFFERED_BLOCK - 24) / 50_000;
     (0..fitting).for_each(|_| write(&text).unwrap());
     assert!(write(&text).unwrap_err().to_string().contains("32 MiB"));
-    write("").unwrap();
+    let room = limits::BUFFERED_BLOCK - 24 - fitting * 50_000 - 12;
+    write(&text[..room + 1]).unwrap_err();
+    write(&text[..room]).unwrap();
     writer.finish().unwrap();
-    assert_eq!(written.get() - start, (24 + fitting * 50_000 + 12) as u64);
+    assert_eq!(written.get() - start, limits::BUFFERED_BLOCK as u64);
+}
+
+#[test]
+fn the_writer_takes_the_longest_header_that_the_parser_does() {
+    // The limit is on where the last extension ends.
+    let write = |excess| {
+        let description = vec![b'x'; limits::HEADER_SIZE - 24 + excess];
+        let mut writer = Writer::new(Vec::new());
+        let written =
+            writer.write_header(&Header::new(vec![Declaration::new(0, None, description)]));
+        written.map(|()| writer.finish().unwrap())
+    };
+    assert!(Reader::new(&write(0).unwrap()[..]).next_record().is_ok());
+    assert_eq!(
+        write(1).unwrap_err().to_string(),
+        "the header is longer than 4 MiB"
+    );
+}
+
+#[test]
+fn a_refusal_says_why() {
+    let long = "x".repeat(1 << 16);
+    let stop = StopThread::new(ThreadId(1), StopStatus::THREAD_FINISHED);
+    let band = HeapProfSampleString::new(0, ByteCount(0), "a\0b".into());
+    let cases: [(Payload<'_>, _, _); 7] = [
+        (
+            RunThread::new(ThreadId(1 << 32)).into(),
+            Some("thread"),
+            "does not fit in 32 bits",
+        ),
+        (stop.into(), Some("info"), "is missing"),
+        (band.into(), Some("label"), "holds a NUL"),
+        (
+            UserMsg::new(long.as_str().into()).into(),
+            None,
+            "65536 bytes, and at most 65535 fit",
+        ),
+        (
+            Unknown::new(300, b"abc").into(),
+            None,
+            "3 bytes, but the header declares 2",
+        ),
+        (
+            Unknown::new(300, long.as_bytes()).into(),
+            None,
+            "but the header declares 2",
+        ),
+        (GcStart::new().into(), None, "does not declare GC_START"),
+    ];
+    let mut writer = Writer::new(Vec::new());
+    let sizes = [(1, 4), (2, 10), (19, VARIABLE), (164, VARIABLE), (300, 2)];
+    writer.write_header(&header_of(&sizes)).unwrap();
+    for (payload, field, words) in cases {
+        let error = writer.write_event(Nanos(1), None, payload).unwrap_err();
+        assert!(
+            error.field() == field && error.to_string().contains(words),
+            "{error}"
+        );
+    }
+    for len in [0, 0xffff] {
+        let mut event = RawEvent::new(19, 1, &long.as_bytes()[..len]);
+        event.length_error = if len == 0 { -1 } else { 1 };
+        let error = writer.write_raw(None, event).unwrap_err();
+        assert!(
+            error.to_string().contains("no length that can be wrong"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn short_events_are_gathered_before_they_are_written() {
+    let written = Cell::new(0);
+    let mut writer = Writer::new(Counter(&written));
+    writer.write_header(&header_of(&[(9, 0)])).unwrap();
+    writer.write_event(Nanos(1), None, GcStart::new()).unwrap();
+    assert_eq!(written.get(), 0);
 }
 
 #[test]
