@@ -31,7 +31,7 @@ fn warnings(log: &[u8]) -> Vec<String> {
 }
 
 /// Three events, `middle`, and three more, and then a second block of three.
-fn around(middle: &[u8]) -> Vec<u8> {
+pub(crate) fn around(middle: &[u8]) -> Vec<u8> {
     log(&[
         &block(0, &[&threads(1..=3), middle, &threads(5..=7)].concat()),
         &block(1, &threads(8..=10)),

@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod live;
 mod mercury;
+mod messages;
 mod order;
 mod pin_ghc;
 mod pin_source;

@@ -1,7 +1,10 @@
 //! Lengths decide what is an event, and the end marker where a run ends.
 
+use crate::check::around;
 use crate::repair::repaired;
-use crate::support::bytes::{END, block, fixed, log, threads, usual_header};
+use crate::support::bytes::{
+    END, block, fixed, log, thread, threads, time, usual_header, variable,
+};
 use crate::support::{corpus, errors, read, root, run};
 
 fn sample(name: &str) -> Vec<u8> {
@@ -111,5 +114,57 @@ fn logs_that_the_profiling_timer_damaged_keep_their_events() {
     ] {
         let log = read(corpus(&format!("damaged/ghc-{name}")));
         assert_eq!(errors(&repaired(&log)), (events, vec![]), "{name}");
+    }
+}
+
+#[test]
+fn an_empty_or_instant_block_may_come_twice() {
+    let mut instant = block(0, &thread(0));
+    instant.copy_within(2..10, 14);
+    for (block, events) in [(block(0, &[]), 0), (instant, 2)] {
+        assert_eq!(errors(&log(&[&block, &block])), (events, vec![]));
+    }
+}
+
+#[test]
+fn a_wrong_length_is_found_far_into_a_log() {
+    let long = variable(19, time(1), &[b'x'; 60_000]);
+    let sound = block(1, &long.repeat(90));
+    let wrong = fixed(19, time(4), b"\0\x09hello");
+    let at = 164 + sound.len() + 24 + 3 * 14;
+    let damaged = block(0, &[threads(1..=3), wrong, threads(5..=7)].concat());
+    let found = errors(&log(&[&sound, &damaged]));
+    assert_eq!(found, (96, vec![("wrong-length".into(), at as u64)]));
+}
+
+#[test]
+fn a_live_reader_waits_no_longer_than_it_must() {
+    let records = |bytes: &[u8]| {
+        let mut parser = ghc_evlog::Parser::new();
+        parser.feed(&[&usual_header(), bytes].concat());
+        std::iter::from_fn(|| parser.next_record().unwrap().map(drop)).count()
+    };
+    // The start of the next event confirms a marker, and an event whose time is not close to it.
+    let events = [fixed(0, time(1), &[0; 4]), thread(50_000), thread(50_001)];
+    let block = block(0, &events.concat());
+    assert_eq!(records(&block[..24 + 9]), 1);
+    assert_eq!(records(&block[..24 + 10]), 2);
+    assert_eq!(records(&block[..24 + 14 + 10]), 3);
+
+    // Times that confirm nothing hold an event back for 4 MiB.
+    let timeless = variable(19, 0, &[b'x'; 60_000]);
+    assert_eq!(records(&timeless.repeat(69)), 1);
+    assert!(records(&timeless.repeat(71)) > 1);
+}
+
+#[test]
+fn a_splice_is_undone_in_order_of_time() {
+    let host = variable(19, time(4), b"a message");
+    for (tick_time, is_first) in [(time(4) - 1, true), (time(4), false)] {
+        let tick = variable(167, tick_time, &[0; 13]);
+        let mut meant = [&host[..], &tick];
+        meant.rotate_left(is_first.into());
+        let spliced = around(&[&host[..15], &tick, &host[15..]].concat());
+        assert!(repaired(&spliced) == around(&meant.concat()));
     }
 }

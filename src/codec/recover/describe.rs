@@ -134,10 +134,12 @@ impl Lookahead<'_> {
         needed: usize,
     ) -> Finding {
         let have = self.bytes.len();
+        // An event's size is known only after these bytes.
+        let head = if has_length { LENGTH.end } else { HEAD };
         let place = match event {
             None if self.bytes == &END[..1] => "its end marker".into(),
             None => "a tag".into(),
-            Some(name) if has_length && have < LENGTH.end => {
+            Some(name) if have < head => {
                 format!("{name}, after {}", counted(have, "byte"))
             }
             Some(name) => format!("{name}, after {have} of its {needed} bytes"),

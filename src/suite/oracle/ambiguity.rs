@@ -62,9 +62,10 @@ pub(super) fn has_rival(faulty: &FaultyLog, reader: &Reader<'_>) -> bool {
         starts.any(|start| start + growth == at)
     };
     let ends_log = |at: usize| bytes[at..].starts_with(&END_MARKER);
-    let marker = (log.format.marker.as_ref()).map_or(END_MARKER, |it| it.tag.to_be_bytes());
     let looks_like_boundary = |at: usize| {
-        ends_log(at) || bytes[at..].starts_with(&marker) || bytes[at..].starts_with(b"hdrb")
+        ends_log(at)
+            || bytes[at..].starts_with(&marker_tag(log))
+            || bytes[at..].starts_with(b"hdrb")
     };
     faulty.damaged.iter().any(|damaged| {
         let end = next_boundary(log, damaged.end);
@@ -91,7 +92,7 @@ pub(super) fn has_rival(faulty: &FaultyLog, reader: &Reader<'_>) -> bool {
 }
 
 /// What follows the fault in its block, if times show beyond doubt where each event there starts:
-/// the block is short-lived, and no other eight bytes in it read as a time near its own.
+/// the block is short-lived, and no other bytes in it read as a marker, or as a time near its own.
 pub(super) fn clear_rest_of_block(faulty: &FaultyLog) -> Option<Range<usize>> {
     let (log, [damaged]) = (&faulty.sound, &faulty.damaged[..]) else {
         return None;
@@ -108,6 +109,11 @@ pub(super) fn clear_rest_of_block(faulty: &FaultyLog) -> Option<Range<usize>> {
     let is_clear = has_sure_end(faulty, damaged)
         && times.end / 2 < times.start
         && is_clear(log, block.clone())
+        && !windows
+            .clone()
+            .take(block.len())
+            .skip(1)
+            .any(|it| it.starts_with(&marker_tag(log)))
         && !events().any(|event| event.fields.iter().any(is_deep))
         && windows.take(block.len()).filter(is_near).count() == events().count() + 2;
     is_clear.then_some(damaged.end..block.end)
@@ -124,6 +130,10 @@ fn has_sure_end(faulty: &FaultyLog, damaged: &Range<usize>) -> bool {
 fn next_boundary(log: &Log, offset: usize) -> usize {
     let mut starts = log.contents.blocks.iter().map(|(block, _)| block.start);
     (starts.find(|&start| start >= offset)).unwrap_or(log.bytes.len() - END_MARKER.len())
+}
+
+fn marker_tag(log: &Log) -> [u8; 2] {
+    (log.format.marker.as_ref()).map_or(END_MARKER, |marker| marker.tag.to_be_bytes())
 }
 
 fn is_clear(log: &Log, span: Range<usize>) -> bool {
