@@ -98,7 +98,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `generate` | The module `generate`: valid logs and length faults, to test or fuzz a reader |
+//! | `generate` | The module `generate`: valid logs and length faults with their expected events, to test or fuzz a reader |
 //! | `cli` (default) | The `evlog` command; `check`, `repair`, time order and `Header::of_writer`; and `generate` |
 //! | `pin-source` (default) | `evlog pin --source`, which builds a C parser |
 //!

@@ -5,6 +5,12 @@ use std::ops::Range;
 
 use super::table::encode::{Block, Value};
 
+/// The name of an event that the header declares and no table knows.
+pub(crate) const UNKNOWN: &str = "UNKNOWN";
+
+/// The name of a field that a later writer has added to the end of an event.
+pub(crate) const ADDED_FIELD: &str = "added";
+
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Contents {
     /// In file order.

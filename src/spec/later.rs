@@ -1,12 +1,7 @@
 //! Layouts as a later runtime might have them, for testing that a reader skips what is new.
 
+use super::contents::UNKNOWN;
 use super::table::{Field, Layout, Meaning, Size, Status, WireType};
-
-/// The name of an event that the header declares and no table knows.
-pub(crate) const UNKNOWN: &str = "UNKNOWN";
-
-/// The name of a field that a later writer has added to the end of an event.
-pub(crate) const ADDED_FIELD: &str = "added";
 
 /// An event that no table knows, of the same writer and buffer as `like`.
 pub(crate) fn unknown_event<'t>(like: &Layout<'t>, tag: u16, size: Size) -> Layout<'t> {

@@ -6,6 +6,7 @@ pub(crate) mod contents;
 pub(crate) mod deep;
 pub(crate) mod format;
 pub mod generate;
+#[cfg(any(feature = "cli", feature = "oracles"))]
 pub(crate) mod later;
 pub(crate) mod read;
 pub(crate) mod table;

@@ -6,9 +6,8 @@
 
 use std::ops::Range;
 
-use super::contents::{Contents, Event};
+use super::contents::{Contents, Event, UNKNOWN};
 use super::format::Format;
-use super::later::UNKNOWN;
 use super::table::encode::{Block, END_MARKER, GLOBAL, Value};
 use super::table::{BLOCK_MARKER, Layout, Row, Size, Table, WireType};
 

@@ -168,3 +168,12 @@ fn a_splice_is_undone_in_order_of_time() {
         assert!(repaired(&spliced) == around(&meant.concat()));
     }
 }
+
+#[test]
+fn a_bad_payload_with_a_right_length_costs_no_event_whatever_the_times() {
+    let too_deep = variable(167, time(4), &[&[0; 12][..], &[3], &[7; 8]].concat());
+    let timeless = fixed(0, 0, &[1; 4]).repeat(3);
+    let events = [threads(1..=3), too_deep, timeless].concat();
+    let found = errors(&log(&[&block(0, &events)]));
+    assert_eq!(found, (6, vec![("payload-too-short".into(), 230)]));
+}

@@ -8,9 +8,8 @@ use super::clock::{Clock, Shape};
 use super::log::Log;
 use super::random::Random;
 use super::values;
-use crate::spec::contents::{Contents, Event};
+use crate::spec::contents::{ADDED_FIELD, Contents, Event};
 use crate::spec::format::Format;
-use crate::spec::later::ADDED_FIELD;
 use crate::spec::table::encode::{self, Block, GLOBAL, Value};
 use crate::spec::table::{Buffer, Layout, Size, WireType};
 

@@ -29,6 +29,7 @@ impl Table {
     }
 
     /// For each different format, the last named writer that has it.
+    #[cfg(any(feature = "cli", feature = "oracles"))]
     pub(crate) fn distinct_writers(&self) -> Vec<Writer> {
         let format = |&writer: &Writer| {
             let rows: Vec<_> = self.rows_of(writer).map(std::ptr::from_ref).collect();

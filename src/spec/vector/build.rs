@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::sample::{self, Fill};
 use super::types::{Expected, ExpectedField, Vector, json_number};
-use crate::spec::later::{UNKNOWN, unknown_event};
+use crate::spec::contents::UNKNOWN;
+use crate::spec::later::unknown_event;
 use crate::spec::table::encode::{self, Block, END_MARKER, GLOBAL, Value};
 use crate::spec::table::{
     BLOCK_MARKER, Buffer, Field, Layout, Size, Status, Table, Variant, Writer,

@@ -11,9 +11,10 @@ use super::transcript::Transcript;
 use crate::codec::event::Kind;
 use crate::codec::frame::Record;
 use crate::codec::stream::{Reader, Writer};
+use crate::spec::contents::ADDED_FIELD;
 use crate::spec::format::Format;
 use crate::spec::generate::{Log, Random, Shape};
-use crate::spec::later::{ADDED_FIELD, new_field, takes_the_rest, unknown_event};
+use crate::spec::later::{new_field, takes_the_rest, unknown_event};
 use crate::spec::read;
 use crate::spec::table::{Layout, Size, Table, WireType};
 

@@ -5,7 +5,7 @@
 use serde_json::{Map, Value as Json};
 
 use super::json::{self, brief, bytes, number};
-use crate::spec::later::UNKNOWN;
+use crate::spec::contents::UNKNOWN;
 use crate::spec::table::BLOCK_MARKER;
 use crate::spec::table::encode::Value;
 use crate::spec::vector::{Expected, ExpectedField};
