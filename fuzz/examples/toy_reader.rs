@@ -11,9 +11,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let times = log.events().iter().map(|event| event.time).collect();
     assert_eq!(read_times(log.as_bytes()), Some(times), "{log:?}");
 
-    if let Some(faulty) = log.with_fault(fault, &mut Unstructured::new(&place))
-        && faulty.must_be_rejected()
-    {
+    let faulty = log.with_fault(fault, &mut Unstructured::new(&place));
+    if let Some(faulty) = faulty.filter(|faulty| faulty.must_be_rejected()) {
         assert_eq!(read_times(faulty.as_bytes()), None, "{faulty:#?}");
     }
 });

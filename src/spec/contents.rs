@@ -37,7 +37,8 @@ pub struct Event {
     pub tag: u16,
     /// Its time in nanoseconds.
     pub time: u64,
-    /// The capability that posted it, or `None` in a global block and outside any block.
+    /// The capability that posted it, or `None` in a global block and outside any block. In the
+    /// logs of early 2009, whose blocks name none, it is the event's first field.
     pub cap: Option<u16>,
     /// Each field's name, as `evlog table` gives it, and value, in wire order.
     pub fields: Vec<(&'static str, Value)>,

@@ -17,6 +17,9 @@ pub(crate) const GLOBAL_CAP: u16 = 0xffff;
 /// The size of a [`Head`].
 pub(crate) const HEAD: usize = 10;
 
+/// A head, a length, and all that a length can count.
+pub(crate) const LONGEST_EVENT: usize = HEAD + 2 + u16::MAX as usize;
+
 /// The tag and time that every event starts with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Head {

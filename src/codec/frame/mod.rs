@@ -8,7 +8,7 @@ mod record;
 pub(crate) mod tests;
 
 pub(crate) use framing::{
-    END, END_TAG, Frame, Framing, GLOBAL_CAP, HEAD, Head, Marker, Miss, Slot,
+    END, END_TAG, Frame, Framing, GLOBAL_CAP, HEAD, Head, LONGEST_EVENT, Marker, Miss, Slot,
 };
 pub(crate) use header::{DECLARATION_BEGIN, DECLARATION_END, HEADER_END, MAGIC};
 pub use header::{Declaration, Header};

@@ -125,11 +125,9 @@ impl Lookahead<'_> {
     fn fault_in(&self, frame: &Frame) -> Option<Cause> {
         if frame.is_marker() {
             let hides_event = || self.resume_within(1..frame.len).is_some();
-            // If a marker has lost two bytes, its end time and its first event are both read late.
-            let marker = Marker::read(frame, self.bytes);
-            let is_late = |first| Clock::of_block(&marker).is_read_late(first);
-            let has_first =
-                self.is_first_of(&marker, frame.len) && !self.head(frame.len).is_some_and(is_late);
+            // If a marker has lost bytes, its first event is read late too, and gets tag 0.
+            let has_first = self.is_first_of(&Marker::read(frame, self.bytes), frame.len)
+                && self.head(frame.len).is_some_and(|first| first.tag != 0);
             let is_marker = has_first || self.lost_marker().is_some();
             let is_stray = self.in_block || (!is_marker && hides_event());
             return is_stray.then_some(Cause::Implausible);

@@ -2,11 +2,12 @@
 
 use super::clock::Clock;
 use super::opening::header_prefix;
-use crate::codec::dialect::{IpeLength, ZERO_RUN};
+use crate::codec::dialect::{IpeLength, VARIABLE, ZERO_RUN};
 use crate::codec::event::Kind;
 use crate::codec::frame::{
-    END, Frame, Framing, Head, HeaderFault, HeaderParser, MAGIC, Marker, Miss,
+    END, Frame, Framing, HEAD, Head, HeaderFault, HeaderParser, MAGIC, Marker, Miss,
 };
+use crate::io::cursor::Cursor;
 use crate::io::limits;
 
 /// Enough of a header to hold one declaration.
@@ -168,13 +169,24 @@ impl Lookahead<'_> {
     /// Whether lengths alone lead from `start` to `end`, within a few events.
     fn fills(&self, start: usize, end: usize) -> bool {
         const FEW: usize = 64;
-        let next = |&at: &usize| Some(at + self.frame(at).ok()?.len);
+        // Looking at fields too would take time that grows with the payloads.
+        let next = |&at: &usize| {
+            let slot = self.framing.slot_at(self.bytes_from(at))?;
+            let size = match slot.size {
+                VARIABLE => Cursor::new(self.bytes_from(at + HEAD)).u16()?,
+                size => size,
+            };
+            Some(at + slot.payload_start() + usize::from(size))
+        };
         let mut ends = std::iter::successors(Some(start), next).take(FEW);
         ends.find(|&at| at >= end) == Some(end)
     }
 
     pub(super) fn link(&self, at: usize) -> Link {
+        // An end marker with other bytes after it does not confirm a block's size, but fits it.
+        let end = self.block_end.filter(|_| self.confirmed_end.is_none());
         if Some(at) == self.confirmed_end
+            || (self.is_end_marker(at) && [Some(at), Some(at + END.len())].contains(&end))
             || self.is_sound_marker(at)
             || self.is_log_end(at)
             || self.is_header(at)

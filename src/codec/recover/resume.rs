@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::clock::{Clock, is_close};
 use super::lookahead::{Link, Lookahead};
 use crate::codec::event::{Kind, Wire};
-use crate::codec::frame::{END, Frame, HEAD, Head, Marker};
+use crate::codec::frame::{END, Frame, HEAD, Head, LONGEST_EVENT, Marker};
 
 /// The points that it takes to believe a position. See [`Lookahead::has_evidence`].
 pub(super) const EVIDENCE: usize = 3;
@@ -171,7 +171,7 @@ impl Lookahead<'_> {
     /// They may also be a field, an overwritten tag, or the capability in a global block's marker.
     pub(crate) fn ends_log(&self) -> bool {
         let block_goes_on = || {
-            let next = || self.resume_within(0..NEARBY);
+            let next = || self.resume_within(0..self.reach.min(LONGEST_EVENT));
             self.confirmed_end.is_some()
                 || self.bytes.get(END.len()) == Some(&0xff)
                 || self.resumes_at(END.len())

@@ -14,7 +14,7 @@ use super::clock::is_close;
 use super::lookahead::{Link, Lookahead};
 use super::resume::EVIDENCE;
 use crate::codec::event::Kind;
-use crate::codec::frame::{Frame, HEAD, Miss};
+use crate::codec::frame::{Frame, LONGEST_EVENT, Miss};
 use crate::io::limits;
 
 /// The most places inside one host at which guests are tried.
@@ -114,8 +114,7 @@ impl Lookahead<'_> {
 
     /// Whether the block ends inside the next event, and the next block starts with its rest.
     pub(super) fn is_flush(&self) -> bool {
-        let longest_event = HEAD + 2 + usize::from(u16::MAX);
-        let Some(end) = self.confirmed_end.filter(|&end| end <= longest_event) else {
+        let Some(end) = self.confirmed_end.filter(|&end| end <= LONGEST_EVENT) else {
             return false;
         };
         let Some(marker) = self.frame(end).ok().filter(Frame::is_marker) else {

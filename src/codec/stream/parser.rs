@@ -109,7 +109,7 @@ impl Parser {
     fn open_fast_path(&mut self) -> Option<Frame> {
         let until = self
             .machine
-            .open_until()
+            .open_until(self.buffer.offset())
             .filter(|_| !self.avoids_fast_path)?;
         self.buffer.mark_plain(until);
         let Machine { framing, clock, .. } = &self.machine;

@@ -100,6 +100,11 @@ impl FaultyLog {
         &self.bytes
     }
 
+    /// What was done to it.
+    pub fn fault(&self) -> Fault {
+        self.fault
+    }
+
     /// Where the wrong number or byte is, or the cut.
     pub fn offset(&self) -> usize {
         self.offset

@@ -41,7 +41,13 @@ pub(super) fn clear_places(log: &Log) -> Places<'_> {
         is_clear
     });
     let events = &places.events;
-    (places.blocks).retain(|block| events.iter().any(|event| event.place.end == block.end));
+    places.blocks.retain(|block| {
+        let mut events = within(events.iter().copied(), block).peekable();
+        // Before tag 0, a marker with a wrong size looks like one that has lost bytes. After
+        // an IPE event whose length is one too large, a size that is so too fits it.
+        events.peek().is_some_and(|first| first.tag != 0)
+            && events.any(|event| event.place.end == block.end && event.name != "IPE")
+    });
     places
 }
 

@@ -24,13 +24,6 @@ fn check(log: &[u8]) -> Outcome {
     let scale = [Scale::default(), SMALL][log.len() % 2];
     let sizes = log.iter().rev().map(|&byte| usize::from(byte % 32));
     let whole = plainly(log, scale);
-    // A short look-ahead may not reach what shows how to read an IPE event.
-    if let Some(contents) = expected::contents(log)
-        && (scale != SMALL || contents.events.iter().all(|event| event.surplus != 1))
-    {
-        whole.assert_is(&contents);
-    }
-
     let parser = Parser::new().scaled(scale);
     let reader = |end| Reader::new(Chunks(log, sizes.clone(), end)).with_parser(parser.clone());
     match log.len() / 2 % 3 {
@@ -38,7 +31,7 @@ fn check(log: &[u8]) -> Outcome {
         1 => assert_same(&Transcript::of_reader(log, reader(None), |_| {}), &whole),
         _ => loses_no_event(reader(Some(ErrorKind::ConnectionReset)), &whole),
     }
-    Outcome::judged(log)
+    expected::compare(log, &whole, scale)
 }
 
 /// What the parser gives with all of the log at once, and no fast path.

@@ -41,9 +41,6 @@ fn check(log: &[u8]) -> Outcome {
         "{}",
         read.summary()
     );
-    if let Some(contents) = expected::contents(log) {
-        read.assert_is(&contents);
-    }
     // Showing takes longer than all the rest, and any event or error can be made the last.
     if let Some(&event) = read.events().last() {
         assert_type_holds_fields(&event);
@@ -52,7 +49,7 @@ fn check(log: &[u8]) -> Outcome {
     if let Some(finding) = read.errors().next() {
         assert_safe_for_a_terminal(&Error::damage(finding.clone()).to_string());
     }
-    Outcome::judged(log)
+    expected::compare(log, &read, Scale::default())
 }
 
 /// Reads a log, and asserts that its records give its bytes again.

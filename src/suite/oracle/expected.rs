@@ -2,17 +2,41 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::spec::contents::Contents;
+use super::target::Outcome;
+use super::transcript::Transcript;
+use crate::codec::scale::Scale;
+use crate::spec::contents::{Contents, Event};
 use crate::spec::format::Format;
 use crate::spec::read::{self, Declared, Reader};
 use crate::spec::table::{Family, Table};
 
 /// What the parser must find in `log`, if the table knows its header and it is well formed.
+#[cfg(feature = "cli")]
 pub(super) fn contents(log: &[u8]) -> Option<Contents> {
-    let (declared, _) = read::header(log)?;
-    let format = format_of(&declared)?;
+    let format = format_of(&read::header(log)?.0)?;
     let contents = Reader::new(format, log)?.contents()?;
     (!is_exception(format, log, &contents)).then_some(contents)
+}
+
+/// If the table knows the header, the parser has an error just if the table's reader refuses the
+/// log, and otherwise the same events.
+pub(super) fn compare(log: &[u8], read: &Transcript<'_>, scale: Scale) -> Outcome {
+    let Some(format) = read::header(log).and_then(|(declared, _)| format_of(&declared)) else {
+        return Outcome::judged(log);
+    };
+    // A short look-ahead may not reach what shows how to read an IPE event.
+    let is_short = scale != Scale::default();
+    let is_in_doubt = |event: &Event| is_short && event.name == "IPE" && event.surplus == 1;
+    match Reader::new(format, log).and_then(|reader| reader.contents()) {
+        Some(it) if is_exception(format, log, &it) || it.events.iter().any(is_in_doubt) => {
+            return Outcome::Excused;
+        }
+        Some(contents) => read.assert_is(&contents),
+        None if is_short || read.has_errors => {}
+        // The table's reader takes only one log.
+        None => assert!(log[1..].windows(8).any(|it| it == b"hdrbhetb"), "no error"),
+    }
+    Outcome::judged(log)
 }
 
 /// A writer that has exactly this header, or else the newest GHC that has all of it but for tags

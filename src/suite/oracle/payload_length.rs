@@ -60,6 +60,9 @@ pub(super) fn check(faulty: &FaultyLog) -> Outcome {
         let mut damaged = faulty.damaged.iter();
         if block.start > first && damaged.all(|it| it.end <= block.start || block.end <= it.start) {
             read.assert_events(block.clone(), log.events(), growth);
+            let inside = (block.start + growth + 1) as u64..(block.end + growth) as u64;
+            let is_blamed = read.errors().any(|error| inside.contains(&error.offset));
+            assert!(!is_blamed, "{block:?} is sound: {}", read.summary());
         }
     }
     if let Some(rest) = ambiguity::clear_rest_of_block(faulty) {

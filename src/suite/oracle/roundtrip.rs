@@ -62,15 +62,21 @@ fn has_doubtful_ipe(log: &Log) -> bool {
         && by_the_table().as_ref() != Some(&log.contents)
 }
 
-/// A writer's format or, one time in four, what a later release might make of one.
+/// A writer's format or, one time in three, what a later release might make of one.
 pub(super) fn any_format(random: &mut Random<'_, '_>) -> Arc<Format> {
     static LATER: LazyLock<Vec<Arc<Format>>> = LazyLock::new(|| {
-        let writers = ["ghc-6.12.3", "ghc-9.4.8", "ghc-9.12.2", "mercury"];
+        let writers = [
+            "ghc-6.12.3",
+            "ghc-9.2.8",
+            "ghc-9.6.4",
+            "ghc-9.12.2",
+            "mercury",
+        ];
         let wires = [WireType::U8, WireType::U16, WireType::U32, WireType::U64];
         let all = writers.map(|writer| wires.map(|wire| Arc::new(later(writer, wire))));
         all.concat()
     });
-    match random.below(64).checked_sub(48) {
+    match random.below(64).checked_sub(44) {
         Some(index) => Arc::clone(&LATER[index as usize]),
         None => random.format(),
     }

@@ -44,6 +44,8 @@ pub(super) struct Transcript<'a> {
     offset: usize,
     pub(super) items: Vec<Item<'a>>,
     pub(super) has_errors: bool,
+    /// Whether no event has come since the last error.
+    follows_error: bool,
 }
 
 impl<'a> Transcript<'a> {
@@ -53,6 +55,7 @@ impl<'a> Transcript<'a> {
             offset: 0,
             items: Vec::with_capacity(32),
             has_errors: false,
+            follows_error: false,
         }
     }
 
@@ -126,15 +129,19 @@ impl<'a> Transcript<'a> {
             }
             Ok(Some(Record::Undecodable(skipped))) => {
                 self.pass(skipped.offset, skipped.bytes);
-                assert!(self.has_errors, "{skipped:?} has no error");
+                assert!(self.follows_error, "{skipped:?} has no error");
                 Item::Undecodable(start..self.offset)
             }
             Err(error) => {
                 assert!(error.offset() <= self.log.len() as u64, "{error}");
-                self.has_errors = true;
                 Item::Error(error.finding().unwrap().clone().into())
             }
         };
+        match item {
+            Item::Error(_) => (self.has_errors, self.follows_error) = (true, true),
+            Item::Event(_) => self.follows_error = false,
+            _ => {}
+        }
         self.items.push(item);
         true
     }

@@ -52,7 +52,7 @@ impl Machine {
             is_damaged: false,
         });
         self.clock = Clock::of_block(&marker);
-        self.cap = marker.cap;
+        (self.cap, self.astray_until) = (marker.cap, 0);
         self.walk.trusts_end_from = u64::MAX;
         self.steps.push_back(Step::BlockStart {
             frame,

@@ -10,12 +10,16 @@ use crate::io::limits;
 
 /// After an event with an unexpected time, times are no evidence for this many bytes.
 const DISTRUST: u64 = 128;
+/// After skipped bytes, events outside blocks are in doubt for this many more.
+const ASTRAY: u64 = 512;
 
 impl Machine {
     pub(super) fn read_event(&mut self, buffer: &mut Buffer) -> Result<(), NeedsMore> {
         let offset = buffer.offset();
         match self.frame(buffer) {
-            Ok(frame) if self.seeks_block() && self.look_ahead(buffer)?.hides_block(&frame) => {
+            Ok(frame)
+                if self.seeks_block(offset) && self.look_ahead(buffer)?.hides_block(&frame) =>
+            {
                 self.recover(buffer)?;
             }
             Ok(frame) if self.is_confirmed(buffer, &frame)? || self.walk(buffer, &frame)? => {
@@ -47,13 +51,14 @@ impl Machine {
 
     /// Whether the next bytes, which are those of an end marker, end the log.
     fn is_at_end(&self, buffer: &Buffer) -> Result<bool, NeedsMore> {
+        let offset = buffer.offset();
         let is_in_place = match &self.block {
-            Some(block) => {
-                block.end == Some(buffer.offset() + END.len() as u64) && !block.is_damaged
-            }
-            None => !self.is_astray,
+            Some(block) if block.end != Some(offset + END.len() as u64) => false,
+            // False events may have led to the last field of a block that another follows.
+            Some(block) if block.is_damaged => self.look_ahead(buffer)?.confirmed_end.is_none(),
+            _ => true,
         };
-        Ok(is_in_place || self.look_ahead(buffer)?.ends_log())
+        Ok((is_in_place && offset >= self.astray_until) || self.look_ahead(buffer)?.ends_log())
     }
 
     /// Whether another log starts here. Inside a block, its first bytes alone do not show that.
@@ -133,9 +138,11 @@ impl Machine {
         sets_clock: bool,
     ) -> Result<(), NeedsMore> {
         self.owes_end = true;
-        self.is_astray &= self.block.is_none() && !frame.is_marker();
         if frame.is_marker() {
             return self.read_marker(buffer, frame);
+        }
+        if self.block.is_some() {
+            self.astray_until = 0;
         }
         let end = buffer.offset() + frame.len as u64;
         if !self.clock.expects(frame.head) {
@@ -198,7 +205,8 @@ impl Machine {
             block.end = block.end.filter(|&end| end >= next);
         }
         // The error that led here says enough about a log that ends in these bytes.
-        (self.owes_end, self.is_astray) = (false, true);
+        self.owes_end = false;
+        self.astray_until = next + ASTRAY;
         self.state = State::Events;
         match resume {
             Resume::At(_) => {}

@@ -59,7 +59,7 @@ impl Machine {
         // A log that has blocks starts one at once, which moves this to the end.
         self.walk.trusts_end_from = self.data_start + OPENING as u64;
         (self.clock, self.ipe, self.owes_end) = (Clock::default(), None, true);
-        self.is_astray = false;
+        self.astray_until = 0;
         self.steps.push_back(Step::Header(len));
         self.state = State::Events;
     }

@@ -90,8 +90,8 @@ pub(super) struct Machine {
     trusted_from: u64,
     /// Whether the log owes an end marker that no error has yet said it lacks.
     owes_end: bool,
-    /// Whether bytes were skipped, and no event in a block has come since.
-    is_astray: bool,
+    /// Up to this offset, skipped bytes put what follows in doubt. An event in a block ends that.
+    astray_until: u64,
     /// Where the rest of an event that a flush cut in two is expected.
     flushed_rest: Option<u64>,
 }
@@ -115,15 +115,17 @@ impl Machine {
     }
 
     /// The offset up to which plain events may be taken without asking the machine.
-    pub(super) fn open_until(&self) -> Option<u64> {
-        (matches!(self.state, State::Events) && self.steps.is_empty() && !self.seeks_block())
+    pub(super) fn open_until(&self, offset: u64) -> Option<u64> {
+        (matches!(self.state, State::Events) && self.steps.is_empty() && !self.seeks_block(offset))
             .then(|| self.block_end().unwrap_or(u64::MAX))
     }
 
     /// Whether damage has left the parser outside any block, so that a false event could take in
     /// the next marker.
-    fn seeks_block(&self) -> bool {
-        self.is_astray && self.block.is_none() && self.framing.tag_of(Kind::BlockMarker).is_some()
+    fn seeks_block(&self, offset: u64) -> bool {
+        offset < self.astray_until
+            && self.block.is_none()
+            && self.framing.tag_of(Kind::BlockMarker).is_some()
     }
 
     /// Queues steps, or changes state, or says how much more input that takes.

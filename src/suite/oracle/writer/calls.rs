@@ -22,8 +22,16 @@ pub(super) enum Call {
     },
     /// `write_record`, with an event that was read in a block of this capability.
     Record(Option<u32>, Vec<u8>),
+    /// `write_event`, with a tag and bytes. They are all of a payload, or none of it.
+    Bytes {
+        tag: u16,
+        time: u64,
+        cap: Option<u32>,
+        payload: Vec<u8>,
+    },
     BlockStart(Block),
-    BlockEnd,
+    /// With the error that its size is to have.
+    BlockEnd(i64),
     End,
     Flush,
 }
@@ -37,7 +45,8 @@ pub(super) fn choose(random: &mut Random<'_, '_>) -> (Arc<Format>, Vec<Call>) {
         let choice = random.below(64);
         let call = match choice {
             0 => return (first, calls),
-            1..28 => event(&first, cap, random),
+            1..25 => event(&first, cap, random),
+            25..28 => bytes(&first, cap, random),
             28..30 => event(&any_format(random), cap, random),
             30..38 => record(&first, cap, random),
             38..46 => {
@@ -50,7 +59,10 @@ pub(super) fn choose(random: &mut Random<'_, '_>) -> (Arc<Format>, Vec<Call>) {
                 start: time(random),
                 end: time(random),
             })),
-            52..58 => Some(Call::BlockEnd),
+            52..57 => Some(Call::BlockEnd(0)),
+            57 => random
+                .pick([1, -24, -100, (1 << 32) - 25, 1 << 32, i64::MAX])
+                .map(Call::BlockEnd),
             58..61 => Some(Call::Flush),
             61 => Some(Call::End),
             62 => Some(Call::Header(first.clone())),
@@ -74,6 +86,25 @@ fn record(format: &Format, cap: Option<u32>, random: &mut Random<'_, '_>) -> Opt
     Some(Call::Record(cap, bytes))
 }
 
+fn bytes(format: &Format, cap: Option<u32>, random: &mut Random<'_, '_>) -> Option<Call> {
+    let (choice, time) = (random.below(8), time(random));
+    let layout = match choice {
+        7 => format.marker.as_ref()?,
+        _ => random.event_of(format)?,
+    };
+    let mut payload = encode::payload(layout, &values::any(random, format, layout, 4)).unwrap();
+    if choice == 6 {
+        payload.clear();
+    }
+    let tag = layout.tag;
+    Some(Call::Bytes {
+        tag,
+        time,
+        cap,
+        payload,
+    })
+}
+
 fn event(format: &Format, cap: Option<u32>, random: &mut Random<'_, '_>) -> Option<Call> {
     let layout = random.event_of(format)?;
     let mut values = values::any(random, format, layout, 4);
@@ -81,12 +112,17 @@ fn event(format: &Format, cap: Option<u32>, random: &mut Random<'_, '_>) -> Opti
         go_to_a_limit(layout, &mut values, random);
     }
     let names = layout.fields.iter().map(|field| field.name);
+    let mut fields = Vec::from_iter(names.zip(values));
+    let absent = random.below(64) as usize;
+    if (1..fields.len()).contains(&absent) {
+        fields.remove(absent);
+    }
     Some(Call::Event {
         name: layout.name,
         tag: layout.tag,
         time: time(random),
         cap,
-        fields: names.zip(values).collect(),
+        fields,
     })
 }
 

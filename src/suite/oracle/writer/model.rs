@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::codec::scale::Scale;
 use crate::spec::format::Format;
 use crate::spec::table::encode::{self, Block, GLOBAL, Value};
-use crate::spec::table::{BLOCK_MARKER, Layout, Size, Status, Table};
+use crate::spec::table::{BLOCK_MARKER, Field, Layout, Size, Status, Table, WireType};
 use crate::suite::fields::Fields;
 
 /// Each method gives `None`, and changes nothing, if the call must be refused.
@@ -67,6 +67,33 @@ impl Model {
         self.event(cap, &bytes, marker_of(&format).is_some())
     }
 
+    /// The payload is whole or empty.
+    pub(super) fn untyped_event(
+        &mut self,
+        tag: u16,
+        time: u64,
+        cap: Option<u32>,
+        payload: &[u8],
+    ) -> Option<()> {
+        let format = self.format.clone()?;
+        let layout = format.layout(tag).filter(|it| it.name != BLOCK_MARKER)?;
+        let may_be_empty =
+            |field: &Field<'_>| matches!(field.wire, WireType::Rest | WireType::Cstrs);
+        let length = match layout.size {
+            Size::Fixed(size) => (usize::from(size) == payload.len()).then(Vec::new)?,
+            _ if payload.is_empty() && !layout.fields.iter().all(may_be_empty) => return None,
+            _ => (payload.len() as u16).to_be_bytes().into(),
+        };
+        let bytes = [
+            &tag.to_be_bytes()[..],
+            &time.to_be_bytes(),
+            &length,
+            payload,
+        ]
+        .concat();
+        self.event(cap, &bytes, marker_of(&format).is_some())
+    }
+
     /// An event without a capability starts a block only if it `wants_block`.
     pub(super) fn event(
         &mut self,
@@ -107,8 +134,10 @@ impl Model {
         Some(())
     }
 
-    pub(super) fn end_block(&mut self) -> Option<()> {
-        self.in_callers_block().then(|| self.close())
+    pub(super) fn end_block(&mut self, size_error: i64) -> Option<()> {
+        let size = u32::try_from(size_error.checked_add(self.open_len() as i64)?).ok()?;
+        self.in_callers_block()
+            .then(|| self.close_as(size as usize))
     }
 
     pub(super) fn flush(&mut self) {
@@ -118,8 +147,12 @@ impl Model {
     }
 
     pub(super) fn close(&mut self) {
+        self.close_as(self.open_len());
+    }
+
+    fn close_as(&mut self, size: usize) {
         if let Some(open) = self.open.take() {
-            let marker = open.block.marker(&open.marker, open.events.len());
+            let marker = open.block.marker_of_size(&open.marker, size);
             self.closed.extend([marker.unwrap(), open.events].concat());
         }
     }
