@@ -60,41 +60,40 @@ pub(super) fn has_rival(faulty: &FaultyLog, reader: &Reader<'_>) -> bool {
         return bytes.ends_with(&END_MARKER) && !clear_places(log).events.iter().any(is_cut);
     }
     let growth = bytes.len() - log.bytes.len();
-    let is_record = |at: usize| {
-        // Within a marker, the low half of the size and the end time read as a tag and a time.
-        let blocks = log.contents.blocks.iter().map(|(block, _)| block.start);
-        let events = log.events().iter().map(|event| event.place.start);
-        let mut starts = blocks.flat_map(|start| [start, start + 12]).chain(events);
-        starts.any(|start| start + growth == at)
-    };
-    let ends_log = |at: usize| bytes[at..].starts_with(&END_MARKER);
-    let looks_like_boundary = |at: usize| {
-        ends_log(at)
-            || bytes[at..].starts_with(&marker_tag(log))
-            || bytes[at..].starts_with(b"hdrb")
-    };
     faulty.damaged.iter().any(|damaged| {
-        let end = next_boundary(log, damaged.end);
+        let boundary = next_boundary(log, damaged.end);
         let chain = reader.chain(damaged.start, true);
-        let mut false_events = chain.take_while(|event| event.place.end != end + growth);
+        let mut false_events = chain.take_while(|event| event.place.end != boundary + growth);
+        // From GHC 9.2, a log ends in the last two bytes of a block.
+        let block = log.contents.block_at(damaged.start).map(|(block, _)| block);
+        let false_end = block.filter(|&block| log.bytes[block.clone()].ends_with(&END_MARKER));
         if has_sure_end(faulty, damaged) {
-            // From GHC 9.2 a log ends in the last two bytes of a block.
-            let at = end + growth - END_MARKER.len();
-            false_events.any(|event| event.place.end == at && ends_log(at))
-        } else {
-            // False lengths that lead to a later record, or to what looks like one, take in the
-            // block marker before it.
-            let misleads = |Event { place, time, .. }| {
-                let at = place.end;
-                let next = bytes.get(at + 2..).and_then(|rest| rest.first_chunk());
-                let is_timely =
-                    next.is_some_and(|&it| u64::from_be_bytes(it).abs_diff(time) < time);
-                looks_like_boundary(at) || (at > end + growth && (is_record(at) || is_timely))
-            };
-            end + END_MARKER.len() < log.bytes.len()
-                && (!is_clear(log, damaged.start..end) || false_events.any(misleads))
+            let false_end = false_end.map(|block| block.end + growth - END_MARKER.len());
+            return false_events.any(|event| Some(event.place.end) == false_end);
         }
+        boundary + END_MARKER.len() < log.bytes.len()
+            && (!is_clear(log, damaged.start..boundary)
+                || (false_end.is_some() && faulty.fault != Fault::BlockSize)
+                || false_events.any(|event| misleads(faulty, &event, boundary + growth)))
     })
+}
+
+/// Whether a false event ends at what looks like the end of a block or a log, or else takes in the
+/// block marker at `boundary` and ends at what looks like an event.
+fn misleads(faulty: &FaultyLog, event: &Event, boundary: usize) -> bool {
+    let (log, at) = (&faulty.sound, event.place.end);
+    let (rest, growth) = (&faulty.bytes[at..], faulty.bytes.len() - log.bytes.len());
+    let time = rest
+        .get(2..10)
+        .map(|it| u64::from_be_bytes(it.try_into().unwrap()));
+    let is_timely = |time: u64| time / 2 <= event.time && event.time / 2 <= time;
+    // Within a marker, the low half of the size and the end time read as a tag and a time.
+    let markers = log.contents.blocks.iter().map(|(block, _)| block.start);
+    let events = log.events().iter().map(|event| event.place.start);
+    let mut records = markers.flat_map(|start| [start, start + 12]).chain(events);
+    let boundaries = [&END_MARKER, &marker_tag(log), &b"hdrb"[..]];
+    boundaries.iter().any(|it| rest.starts_with(it))
+        || (at > boundary && (time.is_some_and(is_timely) || records.any(|it| it + growth == at)))
 }
 
 /// What follows the fault in its block, if times show beyond doubt where each event there starts:

@@ -2,10 +2,10 @@
 
 use std::io::{self, ErrorKind, Read};
 
-use super::expected;
 use super::support::hex_dump;
 use super::target::{Outcome, Target};
 use super::transcript::Transcript;
+use super::{decode, expected};
 use crate::codec::scale::Scale;
 use crate::codec::stream::{Parser, Reader};
 
@@ -27,6 +27,8 @@ fn check(log: &[u8]) -> Outcome {
     let parser = Parser::new().scaled(scale);
     let reader = |end| Reader::new(Chunks(log, sizes.clone(), end)).with_parser(parser.clone());
     match log.len() / 2 % 3 {
+        // The records that the reader gives at once must also write back the same.
+        _ if log.len() % 32 == 0 => assert_same(&decode::copy(log), &whole),
         0 => assert_same(&Transcript::of_parser(log, parser, sizes), &whole),
         1 => assert_same(&Transcript::of_reader(log, reader(None), |_| {}), &whole),
         _ => loses_no_event(reader(Some(ErrorKind::ConnectionReset)), &whole),

@@ -41,6 +41,9 @@ fn check(log: &[u8]) -> Outcome {
         "{}",
         read.summary()
     );
+    if log.len() % 8 == 0 {
+        assert_strict_stops(log, &read);
+    }
     // Showing takes longer than all the rest, and any event or error can be made the last.
     if let Some(&event) = read.events().last() {
         assert_type_holds_fields(&event);
@@ -64,6 +67,22 @@ pub(super) fn copy(log: &[u8]) -> Transcript<'_> {
     });
     assert_same_bytes(writer.finish().unwrap().get_ref(), log);
     read
+}
+
+/// A strict reader gives the events before the first error, that error, and nothing more.
+fn assert_strict_stops(log: &[u8], read: &Transcript<'_>) {
+    let (mut reader, mut count) = (Reader::new(log).strict(), 0);
+    let error = reader.for_each_event(|_| count += 1).err();
+    let before = (read.items.iter()).take_while(|item| !matches!(item, Item::Error(_)));
+    assert_eq!(
+        before.filter(|item| matches!(item, Item::Event(_))).count(),
+        count
+    );
+    assert_eq!(
+        error.as_ref().and_then(Error::finding),
+        read.errors().last()
+    );
+    assert!(matches!(reader.next_record(), Ok(None)));
 }
 
 fn assert_header(header: &Header, bytes: &[u8]) {

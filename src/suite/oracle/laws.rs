@@ -7,10 +7,8 @@ use super::chunked::{SMALL, assert_same, plainly};
 use super::target::{Outcome, Target};
 use super::transcript::Transcript;
 use super::{payload_length, roundtrip, writer};
-use crate::codec::frame::END;
 use crate::codec::scale::Scale;
 use crate::codec::stream::Parser;
-use crate::report::Code;
 use crate::spec::format::Format;
 use crate::spec::generate::{FaultyLog, Log, Random, Shape};
 use crate::spec::read::Reader;
@@ -46,24 +44,7 @@ fn any_chunking_gives_the_same_events_and_diagnostics() {
 #[test]
 fn a_cut_gives_a_prefix_and_says_so() {
     fn law(choices: Choices, lost: u16) {
-        let log = roundtrip::case(&choices);
-        // Most cuts fall among the events, and some in the header.
-        let reach = (log.bytes.len() - log.format.header_len() + 100).min(log.bytes.len());
-        let cut = log.bytes.len() - 1 - usize::from(lost) % reach;
-        let read = plainly(&log.bytes[..cut], Scale::default());
-
-        let codes: Vec<_> = read.errors().map(|error| error.code).collect();
-        let says_so = match cut.checked_sub(log.format.header_len()) {
-            _ if cut == 0 => codes == [Code::EMPTY_FILE],
-            None => codes == [Code::TRUNCATED_HEADER],
-            // The last two bytes may happen to be those of an end marker.
-            _ if log.bytes[..cut].ends_with(&END) => return assert!(!codes.is_empty()),
-            Some(0) => codes == [Code::HEADER_ONLY],
-            Some(_) => codes == [Code::TRUNCATED_EVENT] || codes == [Code::MISSING_END],
-        };
-        assert!(says_so, "cut at {cut}: {}", read.summary());
-        let whole = log.events().partition_point(|event| event.place.end <= cut);
-        read.assert_events(0..cut, &log.events()[..whole], 0);
+        roundtrip::a_cut_gives_a_prefix(&roundtrip::case(&choices), lost.into());
     }
     check(law as fn(_, _));
 }

@@ -1,4 +1,5 @@
-//! A valid log is read exactly, and the typed events give its bytes again.
+//! A valid log is read exactly, and the typed events give its bytes again. One input in sixteen
+//! cuts the log instead.
 
 use std::sync::{Arc, LazyLock};
 
@@ -9,11 +10,12 @@ use super::support::assert_same_bytes;
 use super::target::{Outcome, Target};
 use super::transcript::Transcript;
 use crate::codec::event::Kind;
-use crate::codec::frame::Record;
-use crate::codec::stream::{Reader, Writer};
+use crate::codec::frame::{END, Record};
+use crate::codec::stream::{Parser, Reader, Writer};
+use crate::report::Code;
 use crate::spec::contents::ADDED_FIELD;
 use crate::spec::format::Format;
-use crate::spec::generate::{Log, Random, Shape};
+use crate::spec::generate::{Event, Log, Random, Shape};
 use crate::spec::later::{new_field, takes_the_rest, unknown_event};
 use crate::spec::read;
 use crate::spec::table::{Layout, Size, Table, WireType};
@@ -21,7 +23,10 @@ use crate::spec::table::{Layout, Size, Table, WireType};
 pub(super) const TARGET: Target = Target {
     name: "roundtrip",
     max_len: 300,
-    check: |input| check(&case(input)),
+    check: |input| match input.last_chunk() {
+        Some(&[lost, 240..=255]) => a_cut_gives_a_prefix(&case(input), lost.into()),
+        _ => check(&case(input)),
+    },
     describe: |input| format!("{:?}", case(input)),
 };
 
@@ -52,6 +57,32 @@ pub(super) fn check(log: &Log) -> Outcome {
     Transcript::of_reader(&log.bytes, Reader::new(&log.bytes[..]), write).assert_is(&log.contents);
     assert_same_bytes(&writer.finish().unwrap(), &log.bytes);
     Outcome::judged(&log.bytes)
+}
+
+/// The events before a cut are read exactly, and the error says that the log was cut.
+pub(super) fn a_cut_gives_a_prefix(log: &Log, lost: usize) -> Outcome {
+    let cut = log.bytes.len() - 1 - lost % log.bytes.len();
+    let (bytes, in_header) = (&log.bytes[..cut], cut < log.format.header_len());
+    let read = Transcript::of_parser(bytes, Parser::new(), []);
+    // The last two bytes may look like an end marker, and the cut take what shows how to read IPE.
+    let is_doubtful = |event: &Event| event.name == "IPE" && event.surplus == 1;
+    if (!in_header && bytes.ends_with(&END))
+        || log.events().iter().any(is_doubtful)
+        || is_exception(&log.format, &log.bytes, &log.contents)
+    {
+        return Outcome::Excused;
+    }
+    let codes = Vec::from_iter(read.errors().map(|error| error.code));
+    let says_so = match cut.checked_sub(log.format.header_len()) {
+        _ if cut == 0 => codes == [Code::EMPTY_FILE],
+        None => codes == [Code::TRUNCATED_HEADER],
+        Some(0) => codes == [Code::HEADER_ONLY],
+        Some(_) => codes == [Code::TRUNCATED_EVENT] || codes == [Code::MISSING_END],
+    };
+    assert!(says_so, "cut at {cut}: {}", read.summary());
+    let whole = log.events().partition_point(|event| event.place.end <= cut);
+    read.assert_events(0..cut, &log.events()[..whole], 0);
+    Outcome::judged(bytes)
 }
 
 /// An IPE event with one more true byte looks like one whose length is one too large. The rest of
