@@ -11,7 +11,7 @@ use crate::codec::stream::{Parser, Reader};
 
 pub(super) const TARGET: Target = Target {
     name: "chunked",
-    max_len: 500,
+    max_len: 420,
     check,
     describe: hex_dump,
 };

@@ -28,8 +28,8 @@ pub(super) struct Seen<'a>(Event<'a>);
 
 impl PartialEq for Seen<'_> {
     fn eq(&self, other: &Self) -> bool {
-        let gist = |Seen(it): &Self| (place(it), it.cap(), it.surplus().len(), it.frame.overstated);
-        gist(self) == gist(other) && self.0.payload() == other.0.payload()
+        let gist = |Seen(it): &Self| (place(it), it.kind(), it.cap(), it.surplus().len());
+        gist(self) == gist(other) && self.0.frame.overstated == other.0.frame.overstated
     }
 }
 

@@ -53,7 +53,7 @@ impl Machine {
         });
         self.clock = Clock::of_block(&marker);
         (self.cap, self.astray_until) = (marker.cap, 0);
-        self.walk.trusts_end_from = u64::MAX;
+        self.walk.enter_block();
         self.steps.push_back(Step::BlockStart {
             frame,
             before_header,

@@ -42,6 +42,15 @@ impl Walk {
         (self.in_block, self.block_end) = (in_block, block_end);
     }
 
+    /// A walk outside blocks that has passed a marker followed false lengths, so it says nothing
+    /// about this block.
+    pub(super) fn enter_block(&mut self) {
+        self.trusts_end_from = u64::MAX;
+        if !self.in_block {
+            self.at = 0;
+        }
+    }
+
     pub(super) fn run(
         &mut self,
         buffer: &Buffer,
