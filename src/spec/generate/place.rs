@@ -82,7 +82,7 @@ impl<'a> Places<'a> {
             Fault::DescriptionLength,
             Fault::ExtensionLength,
         ];
-        let mut faults = faults.filter(|fault| !rare.contains(fault) || place[5] >= 240);
+        let mut faults = faults.filter(|fault| !rare.contains(fault) || place[5] % 64 == 37);
         let mut place = Unstructured::new(&place);
         let faulty =
             faults.find_map(|&fault| places.with_fault(fault, &mut Random::Bytes(&mut place)));

@@ -142,8 +142,8 @@ impl<'f> Runtime<'f> {
     /// Now and then, makes a text as long as it can be, or makes it look like part of a log.
     fn strain(&mut self, layout: &Layout<'_>, values: &mut [Value], random: &mut Random<'_, '_>) {
         let choice = random.below(256);
-        // A fuzzer would spend most of its time on the longest events.
-        let is_due = choice == 255 && (self.shape == Shape::Orderly || random.below(8) == 7);
+        // A fuzzer would spend most of its time on the longest events, and it often tries 255.
+        let is_due = choice == 255 && (self.shape == Shape::Orderly || random.below(16) == 5);
         if is_due && self.largest_payloads < LARGEST_PAYLOADS {
             self.largest_payloads += u8::from(values::fill(layout, values));
         } else if let (216..248, Shape::Any) = (choice, self.shape)

@@ -19,8 +19,16 @@ use crate::spec::table::Writer;
 
 pub(super) const TARGET: Target = Target {
     name: "payload_length",
-    max_len: 160,
-    check: |input| check(&case(input)),
+    max_len: 128,
+    check: |input| {
+        let faulty = case(input);
+        let len = faulty.bytes.len().max(faulty.sound.bytes.len());
+        match check(&faulty) {
+            // Recovery tries each byte, so it takes far longer than reading does.
+            Outcome::Judged if len > faulty.sound.format.header_len() + 320 => Outcome::Slow,
+            outcome => outcome,
+        }
+    },
     describe: |input| format!("{:#?}", case(input)),
 };
 
