@@ -17,9 +17,9 @@ use crate::tools::explain::Focus;
 use crate::tools::jsonl::source::Source;
 
 /// Checking may take this many bytes of memory, and this many more for each byte of the input,
-/// whatever its lengths and sizes claim.
+/// whatever its lengths and sizes claim. A long list of references of one byte comes nearest.
 const MEMORY: u64 = 32 * 1024;
-const MEMORY_PER_BYTE: u64 = 128;
+const MEMORY_PER_BYTE: u64 = 256;
 
 /// Any bytes: they come back from JSON Lines, the fields cover each record exactly, and nothing is
 /// undecodable without an error.

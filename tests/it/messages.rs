@@ -114,6 +114,10 @@ fn a_broken_header_is_marked() {
     assert_says(&changed(16, &[0xff; 4]), &["past the limit of 4 MiB"]);
     let marked = "(12 bytes, which `evlog explain --at 8` shows)";
     assert_says(&changed(17, &[1]), &["runs past the end", marked]);
+    assert_says(
+        &changed(0, &[0x77; 8]),
+        &["the first bytes of the header are damaged"],
+    );
     assert_says(b"hd", &["the input ends inside the header, after 2 bytes"]);
 }
 

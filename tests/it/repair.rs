@@ -209,6 +209,14 @@ fn a_headless_stream_gets_another_logs_header() {
             && refused.stderr.contains("--header-from")
     );
     assert!(with_header(&log[data..]).stdout == log);
+    for (noise, is_dropped) in [(&b""[..], false), (b"noise", true)] {
+        let report = with_header(&[noise, &log[data..]].concat()).stderr;
+        assert_eq!(
+            report.contains("does not start with a whole event"),
+            is_dropped,
+            "{report}"
+        );
+    }
     assert!(with_header(&log).stdout == log);
     for at in [0, 9, 98, 1500, data - 1] {
         let mut damaged = log.clone();

@@ -177,3 +177,70 @@ fn a_bad_payload_with_a_right_length_costs_no_event_whatever_the_times() {
     let found = errors(&log(&[&block(0, &events)]));
     assert_eq!(found, (6, vec![("payload-too-short".into(), 230)]));
 }
+
+#[test]
+fn a_block_after_damage_is_known_by_its_lengths_or_by_its_first_time() {
+    let timeless = [variable(19, 0, b"hello"), fixed(2, 0, &[7; 10])].concat();
+    // Events outside blocks follow, so no marker confirms the size.
+    for (events, count) in [
+        (timeless, 2),
+        ([thread(9), fixed(2, 0, &[7; 10]).repeat(70)].concat(), 71),
+    ] {
+        let damaged = log(&[&threads(1..=3), &[0x77; 5], &block(0, &events), &thread(9)]);
+        assert_eq!(
+            errors(&damaged),
+            (count + 4, vec![("undeclared-tag".into(), 206)])
+        );
+    }
+}
+
+#[test]
+fn the_bytes_of_an_end_marker_in_a_damaged_block_cost_no_later_block() {
+    let short = fixed(19, time(8), b"\0\x03abc\xff\xff");
+    let first = block(
+        0,
+        &[threads(1..=3), vec![0x77; 14], threads(5..=7), short].concat(),
+    );
+    assert_eq!(errors(&log(&[&first, &block(1, &threads(9..=11))])).0, 10);
+
+    // A sound block can end the log, though an older log's block follows.
+    let last = block(0xffff, END);
+    let joined = log(&[
+        &block(0, &threads(1..=3)),
+        &last,
+        &block(1, &threads(9..=11)),
+    ]);
+    assert_eq!(errors(&joined), (3, vec![("trailing-bytes".into(), 256)]));
+}
+
+#[test]
+fn damage_costs_one_event_though_bytes_follow_the_end() {
+    let events = [threads(1..=3), vec![0x77; 14], thread(5)].concat();
+    for rest in [
+        [block(0, &events), END.into()].concat(),
+        block(0, &[&events, END].concat()),
+    ] {
+        let found = errors(&[&usual_header(), &rest[..], b"\n"].concat());
+        let codes = Vec::from_iter(found.1.iter().map(|(code, _)| code.as_str()));
+        assert_eq!(
+            (found.0, codes),
+            (4, vec!["undeclared-tag", "trailing-bytes"])
+        );
+    }
+}
+
+#[test]
+fn a_message_may_hold_a_block_long_after_damage() {
+    let message = variable(19, time(100), &block(0, &threads(1..=2)));
+    let damaged = log(&[
+        &threads(1..=3),
+        &[0x77; 5],
+        &threads(4..=99),
+        &message,
+        &thread(101),
+    ]);
+    assert_eq!(
+        errors(&damaged),
+        (101, vec![("undeclared-tag".into(), 206)])
+    );
+}

@@ -8,7 +8,7 @@ use super::{Reader, Writer};
 use crate::codec::dialect::VARIABLE;
 use crate::codec::event::*;
 use crate::codec::frame::tests::header_of;
-use crate::codec::frame::{Declaration, Head, Header, Marker, Record};
+use crate::codec::frame::{Declaration, Head, Header, Marker, OwnedEvent, Record};
 use crate::io::limits;
 use crate::report::Code;
 
@@ -104,7 +104,7 @@ fn an_event_shows_its_fields_and_knows_their_places() {
             .map(|span| event.place_of(&span))
             .eq([10..14, 14..16])
     );
-    assert!(format!("{event:?}").contains("77"));
+    assert!(format!("{:?}", OwnedEvent::from(event)).contains("77"));
 }
 
 #[test]
@@ -200,7 +200,12 @@ fn an_event_that_overfills_a_held_block_leaves_no_trace() {
     let mut write = |text: &str| writer.write_event(Nanos(1), None, UserMsg::new(text.into()));
     let fitting = (limits::BUFFERED_BLOCK - 24) / 50_000;
     (0..fitting).for_each(|_| write(&text).unwrap());
-    assert!(write(&text).unwrap_err().to_string().contains("32 MiB"));
+    assert!(
+        write(&text)
+            .unwrap_err()
+            .to_string()
+            .contains("over 32 MiB")
+    );
     let room = limits::BUFFERED_BLOCK - 24 - fitting * 50_000 - 12;
     write(&text[..room + 1]).unwrap_err();
     write(&text[..room]).unwrap();

@@ -34,10 +34,9 @@ pub(super) fn clear_places(log: &Log) -> Places<'_> {
         last = Some(event);
         // Bytes that are read too late give tag 0 and a leap in time.
         let looks_misread = event.tag == 0 && event.time / 2 > earliest;
-        let has_zero = |value: &Value| matches!(value, Value::Text(text) if text.contains(&0));
         is_clear &= RUN.contains(&earliest) && RUN.contains(&latest);
         is_clear &= (earliest..=latest).contains(&event.time) && !looks_misread;
-        is_clear &= !event.fields.iter().any(|(_, value)| has_zero(value));
+        is_clear &= !may_look_like_events(event);
         is_clear
     });
     let events = &places.events;
@@ -49,6 +48,10 @@ pub(super) fn clear_places(log: &Log) -> Places<'_> {
             && events.any(|event| event.place.end == block.end && event.name != "IPE")
     });
     places
+}
+
+pub(super) fn may_look_like_events(event: &Event) -> bool {
+    (event.fields.iter()).any(|(_, value)| matches!(value, Value::Text(text) if text.contains(&0)))
 }
 
 /// Whether the damaged log can be read in another way that looks as right as the true one.

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use arbitrary::Unstructured;
 
+use super::ambiguity::may_look_like_events;
 use super::expected::is_exception;
 use super::support::assert_same_bytes;
 use super::target::{Outcome, Target};
@@ -73,15 +74,19 @@ pub(super) fn a_cut_gives_a_prefix(log: &Log, lost: usize) -> Outcome {
         return Outcome::Excused;
     }
     let codes = Vec::from_iter(read.errors().map(|error| error.code));
+    let (whole, rest) =
+        (log.events()).split_at(log.events().partition_point(|it| it.place.end <= cut));
+    let first_lost = rest.first().filter(|event| event.place.start < cut);
     let says_so = match cut.checked_sub(log.format.header_len()) {
         _ if cut == 0 => codes == [Code::EMPTY_FILE],
         None => codes == [Code::TRUNCATED_HEADER],
+        // If its text looks like events, the cut event may seem to have some other fault.
+        _ if first_lost.is_some_and(may_look_like_events) => !codes.is_empty(),
         Some(0) => codes == [Code::HEADER_ONLY],
         Some(_) => codes == [Code::TRUNCATED_EVENT] || codes == [Code::MISSING_END],
     };
     assert!(says_so, "cut at {cut}: {}", read.summary());
-    let whole = log.events().partition_point(|event| event.place.end <= cut);
-    read.assert_events(0..cut, &log.events()[..whole], 0);
+    read.assert_events(0..first_lost.map_or(cut, |it| it.place.start), whole, 0);
     Outcome::judged(bytes)
 }
 
