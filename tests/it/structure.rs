@@ -244,3 +244,12 @@ fn a_message_may_hold_a_block_long_after_damage() {
         (101, vec![("undeclared-tag".into(), 206)])
     );
 }
+
+#[test]
+fn a_log_is_found_after_as_much_noise_as_the_parser_looks_ahead() {
+    let whole = log(&[&block(0, &threads(1..=3))]);
+    for len in [(4 << 20) - 3, (4 << 20) + 100] {
+        let joined = [&whole[..], &vec![0x77; len], &whole].concat();
+        assert_eq!(errors(&joined).0, 6, "{len}");
+    }
+}
