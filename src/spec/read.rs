@@ -99,11 +99,14 @@ impl<'a> Reader<'a> {
     /// Whether the events from `at` fill their block, or outside one lead to a marker, if IPE
     /// events have a length that is one too large.
     fn frames_with_excess(&self, at: usize, block_end: Option<usize>) -> bool {
-        let is_last = |end| self.log[end..] == END_MARKER;
-        self.chain(at, true).any(|event| match block_end {
-            Some(end) if end == self.log.len() => is_last(event.place.end),
-            Some(end) => end == event.place.end,
-            None => event.name == BLOCK_MARKER || is_last(event.place.end),
+        self.chain(at, true).any(|event| {
+            let rest = &self.log[..block_end.unwrap_or(usize::MAX).min(self.log.len())];
+            let rest = rest.get(event.place.end..);
+            rest == Some(&END_MARKER)
+                || match block_end {
+                    Some(end) => end == event.place.end,
+                    None => event.name == BLOCK_MARKER,
+                }
         })
     }
 
