@@ -28,7 +28,7 @@ fn check(log: &[u8]) -> Outcome {
     let reader = |end| Reader::new(Chunks(log, sizes.clone(), end)).with_parser(parser.clone());
     match log.len() / 2 % 3 {
         // The records that the reader gives at once must also write back the same.
-        _ if log.len() % 32 == 0 => assert_same(&decode::copy(log), &whole),
+        _ if log.len().is_multiple_of(32) => assert_same(&decode::copy(log), &whole),
         0 => assert_same(&Transcript::of_parser(log, parser, sizes), &whole),
         1 => assert_same(&Transcript::of_reader(log, reader(None), |_| {}), &whole),
         _ => loses_no_event(reader(Some(ErrorKind::ConnectionReset)), &whole),

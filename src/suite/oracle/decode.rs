@@ -41,7 +41,7 @@ fn check(log: &[u8]) -> Outcome {
         "{}",
         read.summary()
     );
-    if log.len() % 8 == 0 {
+    if log.len().is_multiple_of(8) {
         assert_strict_stops(log, &read);
     }
     // Showing takes longer than all the rest, and any event or error can be made the last.
