@@ -3,7 +3,7 @@
 {-# LANGUAGE RecordWildCards #-}
 {-# OPTIONS_GHC -Wall #-}
 
--- | ghc-events 0.17 to 0.21 as a decoder and a rewriter for @evlog conform@.
+-- | ghc-events 0.17 to 0.21, and its source since, as a decoder and a rewriter for @evlog conform@.
 --
 -- It reports what the library says, under the library's own meaning, and corrects nothing.
 module Main (main) where
@@ -236,11 +236,14 @@ describe hasInfo info = case info of
         "allocs" .= tickyCtrSampleAllocs, "allocd" .= tickyCtrSampleAllocd ] )
   TickyBeginSample -> ("TICKY_COUNTER_BEGIN_SAMPLE", [])
 
--- | The library folds the third field into the status, which holds it only for a black hole.
--- Otherwise it takes the field to be 0, and writes that.
+-- | The library folds the third field into the status, which holds it only for a black hole and,
+-- after 0.21.0.0, for a stack overflow. Otherwise it takes the field to be 0, and writes that.
 stopStatus :: Bool -> ThreadStopStatus -> [Member]
 stopStatus _ (BlockedOnBlackHoleOwnedBy owner) = ["status" .= "BlockedOnBlackHole", "info" .= owner]
-stopStatus hasInfo other = "status" .= show other : ["info" .= (0 :: Int) | hasInfo]
+stopStatus hasInfo other = case words (show other) of
+  -- StackOverflow gained its size with no new version number, so CPP cannot choose a pattern.
+  [name, stackSize] -> "status" .= name : [("info", stackSize) | hasInfo]
+  _ -> "status" .= show other : ["info" .= (0 :: Int) | hasInfo]
 
 without :: Show a => String -> a -> String
 without prefix value = fromMaybe (show value) (stripPrefix prefix (show value))
