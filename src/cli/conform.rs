@@ -1,35 +1,35 @@
 //! `evlog conform`
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
-use super::options::{DEFAULT_TIMEOUT, parse_seconds};
+use super::options::{OTHER, Testing, only_eventlog, parse_writers};
 use super::print::{Outcome, fail, present, print_aside, print_json_lines, print_text};
 use super::table::TableOption;
-use crate::io::input::{display_name, ensure_stdin_once, is_standard_stream};
+use crate::io::input::{Input, display_name, ensure_stdin_once};
 use crate::io::output::Output;
 use crate::io::words::counted;
 use crate::report::forms::Form;
 use crate::spec::table::{Table, WriterSet};
 use crate::suite::conform::builtin::Checks;
-use crate::suite::conform::known::KnownFailures;
 use crate::suite::conform::results::Run;
 use crate::suite::conform::run::Implementation;
 use crate::suite::conform::select::{self, Selection};
-use crate::suite::conform::{export, html};
+use crate::suite::conform::trials::Trials;
+use crate::suite::conform::{export, html, own};
 
 const EXAMPLES: &str = "\
 Examples:
   evlog conform
   evlog conform --decoder 'python3 reader.py' --writers ghc-8.0..
   evlog conform --decoder ./reader --known-failures known.toml --format junit > conform.xml
+  evlog conform --decoder ./reader --partial mine.eventlog
+  evlog conform --consumer 'eventlog2html {}'
   evlog conform --compare old.json new.json --html results.html";
 
-const OTHER: &str = "Another implementation";
 const CHOICE: &str = "Vectors";
 
 /// Run the conformance suite on the built-in codec, or on another reader or writer
@@ -38,8 +38,12 @@ const CHOICE: &str = "Vectors";
 /// standard output. It exits 0 to accept its input and 1 to reject it.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group(ArgGroup::new("implementation").args(["decoder", "encoder", "rewriter"]).multiple(true)))]
+#[command(group(ArgGroup::new("implementation").args(["decoder", "encoder", "rewriter", "consumer"]).multiple(true)))]
 pub(super) struct Conform {
+    /// Your own logs, in place of the vectors. The built-in codec says what is in them
+    #[arg(value_name = "LOG", requires = "implementation", conflicts_with_all = ["encoder", "vector", "event", "writers"])]
+    logs: Vec<PathBuf>,
+
     #[command(flatten)]
     table: TableOption,
 
@@ -59,21 +63,17 @@ pub(super) struct Conform {
     #[arg(long, value_name = "CMD", help_heading = OTHER)]
     rewriter: Option<String>,
 
+    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
+    /// refuse a valid log
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    consumer: Option<String>,
+
     /// Ask an encoder or a rewriter for the vector's very bytes, and not only for its events
     #[arg(long, requires = "implementation", help_heading = OTHER)]
     exact: bool,
 
-    /// How long the command may take for one vector
-    #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = parse_seconds, help_heading = OTHER)]
-    timeout: Duration,
-
-    /// Expect the failures that this file lists, and no others
-    #[arg(long, value_name = "FILE", requires = "implementation", help_heading = OTHER)]
-    known_failures: Option<PathBuf>,
-
-    /// Write that file, so that it lists the failures of this run. Its reasons are kept
-    #[arg(long, requires = "known_failures", help_heading = OTHER)]
-    update_known_failures: bool,
+    #[command(flatten)]
+    testing: Testing,
 
     /// What reports call the implementation, instead of its command
     #[arg(long, requires = "implementation", help_heading = OTHER)]
@@ -92,12 +92,12 @@ pub(super) struct Conform {
     #[arg(long, value_name = "NAME", help_heading = CHOICE)]
     vector: Vec<String>,
 
-    /// Choose the vectors about these events, by name or tag
+    /// Choose the vectors about these events, by name or tag, and those about framing
     #[arg(long, value_name = "EVENT", value_delimiter = ',', help_heading = CHOICE)]
     event: Vec<String>,
 
     /// Choose the vectors that apply to one of these writers, such as ghc-8.0.. or 'ghc-9.2..9.6, mercury'
-    #[arg(long, value_name = "RANGES", value_parser = |text: &str| WriterSet::try_from(text.to_owned()), help_heading = CHOICE)]
+    #[arg(long, value_name = "RANGES", value_parser = parse_writers, help_heading = CHOICE)]
     writers: Option<WriterSet>,
 
     /// List the vectors instead of running them
@@ -117,18 +117,20 @@ impl Conform {
     }
 
     fn conform(&self) -> Result<Outcome> {
-        let known = self.known_failures.as_deref();
-        let inputs: Vec<&Path> = self.compare.iter().map(|it| &**it).chain(known).collect();
+        let files = self
+            .compare
+            .iter()
+            .chain(&self.logs)
+            .chain(&self.testing.known_failures);
+        let inputs: Vec<&Path> = files.map(|it| &**it).collect();
         ensure_stdin_once(&inputs)?;
-        if self.update_known_failures && known.is_some_and(is_standard_stream) {
-            bail!("a list of known failures is updated in place; name a file for it");
-        }
+        self.testing.start()?;
         let table = self.table.load()?;
         if self.list || self.export.is_some() {
             return self.list_or_export(&table);
         }
-        let commands = [&self.decoder, &self.encoder, &self.rewriter];
-        let tested = Implementation::new(commands, self.timeout, self.exact);
+        let commands = [&self.decoder, &self.encoder, &self.rewriter, &self.consumer];
+        let tested = Implementation::new(commands, self.testing.timeout, self.exact);
         if tested.is_absent() && self.compare.is_empty() {
             ensure!(
                 self.html.is_none(),
@@ -188,18 +190,35 @@ impl Conform {
     }
 
     fn test(&self, tested: Implementation, table: &Table) -> Result<Run> {
-        let (all, updating) = (select::all(table)?, self.update_known_failures);
-        let vectors = self.selection().of(&all)?;
-        let known = match &self.known_failures {
-            Some(path) => KnownFailures::read(path, &all, updating)?,
-            None => KnownFailures::default(),
+        let logs = self
+            .logs
+            .iter()
+            .map(|it| only_eventlog(Input::open(it)?, "given as a LOG"));
+        let mut all = own::vectors(logs)?;
+        // With LOG too, a list of known failures may name any vector.
+        if self.logs.is_empty() || self.testing.known_failures.is_some() {
+            all.extend(select::all(table)?);
+        }
+        let vectors = match self.logs.len() {
+            0 => self.selection().of(&all)?,
+            count => all[..count].iter().collect(),
         };
-        let mut trials = tested.run(&vectors, &known, updating)?;
-        if let Some(path) = self.known_failures.as_ref().filter(|_| updating) {
-            known.update(path, &mut trials, &all)?;
+        let (known, to_update) = (
+            self.testing.known(Some(&all))?,
+            self.testing.list_to_update(),
+        );
+        let mut trials = Trials::run(
+            &tested,
+            &vectors,
+            &known,
+            self.testing.partial,
+            to_update.is_some(),
+        )?;
+        if let Some(path) = to_update {
+            known.update(path, &mut trials.results, &all)?;
             print_aside(format_args!("wrote {}\n", display_name(path)));
         }
-        Ok(tested.report(self.name.clone(), self.options_to_repeat(), trials))
+        Ok(trials.report(tested, self.name.clone(), self.options_to_repeat()))
     }
 
     fn options_to_repeat(&self) -> Vec<String> {
@@ -207,9 +226,8 @@ impl Conform {
         if let Some(folder) = self.table.folder() {
             words.extend(["--table".into(), folder.to_string_lossy().into()]);
         }
-        if parse_seconds(DEFAULT_TIMEOUT) != Ok(self.timeout) {
-            words.extend(["--timeout".into(), self.timeout.as_secs_f64().to_string()]);
-        }
+        words.extend(self.testing.timeout_option());
+        words.extend(self.testing.partial.then(|| "--partial".into()));
         words.extend(self.exact.then(|| "--exact".into()));
         words
     }

@@ -11,20 +11,21 @@ use super::writer::{any_writer, format_of};
 use crate::io::limits;
 use crate::io::output::Output;
 use crate::spec::generate::{Fault, Random};
+use crate::tools::format::Wish;
 
 const EXAMPLES: &str = "\
-A valid log has sound framing and fields. Its events are drawn at random, so `evlog check` finds \
-no error in it but warns of their order.
-
 Examples:
   evlog generate --writer ghc-9.6.6 --seed 1 -o valid.eventlog
+  evlog generate --writer ghc-9.6.6 --extreme --event USER_MSG,IPE -o texts.eventlog
   evlog generate --writer ghc-9.6.6 --seed 1 --fault length-too-long -o - | evlog check -";
 
 /// Write a valid log, or one with a named fault
 ///
-/// The same options give the same bytes on every platform, within one release. The log has every
-/// event that the writer declares, if --events allows that many, and values at their boundaries.
-/// With --fault it is the same log with one wrong length, and standard error says where.
+/// The log is like that of a real run: it has only events that the writer posts, with ordinary
+/// values and in an order that makes sense. It has every kind, if --events allows that many. With
+/// --fault it is the same log with one wrong length, and standard error says where.
+///
+/// The same options give the same bytes on every platform, within one release.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Generate {
@@ -41,6 +42,16 @@ pub(super) struct Generate {
     #[arg(value_parser = value_parser!(u64).range(..=limits::GENERATED_CALLS))]
     events: u64,
 
+    /// Write only these events, by name or tag, and those that they need, such as a RUN_THREAD
+    /// before each STOP_THREAD
+    #[arg(long, value_name = "EVENT", value_delimiter = ',')]
+    event: Vec<String>,
+
+    /// Write every event that the header declares, in any order, with values at their boundaries
+    /// and text that need not be UTF-8
+    #[arg(long)]
+    extreme: bool,
+
     /// Make one length wrong
     #[arg(long, value_name = "KIND", value_parser = faults())]
     fault: Option<Fault>,
@@ -52,8 +63,15 @@ pub(super) struct Generate {
 
 impl Generate {
     pub(super) fn run(self) -> Result<Outcome> {
-        let (format, random) = (format_of(&self.writer), &mut Random::seeded(self.seed));
-        let (bytes, fault) = format.generate(&self.writer, self.events, self.fault, random)?;
+        let wish = Wish {
+            writer: &self.writer,
+            count: self.events,
+            events: &self.event,
+            is_extreme: self.extreme,
+            fault: self.fault,
+        };
+        let random = &mut Random::seeded(self.seed);
+        let (bytes, fault) = format_of(&self.writer).generate(&wish, random)?;
         Output::write_whole(&self.output, &[], &bytes)?;
         print_aside(fault);
         Ok(Outcome::Sound)

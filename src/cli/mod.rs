@@ -7,6 +7,7 @@ mod crosscheck;
 mod decode;
 mod encode;
 mod explain;
+mod fuzz;
 mod generate;
 mod man;
 mod options;
@@ -54,6 +55,7 @@ Examples:
 #[derive(Subcommand)]
 enum Command {
     Conform(Box<conform::Conform>),
+    Fuzz(Box<fuzz::Fuzz>),
     Repro(repro::Repro),
     Check(check::Check),
     Show(show::Show),
@@ -75,6 +77,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
             Command::Conform(command) => command.run(),
+            Command::Fuzz(command) => command.run(),
             Command::Repro(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Show(command) => command.run(),

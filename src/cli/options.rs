@@ -1,12 +1,17 @@
 //! Arguments that several commands share.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum, value_parser};
+use rayon::ThreadPoolBuilder;
 
-use crate::io::input::Input;
+use crate::io::input::{Input, is_standard_stream};
 use crate::report::forms::Form;
+use crate::spec::table::WriterSet;
+use crate::spec::vector::Vector;
+use crate::suite::conform::known::KnownFailures;
 use crate::suite::formats;
 use crate::tools::jsonl::EVENTLOG;
 
@@ -28,6 +33,73 @@ pub(super) fn only_eventlog(input: Input, treated: &str) -> anyhow::Result<Input
 
 /// The seconds that an implementation may take over one vector.
 pub(super) const DEFAULT_TIMEOUT: &str = "5";
+
+/// The heading of the options about another implementation.
+pub(super) const OTHER: &str = "Another implementation";
+
+/// How `conform` and `fuzz` run another implementation, and what they expect of it.
+#[derive(Args)]
+pub(super) struct Testing {
+    /// The implementation knows only some events. List those that it always leaves out or calls
+    /// UNKNOWN as not supported, and judge the rest
+    #[arg(long, requires = "implementation", help_heading = OTHER)]
+    pub(super) partial: bool,
+
+    /// How long the command may take for one log, and again for each MiB of it
+    #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = parse_seconds, help_heading = OTHER)]
+    pub(super) timeout: Duration,
+
+    /// How many commands to run at a time [default: the number of cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..), help_heading = OTHER)]
+    jobs: Option<u8>,
+
+    /// Expect the failures that this file lists, and no others
+    #[arg(long, value_name = "FILE", requires = "implementation", help_heading = OTHER)]
+    pub(super) known_failures: Option<PathBuf>,
+
+    /// Write that file, so that it lists the failures of this run. Its reasons are kept
+    #[arg(long, requires = "known_failures", help_heading = OTHER)]
+    update_known_failures: bool,
+}
+
+impl Testing {
+    /// Call this before any work is done in parallel.
+    pub(super) fn start(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            !self.list_to_update().is_some_and(is_standard_stream),
+            "a list of known failures is updated in place; name a file for it"
+        );
+        let threads = self.jobs.map_or(0, usize::from);
+        Ok(ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()?)
+    }
+
+    pub(super) fn list_to_update(&self) -> Option<&Path> {
+        (self.known_failures.as_deref()).filter(|_| self.update_known_failures)
+    }
+
+    /// The list of known failures. It may name only these `vectors`.
+    pub(super) fn known(&self, vectors: Option<&[Vector]>) -> anyhow::Result<KnownFailures> {
+        match &self.known_failures {
+            Some(path) => KnownFailures::read(path, vectors, self.update_known_failures),
+            None => Ok(KnownFailures::default()),
+        }
+    }
+
+    /// The words that a rerun needs to have the same time-out.
+    pub(super) fn timeout_option(&self) -> Vec<String> {
+        match parse_seconds(DEFAULT_TIMEOUT) == Ok(self.timeout) {
+            true => Vec::new(),
+            false => vec!["--timeout".into(), self.timeout.as_secs_f64().to_string()],
+        }
+    }
+}
+
+/// Reads the value of `--writers`.
+pub(super) fn parse_writers(text: &str) -> Result<WriterSet, String> {
+    WriterSet::try_from(text.to_owned())
+}
 
 /// Reads the value of `--timeout`.
 pub(super) fn parse_seconds(text: &str) -> Result<Duration, &'static str> {

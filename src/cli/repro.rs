@@ -60,7 +60,7 @@ impl Repro {
             };
         };
         let (fault, output) = (reported::find(id)?, self.output.as_deref());
-        let commands = [&self.decoder, &None, &self.rewriter];
+        let commands = [&self.decoder, &None, &self.rewriter, &None];
         let tested = Implementation::new(commands, self.timeout, false);
         let report = Reproduction::new(fault, &tested)?;
         if let Some(path) = output {

@@ -82,14 +82,21 @@ pub(crate) fn shell(line: &str) -> Command {
 /// Runs `command` in a process group of its own, and kills the group at the end or on an interrupt.
 ///
 /// Without `input`, its standard input is empty. Fails only if the program cannot be started.
-pub(crate) fn run(
+pub(crate) fn run(command: Command, input: Option<&[u8]>, bounds: Bounds) -> io::Result<Finished> {
+    run_with_pauses(command, input, &[], bounds)
+}
+
+/// As [`run`], but the input pauses at each of these offsets. The pauses do not count as its time.
+pub(crate) fn run_with_pauses(
     mut command: Command,
     input: Option<&[u8]>,
-    bounds: Bounds,
+    pauses: &[usize],
+    mut bounds: Bounds,
 ) -> io::Result<Finished> {
+    bounds.time = (bounds.time).saturating_add((0..pauses.len()).map(pause).sum());
     let (sender, pieces) = mpsc::sync_channel(4);
     command
-        .stdin(input.map_or(Ok(Stdio::null()), pipe_from)?)
+        .stdin(input.map_or(Ok(Stdio::null()), |it| pipe_from(it, pauses))?)
         .stdout(pipe_to(0, sender.clone())?)
         .stderr(pipe_to(1, sender)?);
     let group = Group::spawn(command)?;
@@ -100,11 +107,11 @@ pub(crate) fn run(
         limit: bounds.output,
     };
 
-    let mut pause = Duration::from_micros(50);
+    let mut wait = Duration::from_micros(50);
     let mut ending = loop {
         if !output.receive() {
-            thread::sleep(pause);
-            pause = POLL.min(2 * pause);
+            thread::sleep(wait);
+            wait = POLL.min(2 * wait);
         }
         if let Some(status) = lock(&group.leader).try_wait()? {
             break Ending::of(status);
@@ -183,10 +190,23 @@ impl Capture {
 }
 
 /// A pipe from which a program can read as much of `input` as it likes.
-fn pipe_from(input: &[u8]) -> io::Result<Stdio> {
-    let ((reader, mut writer), input) = (io::pipe()?, input.to_vec());
-    thread::Builder::new().spawn(move || drop(writer.write_all(&input)))?;
+fn pipe_from(input: &[u8], pauses: &[usize]) -> io::Result<Stdio> {
+    let ((reader, mut writer), input, pauses) = (io::pipe()?, input.to_vec(), pauses.to_vec());
+    thread::Builder::new().spawn(move || {
+        let mut written = 0;
+        for (index, offset) in pauses.into_iter().enumerate() {
+            writer.write_all(&input[written..offset])?;
+            written = offset;
+            thread::sleep(pause(index));
+        }
+        writer.write_all(&input[written..])
+    })?;
     Ok(reader.into())
+}
+
+/// The first pause is long enough for a program to start, so that it sees the pieces one by one.
+fn pause(index: usize) -> Duration {
+    Duration::from_millis(if index == 0 { 400 } else { 2 })
 }
 
 /// A pipe that passes whatever a program writes to it on to `sender`.

@@ -10,6 +10,9 @@ use same_file::Handle;
 
 const DELAY: Duration = Duration::from_millis(700);
 
+/// The seconds between two lines of [`Progress::tell`].
+const LINE_PERIOD: u64 = 5;
+
 /// Progress on standard error. The bar is cleared when this is dropped.
 pub(crate) struct Progress(Arc<ProgressBar>);
 
@@ -44,6 +47,23 @@ impl Progress {
             });
         }
         Progress(bar)
+    }
+
+    /// Shows how far the work has got. Where there is no terminal, as in CI, it prints a line now
+    /// and then.
+    pub(crate) fn tell(&self, message: String) {
+        let bar = &self.0;
+        bar.tick();
+        let period = bar.elapsed().as_secs() / LINE_PERIOD;
+        if !io::stderr().is_terminal() && period > bar.position() {
+            bar.set_position(period);
+            drop(writeln!(
+                io::stderr(),
+                "{} s: {message}",
+                bar.elapsed().as_secs()
+            ));
+        }
+        bar.set_message(message);
     }
 
     pub(crate) fn bar(&self) -> &ProgressBar {

@@ -13,12 +13,12 @@ use super::show::show;
 use super::words::too_large;
 use crate::io::limits;
 use crate::report::{Findings, Severity};
-use crate::spec::generate::{Fault, Random};
+use crate::spec::generate::Random;
 use crate::spec::table::Writer;
 use crate::tools::check::Checked;
 use crate::tools::explain::{Explanation, Focus};
 use crate::tools::fault::compression_fault;
-use crate::tools::format::{Format, WriteAndSeek};
+use crate::tools::format::{Format, Wish, WriteAndSeek};
 use crate::tools::jsonl::source::{EncodeError, Source};
 use crate::tools::show::Options;
 
@@ -96,19 +96,13 @@ impl Format for DeepProfile {
         Ok(losses)
     }
 
-    fn generate(
-        &self,
-        writer: &str,
-        calls: u64,
-        fault: Option<Fault>,
-        random: &mut Random<'_, '_>,
-    ) -> Result<(Vec<u8>, String)> {
+    fn generate(&self, wish: &Wish<'_>, random: &mut Random<'_, '_>) -> Result<(Vec<u8>, String)> {
         ensure!(
-            fault.is_none(),
-            "--fault is for eventlogs, not deep profiles"
+            wish.fault.is_none() && wish.events.is_empty() && !wish.is_extreme,
+            "--fault is for eventlogs, not deep profiles, and so are --event and --extreme"
         );
-        let version = Version::named(writer).context("this writer writes no deep profiles")?;
-        Ok((generate(random, version, calls), String::new()))
+        let version = Version::named(wish.writer).context("this writer writes no deep profiles")?;
+        Ok((generate(random, version, wish.count), String::new()))
     }
 }
 

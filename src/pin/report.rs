@@ -82,6 +82,7 @@ impl PinReport {
         let unreached = self.unreached.iter().find(|(name, _)| Some(name) == event);
         Case {
             name: event.map_or("the writer as a whole".into(), String::clone),
+            group: None,
             verdict: match (error, unreached) {
                 (Some(error), _) => Verdict::Failed(error.message.clone()),
                 (None, Some((_, why))) => Verdict::Skipped(why.clone()),

@@ -9,6 +9,8 @@ use crate::io::escape::Escaped;
 /// One test case: a file, a vector or an event.
 pub(crate) struct Case {
     pub(crate) name: String,
+    /// CI systems show the cases of one group together, as a class.
+    pub(crate) group: Option<String>,
     pub(crate) verdict: Verdict,
     /// The report for a person. Colours are removed.
     pub(crate) details: String,
@@ -40,7 +42,10 @@ fn test_case(suite: &str, case: &Case) -> TestCase {
         Verdict::Skipped(why) => (TestCaseStatus::skipped(), Some(why)),
     };
     let mut test = TestCase::new(plain(&case.name), status);
-    test.set_classname(suite);
+    test.set_classname(match &case.group {
+        Some(group) => format!("{suite}.{}", plain(group)),
+        None => suite.into(),
+    });
     if let Some(reason) = reason {
         test.status.set_message(plain(reason));
         test.status.set_description(plain(&case.details));

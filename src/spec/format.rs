@@ -16,7 +16,7 @@ pub(crate) struct Format {
     /// The header, and nothing after it.
     pub(crate) empty_log: encode::Log<'static>,
     /// For each enumeration, the numbers that this writer has names for.
-    pub(super) enumerations: BTreeMap<Meaning, Vec<u32>>,
+    pub(crate) enumerations: BTreeMap<Meaning, Vec<u32>>,
 }
 
 impl Format {
@@ -77,4 +77,10 @@ impl Format {
         // CAPSET_CREATE came with GHC 7.2.
         self.writer.family() == Family::Ghc && self.layout(25).is_none()
     }
+}
+
+/// Whether a runtime ever writes the value of this name. GHC has three reasons for a thread to be
+/// blocked that it never gives as a stop status.
+pub(crate) fn is_posted(variant: &str) -> bool {
+    !variant.starts_with("BlockedOnCCall") && variant != "ThreadMigrating"
 }

@@ -1,7 +1,7 @@
 //! Layouts as a later runtime might have them, for testing that a reader skips what is new.
 
-use super::contents::UNKNOWN;
-use super::table::{Field, Layout, Meaning, Size, Status, WireType};
+use super::contents::{ADDED_FIELD, UNKNOWN};
+use super::table::{Field, Layout, Meaning, Size, Status, Table, WireType};
 
 /// An event that no table knows, of the same writer and buffer as `like`.
 pub(crate) fn unknown_event<'t>(like: &Layout<'t>, tag: u16, size: Size) -> Layout<'t> {
@@ -18,7 +18,23 @@ pub(crate) fn unknown_event<'t>(like: &Layout<'t>, tag: u16, size: Size) -> Layo
     }
 }
 
-pub(crate) fn new_field(name: &'static str, wire: WireType) -> Field<'static> {
+/// The event with a number added at its end, if a reader can take that for nothing but surplus.
+pub(crate) fn grown<'t>(layout: &Layout<'t>, wire: WireType) -> Option<Layout<'t>> {
+    let is_newest = !Table::builtin().rows().iter().any(|row| {
+        (row.tag, &*row.name) == (layout.tag, layout.name)
+            && (row.size, row.fields.len()) > (layout.row.size, layout.row.fields.len())
+    });
+    let size = (layout.size.plus(wire.width()? as i16)).unwrap_or(Size::Variable);
+    let can_grow = layout.is_event() && layout.length_excess == 0 && !takes_the_rest(layout);
+    (is_newest && can_grow).then(|| Layout {
+        size,
+        declared_size: size,
+        fields: [&layout.fields[..], &[new_field(ADDED_FIELD, wire)]].concat(),
+        ..layout.clone()
+    })
+}
+
+fn new_field(name: &'static str, wire: WireType) -> Field<'static> {
     Field {
         name,
         wire,

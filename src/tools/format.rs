@@ -17,7 +17,7 @@ use crate::codec::frame::MAGIC;
 use crate::io::limits;
 use crate::report::Findings;
 use crate::spec;
-use crate::spec::generate::{Fault, Log, Random};
+use crate::spec::generate::{Fault, Generator, Random};
 use crate::spec::table::Writer;
 
 /// A kind of file. A fault in a file is a result; a method fails only if it could not do its work.
@@ -65,14 +65,18 @@ pub(crate) trait Format: Sync {
         out: &mut dyn WriteAndSeek,
     ) -> Result<Vec<String>, EncodeError>;
 
-    /// Makes up a file of `writer`. Returns it, and the lines that say where its `fault` is.
-    fn generate(
-        &self,
-        writer: &str,
-        events: u64,
-        fault: Option<Fault>,
-        random: &mut Random<'_, '_>,
-    ) -> Result<(Vec<u8>, String)>;
+    /// Makes up a file. Returns it, and the lines that say where its fault is.
+    fn generate(&self, wish: &Wish<'_>, random: &mut Random<'_, '_>) -> Result<(Vec<u8>, String)>;
+}
+
+/// What a generated file should be like.
+pub(crate) struct Wish<'a> {
+    pub(crate) writer: &'a str,
+    pub(crate) count: u64,
+    /// The names or tags of its events. If there are none, it has all.
+    pub(crate) events: &'a [String],
+    pub(crate) is_extreme: bool,
+    pub(crate) fault: Option<Fault>,
 }
 
 /// An output in which a size can be filled in afterwards.
@@ -141,19 +145,26 @@ impl Format for Eventlog {
         encode(source, header.transpose().map_err(Invalid)?.as_ref(), out)
     }
 
-    fn generate(
-        &self,
-        writer: &str,
-        events: u64,
-        fault: Option<Fault>,
-        random: &mut Random<'_, '_>,
-    ) -> Result<(Vec<u8>, String)> {
+    fn generate(&self, wish: &Wish<'_>, random: &mut Random<'_, '_>) -> Result<(Vec<u8>, String)> {
         let most = limits::GENERATED_EVENTS;
-        ensure!(events <= most, "--events is at most {most} for an eventlog");
-        let writer: Writer = writer.parse().map_err(Error::msg)?;
+        ensure!(
+            wish.count <= most,
+            "--events is at most {most} for an eventlog"
+        );
+        let writer: Writer = wish.writer.parse().map_err(Error::msg)?;
         let format = spec::format::Format::of(writer).map_err(Error::msg)?;
-        let log = Log::of_length(format, events, random);
-        let Some(fault) = fault else {
+        let mut generator = Generator::new(format, wish.is_extreme);
+        for event in wish.events {
+            ensure!(
+                generator.events.iter().any(|it| it.is_called(event)),
+                "{writer} posts no event {event:?}; `evlog table --writer {writer}` shows its events, and --extreme allows those that it only declares"
+            );
+        }
+        if !wish.events.is_empty() {
+            (generator.events).retain(|it| wish.events.iter().any(|event| it.is_called(event)));
+        }
+        let log = generator.draw(wish.count as usize, random);
+        let Some(fault) = wish.fault else {
             return Ok((log.as_bytes().into(), String::new()));
         };
         let Some(faulty) = log.broken_by(fault, random) else {

@@ -130,15 +130,23 @@ pub(crate) const PROBE_SECONDS: u64 = 600;
 /// Past it: It is stopped, and `pin` exits 2.
 pub(crate) const PROBE_OUTPUT: usize = 16 * MIB;
 
-// conform
+// conform and fuzz
 
-/// What an implementation prints for one vector.
-/// Past it: It is stopped, and fails the vector.
+/// What an implementation prints for one log, beyond 32 times the size of the log.
+/// Past it: It is stopped, and fails the log.
 pub(crate) const IMPLEMENTATION_OUTPUT: usize = 16 * MIB;
 
 /// The time-outs that are not listed as known failures.
-/// Past it: No more vectors are run.
+/// Past it: A vector counts as not run if it takes three times as long as the slowest so far.
 pub(crate) const TIMEOUTS: usize = 4;
+
+/// The vectors that time out or are given up in that way.
+/// Past it: No more vectors are run.
+pub(crate) const SHORT_TIMEOUTS: usize = 100;
+
+/// Your own logs in one run of `conform`, once unpacked. They take up to 60 times as much memory.
+/// Past it: The log is refused.
+pub(crate) const OWN_LOGS: usize = 32 * MIB;
 
 /// A list of known failures, or a saved report.
 /// Past it: The file is refused.

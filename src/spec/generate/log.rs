@@ -9,8 +9,8 @@ use crate::spec::table::Layout;
 
 /// A whole log, framed as one of the writers in the conformance table frames it.
 ///
-/// Events are chosen independently, so a thread may stop that never ran. `Debug` lists them with
-/// their offsets.
+/// Unless a realistic [`Generator`](super::Generator) made it, events are chosen independently, so
+/// a thread may stop that never ran. `Debug` lists them with their offsets.
 #[derive(Clone)]
 pub struct Log {
     pub(crate) format: Arc<Format>,

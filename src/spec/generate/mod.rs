@@ -21,16 +21,23 @@
 
 mod clock;
 mod fault;
+mod file;
+mod generator;
 mod log;
 mod place;
+pub(crate) mod program;
 mod random;
 mod runtime;
+mod typical;
 pub(crate) mod values;
 
 /// The version of `arbitrary` whose types this module takes.
 pub use arbitrary;
 
 pub use self::fault::{Fault, FaultyLog};
+#[cfg(feature = "cli")]
+pub(crate) use self::file::Post;
+pub use self::generator::Generator;
 pub use self::log::Log;
 #[cfg(any(feature = "cli", feature = "oracles"))]
 pub(crate) use self::random::Random;

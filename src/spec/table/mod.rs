@@ -27,9 +27,7 @@ pub(crate) use self::lookup::Table;
 #[cfg(feature = "pin-source")]
 pub(crate) use self::rows::Enumeration;
 pub(crate) use self::rows::Row;
-#[cfg(any(feature = "cli", feature = "oracles"))]
-pub(crate) use self::vocabulary::Status;
-pub(crate) use self::vocabulary::{Buffer, Meaning, Size, WireType};
+pub(crate) use self::vocabulary::{Buffer, Meaning, Size, Status, WireType};
 pub(crate) use self::writer::{Family, Writer};
 #[cfg(feature = "cli")]
 pub(crate) use self::{

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-#[cfg(test)]
 use super::layout::Layout;
 use super::lookup::Table;
 use super::rows::{Enumeration, Row};
@@ -12,6 +11,13 @@ use super::writer::{self, Family, Writer, WriterSet};
 pub(crate) fn event_name(given: &str) -> String {
     let name = given.to_ascii_uppercase().replace('-', "_");
     name.strip_prefix("EVENT_").unwrap_or(&name).to_owned()
+}
+
+impl Layout<'_> {
+    /// Whether a user who gives this name or tag means this event.
+    pub(crate) fn is_called(&self, given: &str) -> bool {
+        self.name == event_name(given) || given.parse() == Ok(self.tag)
+    }
 }
 
 impl Table {

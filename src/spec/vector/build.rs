@@ -8,9 +8,7 @@ use super::types::{Expected, ExpectedField, Vector, json_number};
 use crate::spec::contents::UNKNOWN;
 use crate::spec::later::unknown_event;
 use crate::spec::table::encode::{self, Block, END_MARKER, GLOBAL, Value};
-use crate::spec::table::{
-    BLOCK_MARKER, Buffer, Field, Layout, Size, Status, Table, Variant, Writer,
-};
+use crate::spec::table::{BLOCK_MARKER, Buffer, Field, Layout, Size, Status, Table, Writer};
 
 /// The capability of a block, where any will do. It is not 0, which a reader might assume.
 const CAP: u16 = 2;
@@ -209,18 +207,8 @@ impl<'t> Builder<'t> {
         let layout = &draft.layout;
         self.clock = draft.time.unwrap_or(self.clock + STEP);
         let field = |(field, value): (&Field<'_>, Value)| {
-            let named = self.table.enumeration(field.meaning, self.writer);
-            let is_value = |variant: &&Variant| value == Value::Number(variant.number.into());
-            let variant = named.into_iter().find(is_value);
-            let bytes = encode::field(field.wire, &value);
-            self.is_unwritable |= bytes.is_none();
-            ExpectedField {
-                name: field.name.into(),
-                variant: variant.map(|variant| variant.name.clone()),
-                bytes: bytes.unwrap_or_default(),
-                value,
-                c: field.c.into(),
-            }
+            self.is_unwritable |= encode::field(field.wire, &value).is_none();
+            ExpectedField::new(self.table, self.writer, field, value)
         };
         let fields: Vec<_> = layout.fields.iter().zip(draft.values).map(field).collect();
         let size: usize = fields.iter().map(|field| field.bytes.len()).sum();

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::build::{Builder, Draft, STEP};
 use super::sample::Fill;
 use super::types::{Validity, Vector};
+use crate::spec::format::is_posted;
 use crate::spec::later::takes_the_rest;
 use crate::spec::table::encode::{self, Value};
 use crate::spec::table::{BLOCK_MARKER, Family, Layout, Size, Status, Table, Writer};
@@ -171,7 +172,12 @@ impl<'t> Revision<'t> {
                 draft.time = Some(STEP + 1);
                 let case = format!("{number}-{name}");
                 let catches = format!("a reader to which {} {number} is not {name}", field.meaning);
-                vectors.push(revision.vector("value", &case, &catches, draft)?);
+                let mut vector = revision.vector("value", &case, &catches, draft)?;
+                if !is_posted(name) {
+                    vector.validity = Validity::Either;
+                    vector.catches = format!("a crash at {number}, which GHC never writes");
+                }
+                vectors.push(vector);
             }
         }
         Ok(vectors)

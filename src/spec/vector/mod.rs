@@ -6,9 +6,11 @@
 mod build;
 pub(crate) mod deep;
 mod derived;
+mod generated;
 mod real;
 pub(crate) mod sample;
 mod script;
+mod stream;
 mod types;
 pub(crate) mod written;
 
@@ -19,6 +21,7 @@ use crate::spec::table::Table;
 pub(crate) fn suite(table: &Table) -> anyhow::Result<Vec<Vector>> {
     let mut vectors = derived::all(table)?;
     vectors.extend(written::all()?);
+    vectors.extend(stream::all(table)?);
     vectors.extend(real::all()?);
     Ok(vectors)
 }

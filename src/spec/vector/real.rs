@@ -54,8 +54,17 @@ fn read(path: &str, bytes: &[u8]) -> Result<Vector> {
         }
     }
     ensure!(log.bytes == bytes, "the table gives other bytes");
-    let catches = "a reader that fails on what this runtime really wrote";
-    let mut vector = log.finish(format!("real/{path}"), catches);
+    let (group, catches) = match path.contains("/probe") {
+        true => (
+            "probe",
+            "a reader that fails on what this runtime wrote for a probe's sentinels",
+        ),
+        false => (
+            "real",
+            "a reader that fails on what this runtime really wrote",
+        ),
+    };
+    let mut vector = log.finish(format!("{group}/{path}"), catches);
     if !bytes.starts_with(&header) {
         vector.validity = Validity::Either;
     }

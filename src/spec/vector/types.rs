@@ -1,7 +1,7 @@
 //! A vector, and the events that it is expected to hold.
 
-use crate::spec::table::encode::Value;
-use crate::spec::table::{Writer, words};
+use crate::spec::table::encode::{self, Value};
+use crate::spec::table::{Field, Table, Variant, Writer, words};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Vector {
@@ -20,6 +20,8 @@ pub(crate) struct Vector {
     pub(crate) exact: bool,
     /// The log, unless no log can hold what `text` asks for.
     pub(crate) bytes: Option<Vec<u8>>,
+    /// The offsets in the log at which its pipe pauses.
+    pub(crate) pauses: Vec<usize>,
     /// The log as JSON Lines.
     pub(crate) text: String,
     pub(crate) events: Vec<Expected>,
@@ -38,10 +40,15 @@ impl Vector {
         }
     }
 
+    /// The index of its event at this offset.
+    pub(crate) fn position(&self, offset: usize) -> usize {
+        self.events.partition_point(|event| event.offset < offset)
+    }
+
     /// What an implementation is given, if this vector is for that role.
     pub(crate) fn input(&self, role: Role) -> Option<&[u8]> {
         match role {
-            Role::Decoder | Role::Rewriter => self.bytes.as_deref(),
+            Role::Decoder | Role::Rewriter | Role::Consumer => self.bytes.as_deref(),
             Role::Encoder => (self.validity == Validity::Valid || self.bytes.is_none())
                 .then_some(self.text.as_bytes()),
         }
@@ -65,11 +72,13 @@ words! {
         Decoder = "decoder",
         Encoder = "encoder",
         Rewriter = "rewriter",
+        Consumer = "consumer",
     }
 }
 
 impl Role {
-    pub(crate) const ALL: [Role; 3] = [Role::Decoder, Role::Encoder, Role::Rewriter];
+    pub(crate) const ALL: [Role; 4] =
+        [Role::Decoder, Role::Encoder, Role::Rewriter, Role::Consumer];
 }
 
 /// One event of a vector, as its writer meant it.
@@ -101,6 +110,12 @@ pub(crate) struct ExpectedField {
 }
 
 impl Expected {
+    /// The offset after its last byte.
+    pub(crate) fn end(&self) -> usize {
+        let fields: usize = self.fields.iter().map(|field| field.bytes.len()).sum();
+        self.offset + self.length.map_or(10, |_| 12) + fields + self.surplus.len()
+    }
+
     /// The event's bytes in order, with the name of each part.
     pub(crate) fn pieces(&self) -> Vec<(&str, Vec<u8>)> {
         let mut pieces = vec![
@@ -119,6 +134,22 @@ impl Expected {
 }
 
 impl ExpectedField {
+    /// If the value does not fit the field, it has no bytes.
+    pub(super) fn new(table: &Table, writer: Writer, field: &Field<'_>, value: Value) -> Self {
+        let is_value = |variant: &&Variant| value == Value::Number(variant.number.into());
+        let variant = table
+            .enumeration(field.meaning, writer)
+            .into_iter()
+            .find(is_value);
+        ExpectedField {
+            name: field.name.into(),
+            variant: variant.map(|variant| variant.name.clone()),
+            bytes: encode::field(field.wire, &value).unwrap_or_default(),
+            value,
+            c: field.c.into(),
+        }
+    }
+
     /// The value as it stands in JSON Lines.
     pub(crate) fn json(&self) -> serde_json::Value {
         match (&self.variant, &self.value) {

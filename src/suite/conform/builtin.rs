@@ -80,6 +80,7 @@ impl Report for Checks {
             };
             junit::Case {
                 name: part.name.into(),
+                group: None,
                 verdict,
                 details,
             }
@@ -185,8 +186,9 @@ fn test_codec(vector: &Vector) -> Vec<String> {
             Role::Decoder => decoded.clone()?,
             Role::Encoder => encode(input),
             Role::Rewriter => encode(&decoded.as_ref()?.output),
+            Role::Consumer => return None,
         };
-        let failure = judge(vector, role, &answer, true).err()?;
+        let failure = judge(vector, role, &answer, true).into_iter().next()?;
         Some(format!("{} ({role}): {}", vector.name, failure.message))
     };
     Role::ALL.into_iter().filter_map(failure).collect()

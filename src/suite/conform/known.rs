@@ -1,4 +1,5 @@
-//! An implementation's list of the vectors that it is known to fail, and why.
+//! An implementation's list of the vectors that it is known to fail, and of the causes that
+//! `evlog fuzz` is known to find in it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -6,9 +7,11 @@ use std::path::Path;
 use anyhow::{Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::failure::Cause;
+use super::cause::{Known, Trigger};
+use super::failure::Symptom;
+use super::own;
 use super::results::{Status, Trial};
-use super::select::Pattern;
+use super::select::{Pattern, first_name};
 use super::text::parse_file;
 use crate::io::output::Output;
 use crate::spec::table::parse_versioned;
@@ -29,19 +32,37 @@ pub(crate) struct KnownFailures {
 struct Entry {
     reason: String,
     role: Role,
-    /// These three say how the vectors fail, so that one that fails in a new way is noticed.
-    code: Option<Cause>,
+    /// These three say how it fails, so that a failure of a new kind is noticed.
+    code: Option<Symptom>,
     field: Option<String>,
     /// A part of the message.
     says: Option<String>,
-    /// Names, or patterns of which every vector fails.
-    vectors: Vec<String>,
+    /// With `field`, these three are the trigger of a cause.
+    event: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    with: Option<String>,
+    /// Names, or patterns of which every vector fails. An entry without them is a cause.
+    vectors: Option<Vec<String>>,
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    let pattern = Pattern::new(pattern);
+    pattern.matches(name) || first_name(name).is_some_and(|name| pattern.matches(&name))
 }
 
 impl Entry {
     fn lists(&self, name: &str, role: Role) -> bool {
-        let mut patterns = self.vectors.iter().map(|text| Pattern::new(text));
-        self.role == role && patterns.any(|pattern| pattern.matches(name))
+        self.role == role && self.vectors.iter().flatten().any(|it| matches(it, name))
+    }
+
+    fn trigger(&self) -> Trigger {
+        Trigger {
+            event: self.event.clone(),
+            field: self.field.clone(),
+            kind: self.kind.clone(),
+            with: self.with.clone(),
+        }
     }
 
     /// Whether the trial failed, and in the way that this says.
@@ -58,19 +79,65 @@ impl Entry {
 impl KnownFailures {
     /// Fails at a name that none of `vectors` has, since that may be a typing error. A list that is
     /// read `to_update` it may have such names, or not exist yet.
-    pub(crate) fn read(path: &Path, vectors: &[Vector], to_update: bool) -> Result<Self> {
+    pub(crate) fn read(path: &Path, vectors: Option<&[Vector]>, to_update: bool) -> Result<Self> {
         if to_update && !path.exists() {
             return Ok(Self::default());
         }
         parse_file(path, |text| {
             let known = parse_versioned(text, FORMAT, |it: &Self| it.format).map_err(Error::msg)?;
-            for name in known.entries.iter().flat_map(|entry| &entry.vectors) {
-                let pattern = Pattern::new(name);
-                let exists = vectors.iter().any(|vector| pattern.matches(&vector.name));
-                ensure!(exists || to_update, "no vector is named {name:?}");
+            for entry in &known.entries {
+                let of_cause = [&entry.event, &entry.kind, &entry.with];
+                ensure!(
+                    match entry.vectors {
+                        Some(_) => of_cause == [&None; 3],
+                        None => entry.says.is_none(),
+                    },
+                    "in the failure {:?}: `says` needs `vectors`, and `event`, `type` and `with` cannot go with them",
+                    entry.reason
+                );
+                for name in entry.vectors.iter().flatten() {
+                    let exists = |all: &[Vector]| all.iter().any(|it| matches(name, &it.name));
+                    ensure!(
+                        to_update || name.starts_with(own::PREFIX) || vectors.is_none_or(exists),
+                        "no vector is named {name:?}"
+                    );
+                }
             }
             Ok(known)
         })
+    }
+
+    /// The causes that are listed for a role, each with its reason.
+    pub(crate) fn causes(&self, role: Role) -> (Vec<Known>, Vec<String>) {
+        let entries = self
+            .entries
+            .iter()
+            .filter(|it| it.role == role && it.vectors.is_none());
+        let cause = |entry: &Entry| {
+            let (code, trigger) = (entry.code, entry.trigger());
+            (Known { code, trigger }, entry.reason.clone())
+        };
+        entries.map(cause).unzip()
+    }
+
+    /// Adds a cause, with a sentence `about` it for a reason.
+    pub(crate) fn add(&mut self, role: Role, Known { code, trigger }: Known, about: &str) {
+        self.entries.push(Entry {
+            reason: format!("Not yet explained: {about}"),
+            role,
+            code,
+            field: trigger.field,
+            says: None,
+            event: trigger.event,
+            kind: trigger.kind,
+            with: trigger.with,
+            vectors: None,
+        });
+    }
+
+    pub(crate) fn write(&mut self, path: &Path) -> Result<()> {
+        self.format = FORMAT;
+        Output::write_whole(path, &[], toml::to_string_pretty(self)?.as_bytes())
     }
 
     /// Sets the status and the reason of a trial that has run.
@@ -99,14 +166,20 @@ impl KnownFailures {
     ) -> Result<()> {
         let tried = BTreeMap::from_iter(trials.iter().map(|it| ((it.role, &*it.vector), it)));
         let mut explained = BTreeSet::new();
-        for entry in &mut self.entries {
+        for entry in self.entries.iter_mut().filter(|it| it.vectors.is_some()) {
             let role = entry.role;
-            entry.vectors = patterns(all, role, |name| match tried.get(&(role, name)) {
+            let mut names = patterns(all, role, |name| match tried.get(&(role, name)) {
                 Some(trial) => entry.explains(trial) && explained.insert((role, name)),
                 None => entry.lists(name, role),
             });
+            let is_absent = |name: &&String| {
+                name.starts_with(own::PREFIX) && !all.iter().any(|it| it.name == **name)
+            };
+            names.extend(entry.vectors.iter().flatten().filter(is_absent).cloned());
+            entry.vectors = Some(names);
         }
-        self.entries.retain(|entry| !entry.vectors.is_empty());
+        self.entries
+            .retain(|entry| entry.vectors != Some(Vec::new()));
 
         let mut new: BTreeMap<_, Vec<&str>> = BTreeMap::new();
         for trial in trials.iter() {
@@ -117,18 +190,20 @@ impl KnownFailures {
             }
         }
         for ((role, gist, code, field), failing) in new {
-            self.entries.push(Entry {
-                reason: format!("Not yet explained: {gist}"),
-                role,
-                code: Some(code),
-                field: field.clone(),
-                says: None,
-                vectors: patterns(all, role, |name| failing.contains(&name)),
-            });
+            let (code, field) = (Some(code), field.clone());
+            let trigger = Trigger {
+                field,
+                ..Trigger::default()
+            };
+            self.add(role, Known { code, trigger }, gist);
+            let added = self.entries.len() - 1;
+            self.entries[added].vectors = Some(patterns(all, role, |name| failing.contains(&name)));
         }
-        trials.iter_mut().for_each(|trial| self.set_status(trial));
-        self.format = FORMAT;
-        Output::write_whole(path, &[], toml::to_string_pretty(&self)?.as_bytes())
+        let judged = trials
+            .iter_mut()
+            .filter(|it| it.status != Status::NotSupported);
+        judged.for_each(|trial| self.set_status(trial));
+        self.write(path)
     }
 }
 
@@ -150,7 +225,11 @@ fn patterns<'v>(
     let names = of_role.map(|vector| vector.name.as_str());
     let (chosen, others): (Vec<_>, Vec<_>) = names.partition(|name| is_chosen(name));
     let is_whole = |folder: &&str| {
-        !others.iter().any(|name| name.starts_with(folder))
+        let is_inside = |name: &&str| {
+            name.starts_with(folder) || first_name(name).is_some_and(|it| it.starts_with(folder))
+        };
+        !folder.starts_with(own::PREFIX)
+            && !others.iter().any(is_inside)
             && chosen.iter().filter(|it| it.starts_with(folder)).count() > 1
     };
     let pattern = |name: &&str| {

@@ -1,15 +1,18 @@
 //! `evlog conform` and `evlog repro`.
 //!
-//! [`select`] chooses vectors, [`run`] gives them to another program, [`judge`] compares its answers
-//! with the expected ones, and [`results`] reports on them. [`builtin`] tests this crate instead.
+//! [`select`] chooses vectors, [`run`] gives one to another program, and [`judge`] compares its
+//! answer with the expected one. [`trials`] does that for all, [`cause`] sorts the failures, and
+//! [`results`] reports on them. [`builtin`] tests this crate instead.
 
 pub(crate) mod builtin;
+pub(crate) mod cause;
 mod codec;
 pub(crate) mod export;
-mod failure;
+pub(super) mod failure;
 pub(crate) mod html;
 mod judge;
 pub(crate) mod known;
+pub(crate) mod own;
 pub(crate) mod reported;
 pub(crate) mod repro;
 pub(crate) mod results;
@@ -17,4 +20,5 @@ pub(crate) mod run;
 pub(crate) mod select;
 #[cfg(test)]
 mod tests;
-mod text;
+pub(super) mod text;
+pub(crate) mod trials;

@@ -5,17 +5,14 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::failure::{Cause, Failure};
+use super::failure::{Failure, Symptom};
 use super::reported::{self, Case, ReportedFault};
 use super::run::Implementation;
-use super::text::{command_line, note};
+use super::text::{command_line, note, paragraph};
 use crate::report::forms::Report;
 use crate::report::style::{EMPHASIS, ERROR, GOOD, WARNING};
 use crate::spec::vector::{Role, Vector};
 use crate::tools::explain::{self, Focus};
-
-/// The width of prose, beside its label.
-const WIDTH: usize = 88;
 
 pub(crate) fn list() -> String {
     let width = reported::all().iter().map(|fault| fault.id.len()).max();
@@ -46,17 +43,6 @@ pub(crate) fn in_full(fault: &ReportedFault) -> Result<String> {
         }
     }
     Ok(text + &paragraph("right", &about.right) + &paragraph("wrong", &about.wrong))
-}
-
-fn paragraph(label: &str, prose: &str) -> String {
-    let mut lines: Vec<String> = Vec::new();
-    for word in prose.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.len() + 1 + word.len() < WIDTH => *line += &format!(" {word}"),
-            _ => lines.push(word.into()),
-        }
-    }
-    note(label, lines.join("\n          "))
 }
 
 /// Whether an implementation has a reported fault.
@@ -91,7 +77,7 @@ impl Reproduction {
             let Case::Log(vector) = &fault.case else {
                 bail!("{id} is not about an eventlog, so no {role} can be tried on it");
             };
-            let failure = tested.try_one(role, vector)?;
+            let failure = Failure::sum(&tested.try_one(role, vector, tested.timeout)?.failures);
             let verdict = match &failure {
                 None => Presence::Absent,
                 Some(failure) if is_same_fault(fault, vector, role, failure) => Presence::Present,
@@ -119,8 +105,8 @@ fn is_same_fault(fault: &ReportedFault, vector: &Vector, role: Role, failure: &F
     };
     let is_other_ending = match failure.code {
         // A crash says nothing about a field.
-        Cause::AbnormalEnd | Cause::TimedOut => about.silent || about.field.is_some(),
-        Cause::RejectsValid | Cause::NotJson => about.silent,
+        Symptom::AbnormalEnd | Symptom::TimedOut => about.silent || about.field.is_some(),
+        Symptom::RejectsValid | Symptom::NotJson => about.silent,
         _ => false,
     };
     !(is_other_field || is_other_part || is_other_ending)

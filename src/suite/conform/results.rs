@@ -7,20 +7,21 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::failure::Failure;
+use super::cause::{Cause, write_summary, write_unsupported};
+use super::failure::{Failure, Symptom};
+use super::own;
 use super::text::{command_line, note, ok_or_failed, parse_file, safe};
 use crate::io::words::{counted, grouped};
 use crate::report::forms::Report;
 use crate::report::junit::{Case, Verdict};
 use crate::report::style::{EMPHASIS, ERROR, WARNING};
-use crate::spec::vector::Role;
+use crate::spec::vector::{Role, Vector};
 
 /// The version of the stored JSON reports that can be read.
 const VERSION: u64 = 1;
 
-/// How many kinds of failure are shown in full, and how many more in a line each.
-const IN_FULL: usize = 5;
-const IN_BRIEF: usize = 20;
+/// How many of the vectors that pass unexpectedly are shown.
+const SHOWN: usize = 20;
 
 /// The results of one implementation. This is the JSON report.
 #[derive(Deserialize, Serialize)]
@@ -30,7 +31,21 @@ pub(crate) struct Run {
     pub(super) commands: BTreeMap<Role, String>,
     /// The options that a rerun has to repeat.
     pub(super) options: Vec<String>,
+    /// Those of the failures that are not known, the worst first.
+    #[serde(default)]
+    pub(super) causes: Vec<VectorCause>,
+    /// The events and fields that a partial implementation does not know.
+    #[serde(default)]
+    pub(super) unsupported: BTreeMap<Role, Vec<String>>,
     pub(super) results: Vec<Trial>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(super) struct VectorCause {
+    #[serde(flatten)]
+    pub(super) cause: Cause,
+    /// The smallest that shows it.
+    pub(super) vector: String,
 }
 
 /// The result of one vector in one role.
@@ -60,11 +75,29 @@ pub(super) enum Status {
     NowPasses,
     /// Too many vectors had timed out.
     NotRun,
+    /// It is about something that a partial implementation does not know.
+    NotSupported,
 }
 
 impl Trial {
+    /// A trial whose status is still to be set.
+    pub(super) fn new(vector: &Vector, role: Role, failure: Option<Failure>) -> Trial {
+        Trial {
+            vector: vector.name.clone(),
+            role,
+            event: vector.event.clone(),
+            status: Status::NotRun,
+            catches: vector.catches.clone(),
+            reason: None,
+            failure,
+        }
+    }
+
     pub(super) fn is_as_expected(&self) -> bool {
-        matches!(self.status, Status::Passed | Status::Known)
+        matches!(
+            self.status,
+            Status::Passed | Status::Known | Status::NotSupported
+        )
     }
 
     /// What happened, in one line.
@@ -73,6 +106,7 @@ impl Trial {
             (Some(failure), _) => &failure.message,
             (None, Status::NowPasses) => "passes, but is listed as a known failure",
             (None, Status::NotRun) => "not run, after too many time-outs",
+            (None, Status::NotSupported) => "not supported",
             (None, _) => "passes",
         }
     }
@@ -80,15 +114,6 @@ impl Trial {
     /// The first part of the vector's name, such as `header`.
     pub(super) fn topic(&self) -> &str {
         self.vector.split('/').next().unwrap_or_default()
-    }
-
-    /// Failures are of one kind if they are about the same field, or else say the same.
-    fn kind(&self) -> (Role, &str, Option<&str>) {
-        let subject = self.failure.as_ref().map(|it| (&it.event, &it.field));
-        match subject {
-            Some((Some(event), field)) => (self.role, event, field.as_deref()),
-            _ => (self.role, self.message(), Some(self.topic())),
-        }
     }
 }
 
@@ -113,12 +138,22 @@ impl Run {
         self.results.iter().filter(move |trial| trial.role == role)
     }
 
-    /// The command that runs one trial again.
-    pub(super) fn rerun(&self, trial: &Trial) -> String {
-        let command = self.commands.get(&trial.role).cloned().unwrap_or_default();
-        let start = ["conform".into(), format!("--{}", trial.role), command];
-        let end = ["--vector".into(), trial.vector.clone()];
-        command_line(&[&start[..], &self.options, &end].concat())
+    /// The command that runs one vector again, which had this `failure`.
+    pub(super) fn rerun(&self, role: Role, vector: &str, failure: Option<&Failure>) -> String {
+        let command = self.commands.get(&role).cloned().unwrap_or_default();
+        let mut words = vec!["conform".into(), format!("--{role}"), command];
+        words.extend_from_slice(&self.options);
+        // In one log, an event that is left out would be taken for one that is not supported.
+        if failure
+            .is_some_and(|it| matches!(it.code, Symptom::MissingEvent | Symptom::MissingField))
+        {
+            words.retain(|word| word != "--partial");
+        }
+        match vector.strip_prefix(own::PREFIX) {
+            Some(path) => words.extend(["--".into(), path.into()]),
+            None => words.extend(["--vector".into(), vector.into()]),
+        }
+        command_line(&words)
     }
 
     /// All that is known about one trial.
@@ -127,7 +162,7 @@ impl Run {
             Status::Known => WARNING,
             _ => ERROR,
         };
-        let (role, name, message) = (trial.role, &trial.vector, trial.message());
+        let (role, name, message) = (trial.role, safe(&trial.vector), trial.message());
         let mut text = format!("{style}{role} {name}{style:#}: {EMPHASIS}{message}{EMPHASIS:#}\n");
         if let Some(failure) = &trial.failure {
             text += &format!("{failure}{}", note("catches", safe(&trial.catches)));
@@ -135,42 +170,39 @@ impl Run {
         if let Some(reason) = &trial.reason {
             text += &note("listed", safe(reason));
         }
-        text + &note("rerun", safe(&self.rerun(trial)))
+        let rerun = self.rerun(role, &trial.vector, trial.failure.as_ref());
+        text + &note("rerun", safe(&rerun))
     }
 
-    /// Shows one failure of each kind, because the first few tend to be alike.
-    fn write_failures(&self, out: &mut dyn Write) -> io::Result<()> {
-        // Each kind's first trial, and how many more there are.
-        let mut kinds: Vec<(&Trial, usize)> = Vec::new();
-        let is_new = |trial: &&Trial| matches!(trial.status, Status::Failed | Status::NowPasses);
-        for trial in self.results.iter().filter(is_new) {
-            let kind = trial.kind();
-            match kinds.iter_mut().find(|(first, _)| first.kind() == kind) {
-                Some((_, more)) => *more += 1,
-                None => kinds.push((trial, 0)),
+    fn write_causes(&self, out: &mut dyn Write) -> io::Result<()> {
+        write_summary(out, self.causes.iter().map(|it| &it.cause), "vector")?;
+        for (VectorCause { cause, vector }, number) in self.causes.iter().zip(1..) {
+            let mut text = cause.details(number) + &note("vector", safe(vector));
+            if let Some(trial) = self.trials(cause.role).find(|it| it.vector == *vector) {
+                text += &note("catches", safe(&trial.catches));
+                text.extend(
+                    trial
+                        .reason
+                        .iter()
+                        .map(|reason| note("listed", safe(reason))),
+                );
             }
+            let rerun = self.rerun(cause.role, vector, Some(&cause.failure));
+            writeln!(out, "{text}{}", note("rerun", safe(&rerun)))?;
         }
-        for &(trial, more) in kinds.iter().take(IN_FULL) {
-            let also = note("also", counted(more, "vector") + " like this one");
-            let also = if more > 0 { &also } else { "" };
-            writeln!(out, "{}{also}", self.details(trial))?;
+        let fixed = self
+            .results
+            .iter()
+            .filter(|it| it.status == Status::NowPasses);
+        for trial in fixed.take(SHOWN) {
+            let (role, name) = (trial.role, safe(&trial.vector));
+            writeln!(
+                out,
+                "{EMPHASIS}{role} {name}{EMPHASIS:#}: {}",
+                trial.message()
+            )?;
         }
-        for &(trial, more) in kinds.iter().skip(IN_FULL).take(IN_BRIEF) {
-            write!(out, "{EMPHASIS}{} {}{EMPHASIS:#}", trial.role, trial.vector)?;
-            if more > 0 {
-                write!(out, " (and {more} more)")?;
-            }
-            writeln!(out, ": {}", trial.message())?;
-        }
-        if kinds.len() > IN_FULL + IN_BRIEF {
-            let more = counted(kinds.len() - IN_FULL - IN_BRIEF, "other kind");
-            let advice = "--html and --format json show them all";
-            writeln!(out, "… and {more} of failure; {advice}")?;
-        }
-        if kinds.len() > IN_FULL {
-            writeln!(out)?;
-        }
-        Ok(())
+        (self.unsupported.iter()).try_for_each(|(&role, names)| write_unsupported(out, role, names))
     }
 }
 
@@ -180,7 +212,7 @@ impl Report for Run {
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.write_failures(out)?;
+        self.write_causes(out)?;
         for &role in self.commands.keys() {
             let word = ok_or_failed(self.trials(role).all(Trial::is_as_expected));
             let vectors = counted(self.trials(role).count(), "vector");
@@ -189,6 +221,7 @@ impl Report for Run {
                 (Status::Passed, "passed"),
                 (Status::Failed, "failed"),
                 (Status::Known, "failed as known"),
+                (Status::NotSupported, "not supported"),
                 (Status::NowPasses, "listed as failing but passed"),
                 (Status::NotRun, "not run after too many time-outs"),
             ] {
@@ -213,10 +246,13 @@ impl Report for Run {
             let message = trial.message().to_owned();
             Case {
                 name: format!("{} {}", trial.role, trial.vector),
+                group: Some(trial.topic().into()),
                 verdict: match trial.status {
                     Status::Passed => Verdict::Passed,
                     Status::Failed | Status::NowPasses => Verdict::Failed(message),
-                    Status::Known => Verdict::Skipped(trial.reason.clone().unwrap_or(message)),
+                    Status::Known | Status::NotSupported => {
+                        Verdict::Skipped(trial.reason.clone().unwrap_or(message))
+                    }
                     Status::NotRun => Verdict::Errored(message),
                 },
                 details: match trial.status {

@@ -1,40 +1,73 @@
-//! Runs another implementation on vectors.
+//! Runs another implementation on a log, and judges its answer.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::fs;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
+use anyhow::{Context, Result, bail};
+use memchr::memmem;
 
-use super::failure::{Cause, Failure};
+use super::failure::{Failure, Symptom};
 use super::judge::{Answer, judge};
-use super::known::KnownFailures;
-use super::results::{Run, Status, Trial};
 use super::text::safe;
 use crate::io::escape::Escaped;
 use crate::io::limits;
-use crate::io::process::{self, Bounds, Ending};
-use crate::io::progress::Progress;
-use crate::spec::vector::{Role, Vector};
+use crate::io::process::{self, Bounds, Ending, Finished};
+use crate::io::scratch::Scratch;
+use crate::spec::vector::{Role, Validity, Vector};
+
+/// What the runtimes of Rust, Go, C++, Python, Java and Haskell print at an error that the program
+/// did not handle.
+const SIGNS_OF_A_CRASH: [&str; 11] = [
+    "panicked at",
+    "panic: ",
+    "terminate called",
+    "Traceback (most recent call last)",
+    "Exception in thread",
+    "Uncaught exception",
+    "HasCallStack",
+    "Prelude.",
+    "Non-exhaustive",
+    "stack overflow",
+    "Heap exhausted",
+];
 
 /// A shell command for each of the roles that are tested.
 pub(crate) struct Implementation {
-    pub(super) commands: BTreeMap<Role, String>,
-    timeout: Duration,
+    pub(crate) commands: BTreeMap<Role, String>,
+    /// For a log, and again for each MiB of it.
+    pub(crate) timeout: Duration,
     /// Whether it must write the vectors' very bytes, and not only their events.
     exact: bool,
+    /// The most microseconds that it has taken, in the terms of `timeout`.
+    slowest: AtomicU64,
+}
+
+/// What became of one log.
+#[derive(Clone)]
+pub(crate) struct Outcome {
+    /// Whether the implementation accepted a log that has a right reading.
+    pub(super) is_read: bool,
+    pub(crate) failures: Vec<Failure>,
+}
+
+impl Outcome {
+    pub(crate) fn has_timed_out(&self) -> bool {
+        self.failures.iter().any(|it| it.code == Symptom::TimedOut)
+    }
 }
 
 impl Implementation {
-    /// Takes the commands of the decoder, the encoder and the rewriter.
-    pub(crate) fn new(commands: [&Option<String>; 3], timeout: Duration, exact: bool) -> Self {
+    /// Takes a command, or none, for each of [`Role::ALL`].
+    pub(crate) fn new(commands: [&Option<String>; 4], timeout: Duration, exact: bool) -> Self {
         let roles = Role::ALL.into_iter().zip(commands);
         let given = roles.filter_map(|(role, command)| Some((role, command.clone()?)));
         Implementation {
             commands: given.collect(),
             timeout,
             exact,
+            slowest: AtomicU64::new(0),
         }
     }
 
@@ -42,108 +75,92 @@ impl Implementation {
         self.commands.is_empty()
     }
 
-    /// Runs each command on the vectors that are for its role. Unless it `must_finish`, it gives up
-    /// after a few time-outs.
-    pub(crate) fn run(
-        &self,
-        vectors: &[&Vector],
-        known: &KnownFailures,
-        must_finish: bool,
-    ) -> Result<Vec<Trial>> {
-        for &role in self.commands.keys() {
-            ensure!(
-                vectors.iter().any(|vector| vector.input(role).is_some()),
-                "none of the chosen vectors is for the {role}; choose more, or leave out --{role}"
-            );
-        }
-        let mut trials = Vec::new();
-        for &role in self.commands.keys() {
-            let mut vectors = vectors.to_vec();
-            vectors.retain(|vector| vector.input(role).is_some());
-            let progress = Progress::of_steps(vectors.len() as u64);
-            let bar = progress.bar();
-            bar.set_message(format!("vectors for the {role}"));
-            let timeouts = AtomicUsize::new(0);
-            let trial = |vector: &Vector| {
-                let mut trial = Trial {
-                    vector: vector.name.clone(),
-                    role,
-                    event: vector.event.clone(),
-                    status: Status::NotRun,
-                    catches: vector.catches.clone(),
-                    reason: None,
-                    failure: None,
-                };
-                if must_finish || timeouts.load(Ordering::Relaxed) < limits::TIMEOUTS {
-                    trial.failure = self.try_one(role, vector)?;
-                    known.set_status(&mut trial);
-                    let code = trial.failure.as_ref().map(|failure| failure.code);
-                    if (trial.status, code) == (Status::Failed, Some(Cause::TimedOut)) {
-                        timeouts.fetch_add(1, Ordering::Relaxed);
-                    }
-                    bar.inc(1);
-                }
-                Ok(trial)
-            };
-            let each = vectors.into_par_iter().with_max_len(1).map(trial);
-            trials.extend(each.collect::<Result<Vec<_>>>()?);
-        }
-        Ok(trials)
+    /// A shorter time-out, after which a run has very likely hung. It is known once one has ended.
+    pub(crate) fn patience(&self) -> Option<Duration> {
+        let slowest = Duration::from_micros(self.slowest.load(Ordering::Relaxed));
+        (!slowest.is_zero()).then(|| self.timeout.min(3 * slowest + Duration::from_millis(200)))
     }
 
-    /// How the command fails a vector, if it does. An error means that it could not be run.
-    pub(super) fn try_one(&self, role: Role, vector: &Vector) -> Result<Option<Failure>> {
-        let command = &self.commands[&role];
-        let bounds = Bounds {
-            time: self.timeout,
-            output: limits::IMPLEMENTATION_OUTPUT,
-        };
-        let finished = process::run(process::shell(command), vector.input(role), bounds)
-            .with_context(|| format!("cannot start the {role}"))?;
-        let (ending, stderr) = (finished.ending, first_lines(&finished.stderr));
-        let result = match ending {
+    /// An error means that the command could not be run.
+    pub(crate) fn try_one(&self, role: Role, vector: &Vector, time: Duration) -> Result<Outcome> {
+        let finished = self.execute(role, vector, time)?;
+        let (ending, stderr) = (finished.ending, gist(&finished.stderr));
+        let has_sign = |sign: &&str| memmem::find(&finished.stderr, sign.as_bytes()).is_some();
+        let is_consumer = role == Role::Consumer;
+        let is_answer = match ending {
             _ if ending.is_missing_command() => {
                 let why = Some(stderr).filter(|stderr| !stderr.is_empty());
                 let why = why.unwrap_or(ending.to_string());
-                bail!("cannot run the {role} `{}`: {why}", safe(command))
+                bail!(
+                    "cannot run the {role} `{}`: {why}",
+                    safe(&self.commands[&role])
+                )
             }
-            Ending::Status(status @ (0 | 1)) => {
-                let (accepted, output) = (status == 0, finished.stdout);
+            // Rust's status for a panic, and a shell's for a signal.
+            Ending::Status(101 | 129..160) => false,
+            Ending::Status(_) if is_consumer => !SIGNS_OF_A_CRASH.iter().any(has_sign),
+            _ => matches!(ending, Ending::Status(0 | 1)),
+        };
+        let accepted = is_answer && ending == Ending::Status(0);
+        let mut failures = match ending {
+            _ if is_answer => {
+                let output = finished.stdout;
                 judge(vector, role, &Answer { accepted, output }, self.exact)
             }
-            Ending::TimedOut => Err(Failure::new(Cause::TimedOut, "timed out")),
-            _ => Err(Failure::new(Cause::AbnormalEnd, ending.to_string())),
+            Ending::TimedOut => vec![Failure::new(Symptom::TimedOut, "timed out")],
+            _ => vec![Failure::new(Symptom::AbnormalEnd, ending.to_string())],
         };
-        Ok(result.err().map(|mut failure| {
+        for failure in &mut failures {
             failure.show_vector(vector);
-            Failure { stderr, ..failure }
-        }))
+            failure.stderr.clone_from(&stderr);
+        }
+        let is_read = accepted && vector.validity != Validity::Invalid;
+        Ok(Outcome { is_read, failures })
     }
 
-    /// Without a `name`, the report calls the implementation by its first command.
-    pub(crate) fn report(
-        self,
-        name: Option<String>,
-        options: Vec<String>,
-        results: Vec<Trial>,
-    ) -> Run {
-        let first_command = self.commands.values().next().cloned();
-        Run {
-            name: name.or(first_command).unwrap_or_default(),
-            passed: results.iter().all(Trial::is_as_expected),
-            commands: self.commands,
-            options,
-            results,
+    fn execute(&self, role: Role, vector: &Vector, time: Duration) -> Result<Finished> {
+        let (mut command, mut input) = (self.commands[&role].clone(), vector.input(role));
+        let size = input.map_or(0, <[u8]>::len);
+        let shares = 1 + (size >> 20) as u32;
+        let bounds = Bounds {
+            time: time.saturating_mul(shares),
+            output: limits::IMPLEMENTATION_OUTPUT + 32 * size,
+        };
+        // It is a folder, because a consumer may write its results beside the log.
+        let mut _folder = None;
+        if role == Role::Consumer && command.contains("{}") {
+            let folder = Scratch::new().context("cannot make a temporary folder")?;
+            let path = _folder.insert(folder).path().join("try.eventlog");
+            fs::write(&path, input.take().unwrap_or_default())
+                .context("cannot write a temporary file")?;
+            command = command.replace("{}", &shlex::try_quote(&path.to_string_lossy())?);
         }
+        let pauses = if role == Role::Encoder {
+            &[]
+        } else {
+            &*vector.pauses
+        };
+        let started = Instant::now();
+        let finished = process::run_with_pauses(process::shell(&command), input, pauses, bounds)
+            .with_context(|| format!("cannot start the {role}"))?;
+        if finished.ending != Ending::TimedOut && pauses.is_empty() {
+            let taken = (started.elapsed() / shares).as_micros();
+            self.slowest.fetch_max(taken as u64, Ordering::Relaxed);
+        }
+        Ok(finished)
     }
 }
 
-/// The start of what a program printed, safe for a terminal.
-fn first_lines(text: &[u8]) -> String {
-    let lines = text
-        .split(|&byte| byte == b'\n')
-        .map(<[u8]>::trim_ascii_end);
-    let lines = lines.filter(|line| !line.is_empty()).take(4);
-    let shown = lines.map(|line| Escaped(&line[..line.len().min(200)]).to_string());
+/// The first and last lines that a program printed, safe for a terminal. Some languages start with
+/// the error, and others end with it.
+fn gist(text: &[u8]) -> String {
+    let lines = text.split(|&byte| byte == b'\n');
+    let mut lines = lines
+        .map(<[u8]>::trim_ascii_end)
+        .filter(|it| !it.is_empty());
+    let ends = [lines.next(), lines.next()];
+    let [last, but_one] = [lines.next_back(), lines.next_back()];
+    let shown = ends.into_iter().chain([but_one, last]).flatten();
+    let shown = shown.map(|line| Escaped(&line[..line.len().min(200)]).to_string());
     shown.collect::<Vec<_>>().join("\n")
 }

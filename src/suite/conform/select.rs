@@ -22,6 +22,16 @@ pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
 /// A name in which `*` stands for any characters. `?` is no wildcard, so NUL takes its place.
 pub(super) type Pattern = WildMatchPattern<'*', '\0'>;
 
+/// The topics of the vectors that every reader needs, whichever events it knows.
+const FRAMING: [&str; 8] = [
+    "block", "cut", "header", "large", "length", "pieces", "restart", "unknown",
+];
+
+/// The name that a vector had in the first release, if that was another. Stored lists have it.
+pub(super) fn first_name(name: &str) -> Option<String> {
+    Some(format!("real/{}", name.strip_prefix("probe/")?))
+}
+
 /// A vector is chosen if it fits one item of each list that is not empty.
 pub(crate) struct Selection<'a> {
     pub(crate) names: &'a [String],
@@ -51,12 +61,17 @@ impl Selection<'_> {
         let stand_ins = self.writers.map(|set| stand_ins(set, vectors));
         let is_chosen = |vector: &&Vector| {
             let is_unnamed = self.names.is_empty() && !vector.is_deep();
+            let topic = vector.name.split('/').next();
+            let is_framing =
+                vector.event.is_none() && topic.is_some_and(|it| FRAMING.contains(&it));
             let has_writer = |set| {
                 let mut stand_ins = stand_ins.iter().flatten();
                 is_of(vector, set) || stand_ins.any(|writer| vector.writers.contains(writer))
             };
             (is_unnamed || self.names.iter().any(|name| has_name(vector, name)))
-                && (self.events.is_empty() || self.events.iter().any(|it| is_about(vector, it)))
+                && (self.events.is_empty()
+                    || is_framing
+                    || self.events.iter().any(|it| is_about(vector, it)))
                 && self.writers.is_none_or(has_writer)
         };
         let chosen: Vec<_> = vectors.iter().filter(is_chosen).collect();
@@ -67,7 +82,9 @@ impl Selection<'_> {
 
 /// A reader of eventlogs is not tried on deep profiles, whatever its pattern's `*` would match.
 fn has_name(vector: &Vector, pattern: &str) -> bool {
-    Pattern::new(pattern).matches(&vector.name)
+    let first_name = first_name(&vector.name).filter(|_| pattern.contains("probe"));
+    let mut names = first_name.iter().chain([&vector.name]);
+    names.any(|name| Pattern::new(pattern).matches(name))
         && (!vector.is_deep() || pattern.starts_with(deep::PREFIX))
 }
 

@@ -12,7 +12,7 @@ use crate::spec::vector::{Role, Vector};
 
 static VECTORS: LazyLock<Vec<Vector>> = LazyLock::new(|| {
     let mut vectors = select::all(Table::builtin()).unwrap();
-    vectors.retain(|vector| !vector.is_deep());
+    vectors.retain(|vector| !vector.is_deep() && !vector.name.starts_with("large/"));
     vectors
 });
 
@@ -34,7 +34,9 @@ fn failures(fault: impl Fn(&mut Value)) -> Vec<String> {
             accepted: true,
             output,
         };
-        let failure = judge(vector, Role::Decoder, &answer, false).err()?;
+        let failure = judge(vector, Role::Decoder, &answer, false)
+            .into_iter()
+            .next()?;
         Some(format!("{}: {}", vector.name, failure.message))
     };
     VECTORS.iter().filter_map(failure).collect()
@@ -176,7 +178,7 @@ fn a_length_that_an_encoder_leaves_out_is_named() {
         accepted: true,
         output,
     };
-    let failure = judge(vector, Role::Rewriter, &answer, false).unwrap_err();
+    let failure = &judge(vector, Role::Rewriter, &answer, false)[0];
     assert_eq!(
         failure.message,
         "PROF_SAMPLE_COST_CENTRE: its `length` (00 0d) is left out"

@@ -13,16 +13,29 @@ use crate::io::lines::as_utf8;
 use crate::report::style::{ERROR, GOOD, MARGIN};
 
 /// Text that cannot control a terminal.
-pub(super) fn safe(text: &str) -> Escaped<'_> {
+pub(crate) fn safe(text: &str) -> Escaped<'_> {
     Escaped(text.as_bytes())
 }
 
 /// A line with a label in the margin.
-pub(super) fn note(label: &str, text: impl Display) -> String {
+pub(crate) fn note(label: &str, text: impl Display) -> String {
     format!("{MARGIN}{label:>8}:{MARGIN:#} {text}\n")
 }
 
-pub(super) fn ok_or_failed(passed: bool) -> String {
+/// As [`note`], but broken into lines.
+pub(super) fn paragraph(label: &str, prose: &str) -> String {
+    const WIDTH: usize = 88;
+    let mut lines: Vec<String> = Vec::new();
+    for word in prose.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.len() + 1 + word.len() < WIDTH => *line += &format!(" {word}"),
+            _ => lines.push(word.into()),
+        }
+    }
+    note(label, lines.join("\n          "))
+}
+
+pub(crate) fn ok_or_failed(passed: bool) -> String {
     if passed {
         format!("{GOOD}    ok{GOOD:#}")
     } else {
@@ -31,7 +44,7 @@ pub(super) fn ok_or_failed(passed: bool) -> String {
 }
 
 /// A call of `evlog` to paste into a shell.
-pub(super) fn command_line(arguments: &[String]) -> String {
+pub(crate) fn command_line(arguments: &[String]) -> String {
     // Only a NUL cannot be quoted, and no real argument has one.
     let quoted = shlex::try_join(arguments.iter().map(String::as_str));
     format!("evlog {}", quoted.unwrap_or_default())

@@ -14,12 +14,11 @@ use crate::codec::event::Kind;
 use crate::codec::frame::{END, Record};
 use crate::codec::stream::{Parser, Reader, Writer};
 use crate::report::Code;
-use crate::spec::contents::ADDED_FIELD;
 use crate::spec::format::Format;
 use crate::spec::generate::{Event, Log, Random, Shape};
-use crate::spec::later::{new_field, takes_the_rest, unknown_event};
+use crate::spec::later::{grown, unknown_event};
 use crate::spec::read;
-use crate::spec::table::{Layout, Size, Table, WireType};
+use crate::spec::table::{Size, WireType};
 
 pub(super) const TARGET: Target = Target {
     name: "roundtrip",
@@ -126,10 +125,8 @@ fn later(writer: &str, wire: WireType) -> Format {
         // A band that grew by whole stack frames could look like one that a tick has overwritten.
         let grows_by_frames = layout.name == "HEAP_PROF_SAMPLE_COST_CENTRE" && width >= 4;
         let is_spared = usize::from(layout.tag) % 5 == width % 5 || format.is_known_by_sizes();
-        if can_grow(layout) && !grows_by_frames && !is_spared {
-            layout.fields.push(new_field(ADDED_FIELD, wire));
-            layout.size = layout.size.plus(width as i16).unwrap_or(Size::Variable);
-            layout.declared_size = layout.size;
+        if let Some(grown) = grown(layout, wire).filter(|_| !grows_by_frames && !is_spared) {
+            *layout = grown;
         }
     }
     let sizes = [Size::Fixed(0), Size::Fixed(13), Size::Variable];
@@ -142,13 +139,4 @@ fn later(writer: &str, wire: WireType) -> Format {
         declared.push(unknown_event(&format.declared[0], tag, size));
     }
     Format::declaring(format.writer, declared)
-}
-
-/// Whether bytes after the event's fields can be nothing but surplus.
-fn can_grow(layout: &Layout<'_>) -> bool {
-    let is_newest = !Table::builtin().rows().iter().any(|row| {
-        (row.tag, &*row.name) == (layout.tag, layout.name)
-            && (row.size, row.fields.len()) > (layout.row.size, layout.row.fields.len())
-    });
-    is_newest && layout.is_event() && layout.length_excess == 0 && !takes_the_rest(layout)
 }

@@ -78,6 +78,7 @@ impl Report for CheckedFile<'_> {
         let reason = |finding: &Finding| format!("{}: {}", finding.code(), finding.message());
         vec![Case {
             name: display_name(self.path),
+            group: None,
             verdict: (self.failure().map(reason)).map_or(Verdict::Passed, Verdict::Failed),
             details: self.text(),
         }]
@@ -115,6 +116,7 @@ impl Report for Unreadable<'_> {
     fn cases(&self) -> Vec<Case> {
         vec![Case {
             name: display_name(self.path),
+            group: None,
             verdict: Verdict::Errored(self.cause.clone()),
             details: String::new(),
         }]

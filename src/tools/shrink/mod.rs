@@ -126,7 +126,7 @@ impl<F: FnMut(&[u8]) -> Result<bool>> Search<F> {
 }
 
 /// Delta debugging: which of `count` units have to stay for `still_fails` to be true.
-fn minimise(
+pub(crate) fn minimise(
     count: usize,
     mut still_fails: impl FnMut(&[bool]) -> Result<bool>,
 ) -> Result<Vec<bool>> {

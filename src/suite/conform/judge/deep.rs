@@ -9,7 +9,7 @@ use super::written::wrong_bytes;
 use crate::spec::deep::{Layout, Table};
 use crate::spec::vector::deep::{encoded, record_name};
 use crate::spec::vector::{Role, Vector};
-use crate::suite::conform::failure::{Cause, Failure, Piece};
+use crate::suite::conform::failure::{Failure, Piece, Symptom};
 
 pub(super) fn judge(vector: &Vector, role: Role, output: &[u8]) -> Result<(), Failure> {
     let expected = records(vector.text.as_bytes())?;
@@ -26,15 +26,15 @@ pub(super) fn judge(vector: &Vector, role: Role, output: &[u8]) -> Result<(), Fa
 
 /// The lines of the header and the nodes.
 fn records(text: &[u8]) -> Result<Vec<Json>, Failure> {
-    let mut lines: Vec<Json> = json::lines(text)?;
-    lines.retain(|line| !line["record"].is_null() && line["record"] != "end");
-    Ok(lines)
+    json::lines(text, |line, _| {
+        (!line["record"].is_null() && line["record"] != "end").then_some(line)
+    })
 }
 
 fn compare(expected: &[Json], found: &[Json]) -> Result<(), Failure> {
     for (index, record) in expected.iter().enumerate() {
         let name = record_name(record);
-        let missing = || Failure::new(Cause::MissingEvent, format!("{name} is missing"));
+        let missing = || Failure::new(Symptom::MissingEvent, format!("{name} is missing"));
         let line = found.get(index).ok_or_else(missing)?;
         let layout = Table::builtin().layout(record["record"].as_str().unwrap_or_default());
         if let Some((key, written, read)) = difference(layout, "record", record, line) {
@@ -48,13 +48,13 @@ fn compare(expected: &[Json], found: &[Json]) -> Result<(), Failure> {
                 field: Some(key.into()),
                 function: layout.map(|layout| layout.function.clone()),
                 c: field.map(|field| field.c.clone()),
-                ..Failure::new(Cause::WrongValue, message)
+                ..Failure::new(Symptom::WrongValue, message)
             });
         }
     }
     if let Some(line) = found.get(expected.len()) {
         let message = format!("prints a record that is not there: {}", brief(line));
-        return Err(Failure::new(Cause::ExtraEvent, message));
+        return Err(Failure::new(Symptom::ExtraEvent, message));
     }
     Ok(())
 }

@@ -1,52 +1,142 @@
 //! Compares the events that a decoder printed with the expected ones.
 //!
-//! A key whose value is null counts as absent.
+//! Names and times pair them up, so that one event that is missing does not hide what is wrong
+//! with the next. A key whose value is null counts as absent.
 
-use serde_json::{Map, Value as Json};
+use std::collections::HashMap;
+
+use serde_json::Value as Json;
 
 use super::json::{self, brief, bytes, number};
 use crate::spec::contents::UNKNOWN;
+use crate::spec::format::is_posted;
 use crate::spec::table::BLOCK_MARKER;
 use crate::spec::table::encode::Value;
 use crate::spec::vector::{Expected, ExpectedField};
-use crate::suite::conform::failure::{Cause, Failure};
+use crate::suite::conform::failure::{BLOCK_CAP, Failure, Failures, Symptom};
+
+/// How many events in a row a decoder may leave out, if its times are wrong too.
+const NEAR: usize = 50;
+
+/// An event that was printed. It is kept as text, which takes a tenth of the memory.
+pub(super) struct Line {
+    name: String,
+    pub(super) time: Option<u64>,
+    pub(super) cap: Option<u64>,
+    text: Box<[u8]>,
+}
+
+impl Line {
+    fn json(&self) -> Json {
+        serde_json::from_slice(&self.text).expect("it was read before")
+    }
+
+    /// Whether it has the event's name and fields, whatever its time.
+    fn resembles(&self, event: &Expected) -> bool {
+        let has_fields = |line: Json| {
+            let mut fields = event.fields.iter();
+            fields.all(|field| agrees(field, &line["fields"][&field.name]))
+        };
+        self.name == event.name && has_fields(self.json())
+    }
+}
 
 /// The lines that are events.
-pub(super) fn parse(output: &[u8]) -> Result<Vec<Json>, Failure> {
-    let objects = json::lines::<Map<_, _>>(output)?.into_iter();
-    let is_event = |line: &Json| !line["event"].is_null() && line["event"] != BLOCK_MARKER;
-    Ok(objects.map(Json::Object).filter(is_event).collect())
-}
-
-pub(super) fn compare(expected: &[Expected], lines: &[Json]) -> Result<(), Failure> {
-    for (index, event) in expected.iter().enumerate() {
-        let missing = || Failure::at(event, None, Cause::MissingEvent, " is missing");
-        compare_event(event, lines.get(index).ok_or_else(missing)?)?;
-    }
-    if let Some(line) = lines.get(expected.len()) {
-        let name = brief(&line["event"]);
-        let message = format!("prints an event that is not there: {name}");
-        return Err(Failure::new(Cause::ExtraEvent, message));
-    }
-    Ok(())
-}
-
-fn compare_event(event: &Expected, line: &Json) -> Result<(), Failure> {
-    if line["event"] != event.name {
-        let found = brief(&line["event"]);
-        let rest = if number(&line["time"]) == Some(event.time) {
-            format!(" is read as {found}")
-        } else {
-            format!(" is missing; in its place is {found}")
+pub(super) fn parse(output: &[u8]) -> Result<Vec<Line>, Failure> {
+    json::lines(output, |line, text| {
+        let name = match &line["event"] {
+            Json::Null => return None,
+            Json::String(name) => name.clone(),
+            other => other.to_string(),
         };
-        return Err(Failure::at(event, None, Cause::MissingEvent, &rest));
+        (name != BLOCK_MARKER).then(|| Line {
+            name,
+            time: number(&line["time"]),
+            cap: number(&line["cap"]),
+            text: text.into(),
+        })
+    })
+}
+
+pub(super) fn compare(expected: &[Expected], lines: &[Line]) -> Vec<Failure> {
+    // The last index at which each name and time occurs.
+    let mut last_event = HashMap::new();
+    for (index, event) in expected.iter().enumerate() {
+        last_event.extend([&*event.name, UNKNOWN].map(|name| ((name, Some(event.time)), index)));
     }
-    let wrong = |key: &str, expected: Json| {
+    let keys = lines.iter().map(|line| (&*line.name, line.time));
+    let last_line: HashMap<_, _> = keys.zip(0..).collect();
+
+    let (mut failures, mut index, mut at) = (Failures::default(), 0, 0);
+    // Once the lines make no sense, only a name with its time pairs them up again.
+    let mut is_lost = false;
+    while let Some(event) = expected.get(index) {
+        let Some(line) = lines.get(at) else {
+            failures.left_out(event, None, " is missing");
+            index += 1;
+            continue;
+        };
+        let (has_name, has_time) = (line.name == event.name, line.time == Some(event.time));
+        let is_unknown = line.name == UNKNOWN;
+        let comes_later = last_event.get(&(&line.name, line.time)) > Some(&index);
+        let is_early = last_line.get(&(&event.name, Some(event.time))) > Some(&at);
+        let next_is_in_step = || {
+            let next = expected.get(index + 1).map(|next| &next.name);
+            lines.get(at + 1).map(|next| &next.name) == next
+        };
+        let has_tag = || number(&line.json()["tag"]) == Some(event.tag.into());
+        let is_it = match (has_name, has_time) {
+            (true, true) => true,
+            (false, true) => is_unknown || !comes_later,
+            _ if comes_later || is_early || is_lost => false,
+            (true, false) => line.resembles(event) || next_is_in_step(),
+            (false, false) => is_unknown && has_tag(),
+        };
+        let resembles_later = || {
+            let mut near = expected[index + 1..].iter().take(NEAR);
+            !is_lost && near.any(|later| line.resembles(later))
+        };
+        let found = || brief(&Json::from(&*line.name));
+        if is_it {
+            match (has_name, is_unknown) {
+                (true, _) => compare_event(event, &line.json(), &mut failures),
+                (_, true) => failures.left_out(event, None, " is read as \"UNKNOWN\""),
+                _ => {
+                    let rest = format!(" is read as {}", found());
+                    failures.add(event, None, Symptom::MissingEvent, &rest);
+                }
+            }
+            (index, at, is_lost) = (index + 1, at + 1, false);
+        } else if is_early && !comes_later {
+            failures.extra(expected[..index].last().unwrap_or(event), &found());
+            at += 1;
+        } else {
+            let rest = format!(" is missing; in its place is {}", found());
+            if comes_later || resembles_later() {
+                failures.left_out(event, None, &rest);
+            } else {
+                failures.add(event, None, Symptom::MissingEvent, &rest);
+                (at, is_lost) = (at + 1, true);
+            }
+            index += 1;
+        }
+    }
+    if let Some(line) = lines.get(at).filter(|_| !is_lost) {
+        let name = brief(&Json::from(&*line.name));
+        match expected.last() {
+            Some(last) => failures.extra(last, &name),
+            None => return vec![Failure::extra(&name)],
+        }
+    }
+    failures.into()
+}
+
+fn compare_event(event: &Expected, line: &Json, failures: &mut Failures) {
+    let mut wrong = |key: &str, expected: Json| {
         let (found, expected) = (brief(&line[key]), brief(&expected));
         let rest = format!(": the line's `{key}` is {found}, not {expected}");
-        // The block's `cap` must not be taken for a field of that name.
-        let field = Some(key).filter(|&key| key != "cap");
-        Err(Failure::at(event, field, Cause::WrongValue, &rest))
+        let field = if key == "cap" { BLOCK_CAP } else { key };
+        failures.add(event, Some(field), Symptom::WrongValue, &rest);
     };
     for (key, expected, is_optional) in [
         ("time", Some(event.time), false),
@@ -56,47 +146,48 @@ fn compare_event(event: &Expected, line: &Json) -> Result<(), Failure> {
     ] {
         let is_right = expected.is_some() && number(&line[key]) == expected;
         if !(is_right || is_optional && line[key].is_null()) {
-            return wrong(key, expected.into());
+            wrong(key, expected.into());
         }
     }
-    compare_fields(event, &line["fields"])?;
     let surplus = hex::encode(&event.surplus);
     match &line["surplus"] {
-        Json::Null => Ok(()),
-        Json::String(found) if found.eq_ignore_ascii_case(&surplus) => Ok(()),
+        Json::Null => {}
+        Json::String(found) if found.eq_ignore_ascii_case(&surplus) => {}
         _ => wrong("surplus", surplus.into()),
     }
+    compare_fields(event, &line["fields"], failures);
 }
 
-fn compare_fields(event: &Expected, fields: &Json) -> Result<(), Failure> {
+fn compare_fields(event: &Expected, fields: &Json, failures: &mut Failures) {
     let is_extra = |(key, value): &(&String, &Json)| {
         !value.is_null() && event.fields.iter().all(|field| field.name != **key)
     };
-    let extra = fields.as_object().into_iter().flatten().find(is_extra);
-    let extra = extra.map(|(key, _)| brief(key));
+    let all = fields.as_object().into_iter().flatten();
+    let mut extras = all.filter(is_extra).map(|(key, _)| brief(key));
     for field in &event.fields {
-        let (code, problem) = match (&fields[&field.name], &extra) {
+        let (name, found) = (Some(&*field.name), &fields[&field.name]);
+        let rest = |problem: &str| format!(": field `{}` is {problem}", field.name);
+        match found {
             // Libraries seldom keep the bytes of an event that they do not know.
-            (Json::Null, _) if event.name == UNKNOWN => continue,
-            (Json::Null, None) => (Cause::MissingField, "missing".into()),
-            (Json::Null, Some(extra)) => {
-                let problem = format!("missing, and `{extra}` is there instead");
-                (Cause::MissingField, problem)
-            }
-            (found, _) if agrees(field, found) => continue,
-            (found, _) => {
+            Json::Null if event.name == UNKNOWN => {}
+            Json::Null => match extras.next() {
+                None => failures.left_out(event, name, &rest("missing")),
+                Some(extra) => {
+                    let problem = format!("missing, and `{extra}` is there instead");
+                    failures.add(event, name, Symptom::MissingField, &rest(&problem));
+                }
+            },
+            _ if agrees(field, found) => {}
+            _ => {
                 let problem = format!("{}, but {} was written", brief(found), written(field));
-                (Cause::WrongValue, problem)
+                failures.add(event, name, Symptom::WrongValue, &rest(&problem));
             }
-        };
-        let rest = format!(": field `{}` is {problem}", field.name);
-        return Err(Failure::at(event, Some(&field.name), code, &rest));
+        }
     }
-    if let Some(extra) = extra {
+    if let Some(extra) = extras.next() {
         let rest = format!(": field `{extra}` was never written");
-        return Err(Failure::at(event, None, Cause::ExtraField, &rest));
+        failures.add(event, Some(&extra), Symptom::ExtraField, &rest);
     }
-    Ok(())
 }
 
 fn written(field: &ExpectedField) -> String {
@@ -109,6 +200,8 @@ fn written(field: &ExpectedField) -> String {
 
 fn agrees(field: &ExpectedField, found: &Json) -> bool {
     match (&field.value, found) {
+        // A number that no runtime writes means whatever the reader says.
+        _ if field.variant.as_ref().is_some_and(|it| !is_posted(it)) => true,
         (Value::Number(_), Json::String(name)) if field.variant.as_ref() == Some(name) => true,
         (Value::Number(expected), _) => number(found) == Some(*expected),
         (Value::Text(expected), _) => bytes(found).as_ref() == Some(expected),

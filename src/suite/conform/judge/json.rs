@@ -2,23 +2,35 @@
 
 use std::io::Read;
 
-use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Value};
 
 use crate::io::escape::shortened;
 use crate::io::lines::as_utf8;
-use crate::suite::conform::failure::{Cause, Failure};
+use crate::suite::conform::failure::{Failure, Symptom};
 use crate::suite::conform::text::safe;
 
-pub(super) fn lines<T: DeserializeOwned>(output: &[u8]) -> Result<Vec<T>, Failure> {
-    let mut text = Vec::new();
-    let read = as_utf8(output).read_to_end(&mut text);
-    let parse = |_| Deserializer::from_slice(&text).into_iter().collect();
-    let lines = read.map_err(serde_json::Error::io).and_then(parse);
-    lines.map_err(|error| {
+/// What `keep` makes of each object and its text.
+pub(super) fn lines<T>(
+    output: &[u8],
+    mut keep: impl FnMut(Value, &[u8]) -> Option<T>,
+) -> Result<Vec<T>, Failure> {
+    let mut parse = || {
+        let (mut text, mut lines, mut start) = (Vec::new(), Vec::new(), 0);
+        (as_utf8(output).read_to_end(&mut text)).map_err(serde_json::Error::io)?;
+        let mut objects = Deserializer::from_slice(&text).into_iter();
+        while let Some(object) = objects.next().transpose()? {
+            lines.extend(keep(
+                Value::Object(object),
+                &text[start..objects.byte_offset()],
+            ));
+            start = objects.byte_offset();
+        }
+        Ok(lines)
+    };
+    parse().map_err(|error: serde_json::Error| {
         let error = brief(&error);
         let message = format!("prints something other than JSON objects: {error}");
-        Failure::new(Cause::NotJson, message)
+        Failure::new(Symptom::NotJson, message)
     })
 }
 

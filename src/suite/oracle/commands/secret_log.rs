@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::codec::frame::{Declaration, HEAD, HeaderParser};
-use crate::spec::generate::{Event, Log, Random};
+use crate::spec::generate::{Event, Generator, Random};
 use crate::spec::table::encode::{self, Value};
 use crate::spec::table::{Layout, Size, WireType};
 
@@ -67,7 +67,7 @@ fn deep_profile(random: &mut Random<'_, '_>) -> Planted {
 }
 
 fn eventlog(random: &mut Random<'_, '_>) -> Planted {
-    let log = Log::of_length(random.format(), 40, random);
+    let log = Generator::new(random.format(), true).draw(40, random);
     let mut header = HeaderParser::default().parse(&log.bytes).unwrap();
     let declarations = &mut header.declarations;
     declarations.push(Declaration::new(UNKNOWN, None, secret(random)));

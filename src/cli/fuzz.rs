@@ -1,0 +1,120 @@
+//! `evlog fuzz`
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args, value_parser};
+use serde_json::json;
+
+use super::options::{OTHER, Testing, parse_seconds, parse_writers};
+use super::print::{Outcome, fail, present, print_aside};
+use crate::io::input::{display_name, is_standard_stream};
+use crate::report::forms::Form;
+use crate::spec::table::WriterSet;
+use crate::suite::conform::run::Implementation;
+use crate::suite::fuzz::{Menu, Search};
+
+const EXAMPLES: &str = "\
+Examples:
+  evlog fuzz --decoder ./reader
+  evlog fuzz --decoder ./reader --partial --faults --time 300
+  evlog fuzz --decoder ./reader --runs 2000 --known-failures known.toml
+  evlog fuzz --consumer './my-viewer {}' --writers ghc-9.0..";
+
+const LOGS: &str = "Logs";
+
+/// Find the bugs in another reader with generated logs, and shrink one log for each
+///
+/// Each log has its own random choice of events and oddities. Failures are sorted by their cause,
+/// and later logs avoid the causes that stop the reader, so that one bug does not hide the others.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group(ArgGroup::new("implementation").args(["decoder", "rewriter", "consumer"]).required(true)))]
+pub(super) struct Fuzz {
+    /// The folder for the shrunk logs
+    #[arg(long, value_name = "DIR", default_value = "evlog-failures")]
+    out: PathBuf,
+
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Form,
+
+    /// A command that turns a log into JSON Lines, as `evlog decode -` does
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    decoder: Option<String>,
+
+    /// A command that reads a log and writes it again
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    rewriter: Option<String>,
+
+    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
+    /// refuse a valid log
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    consumer: Option<String>,
+
+    #[command(flatten)]
+    testing: Testing,
+
+    /// Make logs of these writers, such as 'ghc-9.2..9.6, mercury'
+    #[arg(long, value_name = "RANGES", default_value = "ghc-8.0..", value_parser = parse_writers, help_heading = LOGS)]
+    writers: WriterSet,
+
+    /// Write only these events, by name or tag, and those that they need
+    #[arg(long, value_name = "EVENT", value_delimiter = ',', help_heading = LOGS)]
+    event: Vec<String>,
+
+    /// Also try each log with one wrong length
+    #[arg(long, help_heading = LOGS)]
+    faults: bool,
+
+    /// The seed of all random choices
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = LOGS)]
+    seed: u64,
+
+    /// Stop after this many logs
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = LOGS)]
+    runs: Option<u32>,
+
+    /// Stop after this many seconds [default: 30, unless there is --runs]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, help_heading = LOGS)]
+    time: Option<Duration>,
+}
+
+impl Fuzz {
+    pub(super) fn run(self) -> Result<Outcome> {
+        let failed = |error| fail(self.format, json!({"passed": false}), error, None);
+        self.fuzz().or_else(failed)
+    }
+
+    fn fuzz(&self) -> Result<Outcome> {
+        self.testing.start()?;
+        let menu = Menu::new(&self.writers, &self.event, self.faults, self.seed)?;
+        let mut known = self.testing.known(None)?;
+        ensure!(
+            !is_standard_stream(&self.out),
+            "the logs are several files; name a folder for --out"
+        );
+        // A folder that cannot be made is better found out before the run.
+        let is_new = !self.out.exists();
+        fs::create_dir_all(&self.out)
+            .with_context(|| format!("cannot make {}", display_name(&self.out)))?;
+        if is_new {
+            fs::remove_dir(&self.out)?;
+        }
+
+        let commands = [&self.decoder, &None, &self.rewriter, &self.consumer];
+        let tested = Implementation::new(commands, self.testing.timeout, false);
+        let mut search = Search::new(&tested, menu, &known, self.testing.partial);
+        let usual = self.runs.is_none().then_some(Duration::from_secs(30));
+        search.run(self.runs.map(|runs| runs as usize), self.time.or(usual))?;
+        if let Some(path) = self.testing.list_to_update() {
+            search.add_causes_to(&mut known);
+            known.write(path)?;
+            print_aside(format_args!("wrote {}\n", display_name(path)));
+        }
+        let report = search.report(&self.out, &self.testing.timeout_option())?;
+        present("fuzz", self.format, &report, None)
+    }
+}

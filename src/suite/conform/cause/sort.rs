@@ -1,0 +1,321 @@
+//! Finds the fewest triggers that explain the clues.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::evidence::{Clue, Evidence, Scope, Sightings, Stage};
+use super::oddity::PHRASES;
+use super::trigger::Trigger;
+use crate::suite::conform::failure::{BLOCK_CAP, Symptom};
+
+/// So many causes that differ only in their event are taken for one. If they also share an oddity,
+/// or a kind of writer, `SEVERAL` are enough.
+const MANY: usize = 9;
+const SEVERAL: usize = 3;
+
+type Member<'e, E> = (&'e Clue, &'e Sightings<E>);
+
+/// The clues that have one cause.
+pub(crate) struct Group<'e, E> {
+    pub(crate) scope: Scope,
+    /// Each clue has one of these. If it is empty, nothing is known but how the logs fail.
+    pub(crate) triggers: BTreeSet<Trigger>,
+    /// Whether what has a trigger always fails.
+    pub(super) is_certain: bool,
+    /// Set if all that the clues share is a kind of writer.
+    pub(super) stage: Option<Stage>,
+    /// The one to show comes first.
+    pub(crate) members: Vec<Member<'e, E>>,
+    /// The index of the known failure that this is.
+    pub(crate) known: Option<usize>,
+}
+
+/// A cause that is expected. Without a code, it is any way of losing events or the whole log.
+pub(crate) struct Known {
+    pub(crate) code: Option<Symptom>,
+    pub(crate) trigger: Trigger,
+}
+
+impl Known {
+    fn explains(&self, clue: &Clue) -> bool {
+        let is_about_field = self.trigger.field.is_some() && self.code.is_none();
+        let has_code = match self.code {
+            Some(code) => code == clue.code,
+            None => clue.scope == Scope::Events || is_about_field && clue.scope == Scope::Field,
+        };
+        has_code && clue.is_covered_by(&self.trigger)
+    }
+}
+
+impl<'e, E> Group<'e, E> {
+    fn new(trigger: Trigger, is_certain: bool, members: Vec<Member<'e, E>>) -> Self {
+        Group {
+            scope: members[0].0.scope,
+            triggers: [trigger].into(),
+            is_certain,
+            stage: None,
+            members,
+            known: None,
+        }
+    }
+
+    fn explains(&self, clue: &Clue) -> bool {
+        let has_code = self.members.iter().any(|(own, _)| own.code == clue.code);
+        let is_alike = match (self.scope, clue.scope) {
+            (Scope::Events, Scope::Invalid) => has_code,
+            (Scope::Unsupported, Scope::Invalid) => clue.lacks.is_some(),
+            (Scope::Events, Scope::Events) => self.is_certain || has_code,
+            (own, others) => own == others && has_code,
+        };
+        is_alike && self.triggers.iter().any(|it| clue.is_covered_by(it))
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.is_certain &= other.is_certain;
+        self.triggers.extend(other.triggers);
+        self.members.extend(other.members);
+    }
+
+    fn first(&self) -> (&Trigger, &'e Clue) {
+        (
+            self.triggers.first().expect("it has one"),
+            self.members[0].0,
+        )
+    }
+
+    /// How many logs show it.
+    pub(crate) fn count(&self) -> usize {
+        HashSet::<_>::from_iter(self.members.iter().flat_map(|(_, seen)| &seen.logs)).len()
+    }
+
+    /// Groups with the same key are one cause, such as all the wrong fields of one event.
+    fn key(&self) -> impl Ord + use<E> {
+        let (trigger, clue) = self.first();
+        let mut trigger = trigger.clone();
+        match trigger.field.as_deref() {
+            _ if self.scope != Scope::Field => {}
+            Some("time" | BLOCK_CAP) => (trigger.event, trigger.with) = (None, None),
+            _ if trigger.event.is_some() => (trigger.field, trigger.with) = (None, None),
+            _ => {}
+        }
+        let is_vague = trigger.is_empty() || self.scope == Scope::Invalid;
+        (
+            self.scope,
+            trigger,
+            is_vague.then(|| (clue.code, clue.topic.clone())),
+        )
+    }
+
+    /// What this has in common with groups that may be one cause with it, and how many that takes.
+    fn likeness(&self) -> Option<(impl Ord + use<E>, usize)> {
+        let (trigger, clue) = self.first();
+        let is_header = trigger
+            .with
+            .as_ref()
+            .is_some_and(|it| it.starts_with("ghc-"));
+        let (with, enough) = match self.scope {
+            Scope::Invalid if clue.code == Symptom::AcceptsInvalid => return None,
+            Scope::Invalid => (None, SEVERAL),
+            _ if is_header => (Some(String::new()), 2),
+            _ if trigger.event.is_none() => return None,
+            Scope::Field if self.is_certain && trigger.with.is_none() => return None,
+            Scope::Events if trigger.with.is_some() => (trigger.with.clone(), SEVERAL),
+            _ => (None, MANY),
+        };
+        Some(((self.scope, clue.code, with), enough))
+    }
+}
+
+impl<E> Evidence<E> {
+    /// The causes, the worst first. If the implementation may be `partial`, what it does not know
+    /// is none.
+    pub(crate) fn sort(&self, known: &[Known], partial: bool) -> Vec<Group<'_, E>> {
+        let mut left = Vec::from_iter(self.clues.iter().filter(|(clue, _)| match &clue.lacks {
+            Some(feature) if self.support.has(feature) => clue.scope != Scope::Unsupported,
+            Some(_) => !partial || self.support.is_empty(),
+            None => true,
+        }));
+        let mut expected = Vec::new();
+        for (index, entry) in known.iter().enumerate() {
+            let members = take(&mut left, |clue| entry.explains(clue));
+            expected.extend((!members.is_empty()).then(|| Group {
+                known: Some(index),
+                ..Group::new(entry.trigger.clone(), false, members)
+            }));
+        }
+        let mut groups: Vec<Group<'_, E>> = Vec::new();
+        while let Some(stage) = left.iter().map(|(clue, _)| clue.stage).min() {
+            let mut members = take(&mut left, |clue| clue.stage == stage);
+            for group in &mut groups {
+                let explained = take(&mut members, |clue| group.explains(clue));
+                group.members.extend(explained);
+            }
+            groups.extend(self.explain(stage, members));
+        }
+        let mut groups = merge(groups, |group| {
+            group.likeness().filter(|_| group.stage.is_none())
+        });
+        for group in &mut groups {
+            let (trigger, clue) = group.first();
+            let is_listed = |it: &Known| it.trigger == *trigger && it.code == Some(clue.code);
+            group.known = known.iter().position(is_listed);
+        }
+        groups.extend(expected);
+        for group in &mut groups {
+            (group.members).sort_by_key(|(clue, seen)| (clue.code.rank(), clue.stage, seen.size));
+        }
+        groups.sort_by_cached_key(|it| (it.members[0].0.code.rank(), Reverse(it.count())));
+        groups
+    }
+
+    fn explain<'e>(&self, stage: Stage, mut members: Vec<Member<'e, E>>) -> Vec<Group<'e, E>> {
+        let mut groups = Vec::new();
+        for (scope, right) in [
+            (Scope::Events, &self.survived),
+            (Scope::Field, &self.read_right),
+        ] {
+            if stage == Stage::ManySuspects || members.iter().all(|(it, _)| it.scope != scope) {
+                continue;
+            }
+            let mut right_in: HashMap<_, HashSet<_>> = HashMap::new();
+            for fact in right {
+                for trigger in fact.wider() {
+                    right_in
+                        .entry(trigger)
+                        .or_default()
+                        .insert(fact.event.as_deref());
+                }
+            }
+            while let Some(trigger) = best_trigger(&members, scope, &right_in) {
+                let covered = take(&mut members, |it| {
+                    it.scope == scope && it.is_covered_by(&trigger)
+                });
+                groups.push(Group::new(trigger, true, covered));
+            }
+        }
+        for member in members {
+            // If nothing at all was read, no event is to blame.
+            let is_hopeless = self.survived.is_empty() && member.0.scope == Scope::Events;
+            let guess = if is_hopeless {
+                Trigger::default()
+            } else {
+                member.0.guess.clone()
+            };
+            groups.push(Group::new(
+                guess,
+                member.0.scope == Scope::Unsupported,
+                vec![member],
+            ));
+        }
+        let groups = merge(groups, |group| Some((group.key(), 1)));
+        if !matches!(stage, Stage::OldGhc | Stage::OtherRuntime) || groups.len() < SEVERAL {
+            return groups;
+        }
+        let mut all = merge(groups, |_| Some(((), 1)));
+        all[0].stage = Some(stage);
+        all
+    }
+}
+
+/// The trigger that explains the most clues of a `scope`, among those that are to blame: what has
+/// them fails in one event and never passes there or, if they name no event, in most events.
+fn best_trigger<E>(
+    members: &[Member<'_, E>],
+    scope: Scope,
+    right_in: &HashMap<Trigger<&str>, HashSet<Option<&str>>>,
+) -> Option<Trigger> {
+    let mut wrong_in: HashMap<_, (HashSet<_>, HashSet<_>)> = HashMap::new();
+    for (index, (clue, _)) in members
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.0.scope == scope)
+    {
+        for suspect in &clue.suspects {
+            let event = suspect.event.as_deref();
+            for trigger in suspect.wider().filter(|it| !it.is_empty()) {
+                if right_in
+                    .get(&trigger)
+                    .is_none_or(|right| !right.contains(&event))
+                {
+                    let (events, clues) = wrong_in.entry(trigger).or_default();
+                    events.insert(event);
+                    clues.insert(index);
+                }
+            }
+        }
+    }
+    let is_to_blame = |trigger: &Trigger<&str>, events: &HashSet<_>| match trigger.event {
+        _ if right_in.is_empty() => false,
+        Some(_) => scope == Scope::Events || trigger.field.is_some(),
+        None if events.contains(&None) => true,
+        None => events.len() >= 2 + right_in.get(trigger).map_or(0, HashSet::len),
+    };
+    let candidates = wrong_in
+        .iter()
+        .filter(|(trigger, (events, _))| is_to_blame(trigger, events));
+    let best = candidates.min_by_key(|&(trigger, (_, clues))| {
+        let weakness = trigger
+            .with
+            .map(|with| PHRASES.iter().take_while(|it| it.0 != with).count());
+        let parts = trigger.parts().iter().flatten().count();
+        (
+            Reverse(clues.len()),
+            trigger.with.is_some(),
+            parts,
+            weakness,
+            *trigger,
+        )
+    });
+    Some(best?.0.owned())
+}
+
+fn take<'e, E>(members: &mut Vec<Member<'e, E>>, is: impl Fn(&Clue) -> bool) -> Vec<Member<'e, E>> {
+    members.extract_if(.., |(clue, _)| is(clue)).collect()
+}
+
+/// Makes one of the groups that have the same key, if they are as many as it asks for.
+fn merge<'e, E, K: Ord>(
+    groups: Vec<Group<'e, E>>,
+    key: impl Fn(&Group<'e, E>) -> Option<(K, usize)>,
+) -> Vec<Group<'e, E>> {
+    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for group in groups {
+        by_key.entry(key(&group)).or_default().push(group);
+    }
+    let mut merged = Vec::new();
+    for (key, mut alike) in by_key {
+        if key.is_some_and(|(_, enough)| alike.len() >= enough) {
+            alike
+                .split_off(1)
+                .into_iter()
+                .for_each(|other| alike[0].absorb(other));
+        }
+        merged.extend(alike);
+    }
+    merged
+}
+
+impl<E> Group<'_, E> {
+    /// What a list of known failures needs to expect this cause, and little else.
+    pub(crate) fn as_known(&self) -> Vec<Known> {
+        let mut all = BTreeSet::new();
+        for (clue, _) in &self.members {
+            let covering = self.triggers.iter().find(|it| clue.is_covered_by(it));
+            let mut trigger = covering.cloned().unwrap_or_default();
+            if clue.scope == Scope::Field {
+                match trigger.field.as_deref() {
+                    Some("time" | BLOCK_CAP) => (trigger.event, trigger.with) = (None, None),
+                    _ if trigger.event.is_some() => trigger.with = None,
+                    _ => {}
+                }
+            }
+            // A reader that has lost its place may then fail in any way.
+            let has_code = clue.scope != Scope::Events || trigger.is_empty();
+            all.insert((trigger, has_code.then_some(clue.code)));
+        }
+        Vec::from_iter(
+            all.into_iter()
+                .map(|(trigger, code)| Known { code, trigger }),
+        )
+    }
+}
