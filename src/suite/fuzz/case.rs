@@ -41,6 +41,13 @@ impl Case {
         Some(vector)
     }
 
+    /// Whether a reader may overlook its fault, as it has no need of a block's size, or of what
+    /// follows the end marker.
+    pub(super) fn has_subtle_fault(&self) -> bool {
+        let faulty = |(fault, seed)| self.log().broken_by(fault, &mut Random::seeded(seed));
+        (self.fault.and_then(faulty)).is_some_and(|it| it.has_lengths_that_end())
+    }
+
     fn log(&self) -> Log {
         let mut declared = self.format.declared.clone();
         for later in &self.later {

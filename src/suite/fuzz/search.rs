@@ -24,6 +24,9 @@ use crate::suite::conform::run::{Implementation, Outcome};
 /// How many logs are drawn at a time. It does not depend on `--jobs`, so that the logs do not.
 const BATCH: usize = 32;
 
+/// How many different failures it takes to avoid an oddity in every event.
+const SURE: usize = 5;
+
 pub(crate) struct Search<'a> {
     subject: Subject<'a>,
     menu: Menu,
@@ -59,12 +62,8 @@ impl Subject<'_> {
         let time = self.tested.patience().filter(|_| !patient);
         let mut outcome =
             (self.tested).try_one(self.role, &vector, time.unwrap_or(self.tested.timeout))?;
-        // A reader has no need of a block's size, and so may overlook a wrong one.
-        if let Some((Fault::BlockSize, _)) = case.fault {
-            outcome
-                .failures
-                .retain(|it| it.code != Symptom::AcceptsInvalid);
-        }
+        (outcome.failures)
+            .retain(|it| it.code != Symptom::AcceptsInvalid || !case.has_subtle_fault());
         let case = Arc::new(case.clone());
         Ok(Some(Tried {
             case,
@@ -240,8 +239,13 @@ impl<'a> Search<'a> {
             for (clue, _) in &group.members {
                 if clue.scope == Scope::Events || clue.code == Symptom::TimedOut {
                     let triggers = group.triggers.iter().filter(|it| clue.is_covered_by(it));
-                    self.avoided
-                        .extend(triggers.map(|it| (it.clone(), clue.code)));
+                    for mut trigger in triggers.cloned() {
+                        // Two events with one oddity may still have two bugs, so it tries more.
+                        if group.members.len() < SURE && group.known.is_none() {
+                            trigger.event = clue.event_with(&trigger);
+                        }
+                        self.avoided.insert((trigger, clue.code));
+                    }
                 }
             }
         }

@@ -52,6 +52,15 @@ pub(crate) struct Clue {
 }
 
 impl Clue {
+    /// The event under suspicion that has this trigger.
+    pub(crate) fn event_with(&self, trigger: &Trigger) -> Option<String> {
+        self.suspects
+            .iter()
+            .find(|it| trigger.covers(it))?
+            .event
+            .clone()
+    }
+
     pub(crate) fn is_covered_by(&self, trigger: &Trigger) -> bool {
         !trigger.is_empty() && self.suspects.iter().any(|it| trigger.covers(it))
     }

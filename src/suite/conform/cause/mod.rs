@@ -1,10 +1,11 @@
 //! Sorts the failures of an implementation by their causes.
 //!
 //! A cause is something that the failing events have in common and that no passing one has, such as
-//! being an IPE, or having a text that is not UTF-8. [`trigger`] lists what an event can have,
-//! [`evidence`] records what passed and what failed, [`sort`] finds the causes, and [`words`] puts
-//! each in a sentence.
+//! being an IPE, or having a text that is not UTF-8. [`trigger`] lists what an event can have, and
+//! [`evidence`] records what passed and what failed. [`blame`] finds one cause, [`sort`] finds them
+//! all, and [`words`] puts each in a sentence.
 
+mod blame;
 mod evidence;
 mod oddity;
 mod sort;

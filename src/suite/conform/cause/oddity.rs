@@ -13,13 +13,6 @@ pub(super) const OF_POSITION: [&str; 3] = ["first-in-block", "last-in-block", "l
 
 /// Each name with the end of a sentence. Where one oddity implies another, the weaker comes first.
 pub(super) const PHRASES: [(&str, &str); 38] = [
-    ("zero", "is 0"),
-    ("over-8-bits", "needs more than 8 bits"),
-    ("over-16-bits", "needs more than 16 bits"),
-    ("over-32-bits", "needs more than 32 bits"),
-    ("over-53-bits", "needs more than 53 bits"),
-    ("top-bit", "has its top bit set"),
-    (ALL_ONES, "has every bit set"),
     ("empty", "is empty"),
     ("empty-item", "has an empty item"),
     ("not-ascii", "is not ASCII"),
@@ -30,6 +23,13 @@ pub(super) const PHRASES: [(&str, &str); 38] = [
     ("over-127-long", "is longer than 127"),
     ("over-255-long", "is longer than 255"),
     ("over-32767-long", "is longer than 32,767"),
+    ("zero", "is 0"),
+    ("over-8-bits", "needs more than 8 bits"),
+    ("over-16-bits", "needs more than 16 bits"),
+    ("over-32-bits", "needs more than 32 bits"),
+    ("over-53-bits", "needs more than 53 bits"),
+    ("top-bit", "has its top bit set"),
+    (ALL_ONES, "has every bit set"),
     ("surplus", "the event has surplus bytes"),
     ("global", "the event is in a global block, or in none"),
     ("on-capability", "the event is in a capability's block"),

@@ -1,10 +1,10 @@
 //! Finds the fewest triggers that explain the clues.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::blame::Alibis;
 use super::evidence::{Clue, Evidence, Scope, Sightings, Stage};
-use super::oddity::PHRASES;
 use super::trigger::Trigger;
 use crate::suite::conform::failure::{BLOCK_CAP, Symptom};
 
@@ -92,11 +92,9 @@ impl<'e, E> Group<'e, E> {
     fn key(&self) -> impl Ord + use<E> {
         let (trigger, clue) = self.first();
         let mut trigger = trigger.clone();
-        match trigger.field.as_deref() {
-            _ if self.scope != Scope::Field => {}
-            Some("time" | BLOCK_CAP) => (trigger.event, trigger.with) = (None, None),
-            _ if trigger.event.is_some() => (trigger.field, trigger.with) = (None, None),
-            _ => {}
+        if self.scope == Scope::Field {
+            trigger = whole_field(trigger);
+            trigger.field.take_if(|_| trigger.event.is_some());
         }
         let is_vague = trigger.is_empty() || self.scope == Scope::Invalid;
         (
@@ -117,9 +115,10 @@ impl<'e, E> Group<'e, E> {
             Scope::Invalid if clue.code == Symptom::AcceptsInvalid => return None,
             Scope::Invalid => (None, SEVERAL),
             _ if is_header => (Some(String::new()), 2),
+            Scope::Events if trigger.with.is_some() => (trigger.with.clone(), SEVERAL),
+            Scope::Events if !trigger.is_empty() => (None, MANY),
             _ if trigger.event.is_none() => return None,
             Scope::Field if self.is_certain && trigger.with.is_none() => return None,
-            Scope::Events if trigger.with.is_some() => (trigger.with.clone(), SEVERAL),
             _ => (None, MANY),
         };
         Some(((self.scope, clue.code, with), enough))
@@ -168,29 +167,21 @@ impl<E> Evidence<E> {
         groups
     }
 
-    fn explain<'e>(&self, stage: Stage, mut members: Vec<Member<'e, E>>) -> Vec<Group<'e, E>> {
+    fn explain<'e>(&'e self, stage: Stage, mut members: Vec<Member<'e, E>>) -> Vec<Group<'e, E>> {
         let mut groups = Vec::new();
-        for (scope, right) in [
-            (Scope::Events, &self.survived),
-            (Scope::Field, &self.read_right),
-        ] {
+        for scope in [Scope::Events, Scope::Field] {
             if stage == Stage::ManySuspects || members.iter().all(|(it, _)| it.scope != scope) {
                 continue;
             }
-            let mut right_in: HashMap<_, HashSet<_>> = HashMap::new();
-            for fact in right {
-                for trigger in fact.wider() {
-                    right_in
-                        .entry(trigger)
-                        .or_default()
-                        .insert(fact.event.as_deref());
-                }
-            }
-            while let Some(trigger) = best_trigger(&members, scope, &right_in) {
-                let covered = take(&mut members, |it| {
-                    it.scope == scope && it.is_covered_by(&trigger)
+            let alibis = Alibis::new(self, scope);
+            let is_open = |clue: &Clue| clue.scope == scope;
+            while let Some(it) =
+                alibis.culprit(members.iter().map(|it| it.0).filter(|it| is_open(it)))
+            {
+                let covered = take(&mut members, |clue| {
+                    is_open(clue) && clue.is_covered_by(&it)
                 });
-                groups.push(Group::new(trigger, true, covered));
+                groups.push(Group::new(it, true, covered));
             }
         }
         for member in members {
@@ -207,6 +198,16 @@ impl<E> Evidence<E> {
                 vec![member],
             ));
         }
+        // If an event fails for no reason that can be seen, its oddities may be mere chance too.
+        let subject =
+            |group: &Group<'_, E>| Some((group.first().0.event.clone()?, group.first().1.code));
+        let puzzles = groups
+            .iter()
+            .filter(|it| it.scope == Scope::Events && !it.is_certain);
+        let puzzles = HashSet::<_>::from_iter(puzzles.filter_map(subject));
+        let groups = merge(groups, |it| {
+            Some((subject(it).filter(|it| puzzles.contains(it))?, 1))
+        });
         let groups = merge(groups, |group| Some((group.key(), 1)));
         if !matches!(stage, Stage::OldGhc | Stage::OtherRuntime) || groups.len() < SEVERAL {
             return groups;
@@ -217,56 +218,15 @@ impl<E> Evidence<E> {
     }
 }
 
-/// The trigger that explains the most clues of a `scope`, among those that are to blame: what has
-/// them fails in one event and never passes there or, if they name no event, in most events.
-fn best_trigger<E>(
-    members: &[Member<'_, E>],
-    scope: Scope,
-    right_in: &HashMap<Trigger<&str>, HashSet<Option<&str>>>,
-) -> Option<Trigger> {
-    let mut wrong_in: HashMap<_, (HashSet<_>, HashSet<_>)> = HashMap::new();
-    for (index, (clue, _)) in members
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.0.scope == scope)
-    {
-        for suspect in &clue.suspects {
-            let event = suspect.event.as_deref();
-            for trigger in suspect.wider().filter(|it| !it.is_empty()) {
-                if right_in
-                    .get(&trigger)
-                    .is_none_or(|right| !right.contains(&event))
-                {
-                    let (events, clues) = wrong_in.entry(trigger).or_default();
-                    events.insert(event);
-                    clues.insert(index);
-                }
-            }
-        }
+/// One field is taken to have one bug, whichever values show it. So are the time and the
+/// capability of all events.
+fn whole_field(mut trigger: Trigger) -> Trigger {
+    match trigger.field.as_deref() {
+        Some("time" | BLOCK_CAP) => (trigger.event, trigger.with) = (None, None),
+        _ if trigger.event.is_some() => trigger.with = None,
+        _ => {}
     }
-    let is_to_blame = |trigger: &Trigger<&str>, events: &HashSet<_>| match trigger.event {
-        _ if right_in.is_empty() => false,
-        Some(_) => scope == Scope::Events || trigger.field.is_some(),
-        None if events.contains(&None) => true,
-        None => events.len() >= 2 + right_in.get(trigger).map_or(0, HashSet::len),
-    };
-    let candidates = wrong_in
-        .iter()
-        .filter(|(trigger, (events, _))| is_to_blame(trigger, events));
-    let best = candidates.min_by_key(|&(trigger, (_, clues))| {
-        let weakness = trigger
-            .with
-            .map(|with| PHRASES.iter().take_while(|it| it.0 != with).count());
-        let parts = trigger.parts().iter().flatten().count();
-        (
-            Reverse(clues.len()),
-            trigger.with.is_some(),
-            parts,
-            weakness,
-            *trigger,
-        )
-    });
-    Some(best?.0.owned())
+    trigger
 }
 
 fn take<'e, E>(members: &mut Vec<Member<'e, E>>, is: impl Fn(&Clue) -> bool) -> Vec<Member<'e, E>> {
@@ -284,7 +244,12 @@ fn merge<'e, E, K: Ord>(
     }
     let mut merged = Vec::new();
     for (key, mut alike) in by_key {
-        if key.is_some_and(|(_, enough)| alike.len() >= enough) {
+        // A trigger without an event has failed in at least two.
+        let count: usize = alike
+            .iter()
+            .map(|it| 1 + usize::from(it.first().0.event.is_none() && it.scope == Scope::Events))
+            .sum();
+        if key.is_some_and(|(_, enough)| count >= enough) {
             alike
                 .split_off(1)
                 .into_iter()
@@ -303,11 +268,7 @@ impl<E> Group<'_, E> {
             let covering = self.triggers.iter().find(|it| clue.is_covered_by(it));
             let mut trigger = covering.cloned().unwrap_or_default();
             if clue.scope == Scope::Field {
-                match trigger.field.as_deref() {
-                    Some("time" | BLOCK_CAP) => (trigger.event, trigger.with) = (None, None),
-                    _ if trigger.event.is_some() => trigger.with = None,
-                    _ => {}
-                }
+                trigger = whole_field(trigger);
             }
             // A reader that has lost its place may then fail in any way.
             let has_code = clue.scope != Scope::Events || trigger.is_empty();

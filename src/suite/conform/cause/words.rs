@@ -133,6 +133,7 @@ impl<E> Group<'_, E> {
                 let fields = cause.fields.iter().map(|field| format!("`{field}`"));
                 format!("{} of {events}", few(fields, "field"))
             }
+            _ if trigger.event.is_none() && self.with().is_some() => "an event".into(),
             _ => events,
         };
         let value = match (&cause.fields[..], trigger.kind.as_deref()) {
@@ -142,7 +143,8 @@ impl<E> Group<'_, E> {
         };
         let when = match self.with() {
             Some(with) if is_of_value(with) => format!(" when {value} {}", phrase(with)),
-            Some(with) => format!(" when {}", phrase(with)),
+            Some(with) if self.scope == Scope::Field => format!(" when {}", phrase(with)),
+            Some(with) => format!(" when {}", phrase(with).replace("the event", "it")),
             None if self.is_certain || self.scope == Scope::Field => String::new(),
             None => ", but not always".into(),
         };
@@ -180,7 +182,7 @@ impl Cause {
             message, failure, ..
         } = self;
         let mut text = format!("{ERROR}{number}.{ERROR:#} {EMPHASIS}{message}{EMPHASIS:#}\n");
-        if self.events.len() > 2 {
+        if self.events.len() > 1 {
             text += &paragraph("events", &list(&self.events));
         }
         if self.fields.len() > 2 {

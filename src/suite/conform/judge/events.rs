@@ -31,11 +31,11 @@ impl Line {
         serde_json::from_slice(&self.text).expect("it was read before")
     }
 
-    /// Whether it has the event's name and fields, whatever its time.
+    /// Whether it has the event's name and one of its values, whatever its time.
     fn resembles(&self, event: &Expected) -> bool {
         let has_fields = |line: Json| {
             let mut fields = event.fields.iter();
-            fields.all(|field| agrees(field, &line["fields"][&field.name]))
+            event.fields.is_empty() || fields.any(|it| agrees(it, &line["fields"][&it.name]))
         };
         self.name == event.name && has_fields(self.json())
     }
@@ -80,9 +80,10 @@ pub(super) fn compare(expected: &[Expected], lines: &[Line]) -> Vec<Failure> {
         let is_unknown = line.name == UNKNOWN;
         let comes_later = last_event.get(&(&line.name, line.time)) > Some(&index);
         let is_early = last_line.get(&(&event.name, Some(event.time))) > Some(&at);
+        let near = || expected[index + 1..].iter().take(NEAR);
         let next_is_in_step = || {
-            let next = expected.get(index + 1).map(|next| &next.name);
-            lines.get(at + 1).map(|next| &next.name) == next
+            let next = lines.get(at + 1);
+            next.is_none_or(|next| next.name == UNKNOWN || near().any(|it| it.name == next.name))
         };
         let has_tag = || number(&line.json()["tag"]) == Some(event.tag.into());
         let is_it = match (has_name, has_time) {
@@ -92,10 +93,7 @@ pub(super) fn compare(expected: &[Expected], lines: &[Line]) -> Vec<Failure> {
             (true, false) => line.resembles(event) || next_is_in_step(),
             (false, false) => is_unknown && has_tag(),
         };
-        let resembles_later = || {
-            let mut near = expected[index + 1..].iter().take(NEAR);
-            !is_lost && near.any(|later| line.resembles(later))
-        };
+        let resembles_later = || !is_lost && near().any(|later| line.resembles(later));
         let found = || brief(&Json::from(&*line.name));
         if is_it {
             match (has_name, is_unknown) {
