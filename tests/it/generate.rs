@@ -32,8 +32,8 @@ fn a_generated_log_is_sound_and_has_the_events_that_were_asked_for() {
 }
 
 #[test]
-fn a_generated_log_has_every_event_that_its_header_declares() {
-    let log = generate("--writer ghc-9.6.6 --seed 4").stdout;
+fn an_extreme_log_has_every_event_that_its_header_declares() {
+    let log = generate("--writer ghc-9.6.6 --seed 4 --extreme").stdout;
     let declared = log.windows(4).filter(|bytes| bytes == b"etb\0").count();
     let decoded = evlog().args(["decode", "-"]).write_stdin(log).output();
     let lines = json_lines(&decoded.unwrap().stdout);
@@ -42,6 +42,23 @@ fn a_generated_log_has_every_event_that_its_header_declares() {
         .collect();
     // The block marker is declared too.
     assert_eq!(names.len() + 1, declared);
+}
+
+#[test]
+fn chosen_events_come_alone_or_with_those_that_they_need() {
+    for (options, expected) in [
+        ("--event ipe,19", &["IPE", "USER_MSG"][..]),
+        ("--event STOP_THREAD", &["RUN_THREAD", "STOP_THREAD"]),
+        ("--event STOP_THREAD --extreme", &["STOP_THREAD"]),
+    ] {
+        let log = generate(&format!("--writer ghc-9.4.8 {options}")).stdout;
+        let decoded = evlog().args(["decode", "-"]).write_stdin(log).output();
+        let lines = json_lines(&decoded.unwrap().stdout);
+        let names = BTreeSet::from_iter(lines.iter().filter_map(|line| line["event"].as_str()));
+        assert_eq!(Vec::from_iter(names), expected);
+    }
+    let never_posted = generate("--writer ghc-9.4.8 --event THREAD_RUNNABLE");
+    assert_eq!(never_posted.status.code(), Some(2));
 }
 
 #[test]
@@ -75,7 +92,7 @@ fn a_generated_deep_profile_is_sound() {
 
 #[test]
 fn a_seed_gives_the_same_events_on_every_platform() {
-    let log = generate("--writer ghc-9.6.6 --seed 2 --events 2").stdout;
+    let log = generate("--writer ghc-9.6.6 --seed 2 --events 2 --extreme").stdout;
     let shown = evlog().args(["show", "-"]).write_stdin(log).output();
     let shown = String::from_utf8(shown.unwrap().stdout).unwrap();
     assert_eq!(

@@ -7,6 +7,7 @@ mod crosscheck;
 mod examples;
 mod explain;
 mod family;
+mod fuzz;
 mod generate;
 mod imports;
 mod jsonl;

@@ -27,10 +27,17 @@ fn assert_kept(list: &str, current: &BTreeSet<String>) {
 fn the_list_of_vectors_is_current() {
     let all = run("conform --list --vector * --vector mercury-deep*", "");
     let names = all.text().lines().map(|line| line.split('\t').next());
-    assert_kept(
-        "vectors.txt",
-        &names.map(|name| name.unwrap().into()).collect(),
-    );
+    let mut names = BTreeSet::from_iter(names.map(|name| name.unwrap().to_owned()));
+    // The logs of the probes can still be chosen by their first names.
+    let probes = run("conform --list --vector real/*/probe-*", "");
+    let first_name = |line: &str| {
+        line.split('\t')
+            .next()
+            .unwrap()
+            .replacen("probe/", "real/", 1)
+    };
+    names.extend(probes.text().lines().map(first_name));
+    assert_kept("vectors.txt", &names);
 }
 
 #[test]
@@ -79,7 +86,7 @@ fn the_list_of_json_keys_is_current() {
     }
 
     let log = fs::read(corpus("ghc-9.6.6/heap-hi.eventlog")).unwrap();
-    let mut keys = BTreeSet::new();
+    let (mut keys, folder) = (BTreeSet::new(), tempfile::tempdir().unwrap());
     for (name, arguments) in [
         ("check", "check -"),
         ("repair", "repair - -o -"),
@@ -106,8 +113,10 @@ fn the_list_of_json_keys_is_current() {
             "conform --decoder",
             "conform --decoder false --vector block/empty",
         ),
+        ("fuzz", "fuzz --decoder false --runs 1 --out OUT"),
         ("pin", "pin --source tests/toy-writer"),
     ] {
+        let arguments = arguments.replace("OUT", folder.path().to_str().unwrap());
         let done = run(&format!("{arguments} --format json"), &log[..log.len() - 5]);
         let report = if arguments.ends_with("-o -") {
             done.stderr.as_bytes()
@@ -133,6 +142,8 @@ fn what_users_stored_in_version_1_still_opens() {
     let known =
         "conform --decoder false --vector block/empty --known-failures @/known-failures.toml";
     assert!(run_on_samples(known).text().contains("1 failed as known"));
+    let renamed = "conform --decoder false --vector probe/* --known-failures @/known-probes.toml";
+    assert!(run_on_samples(renamed).text().contains("4 failed as known"));
     let page = run_on_samples("conform --compare @/report.json --html -");
     assert!(page.text().contains("block/empty") && page.text().contains("rejects valid input"));
     let row = run_on_samples("table THREAD_STACK_SIZE --table @/table");

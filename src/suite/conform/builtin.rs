@@ -131,7 +131,11 @@ fn chosen(vectors: &[&Vector]) -> Part {
     Part {
         name: "vectors",
         scope: format!("{logs} in every role that each is for, {real} of them real"),
-        failures: vectors.par_iter().copied().flat_map(test_codec).collect(),
+        failures: vectors
+            .par_iter()
+            .copied()
+            .flat_map(test_every_role)
+            .collect(),
     }
 }
 
@@ -149,7 +153,7 @@ fn deep_profiles(_: &Table) -> Part {
         failures.push(format!("{error:#}"));
         Vec::new()
     });
-    failures.extend(vectors.iter().flat_map(test_codec));
+    failures.extend(vectors.iter().flat_map(test_every_role));
     Part {
         name: "mercury",
         scope: format!(
@@ -163,7 +167,7 @@ fn deep_profiles(_: &Table) -> Part {
 
 fn reported(_: &Table) -> Part {
     let failures = |fault: &ReportedFault| match &fault.case {
-        Case::Log(vector) => test_codec(vector),
+        Case::Log(vector) => test_every_role(vector),
         Case::Files(files) => match files.run() {
             Ok(_) => Vec::new(),
             Err(error) => vec![format!("{}: {error:#}", fault.id)],
@@ -177,8 +181,12 @@ fn reported(_: &Table) -> Part {
     }
 }
 
-/// Runs the codec in every role. Unlike other implementations, it may change no byte.
-fn test_codec(vector: &Vector) -> Vec<String> {
+fn test_every_role(vector: &Vector) -> Vec<String> {
+    test_codec(vector, &Role::ALL)
+}
+
+/// Unlike other implementations, the codec may change no byte.
+pub(crate) fn test_codec(vector: &Vector, roles: &[Role]) -> Vec<String> {
     let decoded = vector.bytes.as_deref().map(decode);
     let failure = |role: Role| {
         let input = vector.input(role)?;
@@ -191,7 +199,7 @@ fn test_codec(vector: &Vector) -> Vec<String> {
         let failure = judge(vector, role, &answer, true).into_iter().next()?;
         Some(format!("{} ({role}): {}", vector.name, failure.message))
     };
-    Role::ALL.into_iter().filter_map(failure).collect()
+    roles.iter().copied().filter_map(failure).collect()
 }
 
 fn decode(log: &[u8]) -> Answer {

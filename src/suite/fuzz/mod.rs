@@ -9,6 +9,8 @@ mod menu;
 mod report;
 mod search;
 mod shrink;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use self::menu::Menu;
 pub(crate) use self::search::Search;

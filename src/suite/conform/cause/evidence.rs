@@ -300,16 +300,21 @@ impl<E: Clone> Evidence<E> {
         vector: &Vector,
         failure: &Failure,
         scope: Scope,
-        guess: Trigger,
+        mut guess: Trigger,
         suspects: BTreeSet<Trigger>,
     ) -> Clue {
+        // Which event is lost in a pause is mere chance.
+        let has_pauses = scope == Scope::Events && !vector.pauses.is_empty();
+        if has_pauses {
+            guess = Trigger::default();
+        }
         let events = BTreeSet::from_iter(suspects.iter().flat_map(|it| &it.event));
         let modern = "ghc-7.1".parse().expect("it is a writer's name");
         let stage = match vector.writer {
             _ if scope == Scope::Invalid => Stage::Invalid,
             Some(writer) if writer.family() != Family::Ghc => Stage::OtherRuntime,
             Some(writer) if writer < modern => Stage::OldGhc,
-            _ if events.len() > FEW => Stage::ManySuspects,
+            _ if events.len() > FEW || has_pauses => Stage::ManySuspects,
             _ => Stage::FewSuspects,
         };
         let topic = vector.name.split('/').next().filter(|_| guess.is_empty());

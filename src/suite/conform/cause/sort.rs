@@ -96,11 +96,14 @@ impl<'e, E> Group<'e, E> {
             trigger = whole_field(trigger);
             trigger.field.take_if(|_| trigger.event.is_some());
         }
+        // A reader that has lost its place in the vectors of one topic may fail them in any way.
+        let is_lost = self.scope == Scope::Events && !clue.topic.is_empty() && clue.code.rank() > 0;
+        let code = Some(clue.code).filter(|_| !is_lost);
         let is_vague = trigger.is_empty() || self.scope == Scope::Invalid;
         (
             self.scope,
             trigger,
-            is_vague.then(|| (clue.code, clue.topic.clone())),
+            is_vague.then(|| (code, clue.topic.clone())),
         )
     }
 
