@@ -50,7 +50,7 @@ Exit status: 0 nothing is wrong, though there may be warnings; 1 a fault was fou
 Examples:
   evlog check program.eventlog
   evlog show program.eventlog | less
-  evlog conform --decoder ./reader";
+  evlog fuzz --decoder ./reader";
 
 #[derive(Subcommand)]
 enum Command {

@@ -212,6 +212,17 @@ fn faults_show_leniency_and_crashes_and_the_rerun_repeats_them() {
 }
 
 #[test]
+fn a_wrong_order_is_one_cause_and_hides_no_other() {
+    let decoder = r#""$EVLOG" decode - | sed 's/GC_IDLE/GC_DONE/' | sort"#;
+    let options = "fuzz --event GC_IDLE,USER_MSG,CAP_ENABLE --runs 60 --decoder";
+    let report = report(options, decoder, tempdir().unwrap().path());
+    assert_eq!(
+        causes(&report),
+        ["missing-event - order -", "missing-event GC_IDLE - -"]
+    );
+}
+
+#[test]
 fn a_rewriter_that_changes_a_field_is_caught() {
     let rewriter =
         r#""$EVLOG" decode - | sed 's/"new_cap":[0-9]*/"new_cap":0/' | "$EVLOG" encode -o -"#;

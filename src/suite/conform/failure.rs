@@ -12,6 +12,9 @@ use crate::spec::vector::{Expected, Validity, Vector};
 /// What a cause calls the `cap` of an event's line, to tell it from a field of that name.
 pub(super) const BLOCK_CAP: &str = "block_cap";
 
+/// What it calls an event's place among the others.
+pub(super) const ORDER: &str = "order";
+
 /// The kind of a failure. Lists of known failures use these names, so they never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -65,7 +68,7 @@ pub(crate) struct Failure {
     /// The offsets of the events that fail so. If there are none, it is the log as a whole.
     #[serde(skip)]
     pub(crate) places: Vec<usize>,
-    /// As `field`, but also [`BLOCK_CAP`] or a field that was never written.
+    /// As `field`, but also [`BLOCK_CAP`], [`ORDER`] or a field that was never written.
     #[serde(skip)]
     pub(crate) part: Option<String>,
     /// Whether the event or field is just not there, as if the implementation did not know it.
@@ -201,7 +204,8 @@ impl Failure {
     }
 
     fn at(event: &Expected, part: Option<&str>, code: Symptom, rest: &str) -> Failure {
-        let field = part.filter(|&part| part != BLOCK_CAP && code != Symptom::ExtraField);
+        let field =
+            part.filter(|&part| ![BLOCK_CAP, ORDER].contains(&part) && code != Symptom::ExtraField);
         let written = event.fields.iter().find(|it| Some(&*it.name) == field);
         let mut failure = Failure::new(code, format!("{}{rest}", event.name));
         failure.event = Some(event.name.clone());

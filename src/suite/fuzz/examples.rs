@@ -25,7 +25,7 @@ pub(super) fn of_field(layout: &Layout<'_>, index: usize) -> Vec<Value> {
             few.into_iter().chain(lists).map(Value::Texts).collect()
         }
         WireType::Stack => {
-            let deep = [1, 0, 64, 128, 255].map(|depth| Vec::from_iter(1..=depth));
+            let deep = [1, 0, 2, 64, 128, 255].map(|depth| Vec::from_iter(1..=depth));
             let wide = numbers(4, 2).map(|id| vec![id as u32, 1]);
             deep.into_iter().chain(wide).map(Value::Stack).collect()
         }
@@ -49,9 +49,10 @@ fn numbers(width: usize, plain: u64) -> impl Iterator<Item = u64> {
 }
 
 fn texts(is_binary: bool) -> Vec<Vec<u8>> {
-    let short: [&[u8]; 5] = [
+    let short: [&[u8]; 6] = [
         b"a",
         b"",
+        b"ab",
         "\u{3bb}x \u{2192} \u{1f600}".as_bytes(),
         b"caf\xe9 \xff\xff",
         b"\"a\\b\" \r\n\x1b[0m",

@@ -215,7 +215,7 @@ impl<E: Clone> Evidence<E> {
         let events = &vector.events;
         let missing = failures
             .iter()
-            .filter(|it| it.code == Symptom::MissingEvent);
+            .filter(|it| it.code == Symptom::MissingEvent && it.part.is_none());
         // By offset, whether a missing event is one that the implementation knows.
         let mut is_known = BTreeMap::new();
         for failure in missing {

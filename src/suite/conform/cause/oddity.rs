@@ -12,9 +12,10 @@ pub(super) const ALL_ONES: &str = "all-ones";
 pub(super) const OF_POSITION: [&str; 3] = ["first-in-block", "last-in-block", "last"];
 
 /// Each name with the end of a sentence. Where one oddity implies another, the weaker comes first.
-pub(super) const PHRASES: [(&str, &str); 38] = [
+pub(super) const PHRASES: [(&str, &str); 40] = [
     ("empty", "is empty"),
     ("empty-item", "has an empty item"),
+    ("over-1-long", "is longer than 1"),
     ("not-ascii", "is not ASCII"),
     ("not-utf8", "is not UTF-8"),
     ("special", "has a quote, a backslash or a control character"),
@@ -31,6 +32,10 @@ pub(super) const PHRASES: [(&str, &str); 38] = [
     ("top-bit", "has its top bit set"),
     (ALL_ONES, "has every bit set"),
     ("surplus", "the event has surplus bytes"),
+    (
+        "length-too-large",
+        "the event has the length that GHC makes one too large",
+    ),
     ("global", "the event is in a global block, or in none"),
     ("on-capability", "the event is in a capability's block"),
     (
@@ -111,6 +116,7 @@ fn of_text(text: &[u8]) -> impl Iterator<Item = &'static str> + use<> {
 fn of_length(length: usize) -> impl Iterator<Item = &'static str> {
     those([
         ("empty", length == 0),
+        ("over-1-long", length > 1),
         ("over-63-long", length > 63),
         ("over-127-long", length > 127),
         ("over-255-long", length > 255),
@@ -127,6 +133,12 @@ pub(super) fn of_event(events: &[Expected], index: usize) -> Vec<&'static str> {
     let first_block = events.windows(2).take(index.min(200));
     Vec::from_iter(those([
         ("surplus", !event.surplus.is_empty()),
+        (
+            "length-too-large",
+            event
+                .length
+                .is_some_and(|it| event.offset + 12 + usize::from(it) > event.end()),
+        ),
         ("global", event.cap.is_none()),
         ("on-capability", event.cap.is_some()),
         ("other-capability", event.cap > Some(0)),

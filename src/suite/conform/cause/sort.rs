@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::blame::Alibis;
 use super::evidence::{Clue, Evidence, Scope, Sightings, Stage};
 use super::trigger::Trigger;
-use crate::suite::conform::failure::{BLOCK_CAP, Symptom};
+use crate::suite::conform::failure::{BLOCK_CAP, ORDER, Symptom};
 
 /// So many causes that differ only in their event are taken for one. If they also share an oddity,
 /// or a kind of writer, `SEVERAL` are enough.
@@ -74,6 +74,22 @@ impl<'e, E> Group<'e, E> {
         self.is_certain &= other.is_certain;
         self.triggers.extend(other.triggers);
         self.members.extend(other.members);
+    }
+
+    /// The example is a crash if there is one, or else shows the commonest way to fail.
+    fn put_example_first(&mut self) {
+        let mut counts = BTreeMap::new();
+        for (clue, seen) in &self.members {
+            *counts.entry(clue.code).or_insert(0) += seen.logs.len();
+        }
+        (self.members).sort_by_key(|(clue, seen)| {
+            (
+                clue.code.rank() > 0,
+                Reverse(counts[&clue.code]),
+                clue.stage,
+                seen.size,
+            )
+        });
     }
 
     fn first(&self) -> (&Trigger, &'e Clue) {
@@ -163,9 +179,7 @@ impl<E> Evidence<E> {
             group.known = known.iter().position(is_listed);
         }
         groups.extend(expected);
-        for group in &mut groups {
-            (group.members).sort_by_key(|(clue, seen)| (clue.code.rank(), clue.stage, seen.size));
-        }
+        groups.iter_mut().for_each(Group::put_example_first);
         groups.sort_by_cached_key(|it| (it.members[0].0.code.rank(), Reverse(it.count())));
         groups
     }
@@ -201,15 +215,23 @@ impl<E> Evidence<E> {
                 vec![member],
             ));
         }
-        // If an event fails for no reason that can be seen, its oddities may be mere chance too.
-        let subject =
-            |group: &Group<'_, E>| Some((group.first().0.event.clone()?, group.first().1.code));
-        let puzzles = groups
-            .iter()
-            .filter(|it| it.scope == Scope::Events && !it.is_certain);
-        let puzzles = HashSet::<_>::from_iter(puzzles.filter_map(subject));
-        let groups = merge(groups, |it| {
-            Some((subject(it).filter(|it| puzzles.contains(it))?, 1))
+        // If an event fails for no reason that can be seen, or for several, its oddities are chance.
+        let subject = |it: &Group<'_, E>| {
+            it.first()
+                .0
+                .event
+                .clone()
+                .filter(|_| it.scope == Scope::Events)
+        };
+        let puzzles =
+            HashSet::<_>::from_iter(groups.iter().filter(|it| !it.is_certain).map(subject));
+        let groups = merge(groups, |group| {
+            let enough = if puzzles.contains(&subject(group)) {
+                2
+            } else {
+                SEVERAL
+            };
+            Some((subject(group)?, enough))
         });
         let groups = merge(groups, |group| Some((group.key(), 1)));
         if !matches!(stage, Stage::OldGhc | Stage::OtherRuntime) || groups.len() < SEVERAL {
@@ -221,11 +243,11 @@ impl<E> Evidence<E> {
     }
 }
 
-/// One field is taken to have one bug, whichever values show it. So are the time and the
-/// capability of all events.
+/// One field is taken to have one bug, whichever values show it. So are the time, the
+/// capability and the order of all events.
 fn whole_field(mut trigger: Trigger) -> Trigger {
     match trigger.field.as_deref() {
-        Some("time" | BLOCK_CAP) => (trigger.event, trigger.with) = (None, None),
+        Some("time" | BLOCK_CAP | ORDER) => (trigger.event, trigger.with) = (None, None),
         _ if trigger.event.is_some() => trigger.with = None,
         _ => {}
     }

@@ -12,7 +12,7 @@ use super::trigger::Trigger;
 use crate::io::words::counted;
 use crate::report::style::{EMPHASIS, ERROR, WARNING};
 use crate::spec::vector::Role;
-use crate::suite::conform::failure::{Failure, Symptom};
+use crate::suite::conform::failure::{Failure, ORDER, Symptom};
 use crate::suite::conform::text::{note, paragraph, safe};
 
 #[derive(Deserialize, Serialize)]
@@ -117,6 +117,7 @@ impl<E> Group<'_, E> {
                 };
                 return format!("fails on logs of {writers}; --writers can leave those out");
             }
+            _ if cause.fields == [ORDER] => return "changes the order of events".into(),
             _ if self.scope == Scope::Invalid && withs.len() == 1 => {
                 return format!("{verb} a log that {}", phrase(withs[0]));
             }
@@ -143,7 +144,9 @@ impl<E> Group<'_, E> {
         };
         let when = match self.with() {
             Some(with) if is_of_value(with) => format!(" when {value} {}", phrase(with)),
-            Some(with) if self.scope == Scope::Field => format!(" when {}", phrase(with)),
+            Some(with) if self.scope == Scope::Field || self.triggers.len() > 1 => {
+                format!(" when {}", phrase(with))
+            }
             Some(with) => format!(" when {}", phrase(with).replace("the event", "it")),
             None if self.is_certain || self.scope == Scope::Field => String::new(),
             None => ", but not always".into(),

@@ -3,7 +3,7 @@
 //! Names and times pair them up, so that one event that is missing does not hide what is wrong
 //! with the next. A key whose value is null counts as absent.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value as Json;
 
@@ -13,7 +13,7 @@ use crate::spec::format::is_posted;
 use crate::spec::table::BLOCK_MARKER;
 use crate::spec::table::encode::Value;
 use crate::spec::vector::{Expected, ExpectedField};
-use crate::suite::conform::failure::{BLOCK_CAP, Failure, Failures, Symptom};
+use crate::suite::conform::failure::{BLOCK_CAP, Failure, Failures, ORDER, Symptom};
 
 /// How many events in a row a decoder may leave out, if its times are wrong too.
 const NEAR: usize = 50;
@@ -21,6 +21,7 @@ const NEAR: usize = 50;
 /// An event that was printed. It is kept as text, which takes a tenth of the memory.
 pub(super) struct Line {
     name: String,
+    tag: Option<u64>,
     pub(super) time: Option<u64>,
     pub(super) cap: Option<u64>,
     text: Box<[u8]>,
@@ -51,6 +52,7 @@ pub(super) fn parse(output: &[u8]) -> Result<Vec<Line>, Failure> {
         };
         (name != BLOCK_MARKER).then(|| Line {
             name,
+            tag: number(&line["tag"]),
             time: number(&line["time"]),
             cap: number(&line["cap"]),
             text: text.into(),
@@ -58,7 +60,39 @@ pub(super) fn parse(output: &[u8]) -> Result<Vec<Line>, Failure> {
     })
 }
 
-pub(super) fn compare(expected: &[Expected], lines: &[Line]) -> Vec<Failure> {
+/// Puts the lines in the order of their events. Returns the first event that came too early.
+fn restore_order<'e>(expected: &'e [Expected], lines: &mut Vec<Line>) -> Option<&'e Expected> {
+    let tags: HashMap<_, _> = expected
+        .iter()
+        .map(|it| (&*it.name, it.tag.into()))
+        .collect();
+    let mut indices: HashMap<_, VecDeque<_>> = HashMap::new();
+    for (index, event) in expected.iter().enumerate() {
+        let key = (Some(event.tag.into()), Some(event.time));
+        indices.entry(key).or_default().push_back(index);
+    }
+    // A line that is no event's stays behind the one before it.
+    let mut last = 0;
+    let index_of = |line: &Line| {
+        let tag: Option<u64> = line.tag.or(tags.get(&*line.name).copied());
+        let found = indices.get_mut(&(tag, line.time));
+        last = found.and_then(VecDeque::pop_front).unwrap_or(last);
+        last
+    };
+    let order = Vec::from_iter(lines.iter().map(index_of));
+    let early = order.windows(2).find(|pair| pair[0] > pair[1])?[0];
+    let mut pairs = Vec::from_iter(order.into_iter().zip(lines.drain(..)));
+    pairs.sort_by_key(|&(index, _)| index);
+    lines.extend(pairs.into_iter().map(|(_, line)| line));
+    Some(&expected[early])
+}
+
+pub(super) fn compare(expected: &[Expected], mut lines: Vec<Line>) -> Vec<Failure> {
+    let mut failures = Failures::default();
+    if let Some(event) = restore_order(expected, &mut lines) {
+        let rest = " comes before an event that it follows in the log";
+        failures.add(event, Some(ORDER), Symptom::MissingEvent, rest);
+    }
     // The last index at which each name and time occurs.
     let mut last_event = HashMap::new();
     for (index, event) in expected.iter().enumerate() {
@@ -67,7 +101,7 @@ pub(super) fn compare(expected: &[Expected], lines: &[Line]) -> Vec<Failure> {
     let keys = lines.iter().map(|line| (&*line.name, line.time));
     let last_line: HashMap<_, _> = keys.zip(0..).collect();
 
-    let (mut failures, mut index, mut at) = (Failures::default(), 0, 0);
+    let (mut index, mut at) = (0, 0);
     // Once the lines make no sense, only a name with its time pairs them up again.
     let mut is_lost = false;
     while let Some(event) = expected.get(index) {
@@ -85,13 +119,13 @@ pub(super) fn compare(expected: &[Expected], lines: &[Line]) -> Vec<Failure> {
             let next = lines.get(at + 1);
             next.is_none_or(|next| next.name == UNKNOWN || near().any(|it| it.name == next.name))
         };
-        let has_tag = || number(&line.json()["tag"]) == Some(event.tag.into());
+        let has_tag = line.tag == Some(event.tag.into());
         let is_it = match (has_name, has_time) {
-            (true, true) => true,
-            (false, true) => is_unknown || !comes_later,
+            (_, true) if is_unknown => !comes_later || has_tag,
+            (_, true) => has_name || !comes_later,
             _ if comes_later || is_early || is_lost => false,
             (true, false) => line.resembles(event) || next_is_in_step(),
-            (false, false) => is_unknown && has_tag(),
+            (false, false) => is_unknown && has_tag,
         };
         let resembles_later = || !is_lost && near().any(|later| line.resembles(later));
         let found = || brief(&Json::from(&*line.name));

@@ -41,7 +41,7 @@ pub(super) fn judge(vector: &Vector, role: Role, answer: &Answer, exact: bool) -
         }
         _ if vector.is_deep() => Vec::from_iter(deep::judge(vector, role, output).err()),
         _ if role == Role::Decoder => match events::parse(output) {
-            Ok(lines) => events::compare(&vector.events, &lines),
+            Ok(lines) => events::compare(&vector.events, lines),
             Err(failure) => vec![failure],
         },
         _ => written::judge(vector, output, exact || vector.exact),

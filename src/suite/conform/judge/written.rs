@@ -50,7 +50,7 @@ fn reread(vector: &Vector, output: &[u8]) -> Result<Vec<Failure>, Failure> {
     let (mut expected, mut lines) = (vector.events.clone(), events::parse(&text)?);
     expected.sort_by_key(|event| (event.cap, event.time));
     lines.sort_by_key(|line| (line.cap, line.time));
-    Ok(events::compare(&expected, &lines))
+    Ok(events::compare(&expected, lines))
 }
 
 /// Finds each event in `output` by its tag and time, and names its first piece that is wrong.
