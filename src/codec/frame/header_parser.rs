@@ -53,9 +53,27 @@ impl HeaderParser {
     }
 }
 
+/// Whether `bytes` start with a whole header as it was before 17 March 2009.
+pub(crate) fn has_first_grammar(bytes: &[u8]) -> bool {
+    let mut input = Input(Cursor::new(bytes));
+    input.expect(MAGIC).is_ok() && input.first_declarations().is_ok()
+}
+
 struct Input<'a>(Cursor<'a>);
 
 impl<'a> Input<'a> {
+    /// Each had a tag of 32 bits, a description and then a size.
+    fn first_declarations(&mut self) -> Result<(), HeaderFault> {
+        while !self.0.rest().starts_with(HEADER_END) {
+            self.expect(DECLARATION_BEGIN)?;
+            self.take(4)?;
+            self.counted()?;
+            self.take(2)?;
+            self.expect(DECLARATION_END)?;
+        }
+        Ok(())
+    }
+
     fn declaration(&mut self) -> Result<Declaration, HeaderFault> {
         self.expect(DECLARATION_BEGIN)?;
         let tag = u16::from_be_bytes(self.array()?);

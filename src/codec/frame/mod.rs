@@ -12,5 +12,5 @@ pub(crate) use framing::{
 };
 pub(crate) use header::{DECLARATION_BEGIN, DECLARATION_END, HEADER_END, MAGIC};
 pub use header::{Declaration, Header};
-pub(crate) use header_parser::{HeaderFault, HeaderParser};
+pub(crate) use header_parser::{HeaderFault, HeaderParser, has_first_grammar};
 pub use record::{BlockEnd, BlockStart, End, Event, OwnedEvent, Record, Undecodable};

@@ -12,8 +12,8 @@ const KEPT: &str = "nothing is lost: the bytes are kept, and `evlog explain` sho
 codes! {
     /// The input has no bytes.
     pub EMPTY_FILE = Error("empty-file") {
-        blame: "the program was killed before it wrote anything, or the copy failed",
-        help: "let the program exit normally, or run it with `+RTS --eventlog-flush-interval=1`",
+        blame: "the run was killed or is still going, or the copy failed: GHC writes a .prof at exit, and a log when a buffer is full",
+        help: "let the program exit normally; for a log, you can also run it with `+RTS --eventlog-flush-interval=1`",
     }
     /// The input is some other kind of file.
     pub NOT_AN_EVENTLOG = Error("not-an-eventlog") {
@@ -44,6 +44,11 @@ codes! {
     pub MALFORMED_HEADER = Error("malformed-header") {
         blame: WRITER_OR_TRANSFER,
         help: HEADER_FROM,
+    }
+    /// The log has the first grammar of the header, with tags of 32 bits, which is not read.
+    pub FIRST_GRAMMAR = Error("first-grammar") {
+        blame: "nobody: only development builds of GHC from before 17 March 2009 wrote this format",
+        help: "run the program again with a released GHC, or read the log with a ThreadScope of that time",
     }
     /// A header is longer than 4 MiB, or claims to be.
     pub OVERSIZED_HEADER = Error("oversized-header") {

@@ -27,11 +27,12 @@ use crate::tools::fault::{Refusal, fault_of, faults_of};
 use crate::tools::harmless::{TEXT, is_absurd};
 
 /// The faults that leave events without a header, so that their fields cannot be found.
-const NO_HEADER: [Code; 6] = [
+const NO_HEADER: [Code; 7] = [
     Code::NOT_AN_EVENTLOG,
     Code::EMPTY_FILE,
     Code::MISSING_HEADER,
     Code::MALFORMED_HEADER,
+    Code::FIRST_GRAMMAR,
     Code::OVERSIZED_HEADER,
     Code::TEXT_CONVERSION,
 ];

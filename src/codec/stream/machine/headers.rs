@@ -2,7 +2,9 @@
 
 use super::walk::Walk;
 use super::{Machine, State, Step};
-use crate::codec::frame::{END, Frame, Framing, Header, HeaderFault, HeaderParser};
+use crate::codec::frame::{
+    END, Frame, Framing, Header, HeaderFault, HeaderParser, has_first_grammar,
+};
 use crate::codec::recover::{self, Clock, Lookahead, OPENING, Resume};
 use crate::codec::stream::buffer::{Buffer, NeedsMore};
 use crate::io::limits;
@@ -43,8 +45,12 @@ impl Machine {
             Err(HeaderFault::Cut { needed }) if !buffer.is_complete() => Err(NeedsMore(needed)),
             Err(fault) => {
                 let (bytes, _) = buffer.window(buffer.far().max(limits::HEADER_SIZE))?;
-                let finding =
-                    recover::describe_header_fault(buffer.offset(), bytes, parser, &fault);
+                let finding = if has_first_grammar(bytes) {
+                    let message = "this eventlog has the first header grammar, of early 2009, which is not read";
+                    Finding::new(Code::FIRST_GRAMMAR, buffer.offset(), message)
+                } else {
+                    recover::describe_header_fault(buffer.offset(), bytes, parser, &fault)
+                };
                 self.do_without_header(buffer, finding)
             }
         }
