@@ -21,6 +21,7 @@ use crate::tools::check::print::{CheckedFile, Unreadable};
 const EXAMPLES: &str = "\
 Examples:
   evlog check program.eventlog
+  evlog check program.prof program.hp program.stats
   evlog check logs/ --deny-warnings --allow ipe-length --format junit > report.xml
   zcat program.eventlog.gz | evlog check -";
 
@@ -31,7 +32,7 @@ const BATCH: usize = 64;
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Check {
-    /// Files, folders to search for logs (through links), or - for standard input
+    /// Logs, profiles or reports, folders to search for logs (through links), or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -83,17 +84,27 @@ impl Check {
     /// Returns `None` for a file of another kind that only happens to lie in a folder of logs.
     fn check_file(&self, file: &File, progress: &Progress) -> Result<Option<Checked>> {
         let mut input = Input::open_with_progress(&file.path, progress)?;
-        let checked = formats::of_file(input.head()).check(&mut input);
-        let mut checked = checked.with_context(|| format!("cannot check {}", input.name()))?;
+        let context = format!("cannot check {}", input.name());
+        let checked = match file.is_named {
+            true => formats::check_any(input),
+            false => formats::of_file(input.head()).check(&mut input),
+        };
+        let mut checked = checked.context(context)?;
         checked.findings.retain(|it| !self.allow.contains(&it.code));
-        Ok(Some(checked).filter(|checked| file.must_be_log || !checked.is_foreign()))
+        Ok(Some(checked).filter(|checked| file.must_be_known() || !checked.is_foreign()))
     }
 }
 
 struct File {
     path: PathBuf,
-    /// Whether the user named it, or its name is that of a log.
-    must_be_log: bool,
+    /// Whether the user named it, and not just its folder.
+    is_named: bool,
+}
+
+impl File {
+    fn must_be_known(&self) -> bool {
+        self.is_named || is_named_as_log(&self.path)
+    }
 }
 
 /// The files at `paths`, and in the folders among them.
@@ -103,15 +114,21 @@ fn find_files(paths: &[PathBuf], results: &mut Results) -> Result<Vec<File>> {
         let is_folder = !is_standard_stream(given) && given.is_dir();
         let inside = is_folder.then(|| walk(given));
         for (path, found) in inside.unwrap_or_else(|| vec![(given.clone(), Found::File)]) {
-            let must_be_log = !is_folder || is_named_as_log(&path);
+            let file = File {
+                path,
+                is_named: !is_folder,
+            };
+            let path = &file.path;
             match found {
-                Found::File => files.push(File { path, must_be_log }),
+                Found::File => files.push(file),
                 Found::Again(note) => print_warning(note),
                 // Builds leave links to what they have removed.
-                Found::Unreadable(error) if path.is_symlink() && !path.exists() && !must_be_log => {
+                Found::Unreadable(error)
+                    if path.is_symlink() && !path.exists() && !file.must_be_known() =>
+                {
                     print_warning(format_args!("{error:#}"));
                 }
-                Found::Unreadable(error) => results.add_error(&path, error)?,
+                Found::Unreadable(error) => results.add_error(path, error)?,
             }
         }
     }

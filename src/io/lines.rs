@@ -20,6 +20,7 @@ pub(crate) struct Lines<'a> {
     number: u64,
     /// How many blank lines in a row have just been read.
     blanks: usize,
+    is_unended: bool,
 }
 
 #[derive(Debug)]
@@ -38,12 +39,18 @@ impl<'a> Lines<'a> {
             joined: Vec::new(),
             number: 0,
             blanks: 0,
+            is_unended: false,
         }
     }
 
     /// The number, from 1, of the line that was last asked for.
     pub(crate) fn number(&self) -> u64 {
         self.number
+    }
+
+    /// Whether the text has ended inside a line.
+    pub(crate) fn is_unended(&self) -> bool {
+        self.is_unended
     }
 
     /// The next line without its line end.
@@ -60,6 +67,8 @@ impl<'a> Lines<'a> {
             if read.map_err(LineError::Io)? == 0 {
                 return Ok(None);
             }
+            let is_ended = matches!(self.joined[..], [.., b'\n' | b'\r']);
+            self.is_unended = !is_ended && self.joined.len() <= self.limit;
             self.joined.strip_suffix(b"\n").unwrap_or(&self.joined)
         };
         if line.len() > self.limit {

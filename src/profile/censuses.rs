@@ -1,17 +1,22 @@
 //! Compares every census and band of the log with the `.hp`, while both are being read.
 
 use std::collections::{HashMap, VecDeque};
+use std::fmt;
 
 use anyhow::Result;
 
 use super::comparison::Cases;
 use super::read::hp::{Band, Census, HeapProfile};
-use crate::codec::event::Breakdown;
+use crate::codec::event::{Breakdown, Nanos};
+use crate::codec::frame::Event;
 use crate::io::escape::Quoted;
 use crate::io::words::{counted, grouped};
 
 /// How many bands of one size are tried as the partner of another.
 const CANDIDATES: usize = 64;
+
+/// The most by which a clock of CPU time moves at once, in seconds. Windows has the coarsest.
+pub(super) const CPU_CLOCK_STEP: f64 = 0.016;
 
 /// The `.hp`, and what is known so far of how it differs from the log.
 pub(super) struct Censuses {
@@ -20,8 +25,8 @@ pub(super) struct Censuses {
     pub(super) failure: Option<anyhow::Error>,
     /// The file's next two censuses. The second shows when the log has lost one.
     ahead: VecDeque<Census>,
-    /// The log's current census, and its offset.
-    open: Option<(u64, Census)>,
+    /// The log's current census.
+    open: Option<Census>,
     breakdown: Option<Breakdown>,
     /// Up to GHC 8.8, the censuses of `-hb` and `-hr` are empty in the log.
     pub(super) lacks_bands: bool,
@@ -31,12 +36,36 @@ pub(super) struct Censuses {
     /// The log's censuses past the end of the file.
     pub(super) surplus: u64,
     pub(super) differences: Cases,
+    /// The census with the most CPU time for each elapsed second.
+    pub(super) busiest: Option<Moment>,
+    /// The most CPU time that the file may count from before the log's clock started.
+    pub(super) start_up: f64,
+}
+
+/// When a census was taken, in seconds: by the file, at this line, and by the log.
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    pub(super) cpu: f64,
+    pub(super) line: u64,
+    pub(super) elapsed: f64,
 }
 
 #[derive(Default)]
 pub(super) struct Totals {
     pub(super) censuses: u64,
     pub(super) bands: u64,
+}
+
+impl fmt::Display for Totals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let noun = if self.censuses == 1 {
+            "census"
+        } else {
+            "censuses"
+        };
+        let (censuses, bands) = (grouped(self.censuses), counted(self.bands, "band"));
+        write!(f, "{censuses} {noun} and {bands}")
+    }
 }
 
 impl Totals {
@@ -59,28 +88,38 @@ impl Censuses {
             hp_totals: Totals::default(),
             surplus: 0,
             differences: Cases::default(),
+            busiest: None,
+            start_up: 0.0,
         }
     }
 
-    pub(super) fn begin(&mut self, breakdown: Breakdown, is_recent: bool) {
+    /// Takes the writer's name for itself, and whether it is GHC 8.10 or later.
+    pub(super) fn begin(&mut self, breakdown: Breakdown, writer: &str, is_recent: bool) {
         self.breakdown = Some(breakdown);
         self.lacks_bands =
             !is_recent && [Breakdown::BIOGRAPHY, Breakdown::RETAINER].contains(&breakdown);
+        // These count from the start of the process, which may have been another program then.
+        if writer.starts_with("GHC-8.") {
+            self.read_ahead();
+            self.start_up = self.ahead.front().map_or(0.0, |first| first.time.max(0.0));
+        }
     }
 
-    pub(super) fn begin_census(&mut self, offset: u64) {
+    pub(super) fn begin_census(&mut self, time: Nanos, offset: u64) {
         // Up to GHC 8.8, nothing marks the end of one.
         self.end_census();
-        self.open = Some((offset, Census::default()));
+        self.open = Some(Census::new(time.0 as f64 / 1e9, offset));
     }
 
-    pub(super) fn band(&mut self, name: Vec<u8>, bytes: u64, offset: u64) -> Result<()> {
-        let (_, census) = self.open.get_or_insert((offset, Census::default()));
-        census.add(Band { name, bytes })
+    pub(super) fn band(&mut self, name: Vec<u8>, bytes: u64, event: &Event<'_>) -> Result<()> {
+        let unbegun = || Census::new(event.time().0 as f64 / 1e9, event.offset());
+        self.open
+            .get_or_insert_with(unbegun)
+            .add(Band { name, bytes })
     }
 
     pub(super) fn end_census(&mut self) {
-        let Some((offset, in_log)) = self.open.take() else {
+        let Some(in_log) = self.open.take() else {
             return;
         };
         self.read_ahead();
@@ -93,8 +132,25 @@ impl Censuses {
             return;
         };
         self.log_totals.add(&in_log);
+        let moment = Moment {
+            cpu: in_hp.time,
+            line: in_hp.place,
+            elapsed: in_log.time,
+        };
+        let load = |at: Moment| (at.cpu - self.start_up - CPU_CLOCK_STEP) / at.elapsed;
+        if self
+            .busiest
+            .is_none_or(|busiest| load(moment) > load(busiest))
+        {
+            self.busiest = Some(moment);
+        }
         if let (false, Some(start)) = (self.lacks_bands, self.first_difference(&in_log, &in_hp)) {
-            self.list_differences(offset, start, &in_log.bands[start..], &in_hp.bands[start..]);
+            self.list_differences(
+                in_log.place,
+                start,
+                &in_log.bands[start..],
+                &in_hp.bands[start..],
+            );
         }
     }
 

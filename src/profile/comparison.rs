@@ -6,12 +6,15 @@ use serde::{Serialize, Serializer};
 
 use crate::io::limits;
 use crate::io::words::{counted, grouped};
+use crate::report::{Code, Finding, Severity};
 use crate::tools::jsonl::write::MAX_SAFE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Agreement {
     Ok,
+    /// Something deviates, but no figure is lost or in doubt.
+    Warning,
     Contradiction,
     /// A writer or a flag does not record one of the figures.
     NotComparable,
@@ -55,6 +58,19 @@ impl Serialize for Figure {
     }
 }
 
+/// A sentence about a comparison, and the line of a text file that it is about.
+#[derive(Clone, Debug)]
+pub(super) struct Note(Option<u64>, String);
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Note(Some(line), text) => write!(f, "line {line}: {text}"),
+            Note(None, text) => f.write_str(text),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Comparison {
     /// The name that JSON gives it, which never changes.
@@ -65,7 +81,9 @@ pub(super) struct Comparison {
     pub(super) figures: [Option<Figure>; 2],
     /// How far the first figure may lie below the second, and how far above.
     pub(super) tolerance: Option<[Figure; 2]>,
-    pub(super) notes: Vec<String>,
+    pub(super) notes: Vec<Note>,
+    /// What `check` calls its failure, if it is within one file.
+    fault: Option<Code>,
 }
 
 impl Comparison {
@@ -78,7 +96,53 @@ impl Comparison {
             figures: [None; 2],
             tolerance: None,
             notes: Vec::new(),
+            fault: None,
         }
+    }
+
+    /// A comparison within one file, which `check` makes too.
+    pub(super) fn checking(code: Code, what: &'static str) -> Comparison {
+        Comparison {
+            fault: Some(code),
+            ..Comparison::of(code.as_str(), what)
+        }
+    }
+
+    /// A fault in a file's text, which has no figures.
+    pub(super) fn fault(code: Code, line: u64, cause: &str) -> Comparison {
+        Comparison::of(code.as_str(), "text").has_fault(code, Some(line), cause.into())
+    }
+
+    /// Lets the severity of a known fault decide.
+    pub(super) fn has_fault(mut self, code: Code, line: Option<u64>, cause: String) -> Comparison {
+        self.fault = Some(code);
+        self.agreement = match code.severity() {
+            Severity::Error => Agreement::Contradiction,
+            _ => Agreement::Warning,
+        };
+        self.notes.push(Note(line, cause));
+        self
+    }
+
+    /// If it fails, says what is wrong at `line`.
+    pub(super) fn or_else(mut self, line: Option<u64>, cause: impl Fn() -> String) -> Comparison {
+        self.notes.extend(self.fails().then(|| Note(line, cause())));
+        self
+    }
+
+    /// What `check` reports for it.
+    pub(super) fn finding(&self) -> Option<Finding> {
+        let code = self
+            .fault
+            .filter(|_| self.fails() || self.agreement == Agreement::Warning)?;
+        let (Note(line, message), others) = self.notes.split_first()?;
+        let finding = Finding::at_line(code, line.unwrap_or(1), message);
+        Some(
+            others
+                .iter()
+                .map(Note::to_string)
+                .fold(finding, Finding::note),
+        )
     }
 
     pub(super) fn exact(self, one: u64, two: u64) -> Comparison {
@@ -121,14 +185,14 @@ impl Comparison {
     pub(super) fn listing(mut self, cases: Cases) -> Comparison {
         let more = cases.count - cases.first.len() as u64;
         self.notes.extend(cases.first);
-        if more > 0 {
-            self.notes.push(format!("and {}", counted(more, "other")));
+        match more {
+            0 => self,
+            _ => self.note(format!("and {}", counted(more, "other"))),
         }
-        self
     }
 
     pub(super) fn note(mut self, note: impl Into<String>) -> Comparison {
-        self.notes.push(note.into());
+        self.notes.push(Note(None, note.into()));
         self
     }
 
@@ -140,7 +204,7 @@ impl Comparison {
 /// Counts the cases of a disagreement, and describes the first of them.
 #[derive(Debug)]
 pub(super) struct Cases {
-    first: Vec<String>,
+    first: Vec<Note>,
     /// How many to describe.
     limit: usize,
     pub(super) count: u64,
@@ -162,9 +226,17 @@ impl Cases {
     }
 
     pub(super) fn add(&mut self, describe: impl FnOnce() -> String) {
+        self.add_at(None, describe);
+    }
+
+    pub(super) fn add_at(
+        &mut self,
+        line: impl Into<Option<u64>>,
+        describe: impl FnOnce() -> String,
+    ) {
         self.count += 1;
         if self.first.len() < self.limit {
-            self.first.push(describe());
+            self.first.push(Note(line.into(), describe()));
         }
     }
 }

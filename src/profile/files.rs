@@ -1,7 +1,5 @@
 //! Sorts the given files by kind, and decides which are compared with which.
 
-use std::io;
-
 use anyhow::{Context, Error, Result, bail, ensure};
 
 use super::censuses::Censuses;
@@ -10,7 +8,7 @@ use super::comparison::{Cases, Comparison};
 use super::log::Log;
 use super::prof::Profile;
 use super::read::stats::Reports;
-use super::read::{Contents, read};
+use super::read::{self, Contents, read};
 use super::results::{Heading, Results};
 use super::run::Run;
 use super::stacks::Stacks;
@@ -22,6 +20,7 @@ const LOG_AND_REPORT: Heading = Heading("time", ["log", "report"]);
 const PROFILE: Heading = Heading("cost centres", ["stacks", "total"]);
 const LOG_AND_PROFILE: Heading = Heading("cost centres", ["log", "profile"]);
 const TWO_PROFILES: Heading = Heading("two profiles", ["first", "second"]);
+const HEAP: Heading = Heading("heap", ["found", ""]);
 const LOG_AND_HEAP: Heading = Heading("heap", ["log", ".hp"]);
 
 /// A file's name, and what it says about the run that wrote it.
@@ -69,31 +68,27 @@ impl Files {
             Ok(read) => read,
             Err(error) => return unreadable(&name, error, &mut self.results).map(|()| None),
         };
-        Ok(Some(match contents {
-            Contents::Stats(reports) => {
-                self.reports.push((Origin { name, run }, reports));
-                "stats"
-            }
+        let format = contents.format();
+        match contents {
+            Contents::Stats(reports) => self.reports.push((Origin { name, run }, reports)),
             Contents::Profile(profile) => {
                 let has_room = self.profiles.len() < 2;
                 ensure!(has_room, "{name} is a third profile; give at most two");
                 self.profiles.push((Origin { name, run }, profile));
-                "prof"
             }
             Contents::Heap(file) => {
                 if let Some((Origin { name: other, .. }, _)) = &self.heap {
                     bail!("{other} and {name} are both heap profiles; give the files of one run");
                 }
                 self.heap = Some((Origin { name, run }, Censuses::new(file)));
-                "hp"
             }
             Contents::Retainers => {
                 let ticks = Comparison::of("ticks", "ticks")
                     .note("the file lists retainer sets, and has no time profile");
                 self.results.add(PROFILE, &[&name], vec![ticks]);
-                "retainers"
             }
-        }))
+        }
+        Ok(Some(format))
     }
 
     fn read_log(&mut self, input: Input) -> Result<(Origin, Log)> {
@@ -159,14 +154,21 @@ impl Files {
         } else {
             results.profile = self.profiles.pop().map(|(_, profile)| profile);
         }
-        if let Some((file, censuses)) = self.heap {
-            let (names, comparisons) = match log_for(&file, &mut results) {
-                Some((name, log)) => (vec![name, &file.name], heap::against_log(log, censuses)),
-                None => (vec![file.name.as_str()], heap::alone(censuses)),
-            };
-            match comparisons {
-                Ok(comparisons) => results.add(LOG_AND_HEAP, &names, comparisons),
-                Err(error) => unreadable(&file.name, error, &mut results)?,
+        if let Some((file, mut censuses)) = self.heap {
+            let log = log_for(&file, &mut results);
+            let against_log = log.map(|(name, log)| (name, heap::against_log(log, &mut censuses)));
+            match (heap::within_profile(&mut censuses), against_log) {
+                (Err(error), _) => unreadable(&file.name, error, &mut results)?,
+                (Ok(own), Some((name, comparisons))) => {
+                    results.add(HEAP, &[&file.name], own);
+                    results.add(LOG_AND_HEAP, &[name, &file.name], comparisons);
+                }
+                (Ok(mut own), None) => {
+                    let totals = censuses.hp_totals;
+                    let note = format!("there is no log of this run; the file has {totals}");
+                    own.push(Comparison::of("censuses", "censuses").note(note));
+                    results.add(HEAP, &[&file.name], own);
+                }
             }
         }
         results.stacks = log.map(|(_, log)| log.stacks).filter(Stacks::has_ticks);
@@ -174,13 +176,8 @@ impl Files {
     }
 }
 
-/// Reports a malformed file as a contradiction. A failure of the system is passed on.
 fn unreadable(name: &str, error: Error, results: &mut Results) -> Result<()> {
-    let cause = error.downcast_ref::<io::Error>();
-    if cause.is_some_and(|cause| cause.raw_os_error().is_some()) {
-        return Err(error.context(format!("cannot read {name}")));
-    }
-    let readable = Comparison::of("readable", "readable").contradicts(format!("{error:#}"));
+    let readable = read::unreadable(error).with_context(|| format!("cannot read {name}"))?;
     results.add(FILES, &[name], vec![readable]);
     Ok(())
 }

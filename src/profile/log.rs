@@ -12,6 +12,7 @@ use crate::codec::event::{Breakdown, CapNo, Kind, Payload};
 use crate::codec::frame::{Event, Framing, Record};
 use crate::codec::stream::Reader;
 use crate::report::{Code, Findings};
+use crate::tools::command_line::{CommandLine, logs_class};
 use crate::tools::fault::fault_of;
 
 #[derive(Default)]
@@ -33,7 +34,9 @@ pub(super) struct Log {
     pub(super) last_time: u64,
     pub(super) stacks: Stacks,
     /// Whether logging began with the run, so that no profile can have begun unseen.
-    has_start: bool,
+    pub(super) has_start: bool,
+    /// How many it shows to have existed.
+    pub(super) capabilities: u32,
     has_deleted_capset: bool,
     has_end_marker: bool,
 }
@@ -75,6 +78,7 @@ impl Log {
                     log.can_take_census = framing.tag_of(Kind::HeapProfBegin).is_some();
                     log.can_count_collections = framing.tag_of(Kind::GcStatsGhc).is_some();
                 }
+                Ok(Some(Record::BlockStart(block))) => log.saw(block.cap()),
                 Ok(Some(Record::End(_))) => log.has_end_marker = true,
                 Ok(Some(_)) => {}
                 Ok(None) => break,
@@ -116,13 +120,21 @@ impl Log {
             Some("damage has taken events from the log")
         } else if !self.can_count_collections {
             Some("the log's writer records no statistics of collections")
-        } else if !self.collector.has_events && !command.is_some_and(Command::logs_collections) {
+        } else if !self.collector.has_events
+            && !command.is_some_and(|it| logs_class(&it.flags, 'g'))
+        {
             Some("the log has no GC events; `+RTS -l` or `-lg` records them")
         } else if !self.has_start {
             Some("the log starts after the run does, as a forked or restarted one does")
         } else {
             None
         }
+    }
+
+    fn saw(&mut self, cap: Option<CapNo>) {
+        self.capabilities = self
+            .capabilities
+            .max(cap.map_or(0, |cap| cap.0.saturating_add(1)));
     }
 
     #[inline]
@@ -135,12 +147,11 @@ impl Log {
         }
         match (event.payload(), heap) {
             (Payload::CapsetCreate(_), _) => self.has_start = true,
+            (Payload::CapCreate(new), _) => self.saw(Some(new.cap)),
             (Payload::CapsetDelete(_), _) => self.has_deleted_capset = true,
             (Payload::RtsIdentifier(named), _) => self.identifier = named.identifier.to_string(),
             (Payload::ProgramArgs(program), _) => {
-                let words = program.args.iter();
-                self.run.command =
-                    Command::of_log(words.map(|word| String::from_utf8_lossy(word.as_bytes())));
+                self.run.command = Command::of_log(&CommandLine::of_log(program.args));
             }
             // A restarted log repeats this event, with the time of the restart.
             (Payload::WallClockTime(clock), _) if self.has_start => {
@@ -150,7 +161,7 @@ impl Log {
             (Payload::HeapProfBegin(begin), heap) => {
                 self.breakdown = Some(begin.breakdown);
                 if let Some(heap) = heap {
-                    heap.begin(begin.breakdown, self.can_tick);
+                    heap.begin(begin.breakdown, &self.identifier, self.can_tick);
                 }
             }
             (Payload::HeapProfCostCentre(new), _) => {
@@ -160,17 +171,20 @@ impl Log {
                 self.stacks.define(new.cost_centre.0, centre)?;
             }
             (Payload::ProfSampleCostCentre(sample), _) => self.stacks.tick(sample.stack)?,
-            (Payload::HeapProfSampleBegin(_) | Payload::HeapBioProfSampleBegin(_), Some(heap)) => {
-                heap.begin_census(event.offset());
+            (Payload::HeapProfSampleBegin(_), Some(heap)) => {
+                heap.begin_census(event.time(), event.offset());
+            }
+            (Payload::HeapBioProfSampleBegin(begin), Some(heap)) => {
+                heap.begin_census(begin.census_time, event.offset());
             }
             (Payload::HeapProfSampleEnd(_), Some(heap)) => heap.end_census(),
             (Payload::HeapProfSampleString(band), Some(heap)) => {
                 let name = band.label.as_bytes().to_vec();
-                heap.band(name, band.residency.0, event.offset())?;
+                heap.band(name, band.residency.0, event)?;
             }
             (Payload::HeapProfSampleCostCentre(band), Some(heap)) => {
                 let name = self.stacks.band_name(band.stack);
-                heap.band(name, band.residency.0, event.offset())?;
+                heap.band(name, band.residency.0, event)?;
             }
             (payload, _) => {
                 if let Some(cap) = event.cap() {

@@ -1,5 +1,6 @@
 //! What a `.prof` file says, in text or in JSON.
 
+use super::comparison::Comparison;
 use super::rounded::Rounded;
 use super::tree::{Centre, Tree};
 
@@ -10,6 +11,7 @@ pub(super) struct Shares {
     pub(super) inherited: [f64; 2],
     /// How far the stack's row is indented.
     pub(super) indent: usize,
+    pub(super) line: u64,
 }
 
 impl Shares {
@@ -26,6 +28,7 @@ pub(super) struct SummaryRow {
     pub(super) shares: [f64; 2],
     /// Ticks and bytes, or zeros if the report has no counts.
     pub(super) counts: [u64; 2],
+    pub(super) line: u64,
 }
 
 /// What a profile says about its clock.
@@ -36,6 +39,7 @@ pub(super) struct Timing {
     pub(super) interval: u64,
     /// How many there were at the end of the run. JSON gives the number at its start instead.
     pub(super) capabilities: u64,
+    pub(super) line: u64,
 }
 
 /// A `.prof` file.
@@ -44,12 +48,18 @@ pub(super) struct Profile {
     pub(super) tree: Tree,
     pub(super) total_ticks: u64,
     pub(super) total_bytes: u64,
+    /// The lines that give those two.
+    pub(super) total_lines: [Option<u64>; 2],
     /// By node. JSON has none.
     pub(super) shares: Vec<Shares>,
     pub(super) summary: Option<Vec<SummaryRow>>,
     pub(super) timing: Option<Timing>,
     /// Whether the nodes have ticks and bytes, which `+RTS -p` leaves out.
     pub(super) has_counts: bool,
+    /// Whether it gives the interval in milliseconds, as GHC did then.
+    pub(super) is_before_7_4: bool,
+    /// What is wrong with its text, though it could be read.
+    pub(super) faults: Vec<Comparison>,
 }
 
 impl Profile {

@@ -92,8 +92,12 @@ impl Report for Results {
             0 => (GOOD, "ok", "no contradiction".into()),
             failed => (ERROR, "failed", counted(failed, "contradiction")),
         };
+        let warnings = match self.count(Agreement::Warning) {
+            0 => String::new(),
+            count => format!(", {}", counted(count, "warning")),
+        };
         let [agreed, skipped] = [Agreement::Ok, Agreement::NotComparable].map(|of| self.count(of));
-        write!(out, "{style}{outcome}{style:#}: {failed}; ")?;
+        write!(out, "{style}{outcome}{style:#}: {failed}{warnings}; ")?;
         writeln!(out, "{agreed} in agreement, {skipped} not comparable")
     }
 
@@ -127,6 +131,7 @@ impl Section {
         for row in &self.comparisons {
             let (style, word) = match row.agreement {
                 Agreement::Ok => (GOOD, "ok"),
+                Agreement::Warning => (WARNING, "warning"),
                 Agreement::Contradiction => (ERROR, "contradiction"),
                 Agreement::NotComparable => (WARNING, "not comparable"),
             };
@@ -156,7 +161,7 @@ impl Section {
                 "verdict": comparison.agreement,
                 "figures": comparison.figures,
                 "tolerance": comparison.tolerance,
-                "notes": comparison.notes,
+                "notes": comparison.notes.iter().map(ToString::to_string).collect::<Value>(),
             })
         })
     }

@@ -1,5 +1,7 @@
 //! What a file tells about the run that wrote it, and whether two files can be of one run.
 
+use crate::tools::command_line::CommandLine;
+
 const MONTHS: [&str; 12] = [
     "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
 ];
@@ -59,39 +61,13 @@ impl Command {
         })
     }
 
-    /// Reads the arguments that the runtime got, and sorts them as it does.
-    pub(super) fn of_log(given: impl IntoIterator<Item = impl AsRef<str>>) -> Option<Command> {
-        let (mut words, mut flags) = (Vec::new(), Vec::new());
-        let (mut in_flags, mut is_over) = (false, false);
-        for argument in given {
-            match argument.as_ref() {
-                argument if is_over => words.extend(split(argument)),
-                sign @ ("+RTS" | "-RTS") => in_flags = sign == "+RTS",
-                "--RTS" => is_over = true,
-                "--" => {
-                    is_over = true;
-                    words.push("--".into());
-                }
-                flag if in_flags => flags.extend(split(flag)),
-                argument => words.extend(split(argument)),
-            }
-        }
-        let mut words = words.into_iter();
+    pub(super) fn of_log(line: &CommandLine) -> Option<Command> {
+        let mut words = split(&line.arguments.join(" ")).into_iter();
         Some(Command {
             program: words.next()?,
             arguments: Some(words.collect()),
-            flags,
+            flags: split(&line.flags.join(" ")),
             has_all_flags: false,
-        })
-    }
-
-    /// Whether its last `-l` flag, which overrides all others, asks for GC events.
-    pub(super) fn logs_collections(&self) -> bool {
-        let mut flags = self.flags.iter().rev();
-        let classes = flags.find_map(|flag| flag.strip_prefix("-l"));
-        classes.is_some_and(|classes| {
-            let last = classes.rfind(['a', 'g']);
-            last.is_none_or(|at| !classes[..at].ends_with('-'))
         })
     }
 
@@ -189,7 +165,7 @@ impl Date {
 
 #[cfg(test)]
 mod tests {
-    use super::{Command, Date, Run};
+    use super::{Command, CommandLine, Date, Run};
 
     #[test]
     fn dates_count_from_1970() {
@@ -210,14 +186,8 @@ mod tests {
             command,
             date: None,
         };
-        let log = run(Command::of_log([
-            "/my files/app.exe",
-            "a b",
-            "+RTS",
-            "-l",
-            "-RTS",
-            "c",
-        ]));
+        let given = ["/my files/app.exe", "a b", "+RTS", "-l", "-RTS", "c"];
+        let log = run(Command::of_log(&CommandLine::of(given)));
         let differs = |line| log.differs_from(&run(Command::of_report(line))).is_some();
         assert!(!differs("app +RTS -N2 -l -RTS a b c"));
         assert!(!differs("'/my files/app.exe' 'a b' 'c' +RTS '-l'"));
@@ -238,7 +208,8 @@ mod tests {
             ("--RTS +RTS y -RTS --RTS", "+RTS y -RTS --RTS"),
             ("-RTS -- +RTS y", "-- +RTS y"),
         ] {
-            let log = run(Command::of_log(format!("app +RTS -l {given}").split(' ')));
+            let given = CommandLine::of(format!("app +RTS -l {given}").split(' '));
+            let log = run(Command::of_log(&given));
             let differs = |command| log.differs_from(&run(command)).is_some();
             assert!(!differs(Command::of_report(&format!(
                 "app {passed} +RTS -l"

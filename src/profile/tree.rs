@@ -20,6 +20,9 @@ const HIDDEN: [(&[u8], &[u8]); 5] = [
     (b"DONT_CARE", b"MAIN"),
 ];
 
+/// Those of its own that it does show.
+const SHOWN: [(&[u8], &[u8]); 2] = [(b"MAIN", b"MAIN"), (b"PINNED", b"SYSTEM")];
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Centre {
     pub(super) label: Vec<u8>,
@@ -34,6 +37,12 @@ impl Centre {
             module: module.into(),
             source: source.into(),
         }
+    }
+
+    /// One from a profile that has no sources, where only the name shows the runtime's own.
+    pub(super) fn without_source(label: &[u8], module: &[u8]) -> Centre {
+        let is_own = HIDDEN.contains(&(label, module)) || SHOWN.contains(&(label, module));
+        Centre::new(label, module, if is_own { b"<built-in>" } else { b"" })
     }
 
     pub(super) fn is_built_in(&self) -> bool {

@@ -13,6 +13,8 @@ pub struct Finding {
     pub(crate) code: Code,
     /// Where the record at fault starts.
     pub(crate) offset: u64,
+    /// Whether the file is text, so that its offsets count lines.
+    pub(crate) is_in_text: bool,
     pub(crate) count: u64,
     /// The offsets of the next few occurrences.
     pub(crate) later_offsets: Vec<u64>,
@@ -65,6 +67,7 @@ impl Finding {
         Finding {
             code,
             offset,
+            is_in_text: false,
             count: 1,
             later_offsets: Vec::new(),
             message: message.into(),
@@ -74,6 +77,14 @@ impl Finding {
             notes: Vec::new(),
             blame: code.blame().into(),
             help: code.help().into(),
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn at_line(code: Code, line: u64, message: &str) -> Self {
+        Finding {
+            is_in_text: true,
+            ..Finding::new(code, line, message)
         }
     }
 

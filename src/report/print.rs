@@ -41,7 +41,10 @@ impl fmt::Display for Human<'_> {
         write!(f, "{colour}{severity}[{code}]{colour:#}")?;
         writeln!(f, "{EMPHASIS}: {message}{EMPHASIS:#}")?;
         write!(f, "{margin}{MARGIN}-->{MARGIN:#} ")?;
-        write!(f, "{file}, offset {offset} ({offset:#x})")?;
+        match finding.is_in_text {
+            true => write!(f, "{file}, line {offset}")?,
+            false => write!(f, "{file}, offset {offset} ({offset:#x})")?,
+        }
         if let Some(event) = finding.event {
             write!(f, ", in {event}")?;
         }
@@ -94,11 +97,15 @@ fn repetitions(finding: &Finding) -> Option<String> {
 
 /// A finding as an element of `diagnostics` in a JSON report.
 pub(crate) fn json(finding: &Finding) -> Value {
-    let offsets = [&[finding.offset], &finding.later_offsets[..]].concat();
+    let offsets = match finding.is_in_text {
+        true => vec![0],
+        false => [&[finding.offset], &finding.later_offsets[..]].concat(),
+    };
     json!({
         "code": finding.code.as_str(),
         "severity": finding.code.severity().as_str(),
-        "offset": finding.offset,
+        "offset": offsets[0],
+        "line": finding.is_in_text.then_some(finding.offset),
         "count": finding.count,
         "message": finding.message,
         "event": finding.event,

@@ -1,10 +1,11 @@
-//! What the commands do with a file: check, show, explain, repair, redact, shrink, and convert to
-//! and from JSON Lines. [`format::Format`] is how another file format joins in.
+//! What the commands do with a file: check, describe, show, explain, repair, redact, shrink, and
+//! convert to and from JSON Lines. [`format::Format`] is how another file format joins in.
 //!
 //! It may import `io`, `report`, `codec` and `spec`.
 
 mod by_time;
 pub(crate) mod check;
+pub(crate) mod command_line;
 pub(crate) mod explain;
 pub(crate) mod fault;
 pub(crate) mod follow;

@@ -26,6 +26,7 @@ mod reduce;
 mod reference;
 mod released;
 mod repair;
+mod reports;
 mod show;
 mod structure;
 mod support;

@@ -31,6 +31,10 @@ pub(crate) const SORT_MEMORY: usize = 16 * MIB;
 /// Past it: The rest are counted.
 pub(crate) const OFFSETS_PER_CODE: usize = 10;
 
+/// The output in which `check` looks for the start of a report or a text profile.
+/// Past it: The error `not-an-eventlog`. `crosscheck` looks through the whole file.
+pub(crate) const OUTPUT_BEFORE_REPORT: usize = 16 * MIB;
+
 /// The capabilities that the ordering rules follow.
 /// Past it: The note `ordering-incomplete`.
 pub(crate) const ORDERED_CAPABILITIES: usize = 1024;

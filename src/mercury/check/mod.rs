@@ -25,6 +25,7 @@ pub(super) fn check_within(file: &[u8], offsets: Range<usize>) -> Checked {
         writer: None,
         sizes: None,
         events: 0,
+        contents: None,
         findings: Findings::default(),
     };
     match Profile::read(file) {

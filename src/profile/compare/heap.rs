@@ -1,37 +1,37 @@
-//! Sums up how the `.hp` compares with the log. Each function fails if the file is malformed.
-
-use anyhow::Result;
+//! Sums up how the `.hp` compares with itself and with the log.
 
 use crate::io::words::grouped;
-use crate::profile::censuses::Censuses;
+use crate::profile::censuses::{CPU_CLOCK_STEP, Censuses};
 use crate::profile::comparison::Comparison;
-use crate::profile::comparison::Figure::Count;
+use crate::profile::comparison::Figure::{Count, Seconds};
 use crate::profile::log::Log;
+use crate::report::Code;
 
-/// Without a log, it only reads the file to its end and says how much it has.
-pub(crate) fn alone(mut heap: Censuses) -> Result<Vec<Comparison>> {
+/// Reads the file to its end, so it comes after [`against_log`]. It fails if the file is malformed.
+pub(crate) fn within_profile(heap: &mut Censuses) -> anyhow::Result<Vec<Comparison>> {
     while heap.take_census().is_some() {}
-    let [censuses, bands] = [heap.hp_totals.censuses, heap.hp_totals.bands].map(grouped);
-    let mut note =
-        format!("there is no log of this run; the file has {censuses} censuses and {bands} bands");
-    if !heap.file.is_whole {
-        note += ", and is cut short";
-    }
-    let censuses = Comparison::of("censuses", "censuses").note(note);
-    heap.failure.map_or(Ok(vec![censuses]), Err)
+    heap.failure.take().map_or(Ok(()), Err)?;
+    let file = &mut heap.file;
+    let is_only_last = file.is_whole && file.has_fallen && file.out_of_order.count == 1;
+    let order = Comparison::checking(Code::SAMPLE_ORDER, "samples out of order");
+    let order = order.expect_none(std::mem::take(&mut file.out_of_order));
+    let order = order.or_else(None, || match is_only_last {
+        true => "time falls at the last sample, which GHC before 9.0 times in another way".into(),
+        false => "GHC 8.2 lets time fall at any sample (GHC ticket 14257)".into(),
+    });
+    Ok(file.faults().chain([order]).collect())
 }
 
-pub(crate) fn against_log(log: &Log, mut heap: Censuses) -> Result<Vec<Comparison>> {
+pub(crate) fn against_log(log: &Log, heap: &mut Censuses) -> Vec<Comparison> {
     let mut censuses = Comparison::of("censuses", "censuses");
     if log.breakdown.is_none() {
-        alone(heap)?;
-        return Ok(vec![if !log.can_take_census {
+        return vec![if !log.can_take_census {
             censuses.note("the log's writer records no censuses")
         } else if log.covers_whole_run() {
             censuses.contradicts("the log covers the whole run, but lacks HEAP_PROF_BEGIN")
         } else {
             censuses.note("the log covers part of the run, and did not see the heap profile begin")
-        }]);
+        }];
     }
     if log.ends_early() {
         censuses =
@@ -46,12 +46,40 @@ pub(crate) fn against_log(log: &Log, mut heap: Censuses) -> Result<Vec<Compariso
     } else {
         heap.log_totals.censuses += heap.surplus;
     }
-    let (logged, hp) = (heap.log_totals, heap.hp_totals);
+    let (logged, hp) = (&heap.log_totals, &heap.hp_totals);
     let censuses = censuses.exact(logged.censuses, hp.censuses);
     let bands = Comparison::of("bands", "bands").showing(Count(logged.bands), Count(hp.bands));
     let bands = match heap.lacks_bands {
         true => bands.note("GHC writes no bands of -hb and -hr to the log up to 8.8"),
-        false => bands.expect_none(heap.differences),
+        false => bands.expect_none(std::mem::take(&mut heap.differences)),
     };
-    heap.failure.map_or(Ok(vec![censuses, bands]), Err)
+    vec![censuses, bands, times(log, heap)]
+}
+
+/// The file counts CPU time and the log elapsed time. A program may wait for any time, but cannot
+/// use more than all its capabilities.
+fn times(log: &Log, heap: &Censuses) -> Comparison {
+    let comparison = Comparison::of("census-times", "time of a census");
+    let Some(busiest) = heap
+        .busiest
+        .filter(|_| log.has_start && log.capabilities > 0)
+    else {
+        return comparison.note("the log lacks its start, its capabilities or a census");
+    };
+    let (logged, printed) = (Seconds(busiest.elapsed), Seconds(busiest.cpu));
+    let others = f64::from(log.capabilities - 1) * busiest.elapsed;
+    let tolerance = [others + heap.start_up + CPU_CLOCK_STEP, busiest.elapsed];
+    let comparison = comparison.within(logged, printed, tolerance.map(Seconds));
+    comparison.or_else(Some(busiest.line), || {
+        let count = log.capabilities;
+        let capabilities = if count == 1 {
+            "capability"
+        } else {
+            "capabilities"
+        };
+        format!(
+            "the .hp gives {printed} of CPU time, which {count} {capabilities} cannot use in \
+             {logged}, unless foreign code ran threads of its own"
+        )
+    })
 }

@@ -4,23 +4,54 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::summary;
+use crate::io::words::grouped;
 use crate::profile::comparison::Figure::Count;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
 use crate::profile::prof::{Profile, Shares};
 use crate::profile::rounded::Rounded;
 use crate::profile::stacks::{self, Frame, Sampled, Stacks};
-use crate::profile::tree::{LOGGED_FRAMES, digest};
+use crate::profile::tree::{LOGGED_FRAMES, Node, digest};
+use crate::report::Code;
 
 pub(crate) fn within_profile(profile: &Profile) -> Vec<Comparison> {
-    let mut comparisons = Vec::new();
+    let mut comparisons = profile.faults.clone();
     if profile.has_counts {
-        let nodes = || profile.tree.nodes.iter();
-        let ticks = nodes().fold(0, |sum, node| node.ticks.saturating_add(sum));
-        let bytes = nodes().fold(0, |sum, node| node.bytes.saturating_add(sum));
+        let against_total = |code, unit, count: fn(&Node) -> u64, total, line| {
+            let sum = profile
+                .tree
+                .nodes
+                .iter()
+                .map(count)
+                .fold(0, u64::saturating_add);
+            Comparison::checking(code, unit)
+                .exact(sum, total)
+                .or_else(line, || {
+                    let cause = cut_if(sum < total);
+                    let [sum, total] = [sum, total].map(grouped);
+                    format!("the total is {total} {unit}, but the stacks have {sum}{cause}")
+                })
+        };
+        let (ticks, bytes, lines) = (
+            profile.total_ticks,
+            profile.total_bytes,
+            profile.total_lines,
+        );
         comparisons.extend([
-            Comparison::of("profile-ticks", "ticks").exact(ticks, profile.total_ticks),
-            Comparison::of("profile-bytes", "bytes").exact(bytes, profile.total_bytes),
+            against_total(
+                Code::PROFILE_TICKS,
+                "ticks",
+                |node| node.ticks,
+                ticks,
+                lines[0],
+            ),
+            against_total(
+                Code::PROFILE_BYTES,
+                "bytes",
+                |node| node.bytes,
+                bytes,
+                lines[1],
+            ),
         ]);
     }
     if let Some(timing) = profile.timing {
@@ -29,12 +60,21 @@ pub(crate) fn within_profile(profile: &Profile) -> Vec<Comparison> {
     if let Some(rows) = &profile.summary {
         comparisons.push(summary::rows(profile, rows));
     }
-    let inherited = Comparison::of("inherited-cost", "wrong shares");
+    let inherited = Comparison::checking(Code::INHERITED_COST, "wrong shares");
     comparisons.push(match profile.is_text() {
         true => inherited.expect_none(wrong_shares(profile)),
         false => inherited.note("a JSON profile records no inherited costs"),
     });
     comparisons
+}
+
+/// A file that is cut between two rows shows it only by the costs that it lacks.
+fn cut_if(lacks_costs: bool) -> &'static str {
+    if lacks_costs {
+        "; is the file cut short?"
+    } else {
+        ""
+    }
 }
 
 /// For each node, whether it may be an orphan: one whose caller is a cost centre that the report
@@ -83,17 +123,19 @@ fn wrong_shares(profile: &Profile) -> Cases {
             let (path, of_children) = (|| tree.path(index), sums[cost]);
             let error = (individual + of_children - inherited).abs();
             if !orphans[index] && error > Shares::TOLERANCE * (2.0 + count) {
-                wrong.add(|| {
+                wrong.add_at(share.line, || {
+                    let is_open = index == 0 || tree.frames(shares.len() - 1).any(|it| it == index);
+                    let cause = cut_if(is_open && individual + of_children < inherited);
                     format!(
                         "{} inherits {inherited:.1}% of {name}, but has {individual:.1}% itself \
-                         and {of_children:.1}% from its children",
+                         and {of_children:.1}% from its children{cause}",
                         path()
                     )
                 });
             }
             let exact = 100.0 * own as f64 / total.max(1) as f64;
             if profile.has_counts && (exact - individual).abs() > Shares::TOLERANCE {
-                wrong.add(|| {
+                wrong.add_at(share.line, || {
                     let truth = format!("{own} of {total} is {exact:.1}%");
                     format!("{} has {individual:.1}% of {name}, but {truth}", path())
                 });

@@ -4,6 +4,7 @@ use crate::profile::comparison::Figure::Seconds;
 use crate::profile::comparison::{Cases, Comparison};
 use crate::profile::log::Log;
 use crate::profile::read::stats::{Clock, Part, Reports, Stats};
+use crate::report::Code;
 
 /// The runtime reads its clocks for the total a moment after it does for the parts, and before
 /// it posts its last events.
@@ -42,22 +43,34 @@ fn within_report(stats: &Stats) -> Vec<Comparison> {
                 let restored = time.value + stats.sum(&PROFILING, clock).value;
                 let is_ticket = part == Part::Mutator && restored >= 0.0;
                 let cause = if is_ticket { TICKET_15897 } else { "" };
-                let (part, time) = (part.name(), Seconds(time.value));
-                negative.add(|| format!("{part} is negative: {time} of {name} time{cause}"));
+                let (line, part, time) =
+                    (stats.line(part, clock), part.name(), Seconds(time.value));
+                negative.add_at(line, || {
+                    format!("{part} is negative: {time} of {name} time{cause}")
+                });
             }
         }
     }
-    vec![
+    let mut comparisons = vec![
         sum_of_parts(stats, Clock::Cpu),
         sum_of_parts(stats, Clock::Elapsed),
-        Comparison::of("negative-time", "negative parts").expect_none(negative),
-    ]
+        Comparison::checking(Code::NEGATIVE_TIME, "negative parts").expect_none(negative),
+    ];
+    if !stats.is_finished() {
+        let cause = "the report is cut short";
+        comparisons.push(Comparison::fault(
+            Code::UNFINISHED_TEXT,
+            stats.last_line,
+            cause,
+        ));
+    }
+    comparisons
 }
 
 fn sum_of_parts(stats: &Stats, clock: Clock) -> Comparison {
     let comparison = match clock {
-        Clock::Cpu => Comparison::of("cpu-time-sum", "CPU time"),
-        Clock::Elapsed => Comparison::of("elapsed-time-sum", "elapsed time"),
+        Clock::Cpu => Comparison::checking(Code::CPU_TIME_SUM, "CPU time"),
+        Clock::Elapsed => Comparison::checking(Code::ELAPSED_TIME_SUM, "elapsed time"),
     };
     let has = |part| stats.time(part, clock).is_some();
     let needed = [Part::Init, Part::Mutator, Part::Gc, Part::Exit, Part::Total];
@@ -76,17 +89,18 @@ fn sum_of_parts(stats: &Stats, clock: Clock) -> Comparison {
     let (sum, total) = (stats.sum(&parts, clock), stats.sum(&[Part::Total], clock));
     let rounding = sum.rounding + total.rounding;
     let tolerance = [rounding + CLOCK_LAG, rounding].map(Seconds);
-    let mut comparison = comparison.within(Seconds(sum.value), Seconds(total.value), tolerance);
-    if comparison.fails() {
+    let (sum, total) = (sum.value, total.value);
+    let comparison = comparison.within(Seconds(sum), Seconds(total), tolerance);
+    let comparison = comparison.or_else(Some(stats.line(Part::Total, clock)), || {
         let time = |part| Seconds(stats.sum(&[part], clock).value);
         let term = |&part: &Part| format!("{} {}", part.name(), time(part));
         let terms = parts.iter().map(term).collect::<Vec<_>>().join(" + ");
-        let (sum, total) = (sum.value, total.value);
-        let note = format!("the parts sum to {sum:.2} s of {total:.2} s: {terms}");
-        let cause = known_cause(stats, clock, sum - total, rounding + CLOCK_LAG);
-        comparison.notes.extend([note].into_iter().chain(cause));
+        format!("the parts sum to {sum:.2} s of {total:.2} s: {terms}")
+    });
+    match known_cause(stats, clock, sum - total, rounding + CLOCK_LAG) {
+        Some(cause) if comparison.fails() => comparison.note(cause),
+        _ => comparison,
     }
-    comparison
 }
 
 /// The known bug that makes the parts exceed the total by about `excess`, if there is one.

@@ -2,9 +2,13 @@
 
 use anyhow::{Result, bail};
 
-use super::text::TextLines;
+use super::text::{TextLines, continue_command, decimal_comma, stale_tail};
 use crate::io::limits;
+use crate::profile::comparison::Figure::Seconds;
+use crate::profile::comparison::{Cases, Comparison};
+use crate::profile::rounded::Rounded;
 use crate::profile::run::{Command, Date, Run};
+use crate::report::Code;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Band {
@@ -13,13 +17,26 @@ pub(crate) struct Band {
 }
 
 /// The bands of one census, within [`limits::CENSUS_MEMORY`].
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Census {
     pub(crate) bands: Vec<Band>,
+    /// In seconds: of the program's own CPU time in a `.hp`, and of elapsed time in a log.
+    pub(crate) time: f64,
+    /// Where it begins: its line in a `.hp`, or its offset in a log.
+    pub(crate) place: u64,
     memory: usize,
 }
 
 impl Census {
+    pub(crate) fn new(time: f64, place: u64) -> Census {
+        Census {
+            bands: Vec::new(),
+            time,
+            place,
+            memory: 0,
+        }
+    }
+
     pub(crate) fn add(&mut self, band: Band) -> Result<()> {
         self.memory += size_of::<Band>() + band.name.len();
         if self.memory > limits::CENSUS_MEMORY {
@@ -35,37 +52,38 @@ pub(crate) struct HeapProfile {
     lines: TextLines,
     /// The sample after the one last handed out. It tells whether that one was the last.
     ahead: Option<Census>,
-    /// Whether it has reached the empty sample that the runtime writes on exit. If the censuses
-    /// run out before that, the file was cut short.
+    /// The time of the last sample that was read.
+    time: f64,
+    /// Whether that sample was empty, as the one is that the runtime writes on exit. If the
+    /// samples run out after any other, the file was cut short.
     pub(crate) is_whole: bool,
+    /// Whether that sample was earlier than the one before it.
+    pub(crate) has_fallen: bool,
+    pub(crate) out_of_order: Cases,
+    /// The line of the first decimal comma.
+    comma: Option<u64>,
+    /// The line at which an older file's tail starts.
+    tail: Option<u64>,
 }
 
 impl HeapProfile {
     pub(super) fn open(mut lines: TextLines) -> Result<(Self, Run)> {
-        let mut run = Run::default();
-        while let Some(line) = lines.next()? {
-            let line = String::from_utf8_lossy(line);
-            let line = line.trim();
-            if let Some(job) = line.strip_prefix("JOB ") {
-                run.command = Command::of_report(job).filter(|_| job.ends_with('"'));
-            } else if let Some(date) = line.strip_prefix("DATE ") {
-                let date = date.strip_suffix('"');
-                run.date = date.and_then(Date::minutes_of).map(Date::LocalStart);
-            } else if line.starts_with("VALUE_UNIT") {
-                break;
-            } else if line.starts_with("BEGIN_SAMPLE") {
-                bail!("its header lacks VALUE_UNIT");
-            }
-        }
+        let run = header(&mut lines).map_err(|error| lines.locate(error))?;
         let mut profile = HeapProfile {
             lines,
             ahead: None,
+            time: 0.0,
             is_whole: false,
+            has_fallen: false,
+            out_of_order: Cases::default(),
+            comma: None,
+            tail: None,
         };
         // The runtime starts with an empty sample too.
-        profile.ahead = match profile.sample()? {
-            Some(first) if first.bands.is_empty() => profile.sample()?,
-            first => first,
+        let first = profile.next_sample()?;
+        profile.ahead = match std::mem::take(&mut profile.is_whole) {
+            true => profile.next_sample()?,
+            false => first,
         };
         Ok((profile, run))
     }
@@ -75,35 +93,121 @@ impl HeapProfile {
         let Some(census) = self.ahead.take() else {
             return Ok(None);
         };
-        self.ahead = self.sample()?;
-        self.is_whole = self.ahead.is_none() && census.bands.is_empty();
-        Ok(Some(census).filter(|_| !self.is_whole))
+        self.ahead = self.next_sample()?;
+        Ok(Some(census).filter(|_| self.ahead.is_some() || !self.is_whole))
+    }
+
+    /// What is wrong with the text, once it has been read to its end.
+    pub(crate) fn faults(&self) -> impl Iterator<Item = Comparison> {
+        let cause = "the heap profile is cut short, before the empty sample that ends a run";
+        let cut = || Comparison::fault(Code::UNFINISHED_TEXT, self.lines.number, cause);
+        let (comma, tail) = (self.comma.map(decimal_comma), self.tail.map(stale_tail));
+        [comma, tail, (!self.is_whole).then(cut)]
+            .into_iter()
+            .flatten()
+    }
+
+    fn next_sample(&mut self) -> Result<Option<Census>> {
+        self.sample().map_err(|error| self.lines.locate(error))
     }
 
     /// The next sample, or `None` if the file ends before that does.
     fn sample(&mut self) -> Result<Option<Census>> {
         let mut open: Option<Census> = None;
         while let Some(line) = self.lines.next()? {
-            match (&mut open, band(line)) {
-                (Some(census), Some(band)) => census.add(band)?,
-                (Some(_), None) if line.starts_with(b"END_SAMPLE") => return Ok(open),
-                (None, None) if line.starts_with(b"BEGIN_SAMPLE") => open = Some(Census::default()),
-                _ if line.trim_ascii().is_empty() || line.starts_with(b"MARK") => {}
-                _ => {
-                    let number = self.lines.number;
-                    if self.lines.next()?.is_some() {
-                        bail!("line {number} is neither a band nor the start or end of a sample");
-                    }
+            let (item, has_comma) = (Item::of(line), line.contains(&b','));
+            let (number, is_cut) = (self.lines.number, self.lines.is_cut());
+            match (&mut open, item) {
+                (_, Some(Item::Nothing)) => {}
+                (Some(census), Some(Item::Band(band))) => census.add(band)?,
+                // An older file's tail may start with a whole sample too.
+                (None, Some(Item::Begin(time))) if !self.is_whole || time >= self.time => {
+                    self.comma = self.comma.or(has_comma.then_some(number));
+                    self.is_whole = false;
+                    open = Some(Census::new(time, number));
                 }
+                (Some(census), Some(Item::End(time))) if time == census.time || !is_cut => {
+                    self.end(census, time);
+                    return Ok(open);
+                }
+                _ if is_cut => self.is_whole = false,
+                _ if self.is_whole => {
+                    self.tail = Some(number);
+                    break;
+                }
+                _ => bail!("this is neither a band of a sample nor the start or end of one"),
             }
         }
         Ok(None)
     }
+
+    fn end(&mut self, sample: &Census, time: f64) {
+        let [before, begin, end] = [self.time, sample.time, time].map(Seconds);
+        self.is_whole = sample.bands.is_empty();
+        self.has_fallen = sample.time < self.time;
+        self.time = sample.time;
+        if self.has_fallen {
+            let describe = || format!("time falls from {before} to {begin}");
+            self.out_of_order.add_at(sample.place, describe);
+        } else if begin != end {
+            let describe = || format!("the sample that begins at {begin} ends at {end}");
+            self.out_of_order.add_at(self.lines.number, describe);
+        }
+    }
 }
 
-fn band(line: &[u8]) -> Option<Band> {
-    let tab = memchr::memrchr(b'\t', line)?;
-    let bytes = str::from_utf8(&line[tab..]).ok()?.trim().parse().ok()?;
-    let name = line[..tab].to_vec();
-    Some(Band { name, bytes })
+fn header(lines: &mut TextLines) -> Result<Run> {
+    let (mut job, mut date) = (String::new(), None);
+    while let Some(line) = lines.next()? {
+        let line = String::from_utf8_lossy(line);
+        let line = line.trim();
+        if let Some(text) = line.strip_prefix("DATE \"") {
+            date = text.strip_suffix('"').and_then(Date::minutes_of);
+        } else if line.starts_with("VALUE_UNIT") {
+            break;
+        } else if line.starts_with("BEGIN_SAMPLE") {
+            bail!("the header lacks VALUE_UNIT");
+        } else if date.is_none() {
+            continue_command(&mut job, line)?;
+        }
+    }
+    // Only the date shows that the command line is whole.
+    let command = date.and(job.trim_start().strip_prefix("JOB "));
+    Ok(Run {
+        command: command.and_then(Command::of_report),
+        date: date.map(Date::LocalStart),
+    })
+}
+
+/// A line after the header.
+enum Item {
+    Begin(f64),
+    End(f64),
+    Band(Band),
+    /// A blank line, or the `MARK` of old releases.
+    Nothing,
+}
+
+impl Item {
+    fn of(line: &[u8]) -> Option<Item> {
+        if line.is_empty() {
+            return Some(Item::Nothing);
+        }
+        // A name may end in a space, and an editor may have replaced the tab.
+        let gap = memchr::memrchr(b'\t', line).or_else(|| memchr::memrchr(b' ', line))?;
+        let number = str::from_utf8(&line[gap..]).ok()?.trim();
+        let name = match line[gap] {
+            b' ' => line[..gap].trim_ascii_end(),
+            _ => &line[..gap],
+        };
+        Some(match name {
+            b"BEGIN_SAMPLE" => Item::Begin(Rounded::parse(number)?.value),
+            b"END_SAMPLE" => Item::End(Rounded::parse(number)?.value),
+            b"MARK" if number.contains(['.', ',']) => Item::Nothing,
+            _ => Item::Band(Band {
+                name: name.into(),
+                bytes: number.parse().ok()?,
+            }),
+        })
+    }
 }

@@ -1,29 +1,85 @@
-//! JSON, token by token.
+//! JSON, value by value.
 //!
-//! `serde_json` refuses real profiles. The runtime leaves the quotes and backslashes of a command
-//! line unescaped, passes bytes through that are not UTF-8, and nests as deeply as its stacks.
+//! `serde_json` cannot take a profile whole. It nests as deeply as its stacks, and the runtime
+//! writes some strings and numbers that are no JSON. Those are read too, and noted as faults.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use memchr::memmem;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Deserializer;
 
-use super::text::count;
+use super::text::{Line, decimal_comma, stale_tail};
 use crate::io::limits;
+use crate::profile::comparison::Comparison;
 use crate::profile::rounded::Rounded;
+use crate::report::Code;
+
+const CUT: &str = "the file is cut short";
 
 pub(super) struct Json<'a> {
     text: &'a [u8],
     at: usize,
+    /// A place at or before `at`, and its line.
+    counted: (usize, u64),
+    /// Why the text is no JSON, if it is not.
+    invalidity: Option<Error>,
+    /// The first of each kind.
+    faults: Vec<Comparison>,
 }
 
 impl<'a> Json<'a> {
-    pub(super) fn new(text: &'a [u8]) -> Self {
-        Json { text, at: 0 }
+    /// Fails if the text is no JSON, unless it is laid out as by the runtime, which may be at fault.
+    pub(super) fn new(text: &'a [u8]) -> Result<Self> {
+        let lossy = String::from_utf8_lossy(text);
+        let first = Deserializer::from_str(&lossy)
+            .into_iter::<IgnoredAny>()
+            .next();
+        let invalidity = match first.and_then(Result::err) {
+            Some(error) => Some(describe(&error)),
+            None => str::from_utf8(text)
+                .err()
+                .map(|_| anyhow!("it is not UTF-8")),
+        };
+        let is_unedited = lossy
+            .split(['\n', '\r'])
+            .any(|line| line.starts_with("\"program\": \""));
+        match invalidity {
+            Some(error) if !is_unedited => Err(error),
+            invalidity => Ok(Json {
+                text,
+                at: 0,
+                counted: (0, 1),
+                invalidity,
+                faults: Vec::new(),
+            }),
+        }
     }
 
-    pub(super) fn error(&self, expected: &str) -> anyhow::Error {
-        let line = 1 + memchr::memchr_iter(b'\n', &self.text[..self.at]).count();
-        match self.at < self.text.len() {
-            true => anyhow!("line {line}: expected {expected}"),
-            false => anyhow!("it is cut short at line {line}"),
+    /// Ends the reading, whose result was `read`, and adds the runtime's faults to that.
+    pub(super) fn finish<T>(mut self, read: Result<T>) -> Result<(T, Vec<Comparison>)> {
+        if let Some(error) = self.invalidity.take().filter(|_| self.faults.is_empty()) {
+            return Err(error);
+        }
+        let read = read.with_context(|| Line(self.line()))?;
+        if !self.text[self.at..].trim_ascii().is_empty() {
+            self.take_while(|byte| byte.is_ascii_whitespace());
+            let line = self.line();
+            self.faults.push(stale_tail(line));
+        }
+        Ok((read, self.faults))
+    }
+
+    pub(super) fn line(&mut self) -> u64 {
+        let (from, line) = self.counted;
+        let breaks = memchr::memchr_iter(b'\n', &self.text[from..self.at]).count();
+        self.counted = (self.at, line + breaks as u64);
+        self.counted.1
+    }
+
+    fn note(&mut self, fault: impl FnOnce(u64) -> Comparison) {
+        let fault = fault(self.line());
+        if self.faults.iter().all(|known| known.code != fault.code) {
+            self.faults.push(fault);
         }
     }
 
@@ -47,18 +103,32 @@ impl<'a> Json<'a> {
     }
 
     pub(super) fn expect(&mut self, sign: u8) -> Result<()> {
-        match self.eat(sign) {
-            true => Ok(()),
-            false => Err(self.error(&format!("`{}`", char::from(sign)))),
-        }
+        ensure!(self.peek().is_some(), CUT);
+        ensure!(self.eat(sign), "expected `{}`", char::from(sign));
+        Ok(())
+    }
+
+    /// The next value, which an error calls `what`. The parser's own errors would quote the file.
+    pub(super) fn value<T: DeserializeOwned>(&mut self, what: &str) -> Result<T> {
+        self.peek();
+        let mut values = Deserializer::from_slice(&self.text[self.at..]).into_iter();
+        let value = values
+            .next()
+            .context(CUT)?
+            .map_err(|error| match error.is_eof() {
+                true => anyhow!(CUT),
+                false => anyhow!("expected {what}"),
+            })?;
+        self.at += values.byte_offset();
+        Ok(value)
     }
 
     /// The next key of an object, or `None` at its end.
-    pub(super) fn key(&mut self) -> Result<Option<Vec<u8>>> {
+    pub(super) fn key(&mut self) -> Result<Option<String>> {
         if self.eat(b'}') {
             return Ok(None);
         }
-        let key = self.string()?;
+        let key = self.value("a key")?;
         self.expect(b':')?;
         Ok(Some(key))
     }
@@ -68,131 +138,101 @@ impl<'a> Json<'a> {
         mut item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
         self.expect(b'[')?;
-        let mut items = Vec::new();
+        let (mut items, limit) = (Vec::new(), limits::PROFILE_STACKS);
         while !self.eat(b']') {
-            if items.len() >= limits::PROFILE_STACKS {
-                return Err(self.error("a shorter list"));
-            }
+            ensure!(items.len() < limit, "a list has more than {limit} items");
             items.push(item(self)?);
         }
         Ok(items)
     }
 
-    fn word(&mut self) -> &'a str {
-        self.peek();
-        let word = self.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
-        str::from_utf8(word).unwrap_or_default()
-    }
-
     pub(super) fn count(&mut self) -> Result<u64> {
-        count(self.word()).ok_or_else(|| self.error("a whole number"))
+        self.value("a whole number")
     }
 
-    pub(super) fn decimal(&mut self) -> Result<Rounded> {
-        Rounded::parse(self.word()).ok_or_else(|| self.error("a decimal number"))
+    /// A time, which the runtime rounds to two decimals.
+    pub(super) fn seconds(&mut self) -> Result<Rounded> {
+        self.peek();
+        let word = self.take_while(|byte| byte.is_ascii_digit() || b"+-.,eE".contains(&byte));
+        let word = str::from_utf8(word)?.trim_end_matches(',');
+        if word.contains(',') {
+            self.note(decimal_comma);
+        }
+        let value = word
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.abs() < 1e30);
+        let (value, rounding) = (value.context("expected a number of seconds")?, 0.005);
+        Ok(Rounded { value, rounding })
     }
 
-    /// The rest of the line as one value, if the key `next` starts the following line. The runtime
-    /// does not escape the quotes in a command line, so only this layout shows where one ends.
-    pub(super) fn rest_of_line(&mut self, next: &str) -> Option<&'a [u8]> {
+    pub(super) fn skip(&mut self) -> Result<()> {
+        self.value("a value").map(|IgnoredAny| ())
+    }
+
+    /// A string that the runtime writes before the key `next`.
+    pub(super) fn string(&mut self, next: &str) -> Result<Vec<u8>> {
+        match self.invalid(next)? {
+            Some(string) => Ok(string),
+            None => Ok(self.value::<String>("a string")?.into()),
+        }
+    }
+
+    /// The strings of a list that the runtime writes before the key `next`, on one line.
+    pub(super) fn arguments(&mut self, next: &str) -> Result<String> {
+        Ok(match self.invalid(next)? {
+            Some(strings) => String::from_utf8_lossy(&strings).into(),
+            None => self
+                .list(|json| json.value::<String>("a string"))?
+                .join(" "),
+        })
+    }
+
+    /// If what comes before the key `next` is no JSON, takes it without its quotes or brackets.
+    fn invalid(&mut self, next: &str) -> Result<Option<Vec<u8>>> {
+        if self.invalidity.is_none() {
+            return Ok(None);
+        }
         self.peek();
         let rest = &self.text[self.at..];
-        let starts_key = |pair: &[u8]| matches!(pair, [b'\n' | b'\r', b'"']);
-        let end = 1 + rest.windows(2).position(starts_key)?;
-        rest[end..].strip_prefix(format!("\"{next}\":").as_bytes())?;
-        let value = rest[..end].trim_ascii_end().strip_suffix(b",")?;
+        let end = memmem::find(rest, format!("\"{next}\": ").as_bytes()).context(CUT)?;
+        let ([b'"', inside @ .., b'"', b','] | [b'[', inside @ .., b']', b',']) =
+            rest[..end].trim_ascii_end()
+        else {
+            bail!("expected \"{next}\" after a string or a list");
+        };
+        let cause = match str::from_utf8(&rest[..inside.len() + 2]) {
+            Ok(value) if serde_json::from_str::<IgnoredAny>(value).is_ok() => return Ok(None),
+            Ok(_) => {
+                "GHC wrote invalid JSON: a quote, backslash or control character is not escaped"
+            }
+            Err(_) => "GHC wrote invalid JSON: a string is not UTF-8",
+        };
+        self.note(|line| Comparison::fault(Code::INVALID_JSON, line, cause));
         self.at += end;
-        Some(value)
-    }
-
-    /// The strings of a list of arguments before the key `next`, joined by spaces.
-    pub(super) fn arguments(&mut self, next: &str) -> Result<Vec<u8>> {
-        let Some(list) = self.rest_of_line(next) else {
-            return Ok(self.list(Json::string)?.join(&b' '));
-        };
-        let [b'[', inside @ .., b']'] = list else {
-            return Err(self.error("a list on the line before"));
-        };
-        let mut line = Vec::new();
-        for piece in inside.split(|&byte| byte == b'"') {
-            // The space keeps a last backslash from escaping the quote.
-            line.extend(Json::new(&[b"\"", piece, b" \""].concat()).string()?);
-            line.pop();
-        }
-        Ok(line)
-    }
-
-    pub(super) fn string(&mut self) -> Result<Vec<u8>> {
-        self.expect(b'"')?;
-        let mut string = Vec::new();
-        loop {
-            string.extend(self.take_while(|byte| byte != b'"' && byte != b'\\'));
-            let (length, byte) = match self.text[self.at..] {
-                [] => return Err(self.error("the end of a string")),
-                [b'"', ..] => {
-                    self.at += 1;
-                    return Ok(string);
-                }
-                [_, byte @ (b'"' | b'\\' | b'/'), ..] => (2, byte),
-                [_, b'b', ..] => (2, 8),
-                [_, b'f', ..] => (2, 12),
-                [_, b'n', ..] => (2, b'\n'),
-                [_, b'r', ..] => (2, b'\r'),
-                [_, b't', ..] => (2, b'\t'),
-                _ => {
-                    let units: Vec<_> = std::iter::from_fn(|| self.code_unit()).collect();
-                    if !units.is_empty() {
-                        string.extend(String::from_utf16_lossy(&units).bytes());
-                        continue;
-                    }
-                    (1, b'\\')
-                }
-            };
-            self.at += length;
-            string.push(byte);
-        }
-    }
-
-    fn code_unit(&mut self) -> Option<u16> {
-        let digits = self.text[self.at..].strip_prefix(b"\\u")?.get(..4)?;
-        let unit = u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?;
-        self.at += 6;
-        Some(unit)
-    }
-
-    /// Skips a value of any kind.
-    pub(super) fn skip(&mut self) -> Result<()> {
-        let mut depth = 0usize;
-        loop {
-            if self.peek() == Some(b'"') {
-                self.string()?;
-            } else if self.eat(b'[') || self.eat(b'{') {
-                depth += 1;
-            } else if depth > 0 && (self.eat(b']') || self.eat(b'}')) {
-                depth -= 1;
-            } else if !(depth > 0 && self.eat(b':')) && self.word().is_empty() {
-                return Err(self.error("a value"));
-            }
-            if depth == 0 {
-                return Ok(());
-            }
-        }
+        Ok(Some(unescaped(inside).unwrap_or_else(|| inside.into())))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::Json;
-
-    #[test]
-    fn strings_are_read_as_the_runtime_and_other_tools_write_them() {
-        let string = |text: &str| String::from_utf8(Json::new(text.as_bytes()).string().unwrap());
-        assert_eq!(string(r#""main.\\ \"\n""#).unwrap(), "main.\\ \"\n");
-        assert_eq!(
-            string(r#""\u00e9\ud83e\udd80""#).unwrap(),
-            "\u{e9}\u{1f980}"
-        );
-        assert_eq!(string(r#""src\Main.hs""#).unwrap(), "src\\Main.hs");
-        assert!(serde_json::from_str::<String>(r#""src\Main.hs""#).is_err());
+/// Undoes the only two escapes of GHC 9.0 to 9.8. Any other backslash shows that the string is an
+/// argument or a path of an older GHC, which has none.
+fn unescaped(string: &[u8]) -> Option<Vec<u8>> {
+    let (mut bytes, mut plain) = (string.iter(), Vec::new());
+    while let Some(&byte) = bytes.next() {
+        plain.push(match (byte == b'\\').then(|| bytes.next()) {
+            None | Some(Some(b'\\')) => byte,
+            Some(Some(b'n')) => b'\n',
+            Some(_) => return None,
+        });
     }
+    Some(plain)
+}
+
+fn describe(error: &serde_json::Error) -> Error {
+    let cause = match error.is_eof() {
+        true => anyhow!(CUT),
+        false => anyhow!("this is no JSON, and not by a known fault of GHC: {error}"),
+    };
+    cause.context(Line(error.line() as u64))
 }

@@ -10,25 +10,32 @@ use crate::profile::run::{Command, Date, Run};
 use crate::profile::tree::{Centre, Node, Tree};
 
 pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
-    let mut json = Json::new(text);
+    let mut json = Json::new(text)?;
+    let read = profile(&mut json);
+    let ((profile, run), faults) = json.finish(read)?;
+    Ok((Profile { faults, ..profile }, run))
+}
+
+fn profile(json: &mut Json<'_>) -> Result<(Profile, Run)> {
     let mut tree = Tree::default();
     let (mut ticks, mut bytes, mut date) = (None, None, None);
-    let (mut arguments, mut flags, mut centres, mut ids) = (vec![], vec![], vec![], vec![]);
+    let (mut arguments, mut flags) = (String::new(), String::new());
+    let (mut centres, mut ids) = (Vec::new(), Vec::new());
     let (mut time, mut interval, mut capabilities) = (None, None, 1);
     json.expect(b'{')?;
     while let Some(key) = json.key()? {
         match &key[..] {
-            b"program" if json.rest_of_line("arguments").is_some() => {}
-            b"arguments" => arguments = json.arguments("rts_arguments")?,
-            b"rts_arguments" => flags = json.arguments("end_time")?,
-            b"initial_capabilities" => capabilities = json.count()?,
-            b"total_time" => time = Some(json.decimal()?),
-            b"tick_interval" => interval = Some(json.count()?),
-            b"end_time" => date = Date::minutes_of(&String::from_utf8_lossy(&json.string()?)),
-            b"total_ticks" => ticks = Some(json.count()?),
-            b"total_alloc" => bytes = Some(json.count()?),
-            b"cost_centres" => centres = json.list(centre)?,
-            b"profile" => (tree, ids) = stacks(&mut json)?,
+            "program" => drop(json.string("arguments")?),
+            "arguments" => arguments = json.arguments("rts_arguments")?,
+            "rts_arguments" => flags = json.arguments("end_time")?,
+            "initial_capabilities" => capabilities = json.count()?,
+            "total_time" => time = Some((json.seconds()?, json.line())),
+            "tick_interval" => interval = Some(json.count()?),
+            "end_time" => date = Date::minutes_of(&json.value::<String>("a date")?),
+            "total_ticks" => ticks = Some((json.count()?, json.line())),
+            "total_alloc" => bytes = Some((json.count()?, json.line())),
+            "cost_centres" => centres = json.list(centre)?,
+            "profile" => (tree, ids) = stacks(json)?,
             _ => json.skip()?,
         }
     }
@@ -44,22 +51,25 @@ pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
             *place.with_context(|| format!("cost centre {id} is used, but not defined"))?;
     }
     tree.centres = centres.into_iter().map(|(_, centre)| centre).collect();
-    let timing = |(seconds, interval)| Timing {
+    let timing = |((seconds, line), interval)| Timing {
         seconds,
         interval,
         capabilities,
+        line,
     };
+    let (total_ticks, ticks_line) = ticks.context("it has no \"total_ticks\"")?;
+    let (total_bytes, bytes_line) = bytes.context("it has no \"total_alloc\"")?;
     let profile = Profile {
         tree,
-        total_ticks: ticks.context("it has no \"total_ticks\"")?,
-        total_bytes: bytes.context("it has no \"total_alloc\"")?,
+        total_ticks,
+        total_bytes,
+        total_lines: [ticks_line, bytes_line].map(Some),
         timing: time.zip(interval).map(timing),
         has_counts: true,
         ..Profile::default()
     };
-    let line = [arguments, flags].join(&b" +RTS "[..]);
     let run = Run {
-        command: Command::of_report(&String::from_utf8_lossy(&line)),
+        command: Command::of_report(&format!("{arguments} +RTS {flags}")),
         date: date.map(Date::LocalEnd),
     };
     Ok((profile, run))
@@ -70,14 +80,14 @@ fn centre(json: &mut Json<'_>) -> Result<(u64, Centre)> {
     json.expect(b'{')?;
     while let Some(key) = json.key()? {
         match &key[..] {
-            b"id" => id = Some(json.count()?),
-            b"label" => centre.label = json.string()?,
-            b"module" => centre.module = json.string()?,
-            b"src_loc" => centre.source = json.string()?,
+            "id" => id = Some(json.count()?),
+            "label" => centre.label = json.string("module")?,
+            "module" => centre.module = json.string("src_loc")?,
+            "src_loc" => centre.source = json.string("is_caf")?,
             _ => json.skip()?,
         }
     }
-    Ok((id.ok_or_else(|| json.error("an \"id\""))?, centre))
+    Ok((id.context("a cost centre has no \"id\"")?, centre))
 }
 
 /// The nodes, and the id of each one's cost centre.
@@ -90,13 +100,13 @@ fn stacks(json: &mut Json<'_>) -> Result<(Tree, Vec<Option<u64>>)> {
         let node = &mut tree.nodes[current];
         let key = json.key()?;
         match key.as_deref() {
-            Some(b"id") => ids[current] = Some(json.count()?),
-            Some(b"entries") => node.entries = json.count()?,
-            Some(b"ticks") => node.ticks = json.count()?,
-            Some(b"alloc") => node.bytes = json.count()?,
+            Some("id") => ids[current] = Some(json.count()?),
+            Some("entries") => node.entries = json.count()?,
+            Some("ticks") => node.ticks = json.count()?,
+            Some("alloc") => node.bytes = json.count()?,
             None if current == 0 => return Ok((tree, ids)),
             // Either way a list of children goes on: this node's, or its parent's.
-            Some(b"children") | None => {
+            Some("children") | None => {
                 match key {
                     Some(_) => json.expect(b'[')?,
                     None => current = node.parent,

@@ -1,60 +1,63 @@
 //! The time profile of `+RTS -p`, `-P` and `-pa`.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
-use super::text::{TextLines, count};
+use super::prof_row::{Columns, Row, Stack};
+use super::text::{TextLines, continue_command, count, stale_tail};
 use crate::io::limits;
-use crate::profile::prof::{Profile, Shares, SummaryRow, Timing};
+use crate::profile::prof::{Profile, Shares, Timing};
 use crate::profile::rounded::Rounded;
 use crate::profile::run::{Command, Date, Run};
-use crate::profile::tree::{Centre, Node};
+use crate::profile::tree::digest;
 
 pub(super) const TITLE: &str = "Time and Allocation Profiling Report";
 
+const NO_TREE: &str = "the file is cut short before its tree";
+
 /// Reads what follows the `title` line.
 pub(super) fn parse(title: &str, lines: &mut TextLines) -> Result<(Profile, Run)> {
-    let mut run = Run {
-        command: None,
-        date: Date::minutes_of(title).map(Date::LocalEnd),
-    };
-    let (mut ticks, mut bytes) = (None, None);
-    let (mut timing, mut summary, mut summary_has_counts) = (None, None::<Vec<_>>, false);
-    let has_counts = loop {
+    let (mut profile, mut command) = (Profile::default(), String::new());
+    let mut summary: Option<(Columns, Vec<_>)> = None;
+    let columns = loop {
         let number = lines.number + 1;
-        let line = lines.next()?.context("it is cut short before its tree")?;
-        let (raw, line) = (line, String::from_utf8_lossy(line));
+        let raw = lines.next()?.context(NO_TREE)?;
+        let line = String::from_utf8_lossy(raw);
         let line = line.trim();
         if line.starts_with("total time") {
-            ticks = word_after(line, '(').and_then(count);
-            timing = timing_of(line);
+            read_time(line, number, &mut profile).context("the total time is malformed")?;
         } else if line.starts_with("total alloc") {
-            bytes = word_after(line, '=').and_then(count);
+            let bytes = word_after(line, '=').and_then(count);
+            profile.total_bytes = bytes.context("the total allocation is malformed")?;
+            profile.total_lines[1] = Some(number);
         } else if line.starts_with("COST CENTRE") && line.contains("entries") {
-            break line.contains(" bytes");
+            break Columns::under(raw);
         } else if line.starts_with("COST CENTRE") {
-            (summary, summary_has_counts) = (Some(Vec::new()), line.ends_with(" bytes"));
+            summary = Some((Columns::under(raw), Vec::new()));
         } else if line.is_empty() || line.split_whitespace().eq(["individual", "inherited"]) {
             continue;
-        } else if let Some(summary) = &mut summary {
-            if summary.len() >= limits::PROFILE_STACKS {
-                bail!("it has more than {} cost centres", limits::PROFILE_STACKS);
-            }
-            summary.push(summary_row(raw, summary_has_counts).with_context(|| {
-                format!("line {number} is cut short, or is no row of the summary")
-            })?);
-        } else if ticks.is_none() && run.command.is_none() {
-            run.command = Command::of_text_profile(line);
+        } else if let Some((columns, rows)) = &mut summary {
+            let limit = limits::PROFILE_STACKS;
+            ensure!(rows.len() < limit, "it has more than {limit} cost centres");
+            let row = Row::new(raw, columns).of_summary(number);
+            rows.push(row.context("this is no row of the summary")?);
+        } else if profile.timing.is_none() {
+            continue_command(&mut command, line)?;
         }
     };
-    let mut profile = Profile {
-        total_ticks: ticks.context("it gives no total time")?,
-        total_bytes: bytes.context("it gives no total allocation")?,
-        timing: Some(timing.context("its total time is malformed")?),
-        summary,
-        has_counts,
-        ..Profile::default()
+    let has_totals = profile.total_lines.iter().all(Option::is_some);
+    ensure!(
+        has_totals,
+        "the total time or allocation is missing before the tree"
+    );
+    profile.summary = summary.map(|(_, rows)| rows);
+    profile.has_counts = columns.has_counts;
+    read_tree(lines, &columns, &mut profile)?;
+    let run = Run {
+        command: Command::of_text_profile(&command),
+        date: Date::minutes_of(title).map(Date::LocalEnd),
     };
-    read_tree(lines, &mut profile)?;
     Ok((profile, run))
 }
 
@@ -62,103 +65,126 @@ fn word_after(line: &str, sign: char) -> Option<&str> {
     line.split_once(sign)?.1.split_whitespace().next()
 }
 
-/// Reads `total time = 0.21 secs (424 ticks @ 1000 us, 2 processors)`.
-fn timing_of(line: &str) -> Option<Timing> {
-    let (_, clock) = line.split_once("ticks")?;
-    Some(Timing {
-        seconds: Rounded::parse(word_after(line, '=')?)?,
-        interval: count(word_after(clock, '@')?)?,
-        capabilities: count(word_after(clock, ',')?)?,
-    })
+/// Reads `total time = 0.21 secs (424 ticks @ 1000 us, 2 processors)`, or `(424 ticks @ 20 ms)`.
+fn read_time(text: &str, line: u64, profile: &mut Profile) -> Option<()> {
+    let (_, clock) = text.split_once("ticks")?;
+    profile.is_before_7_4 = clock.contains("ms)");
+    let microseconds = if profile.is_before_7_4 { 1000 } else { 1 };
+    profile.total_ticks = count(word_after(text, '(')?)?;
+    profile.total_lines[0] = Some(line);
+    profile.timing = Some(Timing {
+        seconds: Rounded::parse(word_after(text, '=')?)?,
+        interval: count(word_after(clock, '@')?)?.checked_mul(microseconds)?,
+        capabilities: word_after(clock, ',').map_or(Some(1), count)?,
+        line,
+    });
+    Some(())
 }
 
-fn read_tree(lines: &mut TextLines, profile: &mut Profile) -> Result<()> {
-    // The stack of the last row, each node with its indentation.
-    let mut open: Vec<(usize, usize)> = Vec::new();
-    while let Some(line) = lines.next()? {
+fn read_tree(lines: &mut TextLines, columns: &Columns, profile: &mut Profile) -> Result<()> {
+    let (mut callers, mut seen) = (Callers::default(), HashSet::new());
+    let mut follows_blank = false;
+    loop {
+        let number = lines.number + 1;
+        let Some(line) = lines.next()? else { break };
         if line.trim_ascii().is_empty() {
-            if open.is_empty() {
-                continue;
-            }
-            break;
+            follows_blank = !seen.is_empty();
+            continue;
         }
-        let Some((centre, mut node, shares)) = row(line, profile.has_counts) else {
-            let number = lines.number;
-            bail!("line {number} is cut short, or is no row of the tree");
+        let row = Row::new(line, columns).of_tree(number);
+        let is_row = row.is_some();
+        // A tree has one root, and each stack once.
+        let is_new = |row: &Stack| {
+            callers.admit(&row.shares) && seen.insert(digest((row.id, row.centre.name())))
         };
-        while open.len() > 1
-            && open
-                .pop_if(|&mut (_, outer)| outer >= shares.indent)
-                .is_some()
-        {}
-        node.centre = profile.tree.centres.len();
-        let parent = open.last().map_or(0, |&(parent, _)| parent);
-        let node = profile.tree.add(parent, node)?;
-        profile.tree.centres.push(centre);
-        profile.shares.push(shares);
-        open.push((node, shares.indent));
+        if let Some(row) = row.filter(is_new) {
+            callers.add(row, profile)?;
+            follows_blank = false;
+            continue;
+        }
+        ensure!(
+            !String::from_utf8_lossy(line).contains(TITLE),
+            "a second profile starts here, as when a forked child writes to its parent's file"
+        );
+        let is_damaged = !is_row && Row::new(line, columns).aligned_module().is_some();
+        if follows_blank && !is_row {
+            // The retainer sets of `-hr`, or other output.
+            break;
+        } else if is_damaged || lines.is_cut() || !callers.are_complete() {
+            bail!("this is no row of the tree");
+        }
+        profile.faults.push(stale_tail(number));
+        break;
     }
-    ensure!(!open.is_empty(), "it is cut short before its tree");
+    ensure!(!profile.tree.nodes.is_empty(), NO_TREE);
     Ok(())
 }
 
-/// The words of a row. It is read from its end, because the source may contain spaces.
-struct Row<'a>(Vec<&'a [u8]>);
+/// The stack of the last row, outermost first.
+#[derive(Default)]
+struct Callers(Vec<Caller>);
 
-impl<'a> Row<'a> {
-    fn new(line: &'a [u8]) -> Self {
-        let words = line.split(u8::is_ascii_whitespace);
-        Row(words.filter(|word| !word.is_empty()).collect())
+struct Caller {
+    node: usize,
+    shares: Shares,
+    /// The inherited shares that neither it nor its children so far account for.
+    left: [f64; 2],
+    tolerance: f64,
+}
+
+impl Caller {
+    fn has_room_for(&self, child: &Shares) -> bool {
+        (0..2).all(|cost| {
+            let room = self.left[cost] + self.tolerance + Shares::TOLERANCE;
+            child.inherited[cost] <= room.min(self.shares.inherited[cost])
+        })
+    }
+}
+
+impl Callers {
+    /// Whether a row is the root, or is indented further.
+    fn admit(&self, row: &Shares) -> bool {
+        self.0
+            .first()
+            .is_none_or(|root| row.indent > root.shares.indent)
     }
 
-    fn word(&mut self) -> Option<&'a str> {
-        str::from_utf8(self.0.pop()?).ok()
+    /// Whether the rows so far account for all costs.
+    fn are_complete(&self) -> bool {
+        let is_complete =
+            |caller: &Caller| caller.left.iter().all(|&left| left <= caller.tolerance);
+        !self.0.is_empty() && self.0.iter().all(is_complete)
     }
 
-    fn number(&mut self) -> Option<u64> {
-        self.word()?.parse().ok()
-    }
-
-    fn counts(&mut self, has_counts: bool) -> Option<[u64; 2]> {
-        if !has_counts {
-            return Some([0; 2]);
+    fn add(&mut self, mut row: Stack, profile: &mut Profile) -> Result<()> {
+        // `-pa` lists these, but left them out of the totals.
+        if profile.is_before_7_4 && row.centre.is_hidden() {
+            return Ok(());
         }
-        let (bytes, ticks) = (self.number()?, self.number()?);
-        Some([ticks, bytes])
+        // Without a label there is no indentation to see, and only the shares tell the caller.
+        let has_label = !row.centre.label.is_empty();
+        let has_returned = |caller: &mut Caller| match has_label {
+            true => caller.shares.indent >= row.shares.indent,
+            false => !caller.has_room_for(&row.shares),
+        };
+        while self.0.len() > 1 && self.0.pop_if(has_returned).is_some() {}
+        if let Some(caller) = self.0.last_mut() {
+            caller.left = [0, 1].map(|cost| caller.left[cost] - row.shares.inherited[cost]);
+            caller.tolerance += Shares::TOLERANCE;
+            if !has_label {
+                row.shares.indent = caller.shares.indent + 1;
+            }
+        }
+        let (shares, parent) = (row.shares, self.0.last().map_or(0, |caller| caller.node));
+        row.node.centre = profile.tree.centres.len();
+        self.0.push(Caller {
+            node: profile.tree.add(parent, row.node)?,
+            shares,
+            left: [0, 1].map(|cost| shares.inherited[cost] - shares.individual[cost]),
+            tolerance: 2.0 * Shares::TOLERANCE,
+        });
+        profile.tree.centres.push(row.centre);
+        profile.shares.push(shares);
+        Ok(())
     }
-
-    fn shares(&mut self) -> Option<[f64; 2]> {
-        let mut share = || Some(Rounded::parse(self.word()?)?.value);
-        let (allocation, time) = (share()?, share()?);
-        Some([time, allocation])
-    }
-
-    fn centre(self) -> Option<Centre> {
-        let ([label, module], source) = self.0.split_first_chunk()?;
-        Some(Centre::new(label, module, &source.join(&b' ')))
-    }
-}
-
-fn summary_row(line: &[u8], has_counts: bool) -> Option<SummaryRow> {
-    let mut row = Row::new(line);
-    Some(SummaryRow {
-        counts: row.counts(has_counts)?,
-        shares: row.shares()?,
-        centre: row.centre()?,
-    })
-}
-
-fn row(line: &[u8], has_counts: bool) -> Option<(Centre, Node, Shares)> {
-    let mut row = Row::new(line);
-    let mut node = Node::default();
-    [node.ticks, node.bytes] = row.counts(has_counts)?;
-    let (inherited, individual) = (row.shares()?, row.shares()?);
-    node.entries = row.number()?;
-    let _id = row.number()?;
-    let shares = Shares {
-        individual,
-        inherited,
-        indent: line.len() - line.trim_ascii_start().len(),
-    };
-    Some((row.centre()?, node, shares))
 }

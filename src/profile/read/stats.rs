@@ -1,9 +1,21 @@
-//! The report of `+RTS -s` or `+RTS -t --machine-readable`, among the program's own output.
+//! The report of `+RTS -s`, `-t` or `-t --machine-readable`, among the program's own output.
 
-use super::text::count;
+use anyhow::{Context, Result};
+
+use super::text::{continue_command, count};
 use crate::io::limits;
 use crate::profile::rounded::Rounded;
 use crate::profile::run::{Command, Run};
+
+const SUMMARY: &str = " bytes allocated in the heap";
+const ONE_LINE: &str = "<<ghc: ";
+/// Words in the first line of each form of report, and of the table that `-S` puts before one.
+pub(super) const STARTS: [&str; 4] = [
+    SUMMARY,
+    ONE_LINE,
+    "(\"bytes allocated\", ",
+    "Alloc    Copied     Live",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
@@ -47,17 +59,36 @@ pub(crate) enum Clock {
 
 #[derive(Debug, Default)]
 pub(crate) struct Stats {
-    /// In seconds, by part and clock.
-    times: [[Option<Rounded>; 2]; PARTS.len()],
+    /// In seconds, by part and clock, each with its line.
+    times: [[Option<(Rounded, u64)>; 2]; PARTS.len()],
     pub(crate) allocated: Option<u64>,
     pub(crate) copied: Option<u64>,
     pub(crate) collections: Option<u64>,
     pub(crate) is_nonmoving: bool,
+    /// The last of its lines that was read.
+    pub(crate) last_line: u64,
+    /// Its form, until the line that ends it. What looks like one after that is other output.
+    unfinished: Option<Form>,
+}
+
+/// The forms that take several lines.
+#[derive(Clone, Copy, Debug)]
+enum Form {
+    Summary,
+    Pairs,
 }
 
 impl Stats {
     pub(crate) fn time(&self, part: Part, clock: Clock) -> Option<Rounded> {
-        self.times[part as usize][clock as usize]
+        self.times[part as usize][clock as usize].map(|(time, _)| time)
+    }
+
+    pub(crate) fn line(&self, part: Part, clock: Clock) -> u64 {
+        self.times[part as usize][clock as usize].map_or(self.last_line, |(_, line)| line)
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        self.unfinished.is_none()
     }
 
     /// The sum of those `parts` that the report has.
@@ -67,7 +98,7 @@ impl Stats {
     }
 
     fn set(&mut self, part: Part, clock: Clock, text: &str) -> Option<()> {
-        self.times[part as usize][clock as usize] = Some(Rounded::parse(text)?);
+        self.times[part as usize][clock as usize] = Some((Rounded::parse(text)?, self.last_line));
         Some(())
     }
 }
@@ -88,84 +119,120 @@ pub(super) struct StatsParser {
     collections: Option<u64>,
     /// The run of the last report.
     pub(super) run: Run,
-    /// The command line of the report to come.
-    next_command: Option<Command>,
-    /// Whether the summary has ended. Lines that look like one's are then the program's own output.
-    is_over: bool,
-    has_begun: bool,
+    /// What may be the command line of the report to come.
+    command: String,
+    /// Whether that ends inside an argument, which then has a line break.
+    is_in_quotes: bool,
 }
 
 impl StatsParser {
-    /// Gives `None` if the line is a report's, and has a malformed number.
-    pub(super) fn line(&mut self, line: &str) -> Option<()> {
-        let is_first = !std::mem::replace(&mut self.has_begun, true);
-        if is_first || (self.is_over && line.starts_with('\'')) {
-            // The runtime repeats the command line only when a flag sends the report to a file.
-            let names_file =
-                |flag: &String| matches!(flag.as_bytes(), [b'-', b's' | b'S' | b't', _, ..]);
-            self.next_command =
-                Command::of_report(line).filter(|line| line.flags.iter().any(names_file));
+    pub(super) fn line(&mut self, line: &str, number: u64) -> Result<()> {
+        let is_open = self.is_in_quotes && self.command.len() < limits::REPORT_LINE;
+        if is_open || number == 1 || line.starts_with('\'') {
+            if !is_open {
+                self.command.clear();
+            }
+            // From GHC 8.10, the runtime quotes each argument as for a shell.
+            let line = line.replace(r"'\''", "\"");
+            continue_command(&mut self.command, &line)?;
+            let is_odd = line.matches('\'').count() % 2 == 1;
+            self.is_in_quotes = self.command.starts_with(" '") && is_open != is_odd;
         }
-        if let Some(bytes) = number_before(line, " bytes allocated in the heap") {
-            self.begin(bytes);
-            Some(())
-        } else if let Some((key, value)) = pair(line) {
-            self.pair(key, value)
-        } else {
-            self.summary_line(line)
-        }
+        self.figures(line, number)
+            .context("the report has a malformed number")
     }
 
-    fn begin(&mut self, allocated: u64) {
-        (self.is_over, self.collections) = (false, None);
-        self.run.command = self.next_command.take();
+    /// Gives `None` if the line is a report's, and has a malformed number.
+    fn figures(&mut self, line: &str, number: u64) -> Option<()> {
+        if let Some(bytes) = number_before(line, SUMMARY) {
+            self.begin(bytes, Some(Form::Summary), number);
+        } else if let Some(("bytes allocated", bytes)) = pair(line) {
+            self.begin(count(bytes)?, Some(Form::Pairs), number);
+        } else if let Some((_, report)) = line.split_once(ONE_LINE) {
+            self.one_line(report, number)?;
+        } else if let Some(stats) = self.reports.kept.last_mut()
+            && let Some(form) = stats.unfinished
+        {
+            stats.last_line = number;
+            match form {
+                Form::Summary => summary_line(stats, &mut self.collections, line)?,
+                Form::Pairs => pair_line(stats, line)?,
+            }
+        }
+        Some(())
+    }
+
+    fn begin(&mut self, allocated: u64, unfinished: Option<Form>, last_line: u64) {
+        // The runtime repeats the command line only when a flag sends the report to a file.
+        let names_file =
+            |flag: &String| matches!(flag.as_bytes(), [b'-', b's' | b'S' | b't', _, ..]);
+        let command = Command::of_report(&std::mem::take(&mut self.command));
+        self.run.command = command.filter(|command| command.flags.iter().any(names_file));
+        (self.is_in_quotes, self.collections) = (false, None);
         let mut flags = self.run.command.iter().flat_map(|command| &command.flags);
         self.reports.count += 1;
         self.reports.kept.truncate(limits::CASES_LISTED);
         self.reports.kept.push(Stats {
             allocated: Some(allocated),
             is_nonmoving: flags.any(|flag| flag == "-xn" || flag == "--nonmoving-gc"),
+            last_line,
+            unfinished,
             ..Stats::default()
         });
     }
 
-    fn pair(&mut self, key: &str, value: &str) -> Option<()> {
-        if key == "bytes allocated" {
-            self.begin(count(value)?);
-            self.is_over = true;
-        }
-        match (self.reports.kept.last_mut(), key, time_key(key)) {
-            (Some(stats), "num_GCs", _) => stats.collections = Some(count(value)?),
-            (Some(stats), "copied_bytes", _) => stats.copied = Some(count(value)?),
-            (Some(stats), _, Some((part, clock))) => stats.set(part, clock, value)?,
-            _ => {}
-        }
-        Some(())
-    }
-
-    fn summary_line(&mut self, line: &str) -> Option<()> {
-        let Some(stats) = self.reports.kept.last_mut().filter(|_| !self.is_over) else {
-            return Some(());
+    /// Reads `2530232 bytes, 3 GCs, ..., 0.003 MUT (0.008 elapsed), ... :ghc>>`.
+    fn one_line(&mut self, report: &str, number: u64) -> Option<()> {
+        let (report, _) = report.split_once(":ghc>>")?;
+        let around = |name: &str| {
+            let (before, after) = report.split_once(&format!(" {name}"))?;
+            Some((before.rsplit(' ').next()?, after))
         };
-        let last_number = |text: &str| count(text.split_whitespace().next_back()?);
-        if let Some((before, _)) = line.split_once(" bytes copied during GC") {
-            stats.copied = Some(last_number(before)?);
-        } else if let Some((before, _)) = line.split_once(" colls,") {
-            let so_far = self.collections.unwrap_or(0);
-            self.collections = Some(last_number(before)?.saturating_add(so_far));
-        } else if let Some((name, times)) = line.split_once(" time ")
-            && let Some(&(part, ..)) = PARTS.iter().find(|(_, known, _)| *known == name.trim())
-            && let Some((times, _)) = times.split_once(" elapsed)")
-        {
-            //   MUT     time    0.042s  (  1.921s elapsed)
-            let (cpu, elapsed) = times.split_once('(')?;
-            stats.set(part, Clock::Cpu, cpu.trim().strip_suffix('s')?)?;
-            stats.set(part, Clock::Elapsed, elapsed.trim().strip_suffix('s')?)?;
-            stats.collections = self.collections;
-            self.is_over = part == Part::Total;
+        self.begin(count(around("bytes,")?.0)?, None, number);
+        let stats = self.reports.kept.last_mut()?;
+        stats.collections = Some(count(around("GCs,")?.0)?);
+        for part in [Part::Init, Part::Mutator, Part::Gc] {
+            let (cpu, rest) = around(&format!("{} (", part.name()))?;
+            stats.set(part, Clock::Cpu, cpu)?;
+            stats.set(part, Clock::Elapsed, rest.split_once(" elapsed)")?.0)?;
         }
         Some(())
     }
+}
+
+fn pair_line(stats: &mut Stats, line: &str) -> Option<()> {
+    match pair(line) {
+        Some(("num_GCs", value)) => stats.collections = Some(count(value)?),
+        Some(("copied_bytes", value)) => stats.copied = Some(count(value)?),
+        Some((key, value)) => {
+            if let Some((part, clock)) = time_key(key) {
+                stats.set(part, clock, value)?;
+            }
+        }
+        None if line.trim_start().starts_with(']') => stats.unfinished = None,
+        None => {}
+    }
+    Some(())
+}
+
+fn summary_line(stats: &mut Stats, collections: &mut Option<u64>, line: &str) -> Option<()> {
+    let last_number = |text: &str| count(text.split_whitespace().next_back()?);
+    if let Some((before, _)) = line.split_once(" bytes copied during GC") {
+        stats.copied = Some(last_number(before)?);
+    } else if let Some((before, _)) = line.split_once(" colls,") {
+        *collections = Some(last_number(before)?.saturating_add(collections.unwrap_or(0)));
+    } else if let Some((name, times)) = line.split_once(" time ")
+        && let Some(&(part, ..)) = PARTS.iter().find(|(_, known, _)| *known == name.trim())
+        && let Some((times, _)) = times.split_once(" elapsed)")
+    {
+        //   MUT     time    0.042s  (  1.921s elapsed)
+        let (cpu, elapsed) = times.split_once('(')?;
+        stats.set(part, Clock::Cpu, cpu.trim().strip_suffix('s')?)?;
+        stats.set(part, Clock::Elapsed, elapsed.trim().strip_suffix('s')?)?;
+        stats.collections = *collections;
+        stats.unfinished.take_if(|_| part == Part::Total);
+    }
+    Some(())
 }
 
 /// What a key such as `mut_cpu_seconds` stands for.

@@ -1,13 +1,29 @@
 //! Lines and numbers, as the runtime writes them in its text files.
 
+use std::borrow::Cow;
+use std::fmt;
 use std::io::Read;
+use std::sync::LazyLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Error, Result, anyhow, bail, ensure};
+use regex::bytes::{Captures, Regex};
 
 use crate::io::limits;
 use crate::io::lines::{LineError, Lines};
+use crate::profile::comparison::Comparison;
+use crate::report::Code;
 
-/// Lines whose errors say where they are. A lone carriage return ends one too, as on a terminal.
+/// The context of an error that says where it is.
+#[derive(Debug)]
+pub(crate) struct Line(pub(crate) u64);
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}", self.0)
+    }
+}
+
+/// Numbered lines. A lone carriage return ends one too, as on a terminal.
 pub(super) struct TextLines {
     lines: Lines<'static>,
     line: Vec<u8>,
@@ -29,13 +45,17 @@ impl TextLines {
 
     pub(super) fn next(&mut self) -> Result<Option<&[u8]>> {
         self.number += 1;
-        let (number, limit) = (self.number, limits::REPORT_LINE >> 20);
         if self.rest.is_none() {
             match self.lines.next_line() {
-                Ok(Some(line)) => line.trim_ascii_end().clone_into(&mut self.line),
-                Ok(None) => return Ok(None),
-                Err(LineError::Io(error)) => Err(error).context(format!("at line {number}"))?,
-                Err(LineError::TooLong) => bail!("line {number} is longer than {limit} MiB"),
+                Ok(Some(line)) => plain(line).trim_ascii_end().clone_into(&mut self.line),
+                Ok(None) => {
+                    self.number -= 1;
+                    return Ok(None);
+                }
+                Err(LineError::Io(error)) => Err(error)?,
+                Err(LineError::TooLong) => {
+                    bail!("it is longer than {} MiB", limits::REPORT_LINE >> 20)
+                }
             }
         }
         let start = self.rest.unwrap_or(0);
@@ -43,6 +63,59 @@ impl TextLines {
         self.rest = end.map(|end| end + 1);
         Ok(Some(&self.line[start..end.unwrap_or(self.line.len())]))
     }
+
+    /// Whether the file ends inside the last line.
+    pub(super) fn is_cut(&self) -> bool {
+        self.rest.is_none() && self.lines.is_unended()
+    }
+
+    /// Puts an error at the last line. If that is cut, the cut is the cause.
+    pub(super) fn locate(&self, error: Error) -> Error {
+        let cause = match self.is_cut() {
+            true => anyhow!("the file is cut short"),
+            false => error,
+        };
+        cause.context(Line(self.number))
+    }
+}
+
+/// Undoes what copying from a terminal or a web page adds: colours, Markdown's fences, and spaces
+/// that do not break.
+pub(super) fn plain(text: &[u8]) -> Cow<'_, [u8]> {
+    static ADDED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?mR)\x1b\[[0-9;]*m|^```[a-z]*$|(\u{a0})").expect("the pattern is valid")
+    });
+    // Starting a search costs more than all else that is done with a short line.
+    if memchr::memchr3(0x1b, b'`', 0xa0, text).is_none() {
+        return text.into();
+    }
+    ADDED.replace_all(text, |found: &Captures<'_>| {
+        found.get(1).map_or("", |_| " ")
+    })
+}
+
+/// Adds a line to a command, whose arguments may have line breaks.
+pub(super) fn continue_command(command: &mut String, line: &str) -> Result<()> {
+    let limit = limits::REPORT_LINE;
+    ensure!(
+        command.len() <= limit,
+        "the command line is longer than {} MiB",
+        limit >> 20
+    );
+    command.extend([" ", line]);
+    Ok(())
+}
+
+/// The fault of a whole profile that goes on at `line`.
+pub(super) fn stale_tail(line: u64) -> Comparison {
+    let cause = "the tail of an older, longer file follows the profile, which is read whole";
+    Comparison::fault(Code::STALE_TAIL, line, cause)
+}
+
+/// The fault of a number at `line` that other programs are meant to read.
+pub(super) fn decimal_comma(line: u64) -> Comparison {
+    let cause = "GHC wrote a time in the program's locale, with a decimal comma";
+    Comparison::fault(Code::DECIMAL_COMMA, line, cause)
 }
 
 /// A whole number, with or without commas between its thousands.

@@ -7,6 +7,8 @@ mod mercury;
 mod ordering;
 #[cfg(all(test, feature = "cli"))]
 mod page;
+#[cfg(feature = "cli")]
+mod text;
 
 #[cfg(feature = "cli")]
 use super::code::Code;
@@ -16,6 +18,7 @@ use super::code::Code;
 const TOPICS: &[(&str, &[Code])] = &[
     ("The bytes of an eventlog", framing::ALL),
     ("The order of events", ordering::ALL),
+    ("Profiles and reports", text::ALL),
     ("Mercury's deep profiles", mercury::ALL),
 ];
 

@@ -8,7 +8,8 @@ const INTRODUCTION: &str = "\
 <!-- Generated from src/report/codes/ by `EVLOG_REGENERATE=1 cargo test is_current`. -->
 
 `evlog check PATH...` takes files, folders and `-`, plain or compressed with gzip or zstd. It recognises a file's format by its content. \
-In a folder it skips hidden files and files of other kinds. It never skips an empty file, or one named `*.eventlog` with or without a compressor's suffix. \
+A `.prof`, a `.hp` or a report is checked for [contradictions within itself](crosscheck.md) if you name it. \
+In a folder, `check` skips those, hidden files and files of other kinds. It never skips an empty file, or one named `*.eventlog` with or without a compressor's suffix. \
 It follows links to folders, and searches each folder once.
 
 An **error** means that bytes are missing or cannot be trusted, and gives exit status 1. A **warning** means that \
@@ -21,16 +22,16 @@ silences it. A **note** never fails a run. Occurrences of one code are grouped, 
 |---|---|
 | `version` | 1, as in every JSON report |
 | `file` | The path as it was given |
-| `format` | `eventlog`, `mercury-deep`, or null for any other file |
+| `format` | `eventlog`, `mercury-deep`, `prof`, `retainers`, `hp`, `stats`, or null for any other file |
 | `passed` | Whether the file alone would give exit status 0 |
 | `error` | Only for a file that cannot be read: why not |
 | `writer` | The runtime's name for itself, or the version of a deep profile, or null |
 | `writers` | The writers that have exactly this eventlog's header, as `--writer` names them |
-| `events` | The number of events without block markers, or of a deep profile's nodes |
+| `events` | The number of events without block markers, or of a deep profile's nodes. For a text file, its stacks, censuses or reports |
 | `diagnostics` | For each code: `code`, `severity`, `count` and the first ten `offsets`; for the first occurrence: \
-`offset`, `message`, `event`, `field`, `notes`, `fault` and `help` |
+`offset`, `line`, `message`, `event`, `field`, `notes`, `fault` and `help` |
 
-In a compressed file, offsets count the unpacked bytes. Codes never change, but messages may.
+In a compressed file, offsets count the unpacked bytes. In a text file, `line` gives the place and the offset is 0. Elsewhere `line` is null. Codes never change, but messages may.
 ";
 
 #[test]

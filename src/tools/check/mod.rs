@@ -20,7 +20,7 @@ use crate::tools::jsonl::EVENTLOG;
 /// What [`check`] found.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Checked {
-    /// `eventlog` or `mercury-deep`, or `None` for a file that is neither.
+    /// Its name in JSON, or `None` for a file of no known format.
     pub(crate) format: Option<&'static str>,
     /// The writer's own name for itself.
     pub(crate) writer: Option<String>,
@@ -28,6 +28,8 @@ pub struct Checked {
     pub(crate) sizes: Option<Vec<(u16, u16)>>,
     /// How many events there are, without block markers.
     pub(crate) events: u64,
+    /// What a text file holds, in words.
+    pub(crate) contents: Option<String>,
     pub(crate) findings: Findings,
 }
 
@@ -169,6 +171,7 @@ impl Rules {
             writer: self.identity.identifier,
             sizes: self.identity.sizes,
             events: self.events,
+            contents: None,
             findings: self.findings,
         }
     }

@@ -49,7 +49,9 @@ impl Report for CheckedFile<'_> {
                 write!(out, ", {}", counted(count, severity.as_str()))?;
             }
         }
-        if checked.format.is_some() {
+        if let Some(contents) = &checked.contents {
+            write!(out, "; {contents}")?;
+        } else if checked.format.is_some() {
             let writer = match (&checked.writer, &checked.writers()[..]) {
                 (Some(writer), _) => writer.clone(),
                 (None, []) => "an unknown writer".into(),
