@@ -8,6 +8,7 @@ mod decode;
 mod encode;
 mod explain;
 mod generate;
+mod info;
 mod man;
 mod options;
 mod pin;
@@ -56,6 +57,7 @@ enum Command {
     Conform(Box<conform::Conform>),
     Repro(repro::Repro),
     Check(check::Check),
+    Info(info::Info),
     Show(show::Show),
     Explain(explain::Explain),
     Repair(repair::Repair),
@@ -77,6 +79,7 @@ impl Command {
             Command::Conform(command) => command.run(),
             Command::Repro(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Info(command) => command.run(),
             Command::Show(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Repair(command) => command.run(),

@@ -1,4 +1,4 @@
-//! What may be quoted from a private log: the runtime's name, and numbers that cannot be text.
+//! What may be quoted from a private log: the runtime's name and flags, and numbers that cannot be text.
 
 use std::sync::LazyLock;
 
@@ -32,13 +32,18 @@ pub(crate) fn is_absurd(number: u64) -> bool {
     number >> 53 != 0
 }
 
-/// A number from a log, for a message. It is hidden if it may be text that damage has shifted.
-pub(crate) fn figure(number: u64) -> String {
+/// Whether a number from a log cannot be text that damage has shifted.
+pub(crate) fn is_harmless(number: u64) -> bool {
     let bytes = number.to_be_bytes();
     let is_text = |at: usize| bytes[at..].first_chunk().is_some_and(reads_as_text);
-    match is_absurd(number) || (0..bytes.len()).any(is_text) {
-        true => HIDDEN.into(),
-        false => grouped(number),
+    !is_absurd(number) && !(0..bytes.len()).any(is_text)
+}
+
+/// A number from a log, for a message. It is hidden if it may be text.
+pub(crate) fn figure(number: u64) -> String {
+    match is_harmless(number) {
+        true => grouped(number),
+        false => HIDDEN.into(),
     }
 }
 
@@ -58,9 +63,42 @@ pub(crate) fn runtime_name(identifier: &[u8]) -> Option<&str> {
     str::from_utf8(NAME.find(identifier)?.as_bytes()).ok()
 }
 
+/// An RTS flag, with `...` for whatever follows its name and is no number or list of event classes.
+pub(crate) fn rts_flag(flag: &str) -> String {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?x-u) ^ (
+              -(ol | po | [rsSt] | h[a-zA-Z]?)
+            | -[lv] [-afgnpstuIT]{0,12} $
+            | (-maxN | -Mgrace= | -[a-zA-Z]{1,2} | --[-a-z]{1,40} =?) (\d[.\d]{0,11} [kmgwKMGW%]? $)?
+        )";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let kept = START.find(flag.as_bytes()).map_or(0, |start| start.end());
+    let rest = if kept < flag.len() { "..." } else { "" };
+    format!("{}{rest}", &flag[..kept])
+}
+
 #[cfg(test)]
 mod tests {
-    use super::{figure, runtime_name};
+    use super::{figure, rts_flag, runtime_name};
+
+    #[test]
+    fn a_flag_keeps_its_name_and_its_number() {
+        let plain = "-l-agu -N -N8 -A16m -qg1 -hT -pj -s -V0.002 --nonmoving-gc --numa=3 -maxN4";
+        for flag in plain.split(' ') {
+            assert_eq!(rts_flag(flag), flag);
+        }
+        for (flag, shown) in [
+            ("-ol/home/me/log", "-ol..."),
+            ("-sstats", "-s..."),
+            ("-t1234", "-t..."),
+            ("-hcMain.secret", "-hc..."),
+            ("--key=4111111111111111", "--key=..."),
+            ("hunter2", "..."),
+        ] {
+            assert_eq!(rts_flag(flag), shown);
+        }
+    }
 
     #[test]
     fn a_name_ends_where_a_runtime_s_would() {

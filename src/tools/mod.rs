@@ -12,6 +12,7 @@ pub(crate) mod follow;
 pub(crate) mod format;
 pub(crate) mod harmless;
 pub(crate) mod header;
+pub(crate) mod info;
 pub(crate) mod jsonl;
 mod labels;
 pub(crate) mod redact;

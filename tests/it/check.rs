@@ -403,7 +403,7 @@ fn other_files_are_named_for_what_they_are() {
         (pointer, "Git LFS pointer"),
     ];
     for (bytes, kind) in kinds {
-        let checked = run("check -", bytes);
+        let checked = run("info -", bytes);
         assert!(
             checked.status == 1 && checked.text().lines().next().unwrap().contains(kind),
             "{}",

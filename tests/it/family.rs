@@ -8,10 +8,11 @@ use crate::support::{root, run};
 const LOG: &str = "corpus/ghc-9.6.6/sched.eventlog";
 
 /// A way to make each command print. `LOG` stands for that log.
-const PRINTING: [&str; 14] = [
+const PRINTING: [&str; 15] = [
     "conform --list",
     "repro",
     "check LOG",
+    "info LOG",
     "show LOG",
     "decode LOG",
     "explain LOG",

@@ -9,6 +9,7 @@ mod explain;
 mod family;
 mod generate;
 mod imports;
+mod info;
 mod jsonl;
 mod library;
 mod limits;

@@ -1,4 +1,4 @@
-//! A log's text is in no output of `redact`, `check` or `repair`'s report.
+//! A log's text is in no output of `redact`, `check`, `info` or `repair`'s report.
 
 use crate::support::bytes::{END, block, fixed, header, log, threads, time, variable};
 use crate::support::{corpus, errors, read, root, run};
@@ -17,6 +17,8 @@ fn assert_keeps(secrets: &[&[u8]], log: &[u8]) -> Vec<u8> {
         "check --format json -",
         "check --format junit -",
         "repair - -o -",
+        "info -",
+        "info --format json -",
     ];
     let mut runs = commands.map(|command| run(command, log));
     // A repaired log keeps its text.

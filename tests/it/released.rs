@@ -82,6 +82,8 @@ fn the_list_of_json_keys_is_current() {
     let mut keys = BTreeSet::new();
     for (name, arguments) in [
         ("check", "check -"),
+        ("info", "info -"),
+        ("info", "info missing"),
         ("repair", "repair - -o -"),
         ("redact", "redact - -o -"),
         ("check", "check missing"),
