@@ -9,6 +9,7 @@ mod encode;
 mod explain;
 mod fuzz;
 mod generate;
+mod info;
 mod man;
 mod options;
 mod pin;
@@ -58,6 +59,7 @@ enum Command {
     Fuzz(Box<fuzz::Fuzz>),
     Repro(repro::Repro),
     Check(check::Check),
+    Info(info::Info),
     Show(show::Show),
     Explain(explain::Explain),
     Repair(repair::Repair),
@@ -80,6 +82,7 @@ impl Command {
             Command::Fuzz(command) => command.run(),
             Command::Repro(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Info(command) => command.run(),
             Command::Show(command) => command.run(),
             Command::Explain(command) => command.run(),
             Command::Repair(command) => command.run(),
