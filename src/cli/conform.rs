@@ -1,5 +1,6 @@
 //! `evlog conform`
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -20,6 +21,7 @@ use crate::suite::conform::run::Implementation;
 use crate::suite::conform::select::{self, Selection};
 use crate::suite::conform::trials::Trials;
 use crate::suite::conform::{export, html, own};
+use crate::tools::adopt::adopt;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -146,6 +148,9 @@ impl Conform {
         }
         let mut outcome = Outcome::Sound;
         if !tested.is_absent() {
+            if let Cow::Owned(table) = &table {
+                adopt(table.clone());
+            }
             let run = self.test(tested, &table)?;
             outcome = present("conform", self.format, &run, self.html.as_deref())?;
             runs.push(run);
@@ -222,10 +227,7 @@ impl Conform {
     }
 
     fn options_to_repeat(&self) -> Vec<String> {
-        let mut words = Vec::new();
-        if let Some(folder) = self.table.folder() {
-            words.extend(["--table".into(), folder.to_string_lossy().into()]);
-        }
+        let mut words = self.table.words();
         words.extend(self.testing.timeout_option());
         words.extend(self.testing.partial.then(|| "--partial".into()));
         words.extend(self.exact.then(|| "--exact".into()));

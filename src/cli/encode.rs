@@ -106,7 +106,7 @@ impl Encode {
 fn known_writer(name: &str) -> Result<String, String> {
     let name = any_writer(name)?;
     if let Ok(writer) = name.parse() {
-        Table::builtin().check_writer(writer)?;
+        Table::current().check_writer(writer)?;
     }
     Ok(name)
 }

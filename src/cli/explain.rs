@@ -43,7 +43,7 @@ pub(super) struct Explain {
 impl Explain {
     pub(super) fn run(self) -> Result<Outcome> {
         if let Some(writer) = self.writer {
-            Table::builtin().check_writer(writer).map_err(Error::msg)?;
+            Table::current().check_writer(writer).map_err(Error::msg)?;
         }
         let progress = Progress::of_bytes();
         let mut input = Input::open_with_progress(&self.file, &progress)?;

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::options::{OTHER, Testing, parse_seconds, parse_writers};
 use super::print::{Outcome, fail, present, print_aside};
+use super::table::TableOption;
 use crate::io::input::{display_name, is_standard_stream};
 use crate::report::forms::Form;
 use crate::spec::table::WriterSet;
@@ -36,6 +37,9 @@ pub(super) struct Fuzz {
     /// The folder for the shrunk logs
     #[arg(long, value_name = "DIR", default_value = "evlog-failures")]
     out: PathBuf,
+
+    #[command(flatten)]
+    table: TableOption,
 
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
@@ -90,6 +94,7 @@ impl Fuzz {
 
     fn fuzz(&self) -> Result<Outcome> {
         self.testing.start()?;
+        self.table.adopt()?;
         let menu = Menu::new(&self.writers, &self.event, self.faults, self.seed)?;
         let mut known = self.testing.known(None)?;
         ensure!(
@@ -114,7 +119,10 @@ impl Fuzz {
             known.write(path)?;
             print_aside(format_args!("wrote {}\n", display_name(path)));
         }
-        let report = search.report(&self.out, &self.testing.timeout_option())?;
+        let report = search.report(
+            &self.out,
+            &[self.table.words(), self.testing.timeout_option()].concat(),
+        )?;
         present("fuzz", self.format, &report, None)
     }
 }

@@ -1,12 +1,13 @@
 //! `evlog show`
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 
 use super::print::Outcome;
 use super::source::Source;
-use crate::codec::event::{CapNo, Kind};
+use crate::codec::event::{CapNo, Layout};
 use crate::mercury::section_names;
+use crate::spec::table::{BLOCK_MARKER, event_name};
 use crate::tools::show::{Filter, Options, Order, Selector};
 
 const EXAMPLES: &str = "\
@@ -32,8 +33,8 @@ pub(super) struct Show {
     source: Source,
 
     /// Show only these events, by name or tag
-    #[arg(long, value_delimiter = ',', value_parser = parse_event)]
-    event: Vec<Selector>,
+    #[arg(long, value_delimiter = ',')]
+    event: Vec<String>,
 
     /// Show only the events of these capabilities; `none` is for those that have none
     #[arg(long, value_delimiter = ',', value_parser = parse_cap)]
@@ -74,8 +75,10 @@ impl Show {
             || self.from.or(self.to).is_some()
             || self.file_order
             || self.time_order;
+        let selector =
+            |text: &String| parse_event(text).map_err(|why| anyhow!("--event {text:?}: {why}"));
         let filter = Filter {
-            events: self.event,
+            events: self.event.iter().map(selector).collect::<Result<_>>()?,
             caps: self.cap.iter().map(|cap| cap.0).collect(),
             times: self.from.unwrap_or(0)..=self.to.unwrap_or(u64::MAX),
         };
@@ -98,12 +101,17 @@ fn parse_event(text: &str) -> Result<Selector, String> {
     if let Ok(tag) = text.parse() {
         return Ok(Selector::Tag(tag));
     }
-    let name = crate::spec::table::event_name(text);
-    let names = Kind::ALL.iter().map(|kind| kind.name());
-    let similar: Vec<_> = names.filter(|it| it.contains(&name)).take(8).collect();
-    Err(match Kind::named(&name) {
-        Some(Kind::BlockMarker) => "block markers are not shown; `evlog decode` prints them".into(),
-        Some(kind) => return Ok(Selector::Kind(kind)),
+    let name = event_name(text);
+    let layouts = Layout::all()
+        .chain(Layout::added())
+        .chain([Layout::UNKNOWN]);
+    let mut similar = Vec::from_iter(layouts.map(|it| it.name).filter(|it| it.contains(&name)));
+    let found = similar.iter().copied().find(|it| *it == name);
+    similar.dedup();
+    similar.truncate(8);
+    Err(match found {
+        Some(BLOCK_MARKER) => "block markers are not shown; `evlog decode` prints them".into(),
+        Some(name) => return Ok(Selector::Name(name)),
         None if similar.is_empty() => "no event has this name; `evlog table` lists them".into(),
         None => format!("no event has this name; try {}", similar.join(", ")),
     })

@@ -17,6 +17,7 @@ use crate::spec::deep::{self, show};
 use crate::spec::table::Table;
 use crate::spec::table::show::changes::Changes;
 use crate::spec::table::show::layouts::Layouts;
+use crate::tools::adopt::adopt;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +26,7 @@ Examples:
   evlog table --writer ghc-9.10.2 --since ghc-9.6.4
   evlog table css --writer mercury-deep-9";
 
-/// `--table` of every command that takes it.
+// `--table` of every command that takes it.
 #[derive(Args)]
 pub(super) struct TableOption {
     /// Use the table in this folder of TOML files, or amend the built-in one with it
@@ -45,6 +46,36 @@ impl TableOption {
         let table = Table::load(folder)?;
         table.warnings.iter().for_each(print_warning);
         Ok(Cow::Owned(table))
+    }
+
+    /// Makes the codec and the generator go by the table too.
+    pub(super) fn adopt(&self) -> Result<()> {
+        if let Cow::Owned(table) = self.load()? {
+            adopt(table);
+        }
+        Ok(())
+    }
+
+    /// The words that a rerun needs to have the same table.
+    pub(super) fn words(&self) -> Vec<String> {
+        let words = |folder: &Path| ["--table".into(), folder.to_string_lossy().into()];
+        self.folder().into_iter().flat_map(words).collect()
+    }
+}
+
+// A command that reads or writes events. A doc comment here would replace the command's own.
+#[derive(Args)]
+pub(super) struct WithTable<C: Args> {
+    #[command(flatten)]
+    command: C,
+
+    #[command(flatten, next_help_heading = None)]
+    table: TableOption,
+}
+
+impl<C: Args> WithTable<C> {
+    pub(super) fn ready(self) -> Result<C> {
+        self.table.adopt().map(|()| self.command)
     }
 }
 

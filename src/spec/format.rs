@@ -23,8 +23,8 @@ impl Format {
     /// Fails, with a message for the user, if the table does not know the writer.
     pub(crate) fn of(writer: Writer) -> Result<Arc<Format>, String> {
         static CACHE: LazyLock<Vec<OnceLock<Arc<Format>>>> =
-            LazyLock::new(|| vec![OnceLock::new(); Table::builtin().writers().len()]);
-        let table = Table::builtin();
+            LazyLock::new(|| vec![OnceLock::new(); Table::current().writers().len()]);
+        let table = Table::current();
         let look_up = || Arc::new(Format::declaring(writer, table.layouts_of(writer)));
         match table.writers().binary_search(&writer) {
             Ok(index) => Ok(Arc::clone(CACHE[index].get_or_init(look_up))),
@@ -32,10 +32,9 @@ impl Format {
         }
     }
 
-    /// The framing and enumerations of `writer`, with these events. No two tags may have the same
-    /// low byte.
+    /// The framing and enumerations of `writer`, with these events.
     pub(crate) fn declaring(writer: Writer, declared: Vec<Layout<'static>>) -> Format {
-        let table = Table::builtin();
+        let table = Table::current();
         let numbers = |meaning| {
             let variants = table.enumeration(meaning, writer);
             (meaning, variants.iter().map(|value| value.number).collect())
@@ -60,7 +59,10 @@ impl Format {
     }
 
     pub(crate) fn layout(&self, tag: u16) -> Option<&Layout<'static>> {
-        (self.layout_by_low_byte(tag as u8)).filter(|layout| layout.tag == tag)
+        match self.layout_by_low_byte(tag as u8)? {
+            layout if layout.tag == tag => Some(layout),
+            _ => self.declared.iter().find(|layout| layout.tag == tag),
+        }
     }
 
     pub(crate) fn layout_by_low_byte(&self, byte: u8) -> Option<&Layout<'static>> {

@@ -20,7 +20,7 @@ pub(crate) fn unknown_event<'t>(like: &Layout<'t>, tag: u16, size: Size) -> Layo
 
 /// The event with a number added at its end, if a reader can take that for nothing but surplus.
 pub(crate) fn grown<'t>(layout: &Layout<'t>, wire: WireType) -> Option<Layout<'t>> {
-    let is_newest = !Table::builtin().rows().iter().any(|row| {
+    let is_newest = !Table::current().rows().iter().any(|row| {
         (row.tag, &*row.name) == (layout.tag, layout.name)
             && (row.size, row.fields.len()) > (layout.row.size, layout.row.fields.len())
     });

@@ -193,7 +193,7 @@ fn fields_of(layout: &Layout<'static>, size: Size, payload: &[u8]) -> Option<(Fi
     match read(layout.row) {
         exact @ Some((_, 0)) => exact,
         own => {
-            let others = Table::builtin().rows().iter().filter(is_revision);
+            let others = Table::current().rows().iter().filter(is_revision);
             let all = others.filter_map(read).chain(own);
             all.max_by_key(|(fields, _)| fields.len())
         }

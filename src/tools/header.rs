@@ -19,7 +19,7 @@ impl Header {
 
 /// Fails, with a message for the user, if `writer` is older than the format.
 pub(crate) fn header_of(writer: Writer) -> Result<Header, String> {
-    let table = Table::builtin();
+    let table = Table::current();
     table.check_writer(writer)?;
     let layouts = table.layouts_of(writer).into_iter();
     let declarations = layouts.map(|layout| Declaration {

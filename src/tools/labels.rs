@@ -55,7 +55,7 @@ impl Style {
         let fields = fields.map(|(index, field)| Label::new((self.field)(index, field.name)));
         Box::new(Labels {
             layout,
-            name: Label::new((self.name)(tag, layout.kind.name())),
+            name: Label::new((self.name)(tag, layout.name)),
             fields: fields.collect(),
         })
     }

@@ -3,6 +3,7 @@
 //!
 //! It may import `io`, `report`, `codec` and `spec`.
 
+pub(crate) mod adopt;
 mod by_time;
 pub(crate) mod check;
 pub(crate) mod command_line;

@@ -213,7 +213,7 @@ fn faults_show_leniency_and_crashes_and_the_rerun_repeats_them() {
 
 #[test]
 fn a_wrong_order_is_one_cause_and_hides_no_other() {
-    let decoder = r#""$EVLOG" decode - | sed 's/GC_IDLE/GC_DONE/' | sort"#;
+    let decoder = r#""$EVLOG" decode - | sed 's/GC_IDLE/GC_DONE/' | sort -s -t: -k4,4n"#;
     let options = "fuzz --event GC_IDLE,USER_MSG,CAP_ENABLE --runs 60 --decoder";
     let report = report(options, decoder, tempdir().unwrap().path());
     assert_eq!(

@@ -81,3 +81,76 @@ fn a_table_saved_on_windows_reads_the_same() {
     assert!(printed.contains("WEIGH"));
     assert_eq!(printed, table(&["--table", "tests/toy-writer/table"], 0));
 }
+
+/// A folder with a new event, and with GC_END grown by a field.
+fn my_events(writers: &str) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let row = |name, tag, size, fields| {
+        format!(
+            "[[event]]\nname = '{name}'\nsummary = 'Mine.'\nwriters = '{writers}'\ntag = {tag}\nsize = {size}\n\
+             description = 'Mine'\nbuffer = 'capability'\nfunction = 'post()'\nfields = [{fields}]\n"
+        )
+    };
+    let words = "{ name = 'words', type = 'u64', meaning = 'number', c = 'n' }";
+    let note = format!("{words}, {{ name = 'note', type = 'cstr', meaning = 'number', c = 's' }}");
+    let rows = row("STACK_NOTE", 300, "'variable'", &*note) + &row("GC_END", 10, "8", words);
+    std::fs::write(
+        folder.path().join("mine.toml"),
+        format!("format = 1\n{rows}"),
+    )
+    .unwrap();
+    folder
+}
+
+#[test]
+fn every_command_knows_the_events_of_the_users_table() {
+    let folder = my_events("ghc-9.12..");
+    let with_table = |arguments: &str, input: &[u8]| {
+        let arguments = format!("{arguments} --table {}", folder.path().display());
+        let done = crate::support::run(&arguments, input);
+        assert_eq!(done.status, 0, "{arguments}: {}", done.stderr);
+        done
+    };
+    let lines = br#"{"event":"GC_START","time":1000,"cap":0}
+{"event":"STACK_NOTE","time":2000,"cap":0,"fields":{"words":7,"note":"private"}}
+{"event":"GC_END","time":3000,"cap":0,"fields":{"words":9}}"#;
+    let log = with_table("encode --writer ghc-9.12.2 -o -", lines).stdout;
+    let event = b"\x01\x2c\0\0\0\0\0\0\x07\xd0\0\x10\0\0\0\0\0\0\0\x07private\0";
+    assert!(log.windows(event.len()).any(|bytes| bytes == event));
+
+    let shown = with_table("show - --event stack_note,GC_END", &log);
+    let words = Vec::from_iter(shown.text().split_whitespace()).join(" ");
+    assert_eq!(
+        words,
+        r#"2000 cap 0 STACK_NOTE words=7 note="private" 3000 cap 0 GC_END words=9"#
+    );
+    let decoded = with_table("decode -", &log).stdout;
+    assert!(with_table("encode -o -", &decoded).stdout == log);
+    assert!(with_table("repair - -o -", &log).stdout == log);
+    assert!(with_table("explain -", &log).text().contains("STACK_NOTE"));
+    assert!(with_table("info -", &log).text().contains("STACK_NOTE"));
+    let redacted = with_table("redact - -o -", &log).stdout;
+    assert!(redacted.len() == log.len() && !redacted.windows(7).any(|it| it == b"private"));
+
+    let generated = with_table(
+        "generate --writer ghc-9.12.2 --event STACK_NOTE,GC_END,44 -o -",
+        b"",
+    )
+    .stdout;
+    with_table("check - --deny-warnings", &generated);
+    let without = crate::support::run("check -", &generated);
+    assert!(without.text().contains("unknown-event") && without.text().contains("surplus-bytes"));
+}
+
+#[test]
+fn a_row_that_applies_to_no_writer_fails_conform() {
+    let folder = my_events("ghc-99.2..");
+    let done = crate::support::run(&format!("conform --table {}", folder.path().display()), "");
+    assert_eq!(done.status, 1);
+    assert!(
+        done.text()
+            .contains("includes no writer that the table names"),
+        "{}",
+        done.text()
+    );
+}

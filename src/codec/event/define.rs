@@ -121,7 +121,7 @@ macro_rules! events {
 
             /// GHC's name without `EVENT_`.
             #[inline]
-            pub fn name(self) -> &'static str {
+            pub const fn name(self) -> &'static str {
                 [$(stringify!($NAME),)* "BLOCK_MARKER", "UNKNOWN"][self as usize]
             }
 
@@ -148,6 +148,7 @@ macro_rules! layout {
      $($field:ident $(? $(@$optional:tt)?)?: $wire:ident),*) => {
         Layout {
             kind: Kind::$Type,
+            name: Kind::$Type.name(),
             tag: $tag,
             rule: layout!(@either $([Some(Rule::$rule)])? [None]),
             leading_cap: layout!(@either $([true] $cap)? [false]),

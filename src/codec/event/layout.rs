@@ -11,6 +11,7 @@ impl Layout {
     /// The layout of a declared tag that has no other: its whole payload is one field.
     pub(crate) const UNKNOWN: &'static Layout = &Layout {
         kind: Kind::Unknown,
+        name: Kind::Unknown.name(),
         tag: VARIABLE,
         rule: None,
         leading_cap: false,
@@ -21,6 +22,7 @@ impl Layout {
 
     pub(crate) const BLOCK_MARKER: &'static Layout = &Layout {
         kind: Kind::BlockMarker,
+        name: Kind::BlockMarker.name(),
         tag: 18,
         fields: &[
             Field::new("size", Wire::U32, Meaning::Bytes),
@@ -43,7 +45,7 @@ impl Layout {
         ..*Layout::BLOCK_MARKER
     };
 
-    /// Every layout but [`Layout::UNKNOWN`]. Those of one tag come largest first.
+    /// Every built-in layout but [`Layout::UNKNOWN`]. Those of one tag come largest first.
     pub(crate) fn all() -> impl Iterator<Item = &'static Layout> + Clone {
         let markers = [Layout::BLOCK_MARKER, Layout::FIRST_BLOCK_MARKER];
         KNOWN_LAYOUTS.iter().chain(markers)

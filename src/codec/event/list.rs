@@ -16,6 +16,8 @@ use crate::io::cursor::Cursor;
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub(crate) kind: Kind,
+    /// That of its kind, unless the user's table has added it.
+    pub(crate) name: &'static str,
     pub(crate) tag: u16,
     /// The rule under which this layout replaces the tag's usual ones.
     pub(crate) rule: Option<Rule>,

@@ -3,6 +3,7 @@
 //! Get a [`Payload`] from [`Event::payload`](crate::Event::payload), and write one with
 //! [`Writer::write_event`](crate::Writer::write_event).
 
+mod added;
 mod define;
 mod encoding;
 mod enums;

@@ -168,6 +168,14 @@ impl Framing {
                 *slot = Slot::new(layout, slot.size);
             }
         }
+        for layout in Layout::added() {
+            let common = framing.common.get_mut(usize::from(layout.tag));
+            if let Some(slot) = common.map_or(framing.rare.get_mut(&layout.tag), Option::as_mut)
+                && slot.size == layout.size().unwrap_or(VARIABLE)
+            {
+                *slot = Slot::new(layout, slot.size);
+            }
+        }
         for slot in framing.common.iter().flatten() {
             framing.tags[slot.layout.kind as usize] = Some(slot.layout.tag);
         }

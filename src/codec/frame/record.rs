@@ -40,7 +40,7 @@ impl<'a> Event<'a> {
     /// GHC's name for the event without `EVENT_`, such as `RUN_THREAD`, or `UNKNOWN`.
     #[inline]
     pub fn name(&self) -> &'static str {
-        self.kind().name()
+        self.layout().name
     }
 
     /// The number that the event starts with.

@@ -21,7 +21,7 @@ impl Lookahead<'_> {
     pub(crate) fn describe(&self, cause: &Cause, resume: Resume) -> Finding {
         let skipped = resume.skipped();
         let slot = self.framing.slot_at(self.bytes);
-        let event = slot.map(|slot| slot.layout.kind.name());
+        let event = slot.map(|slot| slot.layout.name);
         let name = event.unwrap_or("an event");
         let has_length = slot.is_some_and(|slot| slot.size == VARIABLE);
         let (size_source, size_bytes) = match has_length {

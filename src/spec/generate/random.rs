@@ -53,7 +53,7 @@ impl Random<'_, '_> {
     /// number that was passed over before.
     pub(crate) fn format(&mut self) -> Arc<Format> {
         static WRITERS: LazyLock<Vec<Writer>> = LazyLock::new(|| {
-            let mut writers = Table::builtin().writers().to_vec();
+            let mut writers = Table::current().writers().to_vec();
             writers.sort_by_key(|writer| writer.family() == Family::Ghc);
             writers
         });

@@ -63,7 +63,7 @@ fn named(
     random: &mut Random<'_, '_>,
 ) -> Option<u64> {
     format.enumerations.get(&field.meaning)?;
-    let mut variants = Table::builtin().enumeration(field.meaning, format.writer);
+    let mut variants = Table::current().enumeration(field.meaning, format.writer);
     variants.retain(|variant| match field.meaning {
         Meaning::StopStatus => context.finishes == (variant.name == "ThreadFinished"),
         Meaning::CapsetType => u64::from(variant.number) == 2 + context.subject,

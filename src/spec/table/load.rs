@@ -1,6 +1,6 @@
 //! Parses the table's files.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -11,6 +11,8 @@ use super::writer::Writer;
 
 /// The version of the files' format.
 const FORMAT: i64 = 1;
+
+static CURRENT: OnceLock<Table> = OnceLock::new();
 
 macro_rules! embed {
     ($($name:literal),*) => {
@@ -81,6 +83,17 @@ impl Table {
             Table::parse(Table::FILES.iter().copied()).expect("the built-in table parses")
         });
         &TABLE
+    }
+
+    /// The table that logs are generated from: the user's, or else the built-in one.
+    pub(crate) fn current() -> &'static Table {
+        CURRENT.get().unwrap_or_else(Table::builtin)
+    }
+
+    /// Only the first call counts, and it must come before any log is generated.
+    #[cfg(feature = "cli")]
+    pub(crate) fn make_current(self) -> &'static Table {
+        CURRENT.get_or_init(|| self)
     }
 
     /// Makes a table of files given by name and text, even if its rows contradict each other.

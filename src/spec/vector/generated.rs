@@ -15,7 +15,7 @@ impl Vector {
                 .iter()
                 .zip(&event.fields)
                 .map(|(field, (_, value))| {
-                    ExpectedField::new(Table::builtin(), writer, field, value.clone())
+                    ExpectedField::new(Table::current(), writer, field, value.clone())
                 });
             Expected {
                 name: event.name.into(),

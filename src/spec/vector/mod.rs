@@ -19,6 +19,14 @@ use crate::spec::table::Table;
 
 /// Every vector but those of the reported faults and of deep profiles.
 pub(crate) fn suite(table: &Table) -> anyhow::Result<Vec<Vector>> {
+    for row in table.rows() {
+        anyhow::ensure!(
+            !table.writers_in(&row.writers).is_empty(),
+            "{} is for {}, which includes no writer that the table names, so no vector would test it",
+            row.name,
+            row.writers
+        );
+    }
     let mut vectors = derived::all(table)?;
     vectors.extend(written::all()?);
     vectors.extend(stream::all(table)?);

@@ -51,7 +51,7 @@ fn read(name: &str, bytes: Vec<u8>) -> Result<Vector> {
         !headers.is_empty() || bytes.starts_with(MAGIC),
         "{name} has no header of an eventlog; `evlog check` says what it is"
     );
-    let table = Table::builtin();
+    let table = Table::current();
     let fitting = headers
         .first()
         .map_or(Vec::new(), |it| table.writers_fitting(it));

@@ -66,7 +66,7 @@ impl Case {
                 (layout.name, &mut post.values[..])
                 && layout.fields[2].name == "info"
             {
-                let all = Table::builtin().enumeration(layout.fields[1].meaning, layout.writer);
+                let all = Table::current().enumeration(layout.fields[1].meaning, layout.writer);
                 let mut named = all.iter().filter(|it| u64::from(it.number) == *status);
                 if !named.any(|it| it.name == "BlockedOnBlackHole") {
                     *info = Value::Number(0);

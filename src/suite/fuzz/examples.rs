@@ -7,7 +7,7 @@ use crate::spec::table::{Layout, Size, Table, WireType};
 /// Values for the field of `layout` at `index`. The first is plain, and the rest ever more odd.
 pub(super) fn of_field(layout: &Layout<'_>, index: usize) -> Vec<Value> {
     let field = &layout.fields[index];
-    let named = Table::builtin().enumeration(field.meaning, layout.writer);
+    let named = Table::current().enumeration(field.meaning, layout.writer);
     let is_binary = matches!(layout.name, "USER_BINARY_MSG" | "UNKNOWN");
     match field.wire {
         // The runtime prints a number here, and an unknown event may have to keep its size.

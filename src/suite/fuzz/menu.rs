@@ -32,7 +32,7 @@ impl Menu {
         has_faults: bool,
         seed: u64,
     ) -> Result<Menu> {
-        let mut writers = Table::builtin().writers_in(set);
+        let mut writers = Table::current().writers_in(set);
         // A range of GHCs includes the Edens of those versions, but does not ask for Eden.
         writers.retain(|it| set.starts().any(|start| start.family() == it.family()));
         if writers.iter().any(|it| !it.is_snapshot()) {
@@ -107,6 +107,9 @@ impl Menu {
 fn add_unknown_events(case: &mut Case, random: &mut Random<'_, '_>) {
     for (tag, size) in [(150, 3), (0x1fb, 0), (0xfffc, u16::MAX)] {
         let (size, place) = (Size::from_wire(size), random.index(case.posts.len()));
+        if case.layout(tag).is_some() {
+            continue;
+        }
         let neighbour = case.posts[place].clone();
         let like = case.layout(neighbour.tag).expect("it is declared");
         case.later.push(Layout {

@@ -120,7 +120,7 @@ impl<F: FnMut(&Case) -> Result<bool>> Shrinking<F> {
             let field = &layout.fields[index];
             let oddities = |value| oddities_of(value, field.wire.width().unwrap_or(8));
             let mut examples = examples::of_field(&layout, index);
-            if !Table::builtin()
+            if !Table::current()
                 .enumeration(field.meaning, layout.writer)
                 .is_empty()
             {

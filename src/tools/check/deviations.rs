@@ -60,7 +60,7 @@ impl Deviations {
             let size = framing.dialect().true_size(tag, declared);
             if let Some(slot) = framing.slot(tag).filter(|_| size != declared) {
                 findings.add_with(Code::FALSE_DECLARED_SIZE, offset, |new| {
-                    let (name, declared) = (slot.layout.kind.name(), counted(declared, "byte"));
+                    let (name, declared) = (slot.layout.name, counted(declared, "byte"));
                     let message = format!(
                         "the header gives {name} {declared}, but this writer writes {size}"
                     );
@@ -95,7 +95,7 @@ impl Deviations {
         }
         if !self.in_block
             || event.frame.overstated
-            || event.kind() == Kind::Unknown
+            || event.layout().is_unknown()
             || !event.surplus().is_empty()
         {
             self.unusual_event(event, findings);
@@ -117,7 +117,7 @@ impl Deviations {
                 )
             });
         }
-        if event.kind() == Kind::Unknown {
+        if event.layout().is_unknown() {
             findings.add_with(Code::UNKNOWN_EVENT, offset, |new| {
                 new(format!("tag {} is declared, but not known", event.tag()))
                     .in_event(event.name())

@@ -56,7 +56,7 @@ impl Checked {
 
     /// The table's writers that have exactly this header.
     pub(crate) fn writers(&self) -> Vec<Writer> {
-        let fitting = |sizes| Table::builtin().writers_fitting(sizes);
+        let fitting = |sizes| Table::current().writers_fitting(sizes);
         self.sizes.as_deref().map(fitting).unwrap_or_default()
     }
 

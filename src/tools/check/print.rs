@@ -55,7 +55,7 @@ impl Report for CheckedFile<'_> {
             let writer = match (&checked.writer, &checked.writers()[..]) {
                 (Some(writer), _) => writer.clone(),
                 (None, []) => "an unknown writer".into(),
-                (None, writers) => Table::builtin().describe(writers),
+                (None, writers) => Table::current().describe(writers),
             };
             let events = counted(checked.events, checked.unit());
             write!(out, "; {events} from {writer}")?;

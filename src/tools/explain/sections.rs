@@ -58,7 +58,7 @@ pub(super) fn declaration(declaration: &Declaration, offset: u64, framing: &Fram
     ];
     rows.retain(|row| !row.bytes.is_empty());
     let layout = framing.slot(tag).map_or(Layout::UNKNOWN, |it| it.layout);
-    let title = format!("the declaration of {}", layout.kind.name());
+    let title = format!("the declaration of {}", layout.name);
     Section::new(title, offset, rows)
 }
 
@@ -120,7 +120,7 @@ pub(super) fn undecodable(piece: &Undecodable<'_>, framing: Option<&Framing>) ->
     } else if let Some(framing) = framing
         && let Some(slot) = framing.slot_at(bytes)
     {
-        title += &format!(", read as if they were {}", slot.layout.kind.name());
+        title += &format!(", read as if they were {}", slot.layout.name);
         let end = match framing.frame(bytes, IpeLength::Exact) {
             Ok(frame) | Err(Miss::TooShort { frame, .. }) => frame.len,
             Err(_) => bytes.len(),

@@ -30,14 +30,14 @@ impl WriterClues {
 
     /// The row of the likeliest writer that has exactly these fields.
     pub(super) fn row(&self, layout: &Layout) -> Option<table::Layout<'static>> {
-        let table = Table::builtin();
+        let table = Table::current();
         let fitting = (self.fitting).get_or_init(|| table.writers_fitting(&self.sizes));
         let named = self.named.get().filter(|named| fitting.contains(named));
         let mut others = Vec::from_iter(table.writers().iter().rev());
         others.sort_by_key(|writer| writer.family() != Family::Ghc);
         let likely = self.chosen.iter().chain(&named).chain(fitting.iter().rev());
         (likely.chain(others))
-            .filter_map(|&writer| table.layout(layout.kind.name(), writer))
+            .filter_map(|&writer| table.layout(layout.name, writer))
             .find(|row| has_same_fields(row, layout))
     }
 }

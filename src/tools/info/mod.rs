@@ -9,7 +9,7 @@ use std::io::{self, Read};
 use super::command_line::CommandLine;
 use super::fault::fault_of;
 use super::harmless::{is_harmless, runtime_name};
-use crate::codec::event::{CapNo, Kind, Payload};
+use crate::codec::event::{CapNo, Kind, Layout, Payload};
 use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::codec::stream::Reader;
 use crate::report::{Code, Findings};
@@ -26,7 +26,7 @@ pub(crate) struct Summary {
     capabilities: BTreeSet<u32>,
     has_ended: bool,
     bytes: u64,
-    /// By kind, as in [`Kind::ALL`].
+    /// By kind, as in [`Kind::ALL`], and then by the layouts that the user's table adds.
     amounts: Vec<Amount>,
     pub(crate) errors: Findings,
 }
@@ -42,7 +42,7 @@ impl Summary {
     pub(crate) fn of(log: impl Read) -> io::Result<Summary> {
         let mut reader = Reader::new(log).mending();
         let mut summary = Summary {
-            amounts: vec![Amount::default(); Kind::ALL.len()],
+            amounts: vec![Amount::default(); Kind::ALL.len() + Layout::added().len()],
             ..Summary::default()
         };
         loop {
@@ -73,7 +73,10 @@ impl Summary {
     }
 
     fn event(&mut self, event: &Event<'_>) {
-        let amount = &mut self.amounts[event.kind() as usize];
+        let is_new = |it: &Layout| it.kind == Kind::Unknown && it.name == event.name();
+        let added = Layout::added().iter().position(is_new);
+        let index = added.map_or(event.kind() as usize, |index| Kind::ALL.len() + index);
+        let amount = &mut self.amounts[index];
         amount.events += 1;
         amount.bytes += event.as_bytes().len() as u64;
         let time = event.time().0;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::lacks::Lack;
 use super::{Amount, Summary};
-use crate::codec::event::Kind;
+use crate::codec::event::{Kind, Layout};
 use crate::io::escape::{Escaped, Quoted, shortened};
 use crate::io::words::{counted, grouped};
 use crate::report::forms::Report;
@@ -32,7 +32,7 @@ impl Described<'_> {
     fn writers(&self) -> Vec<Writer> {
         let headers = self.summary.header.iter();
         headers
-            .flat_map(|header| Table::builtin().writers_fitting(&header.sizes()))
+            .flat_map(|header| Table::current().writers_fitting(&header.sizes()))
             .collect()
     }
 
@@ -63,6 +63,7 @@ impl Described<'_> {
     /// The kinds that occur, those with the most bytes first.
     fn kinds(&self) -> Vec<(&'static str, Amount)> {
         let names = Kind::ALL.iter().map(|kind| kind.name());
+        let names = names.chain(Layout::added().iter().map(|layout| layout.name));
         let mut kinds = Vec::from_iter(names.zip(self.summary.amounts.iter().copied()));
         kinds.retain(|(_, amount)| amount.events > 0);
         kinds.sort_by_key(|(_, amount)| Reverse(amount.bytes));
@@ -81,7 +82,7 @@ impl Described<'_> {
     fn facts(&self) -> Vec<(&'static str, Option<String>)> {
         let summary = &self.summary;
         let writers = Some(self.writers()).filter(|writers| !writers.is_empty());
-        let by_header = || Some(Table::builtin().describe(&writers?) + ", by its header");
+        let by_header = || Some(Table::current().describe(&writers?) + ", by its header");
         let escaped = |text: String| Escaped(text.as_bytes()).to_string();
         let flags = self.flags().map(|flags| match flags.is_empty() {
             true => "none on the command line".into(),

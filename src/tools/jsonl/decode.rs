@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::short_cut::{self, BEFORE_CAP, BEFORE_END_TIME, BEFORE_FIELDS, BLOCK_END, BLOCK_START};
 use super::write::{self, EVENTLOG, key};
-use crate::codec::event::{CapNo, Kind, Value};
+use crate::codec::event::{CapNo, Value};
 use crate::codec::frame::{BlockStart, Event, Header, Record};
 use crate::codec::stream::Reader;
 use crate::io::cursor::Cursor;
@@ -109,7 +109,7 @@ impl Lines {
                     }
                     None => write::integer(out, number),
                 },
-                Value::Text(bytes) if event.kind() == Kind::Unknown => {
+                Value::Text(bytes) if event.layout().is_unknown() => {
                     write::hex_object(out, bytes.as_bytes())
                 }
                 Value::Text(text) => write::text(out, text.as_bytes()),

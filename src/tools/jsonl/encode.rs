@@ -116,10 +116,10 @@ impl<W: Write> Encoder<'_, W> {
     }
 
     fn line(&mut self, mut line: Object<'_>) -> Result<(), EncodeError> {
-        if let Some(kind) = line.optional("event", event_kind)? {
-            self.event(kind, &mut line).map_err(|error| match error {
+        if let Some(name) = line.optional("event", event_name)? {
+            self.event(name, &mut line).map_err(|error| match error {
                 EncodeError::Invalid { message, .. } => {
-                    Invalid(format!("{}: {message}", kind.name())).into()
+                    Invalid(format!("{name}: {message}")).into()
                 }
                 other => other,
             })?;
@@ -175,29 +175,35 @@ impl<W: Write> Encoder<'_, W> {
     /// The tag to write an event with, and the layout of its fields.
     fn tag(
         &self,
-        kind: Kind,
+        name: &str,
         line: &mut Object<'_>,
     ) -> Result<(u16, &'static Layout), EncodeError> {
-        let is_unknown = kind == Kind::Unknown;
+        let is_unknown = name == Layout::UNKNOWN.name;
+        let added = Layout::added().iter().find(|layout| layout.name == name);
         let tag = match line.optional("tag", Json::unsigned)? {
             // The header of `--writer` may have a known event under another tag.
             Some(tag) if self.header.is_none() || is_unknown => tag,
             None if is_unknown => return Err(Invalid("field `tag` is missing".into()).into()),
-            _ => self.writer.tag_of(kind)?,
+            _ => match added {
+                Some(added) => added.tag,
+                None => self
+                    .writer
+                    .tag_of(Kind::named(name).unwrap_or(Kind::Unknown))?,
+            },
         };
         match self.writer.slot(tag)?.layout {
             layout if is_unknown && layout.kind != Kind::BlockMarker => Ok((tag, Layout::UNKNOWN)),
-            layout if layout.kind == kind => Ok((tag, layout)),
+            layout if layout.name == name => Ok((tag, layout)),
             layout => {
-                let message = format!("under this header, {tag} is {}", layout.kind.name());
+                let message = format!("under this header, {tag} is {}", layout.name);
                 Err(Invalid(message).under("tag").into())
             }
         }
     }
 
-    fn event(&mut self, kind: Kind, line: &mut Object<'_>) -> Result<(), EncodeError> {
+    fn event(&mut self, name: &str, line: &mut Object<'_>) -> Result<(), EncodeError> {
         self.supply_header()?;
-        let (tag, layout) = self.tag(kind, line)?;
+        let (tag, layout) = self.tag(name, line)?;
         let time = line.required("time", Json::unsigned)?;
         let mut cap = line.optional("cap", Json::unsigned)?.map(CapNo);
         let mut fields = line.optional("fields", Json::object)?.unwrap_or_default();
@@ -261,11 +267,14 @@ impl<W: Write> Encoder<'_, W> {
     }
 }
 
-fn event_kind(json: Json<'_>) -> Parsed<Kind> {
+fn event_name(json: Json<'_>) -> Parsed<&'static str> {
     let name = json.string()?;
-    let message = match Kind::named(&name) {
-        Some(Kind::BlockMarker) => "a block marker is written as a `block_start` record".into(),
-        Some(kind) => return Ok(kind),
+    let mut all = Layout::all()
+        .chain(Layout::added())
+        .chain([Layout::UNKNOWN]);
+    let message = match all.find(|layout| layout.name == name) {
+        Some(layout) if layout.kind != Kind::BlockMarker => return Ok(layout.name),
+        Some(_) => "a block marker is written as a `block_start` record".into(),
         None => format!(
             "no event is named {}; `evlog table` lists them",
             Json::String(name)

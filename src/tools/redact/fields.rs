@@ -45,7 +45,10 @@ pub(super) struct Fields {
 impl Default for Fields {
     fn default() -> Fields {
         let mut is_plain = vec![true; Kind::ALL.len()];
-        for layout in Layout::all().chain([Layout::UNKNOWN]) {
+        for layout in Layout::all()
+            .chain([Layout::UNKNOWN])
+            .chain(Layout::added())
+        {
             let is_kept = |field| matches!(treatment(layout.kind, field), Treatment::Keep);
             is_plain[layout.kind as usize] &=
                 layout.size().is_some() && layout.fields.iter().all(is_kept);
@@ -100,12 +103,12 @@ impl Fields {
                 _ => self.mask.text(bytes),
             }
             if bytes.len() > usize::from(field.wire == Wire::CStr) {
-                self.count(kind.name(), field.name, bytes.len());
+                self.count(frame.layout.name, field.name, bytes.len());
             }
         }
         let surplus = piece.mark(frame.fields_end..frame.len, Role::Safe);
         self.mask.text(surplus);
-        self.count(kind.name(), "surplus", surplus.len());
+        self.count(frame.layout.name, "surplus", surplus.len());
     }
 
     pub(super) fn count(&mut self, event: &'static str, field: &'static str, len: usize) {

@@ -11,7 +11,7 @@ use crate::spec::table::{ByWriter, Table};
 /// Every description and extension in the table.
 static KNOWN: LazyLock<HashSet<&[u8]>> = LazyLock::new(|| {
     let mut known = HashSet::new();
-    for row in Table::builtin().rows() {
+    for row in Table::current().rows() {
         known.insert(&row.extra_info[..]);
         match &row.description {
             ByWriter::Always(words) => known.extend([words.as_bytes()]),

@@ -1,7 +1,7 @@
 //! One event as one readable line.
 
 use crate::codec::dialect::Dialect;
-use crate::codec::event::{CapNo, Kind, Meaning, Text, Value};
+use crate::codec::event::{CapNo, Meaning, Text, Value};
 use crate::codec::frame::Event;
 use crate::io::cursor::Cursor;
 use crate::io::escape::{self, Quoted};
@@ -35,7 +35,7 @@ pub(super) fn write_event(out: &mut Vec<u8>, event: &Event<'_>, labels: &mut Lab
     }
     let labels = labels.get(event.tag(), event.layout());
     labels.name.append_to(out);
-    if event.kind() == Kind::Unknown {
+    if event.layout().is_unknown() {
         let (tag, payload) = (event.tag(), hex::encode(event.payload_bytes()));
         return out.extend(format!(" tag={tag} payload={payload}\n").as_bytes());
     }
@@ -87,7 +87,7 @@ mod tests {
         let mut labels = super::labels();
         for layout in Layout::all() {
             let name = labels.get(u16::MAX, layout).name.as_bytes();
-            assert_eq!(name, layout.kind.name().as_bytes());
+            assert_eq!(name, layout.name.as_bytes());
         }
     }
 }

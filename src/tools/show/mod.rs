@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-use crate::codec::event::{CapNo, Kind};
+use crate::codec::event::CapNo;
 use crate::codec::frame::{Event, Framing, Record};
 use crate::codec::stream::Reader;
 use crate::io::printer::Printer;
@@ -37,7 +37,7 @@ pub(crate) struct Filter {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Selector {
-    Kind(Kind),
+    Name(&'static str),
     Tag(u16),
 }
 
@@ -53,7 +53,7 @@ impl Filter {
     #[inline]
     fn includes(&self, event: &Event<'_>) -> bool {
         let selects = |selector: &Selector| match *selector {
-            Selector::Kind(kind) => kind == event.kind(),
+            Selector::Name(name) => name == event.name(),
             Selector::Tag(tag) => tag == event.tag(),
         };
         self.times.contains(&event.time().0)

@@ -26,7 +26,7 @@ impl Machine {
             let original = offset - size as u64;
             let message = format!("this block repeats the one at offset {original}");
             let finding = Finding::new(Code::REPEATED_BLOCK, offset, message);
-            self.report(finding.in_event(frame.layout.kind.name()));
+            self.report(finding.in_event(frame.layout.name));
         }
         self.start_block(buffer, frame, false);
         if is_repeat && self.mends {
