@@ -73,8 +73,9 @@ impl Lookahead<'_> {
 
         let is_much_nearer_in_time = distance(other) < distance(head) / 16;
         let first_is_in_doubt = !expects(head) || (expects(other) && at < end);
-        let may_be_read_late =
-            other.tag == 0 && head.tag != 0 && (expects(head) || !expects(other));
+        // A time that is read late is far too large to lie within its block.
+        let fits_block = self.clock.end.is_some() && expects(other);
+        let may_be_read_late = other.tag == 0 && head.tag != 0 && !fits_block;
         let continues_first_chain = || at != end && self.leads_to(first, at);
         is_much_nearer_in_time
             && first_is_in_doubt
