@@ -23,7 +23,7 @@ Examples:
   evlog repro ghc-events-84 -o 84.eventlog
   evlog repro ghc-events-84 --decoder ./reader";
 
-/// List the faults that were reported in public, or reproduce one
+/// List the faults of GHC and its readers that are known, or reproduce one
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Repro {

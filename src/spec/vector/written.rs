@@ -41,12 +41,24 @@ pub(crate) struct Written {
 }
 
 pub(super) fn all() -> Result<Vec<Vector>> {
+    those(|_| true)
+}
+
+pub(crate) fn named(name: &str) -> Result<Vector> {
+    let found = those(|own| own == name)?.pop();
+    found.with_context(|| format!("no written vector is named {name}"))
+}
+
+fn those(is_wanted: impl Fn(&str) -> bool) -> Result<Vec<Vector>> {
     let mut vectors = Vec::new();
     for (topic, text) in FILES {
         let file = parse_versioned(text, FORMAT, |file: &File| file.format);
         let file = file.map_err(|error| anyhow!("{topic}.toml: {error}"))?;
         for written in &file.vector {
-            vectors.push(written.build(format!("{topic}/{}", written.name), &written.catches)?);
+            let name = format!("{topic}/{}", written.name);
+            if is_wanted(&name) {
+                vectors.push(written.build(name, &written.catches)?);
+            }
         }
     }
     Ok(vectors)

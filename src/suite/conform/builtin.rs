@@ -168,15 +168,17 @@ fn deep_profiles(_: &Table) -> Part {
 fn reported(_: &Table) -> Part {
     let failures = |fault: &ReportedFault| match &fault.case {
         Case::Log(vector) => test_every_role(vector),
+        Case::Command => Vec::new(),
         Case::Files(files) => match files.run() {
             Ok(_) => Vec::new(),
             Err(error) => vec![format!("{}: {error:#}", fault.id)],
         },
     };
-    let count = counted(reported::all().len(), "fault");
+    let has_input = |fault: &&ReportedFault| !matches!(fault.case, Case::Command);
+    let count = counted(reported::all().iter().filter(has_input).count(), "fault");
     Part {
         name: "reported",
-        scope: format!("{count} from public trackers, which `evlog repro` lists"),
+        scope: format!("{count} of other programs, which `evlog repro` lists"),
         failures: reported::all().par_iter().flat_map(failures).collect(),
     }
 }

@@ -1,4 +1,4 @@
-//! The faults that were reported in public, each a file in `conformance/reported/`.
+//! The faults that were reported in public or that this suite found, each a file in `conformance/reported/`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -18,9 +18,12 @@ use crate::io::process::{self, Bounds, Ending};
 use crate::io::scratch::Scratch;
 use crate::spec::table::parse_versioned;
 use crate::spec::vector::Vector;
-use crate::spec::vector::written::{FORMAT, Written};
+use crate::spec::vector::written::{self, FORMAT, Written};
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/reported.rs"));
+
+/// What the name of a report's own vector starts with.
+pub(super) const PREFIX: &str = "reported/";
 
 #[derive(Serialize)]
 pub(crate) struct ReportedFault {
@@ -39,6 +42,8 @@ struct File {
     report: About,
     vector: Option<Written>,
     run: Option<Files>,
+    /// The name of a written vector that shows the fault.
+    same_as: Option<String>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -47,7 +52,8 @@ pub(super) struct About {
     pub(super) title: String,
     /// Such as `haskell/ghc-events#84`.
     pub(super) source: String,
-    pub(super) url: String,
+    /// `None` if this suite found it.
+    pub(super) url: Option<String>,
     pub(super) versions: String,
     pub(super) cause: String,
     pub(super) right: String,
@@ -57,6 +63,10 @@ pub(super) struct About {
     /// Whether an implementation with the fault reads on, and gives no error.
     #[serde(default, skip_serializing)]
     pub(super) silent: bool,
+    /// Lists it in docs/upstream.md, under this project.
+    pub(super) upstream: Option<String>,
+    /// A command that shows it in the program at fault.
+    pub(super) command: Option<String>,
     /// Puts it before the others in the list.
     #[serde(default, skip_serializing)]
     featured: bool,
@@ -72,13 +82,15 @@ impl About {
 pub(super) enum Case {
     Log(Box<Vector>),
     Files(Files),
+    /// Only its command does, because that needs GHC or its source.
+    Command,
 }
 
 impl Serialize for Case {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let keys = match self {
             Case::Log(it) => json!({"vector": it.name, "validity": it.validity, "event": it.event}),
-            Case::Files(_) => json!({"vector": null, "validity": null, "event": null}),
+            _ => json!({"vector": null, "validity": null, "event": null}),
         };
         keys.serialize(serializer)
     }
@@ -118,7 +130,8 @@ pub(crate) fn find(name: &str) -> Result<&'static ReportedFault> {
     let is_named = |fault: &&ReportedFault| {
         let source = fault.about.source.as_str();
         let short = source.rsplit('/').next().unwrap_or(source);
-        let names = [fault.id, source, short, &fault.about.url];
+        let url = fault.about.url.as_deref();
+        let names = url.map_or([fault.id; 4], |url| [fault.id, source, short, url]);
         names.iter().any(|own| own.eq_ignore_ascii_case(name))
     };
     let found = all().iter().find(is_named);
@@ -128,13 +141,15 @@ pub(crate) fn find(name: &str) -> Result<&'static ReportedFault> {
 fn parse(id: &'static str, text: &str) -> Result<ReportedFault> {
     let file = parse_versioned(text, FORMAT, |file: &File| file.format).map_err(Error::msg)?;
     let about = file.report;
-    let case = match (file.vector, file.run) {
-        (Some(vector), None) => {
+    let case = match (file.vector, file.run, file.same_as) {
+        (Some(vector), None, None) => {
             let catches = format!("the fault of {}", about.headline());
-            Case::Log(Box::new(vector.build(format!("reported/{id}"), &catches)?))
+            Case::Log(Box::new(vector.build(format!("{PREFIX}{id}"), &catches)?))
         }
-        (None, Some(files)) => Case::Files(files),
-        _ => bail!("a report has either [vector] or [run]"),
+        (None, Some(files), None) => Case::Files(files),
+        (None, None, Some(name)) => Case::Log(Box::new(written::named(&name)?)),
+        (None, None, None) if about.command.is_some() => Case::Command,
+        _ => bail!("a report has one of [vector], [run] and `same_as`, or else a `command`"),
     };
     Ok(ReportedFault { id, about, case })
 }
@@ -145,6 +160,10 @@ impl ReportedFault {
         let files = match &self.case {
             Case::Log(log) => vec![("", log.bytes.clone().unwrap_or_default())],
             Case::Files(files) => files.contents()?,
+            Case::Command => bail!(
+                "{} has no file; `evlog repro {0}` gives a command that shows it",
+                self.id
+            ),
         };
         if let [(_, bytes)] = &files[..] {
             return Output::write_whole(path, &[], bytes);

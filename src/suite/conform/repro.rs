@@ -27,10 +27,12 @@ pub(crate) fn list() -> String {
 pub(crate) fn in_full(fault: &ReportedFault) -> Result<String> {
     let about = &fault.about;
     let mut text = format!("{EMPHASIS}{}{EMPHASIS:#}\n\n", about.headline());
-    text += &paragraph("source", &about.url);
+    text.extend(about.url.iter().map(|url| paragraph("source", url)));
     text += &paragraph("versions", &about.versions);
     text += &paragraph("cause", &about.cause);
+    text.extend(about.command.iter().map(|command| note("command", command)));
     match &fault.case {
+        Case::Command => {}
         Case::Log(vector) => {
             let log = vector.bytes.as_deref().unwrap_or_default();
             let writer = vector.writer.map(|it| it.title()).unwrap_or_default();
@@ -137,4 +139,34 @@ impl Report for Reproduction {
     fn json(&self) -> impl Serialize {
         self
     }
+}
+
+/// docs/upstream.md, which lists the faults that the suite finds in GHC and in ghc-events.
+#[test]
+fn the_page_of_upstream_faults_is_current() {
+    let mut page = String::from(include_str!("upstream.md"));
+    for project in ["GHC", "ghc-events"] {
+        page += &format!("\n## {project}\n");
+        let is_of_project = |it: &&ReportedFault| it.about.upstream.as_deref() == Some(project);
+        for ReportedFault { id, about, .. } in reported::all().iter().filter(is_of_project) {
+            let report = about
+                .url
+                .as_ref()
+                .map(|url| format!(" See [{}]({url}).", about.source));
+            page += &format!(
+                "\n### {}\n\n{}{}\n\n- Releases: {}.\n- Expected: {}\n- Found: {}\n- Details: `evlog repro {id}`\n\n```sh\n{}\n```\n",
+                about.title,
+                about.cause,
+                report.unwrap_or_default(),
+                about.versions,
+                about.right,
+                about.wrong,
+                about
+                    .command
+                    .as_ref()
+                    .expect("a listed fault has a command"),
+            );
+        }
+    }
+    crate::io::generated::assert_current("docs/upstream.md", &page);
 }

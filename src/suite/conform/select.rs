@@ -12,7 +12,9 @@ pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
     let mut vectors = vector::suite(table)?;
     vectors.extend(deep::all()?);
     for fault in reported::all() {
-        if let Case::Log(vector) = &fault.case {
+        if let Case::Log(vector) = &fault.case
+            && vector.name.starts_with(reported::PREFIX)
+        {
             vectors.push(Vector::clone(vector));
         }
     }
