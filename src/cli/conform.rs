@@ -228,8 +228,7 @@ impl Conform {
 
     fn options_to_repeat(&self) -> Vec<String> {
         let mut words = self.table.words();
-        words.extend(self.testing.timeout_option());
-        words.extend(self.testing.partial.then(|| "--partial".into()));
+        words.extend(self.testing.words());
         words.extend(self.exact.then(|| "--exact".into()));
         words
     }

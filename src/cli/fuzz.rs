@@ -121,7 +121,7 @@ impl Fuzz {
         }
         let report = search.report(
             &self.out,
-            &[self.table.words(), self.testing.timeout_option()].concat(),
+            &[self.table.words(), self.testing.words()].concat(),
         )?;
         present("fuzz", self.format, &report, None)
     }

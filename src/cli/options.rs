@@ -87,12 +87,13 @@ impl Testing {
         }
     }
 
-    /// The words that a rerun needs to have the same time-out.
-    pub(super) fn timeout_option(&self) -> Vec<String> {
-        match parse_seconds(DEFAULT_TIMEOUT) == Ok(self.timeout) {
-            true => Vec::new(),
-            false => vec!["--timeout".into(), self.timeout.as_secs_f64().to_string()],
+    /// The words that a rerun needs.
+    pub(super) fn words(&self) -> Vec<String> {
+        let mut words = Vec::from_iter(self.partial.then(|| "--partial".into()));
+        if parse_seconds(DEFAULT_TIMEOUT) != Ok(self.timeout) {
+            words.extend(["--timeout".into(), self.timeout.as_secs_f64().to_string()]);
         }
+        words
     }
 }
 

@@ -223,6 +223,82 @@ fn a_wrong_order_is_one_cause_and_hides_no_other() {
 }
 
 #[test]
+fn a_known_cause_excuses_neither_other_values_nor_a_dead_reader() {
+    let folder = tempdir().unwrap();
+    let fuzz = |more: &str, decoder: &str| {
+        let options = format!(
+            "fuzz --event THREAD_LABEL --runs 120 --known-failures known.toml {more} --decoder"
+        );
+        causes(&report(&options, decoder, folder.path()))
+    };
+    assert_eq!(
+        fuzz("--update-known-failures", &reader("alter-non-utf8")),
+        [""; 0]
+    );
+    let mangler = r#""$EVLOG" decode - | sed 's/"label":"/&x/'"#;
+    assert_eq!(
+        fuzz("--seed 1", mangler),
+        ["wrong-value THREAD_LABEL label -"]
+    );
+
+    let list =
+        |keys| format!("format = 1\n[[failure]]\nreason = 'Mine.'\nrole = 'decoder'\n{keys}");
+    fs::write(
+        folder.path().join("known.toml"),
+        list("code = 'abnormal-end'"),
+    )
+    .unwrap();
+    assert_eq!(fuzz("--seed 1", "exit 101"), ["abnormal-end - - -"]);
+    fs::write(folder.path().join("known.toml"), list("with = 'not-utf-8'")).unwrap();
+    assert_eq!(
+        run(
+            "fuzz --known-failures known.toml --decoder",
+            "true",
+            folder.path()
+        )
+        .0,
+        2
+    );
+}
+
+#[test]
+fn a_hang_that_does_not_repeat_is_reported() {
+    let once = format!(
+        "[ -e seen ] && mkdir hung && sleep 600; touch seen; {}",
+        reader("")
+    );
+    let options = "fuzz --partial --runs 8 --jobs 1 --timeout 3 --decoder";
+    let report = report(options, &once, tempdir().unwrap().path());
+    assert_eq!(report["causes"][0]["code"], "timed-out");
+}
+
+#[test]
+fn a_limit_on_the_number_of_events_is_one_cause_and_hides_no_other() {
+    let decoder = format!(
+        "{} | awk 'NR > 12 {{ exit 3 }} 1'",
+        reader("swapped-fields")
+    );
+    let report = report(
+        "fuzz --partial --runs 200 --decoder",
+        &decoder,
+        tempdir().unwrap().path(),
+    );
+    assert_eq!(
+        causes(&report),
+        [
+            "abnormal-end - - -",
+            "wrong-value SPARK_COUNTERS collected -"
+        ]
+    );
+    assert!(
+        report["causes"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("13 events")
+    );
+}
+
+#[test]
 fn a_rewriter_that_changes_a_field_is_caught() {
     let rewriter =
         r#""$EVLOG" decode - | sed 's/"new_cap":[0-9]*/"new_cap":0/' | "$EVLOG" encode -o -"#;
@@ -236,6 +312,7 @@ fn a_consumer_may_refuse_only_an_invalid_log_and_never_crash() {
     let traceback = "echo 'Traceback (most recent call last):' >&2; exit 1";
     for (command, valid, invalid) in [
         ("test -s {}", None, None),
+        ("echo 'warning: Prelude.head is partial' >&2", None, None),
         ("exit 3", Some("rejects-valid"), None),
         (traceback, Some("abnormal-end"), Some("abnormal-end")),
         (

@@ -34,18 +34,6 @@ pub(crate) enum Symptom {
     AbnormalEnd,
 }
 
-impl Symptom {
-    /// Crashes and hangs come first, then wrong values, then refusals, and last leniency.
-    pub(crate) fn rank(self) -> u8 {
-        match self {
-            Symptom::AbnormalEnd | Symptom::TimedOut => 0,
-            Symptom::RejectsValid => 2,
-            Symptom::AcceptsInvalid => 3,
-            _ => 1,
-        }
-    }
-}
-
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Failure {
     pub(crate) code: Symptom,
@@ -72,8 +60,11 @@ pub(crate) struct Failure {
     #[serde(skip)]
     pub(crate) part: Option<String>,
     /// Whether the event or field is just not there, as if the implementation did not know it.
-    #[serde(skip)]
+    #[serde(default, rename = "left_out")]
     pub(super) is_left_out: bool,
+    /// Whether the implementation reported a panic or an uncaught exception, whatever its status.
+    #[serde(skip)]
+    pub(super) has_crashed: bool,
     /// Whether every event was written right, and only what lies around them is wrong.
     #[serde(skip)]
     pub(super) is_of_framing: bool,
@@ -180,7 +171,19 @@ impl Failure {
             places: Vec::new(),
             part: None,
             is_left_out: false,
+            has_crashed: false,
             is_of_framing: false,
+        }
+    }
+
+    /// Crashes and hangs come first, then wrong values, then refusals, and last leniency.
+    pub(crate) fn rank(&self) -> u8 {
+        match self.code {
+            Symptom::AbnormalEnd | Symptom::TimedOut => 0,
+            Symptom::RejectsValid if self.has_crashed => 0,
+            Symptom::RejectsValid => 2,
+            Symptom::AcceptsInvalid => 3,
+            _ => 1,
         }
     }
 

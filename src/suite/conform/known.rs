@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Known, Trigger};
@@ -95,6 +95,12 @@ impl KnownFailures {
                     "in the failure {:?}: `says` needs `vectors`, and `event`, `type` and `with` cannot go with them",
                     entry.reason
                 );
+                if let Some(name) = entry.trigger().unknown_name() {
+                    bail!(
+                        "in the failure {:?}: no event, type or oddity is named {name:?}",
+                        entry.reason
+                    );
+                }
                 for name in entry.vectors.iter().flatten() {
                     let exists = |all: &[Vector]| all.iter().any(|it| matches(name, &it.name));
                     ensure!(
@@ -121,7 +127,7 @@ impl KnownFailures {
     }
 
     /// Adds a cause, with a sentence `about` it for a reason.
-    pub(crate) fn add(&mut self, role: Role, Known { code, trigger }: Known, about: &str) {
+    pub(crate) fn add_cause(&mut self, role: Role, Known { code, trigger }: Known, about: &str) {
         self.entries.push(Entry {
             reason: format!("Not yet explained: {about}"),
             role,
@@ -195,7 +201,7 @@ impl KnownFailures {
                 field,
                 ..Trigger::default()
             };
-            self.add(role, Known { code, trigger }, gist);
+            self.add_cause(role, Known { code, trigger }, gist);
             let added = self.entries.len() - 1;
             self.entries[added].vectors = Some(patterns(all, role, |name| failing.contains(&name)));
         }

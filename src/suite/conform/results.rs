@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Cause, write_summary, write_unsupported};
-use super::failure::{Failure, Symptom};
+use super::failure::Failure;
 use super::own;
 use super::text::{command_line, note, ok_or_failed, parse_file, safe};
 use crate::io::words::{counted, grouped};
@@ -117,6 +117,29 @@ impl Trial {
     }
 }
 
+/// The call of `evlog` that runs one vector again, which had this `failure`.
+pub(crate) fn rerun(
+    role: Role,
+    command: &str,
+    options: &[String],
+    vector: &str,
+    failure: Option<&Failure>,
+) -> String {
+    let flag = format!("--{role}");
+    let mut words = vec!["conform", &flag, command];
+    words.extend(options.iter().map(String::as_str));
+    // In one log, an event that is left out would be taken for one that is not supported.
+    if failure.is_some_and(|it| it.is_left_out) {
+        words.retain(|&word| word != "--partial");
+    }
+    match vector.strip_prefix(own::PREFIX) {
+        Some(path) if path.starts_with('-') => words.extend(["--", path]),
+        Some(path) => words.push(path),
+        None => words.extend(["--vector", vector]),
+    }
+    command_line(&Vec::from_iter(words.into_iter().map(String::from)))
+}
+
 impl Run {
     /// Reads a stored JSON report.
     pub(crate) fn read(path: &Path) -> Result<Run> {
@@ -138,22 +161,9 @@ impl Run {
         self.results.iter().filter(move |trial| trial.role == role)
     }
 
-    /// The command that runs one vector again, which had this `failure`.
     pub(super) fn rerun(&self, role: Role, vector: &str, failure: Option<&Failure>) -> String {
-        let command = self.commands.get(&role).cloned().unwrap_or_default();
-        let mut words = vec!["conform".into(), format!("--{role}"), command];
-        words.extend_from_slice(&self.options);
-        // In one log, an event that is left out would be taken for one that is not supported.
-        if failure
-            .is_some_and(|it| matches!(it.code, Symptom::MissingEvent | Symptom::MissingField))
-        {
-            words.retain(|word| word != "--partial");
-        }
-        match vector.strip_prefix(own::PREFIX) {
-            Some(path) => words.extend(["--".into(), path.into()]),
-            None => words.extend(["--vector".into(), vector.into()]),
-        }
-        command_line(&words)
+        let command = self.commands.get(&role).map_or("", |command| command);
+        rerun(role, command, &self.options, vector, failure)
     }
 
     /// All that is known about one trial.

@@ -19,13 +19,17 @@ use crate::spec::vector::{Role, Validity, Vector};
 
 /// What the runtimes of Rust, Go, C++, Python, Java and Haskell print at an error that the program
 /// did not handle.
-const SIGNS_OF_A_CRASH: [&str; 11] = [
+const SIGNS_OF_A_CRASH: [&str; 6] = [
     "panicked at",
     "panic: ",
     "terminate called",
     "Traceback (most recent call last)",
     "Exception in thread",
     "Uncaught exception",
+];
+
+/// Older Haskell runtimes print only the exception, which could be part of a warning too.
+const HASKELL_ERRORS: [&str; 5] = [
     "HasCallStack",
     "Prelude.",
     "Non-exhaustive",
@@ -86,7 +90,8 @@ impl Implementation {
         let finished = self.execute(role, vector, time)?;
         let (ending, stderr) = (finished.ending, gist(&finished.stderr));
         let has_sign = |sign: &&str| memmem::find(&finished.stderr, sign.as_bytes()).is_some();
-        let is_consumer = role == Role::Consumer;
+        let has_crashed = SIGNS_OF_A_CRASH.iter().any(has_sign)
+            || (ending != Ending::Status(0) && HASKELL_ERRORS.iter().any(has_sign));
         let is_answer = match ending {
             _ if ending.is_missing_command() => {
                 let why = Some(stderr).filter(|stderr| !stderr.is_empty());
@@ -98,7 +103,7 @@ impl Implementation {
             }
             // Rust's status for a panic, and a shell's for a signal.
             Ending::Status(101 | 129..160) => false,
-            Ending::Status(_) if is_consumer => !SIGNS_OF_A_CRASH.iter().any(has_sign),
+            Ending::Status(_) if role == Role::Consumer => !has_crashed,
             _ => matches!(ending, Ending::Status(0 | 1)),
         };
         let accepted = is_answer && ending == Ending::Status(0);
@@ -111,6 +116,10 @@ impl Implementation {
             _ => vec![Failure::new(Symptom::AbnormalEnd, ending.to_string())],
         };
         for failure in &mut failures {
+            if has_crashed && matches!(failure.code, Symptom::AbnormalEnd | Symptom::RejectsValid) {
+                failure.message += ", after a panic or an uncaught exception";
+                failure.has_crashed = true;
+            }
             failure.show_vector(vector);
             failure.stderr.clone_from(&stderr);
         }

@@ -25,7 +25,7 @@ pub(crate) fn all(table: &Table) -> Result<Vec<Vector>> {
 pub(super) type Pattern = WildMatchPattern<'*', '\0'>;
 
 /// The topics of the vectors that every reader needs, whichever events it knows.
-const FRAMING: [&str; 8] = [
+pub(super) const FRAMING: [&str; 8] = [
     "block", "cut", "header", "large", "length", "pieces", "restart", "unknown",
 ];
 

@@ -127,7 +127,7 @@ impl<'v> Trials<'v> {
                 unsupported.insert(role, evidence.unsupported());
             }
         }
-        causes.sort_by_key(|it| it.cause.code.rank());
+        causes.sort_by_key(|it| it.cause.failure.rank());
         let first_command = tested.commands.values().next().cloned();
         Run {
             name: name.or(first_command).unwrap_or_default(),

@@ -4,11 +4,13 @@
 //! [`shrink`] makes a failing case small and plain, so that what is left of it shows the cause.
 
 mod case;
+mod conclude;
 mod examples;
 mod menu;
 mod report;
 mod search;
 mod shrink;
+mod subject;
 #[cfg(test)]
 mod tests;
 

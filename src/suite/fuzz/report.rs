@@ -16,7 +16,9 @@ use crate::report::junit::{Case, Verdict};
 use crate::report::style::EMPHASIS;
 use crate::spec::vector::Role;
 use crate::suite::conform::cause::{Cause, write_summary, write_unsupported};
-use crate::suite::conform::text::{command_line, note, ok_or_failed, safe};
+use crate::suite::conform::own;
+use crate::suite::conform::results::rerun;
+use crate::suite::conform::text::{note, ok_or_failed, safe};
 
 #[derive(Serialize)]
 pub(crate) struct Findings {
@@ -64,20 +66,8 @@ impl Found {
             .with_context(|| format!("cannot make {}", display_name(folder)))?;
         Output::write_whole(&path, &[], log)?;
         let log = path.to_string_lossy().into_owned();
-        let start = [
-            "conform".into(),
-            format!("--{}", cause.role),
-            command.into(),
-        ];
-        let end = ["--".into(), log.clone()];
-        let rerun = command_line(
-            &[
-                &start[..],
-                options,
-                &end[usize::from(!log.starts_with('-'))..],
-            ]
-            .concat(),
-        );
+        let (role, name) = (cause.role, format!("{}{log}", own::PREFIX));
+        let rerun = rerun(role, command, options, &name, Some(&cause.failure));
         Ok(Found { cause, log, rerun })
     }
 

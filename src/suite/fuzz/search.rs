@@ -1,7 +1,6 @@
 //! The loop: draw logs, run them, shrink those that stop the implementation, and steer away.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,16 +9,15 @@ use rayon::prelude::*;
 
 use super::case::Case;
 use super::menu::Menu;
-use super::report::{Findings, Found, Listed};
-use super::shrink::shrink;
+use super::shrink::{FEW, shrink};
+use super::subject::{Subject, Tried};
 use crate::io::progress::Progress;
 use crate::io::words::counted;
 use crate::spec::generate::Fault;
-use crate::spec::vector::{Role, Vector};
-use crate::suite::conform::cause::{Clue, Evidence, Group, Known, Scope, Trigger, damage_of_fault};
+use crate::suite::conform::cause::{Clue, Evidence, Known, Scope, Trigger, damage_of_fault};
 use crate::suite::conform::failure::{Failure, Symptom};
 use crate::suite::conform::known::KnownFailures;
-use crate::suite::conform::run::{Implementation, Outcome};
+use crate::suite::conform::run::Implementation;
 
 /// How many logs are drawn at a time. It does not depend on `--jobs`, so that the logs do not.
 const BATCH: usize = 32;
@@ -28,49 +26,19 @@ const BATCH: usize = 32;
 const SURE: usize = 5;
 
 pub(crate) struct Search<'a> {
-    subject: Subject<'a>,
-    menu: Menu,
-    known: Vec<Known>,
-    reasons: Vec<String>,
-    partial: bool,
-    evidence: Evidence<Arc<Case>>,
+    pub(super) subject: Subject<'a>,
+    pub(super) menu: Menu,
+    pub(super) known: Vec<Known>,
+    pub(super) reasons: Vec<String>,
+    pub(super) partial: bool,
+    pub(super) evidence: Evidence<Arc<Case>>,
+    pub(super) runs: usize,
     /// What has stopped the implementation, and how. New logs do without it.
     avoided: BTreeSet<(Trigger, Symptom)>,
+    /// The fewest events that have stopped it by their number alone, and how.
+    too_many: Option<(usize, Symptom)>,
     causes: usize,
-    runs: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Subject<'a> {
-    tested: &'a Implementation,
-    role: Role,
-}
-
-struct Tried {
-    case: Arc<Case>,
-    vector: Vector,
-    outcome: Outcome,
-}
-
-impl Subject<'_> {
-    /// Unless it is `patient`, a time-out shows only that the run took far longer than others.
-    /// Returns `None` if the case has no place for its fault.
-    fn run(self, case: &Case, patient: bool) -> Result<Option<Tried>> {
-        let Some(vector) = case.vector() else {
-            return Ok(None);
-        };
-        let time = self.tested.patience().filter(|_| !patient);
-        let mut outcome =
-            (self.tested).try_one(self.role, &vector, time.unwrap_or(self.tested.timeout))?;
-        (outcome.failures)
-            .retain(|it| it.code != Symptom::AcceptsInvalid || !case.has_subtle_fault());
-        let case = Arc::new(case.clone());
-        Ok(Some(Tried {
-            case,
-            vector,
-            outcome,
-        }))
-    }
+    progress: Progress,
 }
 
 impl<'a> Search<'a> {
@@ -81,120 +49,99 @@ impl<'a> Search<'a> {
         list: &KnownFailures,
         partial: bool,
     ) -> Self {
-        let role = *tested.commands.keys().next().expect("it has a role");
-        let (known, reasons) = list.causes(role);
+        let subject = Subject::new(tested);
+        let (known, reasons) = list.causes(subject.role);
         Search {
-            subject: Subject { tested, role },
+            subject,
             menu,
             known,
             reasons,
             partial,
             evidence: Evidence::new(),
-            avoided: BTreeSet::new(),
-            causes: 0,
             runs: 0,
+            avoided: BTreeSet::new(),
+            too_many: None,
+            causes: 0,
+            progress: Progress::new(1, "{spinner} {elapsed} {msg}"),
         }
     }
 
     /// Goes on until it has tried so many logs, or used so much time, or has nothing left to try.
     pub(crate) fn run(&mut self, runs: Option<usize>, time: Option<Duration>) -> Result<()> {
-        let (started, subject) = (Instant::now(), self.subject);
-        let has_time = || time.is_none_or(|time| started.elapsed() < time);
-        let progress = Progress::new(1, "{spinner} {elapsed} {msg}");
+        let started = Instant::now();
+        let is_late = || time.is_some_and(|time| started.elapsed() >= time);
         for batch in 1_usize.. {
             let count = runs.map_or(BATCH, |runs| BATCH.min(runs - self.runs));
             let cases = Vec::from_iter((0..count).map_while(|_| self.draw()));
-            let both = |(index, (case, fault)): (usize, &(Case, _))| {
-                let is_due = has_time() || (batch, index) == (1, 0);
-                let Some(valid) = is_due
-                    .then(|| subject.run(case, false))
-                    .transpose()?
-                    .flatten()
-                else {
-                    return Ok(None);
-                };
-                // Otherwise the fault might get the blame for something else.
-                let is_read = valid
-                    .outcome
-                    .failures
-                    .iter()
-                    .all(|it| !it.places.is_empty());
-                let faulty = Case {
-                    fault: *fault,
-                    ..case.clone()
-                };
-                let faulty = (fault.is_some() && is_read).then(|| subject.run(&faulty, false));
-                Ok(Some((valid, faulty.transpose()?.flatten())))
-            };
-            let tried = cases.par_iter().enumerate().with_max_len(1).map(both);
-            let tried = Vec::from_iter(tried.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+            let due = cases.par_iter().with_max_len(1).enumerate();
+            let due = due.filter(|(index, _)| self.runs + index == 0 || !is_late());
+            let tried = due.map(|(_, (case, fault))| self.subject.run_both(case, *fault));
+            let tried: Vec<_> = tried.collect::<Result<_>>()?;
             if tried.is_empty() {
                 break;
             }
-            (self.evidence).learn(tried.iter().map(|(it, _)| (&it.vector, &it.outcome)));
-            for (valid, faulty) in tried {
+            (self.evidence).learn(tried.iter().flatten().map(|it| (&it.vector, &it.outcome)));
+            for both in tried {
                 self.runs += 1;
-                [valid]
-                    .into_iter()
-                    .chain(faulty)
-                    .try_for_each(|it| self.examine(it))?;
+                // No failure is passed over unless the run has failed anyway.
+                let is_over = is_late() && self.causes > 0;
+                both.iter().try_for_each(|it| self.examine(it, !is_over))?;
             }
             if batch.is_power_of_two() {
                 self.steer();
             }
-            let (logs, causes) = (counted(self.runs, "log"), counted(self.causes, "cause"));
-            progress.tell(format!("tried {logs}, found {causes}"));
+            self.show_progress();
         }
+        self.progress.bar().finish_and_clear();
         Ok(())
+    }
+
+    fn show_progress(&self) {
+        let (logs, causes) = (counted(self.runs, "log"), counted(self.causes, "cause"));
+        self.progress.tell(format!("tried {logs}, found {causes}"));
     }
 
     /// A case without what is avoided, or `None` if there seems to be none.
     fn draw(&mut self) -> Option<(Case, Option<(Fault, u64)>)> {
+        // The first logs are short, so that some pass and show what is innocent.
+        let most = (4 + self.runs).min(self.too_many.map_or(usize::MAX, |(count, _)| count / 2));
         (0..200).find_map(|_| {
-            // The first logs are short, so that some pass and show what is innocent.
-            let (mut case, fault) = self.menu.draw(4 + self.runs);
+            let (mut case, fault) = self.menu.draw(most);
             let is_avoided =
                 |had: &Trigger<&str>| self.avoided.iter().any(|(it, _)| it.covers(had));
             if !self.avoided.is_empty() {
                 let events = case.vector()?.events;
-                let mut has =
-                    (0..).map(|index| Trigger::all_of(&events, index).iter().any(is_avoided));
+                let mut has = (0..).map(|at| Trigger::all_of(&events, at).iter().any(is_avoided));
                 case.posts.retain(|_| has.next() == Some(false));
             }
-            let is_avoided = |with: Trigger| self.avoided.iter().any(|(it, _)| *it == with);
-            let fault =
-                fault.filter(|&(fault, _)| !is_avoided(Trigger::of_log(damage_of_fault(fault))));
-            let is_usable =
-                !case.posts.is_empty() && !is_avoided(Trigger::of_log(case.format.writer));
-            is_usable.then_some((case, fault))
+            let allows = |with| self.avoided.iter().all(|(it, _)| *it != with);
+            let fault = fault.filter(|&(fault, _)| allows(Trigger::of_log(damage_of_fault(fault))));
+            (!case.posts.is_empty() && allows(Trigger::of_log(case.format.writer)))
+                .then_some((case, fault))
         })
     }
 
-    fn clues<'t>(&self, tried: &'t Tried) -> Vec<(Clue, &'t Failure)> {
+    pub(super) fn clues<'t>(&self, tried: &'t Tried) -> Vec<(Clue, &'t Failure)> {
         let damage = tried.case.fault.map(|(fault, _)| damage_of_fault(fault));
         (self.evidence).clues_in(&tried.vector, &tried.outcome.failures, damage)
     }
 
     /// The avoided trigger that explains a clue.
     fn explanation(&self, clue: &Clue) -> Option<&Trigger> {
-        let mut avoided = self.avoided.iter();
-        Some(
-            &avoided
-                .find(|(it, code)| *code == clue.code && clue.is_covered_by(it))?
-                .0,
-        )
+        let is_it = |(it, code): &&(_, _)| *code == clue.code && clue.is_covered_by(it);
+        self.avoided.iter().find(is_it).map(|(trigger, _)| trigger)
     }
 
     /// A wrong field speaks for itself. If events are lost, shrinking has to show why.
-    fn examine(&mut self, tried: Tried) -> Result<()> {
-        let mut has_shrunk = false;
-        for (clue, failure) in self.clues(&tried) {
+    fn examine(&mut self, tried: &Tried, mut may_shrink: bool) -> Result<()> {
+        for (clue, failure) in self.clues(tried) {
+            let is_too_long = |(count, code)| tried.case.posts.len() >= count && code == clue.code;
             if clue.scope != Scope::Events && clue.code != Symptom::TimedOut {
                 (self.evidence).add(self.runs, &tried.case, &tried.vector, clue, failure);
             } else if let Some(trigger) = self.explanation(&clue).cloned() {
                 self.evidence.count(self.runs, &trigger);
-            } else if !std::mem::replace(&mut has_shrunk, true) {
-                self.investigate(&tried, &clue)?;
+            } else if !self.too_many.is_some_and(is_too_long) && std::mem::take(&mut may_shrink) {
+                self.investigate(tried, &clue)?;
             }
         }
         Ok(())
@@ -207,25 +154,33 @@ impl<'a> Search<'a> {
         };
         let mut small = None;
         let case = shrink(Case::clone(&tried.case), |case| {
-            let Some(tried) = self.subject.run(case, false)? else {
+            let Some(tried) = self.subject.run(case)? else {
                 return Ok(false);
             };
+            self.show_progress();
             self.evidence.learn([(&tried.vector, &tried.outcome)]);
-            let fails = self
-                .clues(&tried)
-                .iter()
-                .any(|(other, _)| is_alike(self, other));
+            let fails = self.clues(&tried).iter().any(|(it, _)| is_alike(self, it));
             small = fails.then_some(tried).or(small.take());
             Ok(fails)
         })?;
-        if clue.code == Symptom::TimedOut {
-            small = self.subject.run(&case, true)?;
+        let is_hang = clue.code == Symptom::TimedOut;
+        if is_hang {
+            small = self.subject.run_within(&case, true)?;
+            small.take_if(|it| !it.outcome.has_timed_out());
         }
-        let small = small.as_ref().unwrap_or(tried);
+        let Some(small) = small
+            .as_ref()
+            .or((!is_hang || tried.had_full_time).then_some(tried))
+        else {
+            return Ok(());
+        };
         for (clue, failure) in self.clues(small) {
             if is_alike(self, &clue) {
                 (self.evidence).add(self.runs, &small.case, &small.vector, clue, failure);
             }
+        }
+        if case.posts.len() > FEW {
+            self.too_many = Some((case.posts.len(), clue.code));
         }
         self.steer();
         Ok(())
@@ -236,115 +191,22 @@ impl<'a> Search<'a> {
         self.causes = groups.iter().filter(|it| it.known.is_none()).count();
         self.avoided.clear();
         for group in groups {
-            for (clue, _) in &group.members {
-                if clue.scope == Scope::Events || clue.code == Symptom::TimedOut {
-                    let triggers = group.triggers.iter().filter(|it| clue.is_covered_by(it));
-                    for mut trigger in triggers.cloned() {
-                        // Two events with one oddity may still have two bugs, so it tries more.
-                        if group.members.len() < SURE && group.known.is_none() {
-                            trigger.event = clue.event_with(&trigger);
-                        }
-                        self.avoided.insert((trigger, clue.code));
+            let clues = group.members.iter().map(|(clue, _)| clue);
+            for clue in clues.filter(|it| it.scope == Scope::Events || it.code == Symptom::TimedOut)
+            {
+                for mut trigger in group
+                    .triggers
+                    .iter()
+                    .filter(|it| clue.is_covered_by(it))
+                    .cloned()
+                {
+                    // Two events with one oddity may still have two bugs, so it tries more.
+                    if group.members.len() < SURE && group.known.is_none() {
+                        trigger.event = clue.event_with(&trigger);
                     }
+                    self.avoided.insert((trigger, clue.code));
                 }
             }
         }
-    }
-
-    /// Makes every cause that was found a known one.
-    pub(crate) fn add_causes_to(&mut self, list: &mut KnownFailures) {
-        let role = self.subject.role;
-        for group in self.evidence.sort(&self.known, self.partial) {
-            let about = group
-                .cause(role, group.members[0].1.failure.clone())
-                .message;
-            if group.known.is_none() {
-                group
-                    .as_known()
-                    .into_iter()
-                    .for_each(|it| list.add(role, it, &about));
-            }
-        }
-        (self.known, self.reasons) = list.causes(role);
-    }
-
-    /// Writes a small log for each new cause to `folder`. A rerun needs these `options`.
-    pub(crate) fn report(self, folder: &Path, options: &[String]) -> Result<Findings> {
-        let Subject { tested, role } = self.subject;
-        let groups = self.evidence.sort(&self.known, self.partial);
-        let new = groups.par_iter().filter(|group| group.known.is_none());
-        let found = new.map(|group| {
-            let (case, failure) = self.smallest(group)?;
-            let log = case
-                .vector()
-                .and_then(|vector| vector.bytes)
-                .unwrap_or_default();
-            Found::save(
-                group.cause(role, failure),
-                &log,
-                folder,
-                &tested.commands[&role],
-                options,
-            )
-        });
-        let causes = found.collect::<Result<Vec<_>>>()?;
-        let listed = |(index, reason): (usize, &String)| Listed {
-            reason: reason.clone(),
-            count: groups
-                .iter()
-                .filter(|it| it.known == Some(index))
-                .map(Group::count)
-                .sum(),
-        };
-        Ok(Findings {
-            passed: causes.is_empty(),
-            role,
-            runs: self.runs,
-            seed: self.menu.seed,
-            causes,
-            known: self.reasons.iter().enumerate().map(listed).collect(),
-            unsupported: Vec::from_iter(
-                self.evidence
-                    .unsupported()
-                    .into_iter()
-                    .filter(|_| self.partial),
-            ),
-        })
-    }
-
-    /// The group's example, shrunk, and all that is wrong with its event for this cause.
-    fn smallest(&self, group: &Group<'_, Arc<Case>>) -> Result<(Case, Failure)> {
-        let (first, seen) = group.members[0];
-        let mut best = vec![seen.failure.clone()];
-        if first.scope == Scope::Events || first.code == Symptom::TimedOut {
-            return Ok((Case::clone(&seen.example), seen.failure.clone()));
-        }
-        let mut fails_as_much = |case: &Case| {
-            let Some(tried) = self.subject.run(case, true)? else {
-                return Ok(false);
-            };
-            let is_of_group = |(clue, failure): &(Clue, &Failure)| {
-                (clue.scope, clue.code.rank(), &failure.event)
-                    == (first.scope, first.code.rank(), &seen.failure.event)
-                    && group.triggers.iter().any(|it| clue.is_covered_by(it))
-            };
-            let mut failures = Vec::from_iter(
-                self.clues(&tried)
-                    .into_iter()
-                    .filter(is_of_group)
-                    .map(|it| it.1),
-            );
-            failures.dedup_by_key(|it| &it.part);
-            let fails = best
-                .iter()
-                .all(|old| failures.iter().any(|new| new.part == old.part));
-            if fails {
-                best = failures.into_iter().cloned().collect();
-            }
-            Ok(fails)
-        };
-        fails_as_much(&seen.example)?;
-        let case = shrink(Case::clone(&seen.example), fails_as_much)?;
-        Ok((case, Failure::sum(&best).expect("it has never got fewer")))
     }
 }

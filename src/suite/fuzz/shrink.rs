@@ -7,16 +7,23 @@ use anyhow::Result;
 use super::case::Case;
 use super::examples;
 use super::menu::LATE;
-use crate::spec::table::{Table, encode};
+use crate::spec::table::encode::{self, Value};
 use crate::suite::conform::cause::oddities_of;
 use crate::tools::shrink::minimise;
 
 /// If more events than this are needed, their values are hardly the cause.
-const FEW: usize = 8;
+pub(super) const FEW: usize = 8;
+
+/// After this many tries, a case is left as it is. Most need under 40.
+const MOST_TRIES: usize = 150;
 
 /// Each candidate for which `still_fails` is true takes the place of `case`.
 pub(super) fn shrink(case: Case, still_fails: impl FnMut(&Case) -> Result<bool>) -> Result<Case> {
-    let mut shrinking = Shrinking { case, still_fails };
+    let mut shrinking = Shrinking {
+        case,
+        still_fails,
+        tries: 0,
+    };
     shrinking.leave_out(|case| &mut case.posts)?;
     shrinking.leave_out(|case| &mut case.later)?;
     shrinking.simplify_blocks()?;
@@ -27,13 +34,31 @@ pub(super) fn shrink(case: Case, still_fails: impl FnMut(&Case) -> Result<bool>)
     shrinking.simplify_times()?;
     if shrinking.case.posts.len() <= FEW {
         (0..shrinking.case.posts.len()).try_for_each(|post| shrinking.simplify_values(post))?;
+        shrinking.attempt(vary)?;
     }
     Ok(shrinking.case)
+}
+
+/// Moves each plain number on by one. If the case then passes, its event alone is not to blame.
+fn vary(case: &mut Case) {
+    let mut posts = std::mem::take(&mut case.posts);
+    for post in &mut posts {
+        let layout = case.layout(post.tag).expect("it is declared");
+        for (value, field) in post.values.iter_mut().zip(&layout.fields) {
+            if let Value::Number(number @ 1..100) = value
+                && !case.format.enumerations.contains_key(&field.meaning)
+            {
+                *number += 1;
+            }
+        }
+    }
+    case.posts = posts;
 }
 
 struct Shrinking<F> {
     case: Case,
     still_fails: F,
+    tries: usize,
 }
 
 impl<F: FnMut(&Case) -> Result<bool>> Shrinking<F> {
@@ -45,7 +70,8 @@ impl<F: FnMut(&Case) -> Result<bool>> Shrinking<F> {
         posts.retain(|post| candidate.layout(post.tag).is_some());
         candidate.posts = posts;
         let is_same = candidate.posts == self.case.posts && candidate.later == self.case.later;
-        let fails = is_same || (self.still_fails)(&candidate)?;
+        self.tries += usize::from(!is_same);
+        let fails = is_same || (self.tries <= MOST_TRIES && (self.still_fails)(&candidate)?);
         if fails {
             self.case = candidate;
         }
@@ -120,10 +146,7 @@ impl<F: FnMut(&Case) -> Result<bool>> Shrinking<F> {
             let field = &layout.fields[index];
             let oddities = |value| oddities_of(value, field.wire.width().unwrap_or(8));
             let mut examples = examples::of_field(&layout, index);
-            if !Table::current()
-                .enumeration(field.meaning, layout.writer)
-                .is_empty()
-            {
+            if self.case.format.enumerations.contains_key(&field.meaning) {
                 examples.truncate(1);
             }
             let (had, mut tried) = (oddities(value), BTreeSet::new());

@@ -9,6 +9,7 @@ use crate::spec::table::Family;
 use crate::spec::vector::{Validity, Vector};
 use crate::suite::conform::failure::{Failure, Symptom};
 use crate::suite::conform::run::Outcome;
+use crate::suite::conform::select::FRAMING;
 
 /// The events under suspicion that are few enough to draw conclusions from.
 const FEW: usize = 3;
@@ -151,7 +152,7 @@ impl<E: Clone> Evidence<E> {
 
     /// Whether a partial implementation may fail so. One that prints no event at all may not.
     pub(crate) fn is_excused(&self, vector: &Vector, failure: &Failure) -> bool {
-        !self.support.is_empty() && self.is_unsupported(vector, failure)
+        !self.support.is_blank() && self.is_unsupported(vector, failure)
     }
 
     /// Whether a failure is only that the implementation does not know an event or a field.
@@ -303,9 +304,12 @@ impl<E: Clone> Evidence<E> {
         mut guess: Trigger,
         suspects: BTreeSet<Trigger>,
     ) -> Clue {
-        // Which event is lost in a pause is mere chance.
-        let has_pauses = scope == Scope::Events && !vector.pauses.is_empty();
-        if has_pauses {
+        let topic = vector.name.split('/').next().unwrap_or_default();
+        // If a log fails by its size or its pauses, it is mere chance which events are in it.
+        let is_long = topic.is_empty() && vector.events.len() > 8 && failure.places.is_empty();
+        let is_chance = scope == Scope::Events && (is_long || !vector.pauses.is_empty());
+        let is_about_framing = vector.event.is_none() && FRAMING.contains(&topic);
+        if is_chance || (scope == Scope::Events && is_about_framing) {
             guess = Trigger::default();
         }
         let events = BTreeSet::from_iter(suspects.iter().flat_map(|it| &it.event));
@@ -314,15 +318,14 @@ impl<E: Clone> Evidence<E> {
             _ if scope == Scope::Invalid => Stage::Invalid,
             Some(writer) if writer.family() != Family::Ghc => Stage::OtherRuntime,
             Some(writer) if writer < modern => Stage::OldGhc,
-            _ if events.len() > FEW || has_pauses => Stage::ManySuspects,
+            _ if events.len() > FEW || is_chance => Stage::ManySuspects,
             _ => Stage::FewSuspects,
         };
-        let topic = vector.name.split('/').next().filter(|_| guess.is_empty());
         Clue {
             stage,
             scope,
             code: failure.code,
-            topic: topic.unwrap_or_default().into(),
+            topic: if guess.is_empty() { topic } else { "" }.into(),
             suspects,
             guess,
             lacks: self.support.lacks(vector, failure),

@@ -31,6 +31,7 @@ pub(crate) struct Group<'e, E> {
 }
 
 /// A cause that is expected. Without a code, it is any way of losing events or the whole log.
+#[derive(PartialEq)]
 pub(crate) struct Known {
     pub(crate) code: Option<Symptom>,
     pub(crate) trigger: Trigger,
@@ -84,7 +85,7 @@ impl<'e, E> Group<'e, E> {
         }
         (self.members).sort_by_key(|(clue, seen)| {
             (
-                clue.code.rank() > 0,
+                seen.failure.rank() > 0,
                 Reverse(counts[&clue.code]),
                 clue.stage,
                 seen.size,
@@ -97,6 +98,13 @@ impl<'e, E> Group<'e, E> {
             self.triggers.first().expect("it has one"),
             self.members[0].0,
         )
+    }
+
+    /// The oddity that all of its triggers have.
+    pub(super) fn with(&self) -> Option<&str> {
+        let mut all = self.triggers.iter().map(|trigger| trigger.with.as_deref());
+        all.next()?
+            .filter(|&first| all.all(|with| with == Some(first)))
     }
 
     /// How many logs show it.
@@ -113,7 +121,9 @@ impl<'e, E> Group<'e, E> {
             trigger.field.take_if(|_| trigger.event.is_some());
         }
         // A reader that has lost its place in the vectors of one topic may fail them in any way.
-        let is_lost = self.scope == Scope::Events && !clue.topic.is_empty() && clue.code.rank() > 0;
+        let is_lost = self.scope == Scope::Events
+            && !clue.topic.is_empty()
+            && self.members[0].1.failure.rank() > 0;
         let code = Some(clue.code).filter(|_| !is_lost);
         let is_vague = trigger.is_empty() || self.scope == Scope::Invalid;
         (
@@ -136,6 +146,7 @@ impl<'e, E> Group<'e, E> {
             _ if is_header => (Some(String::new()), 2),
             Scope::Events if trigger.with.is_some() => (trigger.with.clone(), SEVERAL),
             Scope::Events if !trigger.is_empty() => (None, MANY),
+            Scope::Events => (Some(clue.topic.clone()), 1),
             _ if trigger.event.is_none() => return None,
             Scope::Field if self.is_certain && trigger.with.is_none() => return None,
             _ => (None, MANY),
@@ -150,9 +161,12 @@ impl<E> Evidence<E> {
     pub(crate) fn sort(&self, known: &[Known], partial: bool) -> Vec<Group<'_, E>> {
         let mut left = Vec::from_iter(self.clues.iter().filter(|(clue, _)| match &clue.lacks {
             Some(feature) if self.support.has(feature) => clue.scope != Scope::Unsupported,
-            Some(_) => !partial || self.support.is_empty(),
+            Some(_) => !partial || self.support.is_blank(),
             None => true,
         }));
+        // No list excuses an implementation that reads nothing at all.
+        let is_hopeless = self.survived.is_empty() || self.support.is_blank();
+        let known = if is_hopeless { &[] } else { known };
         let mut expected = Vec::new();
         for (index, entry) in known.iter().enumerate() {
             let members = take(&mut left, |clue| entry.explains(clue));
@@ -180,7 +194,7 @@ impl<E> Evidence<E> {
         }
         groups.extend(expected);
         groups.iter_mut().for_each(Group::put_example_first);
-        groups.sort_by_cached_key(|it| (it.members[0].0.code.rank(), Reverse(it.count())));
+        groups.sort_by_cached_key(|it| (it.members[0].1.failure.rank(), Reverse(it.count())));
         groups
     }
 
@@ -203,7 +217,10 @@ impl<E> Evidence<E> {
         }
         for member in members {
             // If nothing at all was read, no event is to blame.
-            let is_hopeless = self.survived.is_empty() && member.0.scope == Scope::Events;
+            let is_hopeless = match member.0.scope {
+                Scope::Events => self.survived.is_empty(),
+                scope => scope == Scope::Unsupported && self.support.is_blank(),
+            };
             let guess = if is_hopeless {
                 Trigger::default()
             } else {
@@ -211,7 +228,7 @@ impl<E> Evidence<E> {
             };
             groups.push(Group::new(
                 guess,
-                member.0.scope == Scope::Unsupported,
+                is_hopeless || member.0.scope == Scope::Unsupported,
                 vec![member],
             ));
         }
@@ -288,12 +305,15 @@ fn merge<'e, E, K: Ord>(
 impl<E> Group<'_, E> {
     /// What a list of known failures needs to expect this cause, and little else.
     pub(crate) fn as_known(&self) -> Vec<Known> {
+        let fields = HashSet::<_>::from_iter(self.members.iter().map(|(it, _)| &it.guess.field));
         let mut all = BTreeSet::new();
         for (clue, _) in &self.members {
             let covering = self.triggers.iter().find(|it| clue.is_covered_by(it));
             let mut trigger = covering.cloned().unwrap_or_default();
-            if clue.scope == Scope::Field {
+            if clue.scope == Scope::Field && self.with().is_none() {
                 trigger = whole_field(trigger);
+            } else if clue.scope == Scope::Field && fields.len() == 1 {
+                trigger.field.clone_from(&clue.guess.field);
             }
             // A reader that has lost its place may then fail in any way.
             let has_code = clue.scope != Scope::Events || trigger.is_empty();

@@ -9,7 +9,11 @@ use crate::suite::conform::failure::{Failure, Symptom};
 pub(super) type Feature = (String, u16, Option<String>);
 
 #[derive(Default)]
-pub(super) struct Support(HashSet<Feature>);
+pub(super) struct Support {
+    printed: HashSet<Feature>,
+    /// The tags of all the events that it was given.
+    tried: HashSet<u16>,
+}
 
 impl Support {
     /// Takes note of all in a log that was read and that none of its `failures` misses.
@@ -27,15 +31,18 @@ impl Support {
         }
         let owned =
             |(name, tag, part): (&str, _, Option<&str>)| (name.into(), tag, part.map(Into::into));
-        self.0.extend(printed.into_iter().map(owned));
+        self.tried
+            .extend(vector.events.iter().map(|event| event.tag));
+        self.printed.extend(printed.into_iter().map(owned));
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// Whether it has printed no event, although it was given more kinds than one small log has.
+    pub(super) fn is_blank(&self) -> bool {
+        self.printed.is_empty() && self.tried.len() > 3
     }
 
     pub(super) fn has(&self, feature: &Feature) -> bool {
-        self.0.contains(feature)
+        self.printed.contains(feature)
     }
 
     /// What the implementation does not know, if that is all there is to this failure.

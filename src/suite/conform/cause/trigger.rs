@@ -1,12 +1,17 @@
 //! What an event has that may make an implementation fail.
 
 use super::oddity;
+use crate::spec::contents::UNKNOWN;
 use crate::spec::table::encode::Value;
+use crate::spec::table::{Table, Writer};
 use crate::spec::vector::{Expected, ExpectedField};
 use crate::suite::conform::failure::BLOCK_CAP;
 
 /// The fields that hold an enumeration.
 const ENUMERATIONS: [&str; 4] = ["status", "capset_type", "breakdown", "message_tag"];
+
+/// The types of events and of their parts.
+const KINDS: &str = "fixed-size variable-size time block_cap u8 u16 u32 u64 stack text terminated-text unterminated-text";
 
 /// Some of an event, a field, a type and an oddity. What is left out may be anything: `{type: u32,
 /// with: top-bit}` is any number of 32 bits that a reader could take for negative.
@@ -64,6 +69,22 @@ impl<S: AsRef<str>> Trigger<S> {
 }
 
 impl Trigger {
+    /// The first of its names that nothing has, which is likely a typing error.
+    pub(crate) fn unknown_name(&self) -> Option<&str> {
+        let table = Table::current();
+        let variants = || table.enumerations().iter().flat_map(|it| &it.values);
+        let is_event = |name: &str| name == UNKNOWN || !table.rows_named(name).is_empty();
+        let is_oddity = |name: &str| {
+            oddity::PHRASES.iter().any(|it| it.0 == name)
+                || variants().any(|it| it.name == name)
+                || name.parse::<Writer>().is_ok()
+        };
+        let [event, _, kind, with] = self.parts();
+        (event.filter(|it| !is_event(it)))
+            .or(kind.filter(|it| !KINDS.split(' ').any(|kind| kind == *it)))
+            .or(with.filter(|it| !is_oddity(it)))
+    }
+
     /// Something about a whole log: its writer, or its damage.
     pub(crate) fn of_log(with: impl ToString) -> Trigger {
         Trigger {

@@ -70,11 +70,18 @@ impl<E> Group<'_, E> {
         cause
     }
 
-    /// The oddity that all of its triggers have.
-    fn with(&self) -> Option<&str> {
-        let mut all = self.triggers.iter().map(|trigger| trigger.with.as_deref());
-        all.next()?
-            .filter(|&first| all.all(|with| with == Some(first)))
+    fn without_trigger(&self, verb: &str) -> String {
+        let (clue, seen) = self.members[0];
+        match &*clue.topic {
+            _ if self.scope == Scope::Unsupported => "prints no event that the logs have".into(),
+            _ if self.is_certain => format!("{verb} every log"),
+            "" => format!(
+                "{verb} some logs, the smallest of {}",
+                counted(seen.size.0, "event")
+            ),
+            "log" => format!("{verb} a log of yours; `evlog shrink` can find out why"),
+            topic => format!("{verb} some of the vectors in {topic}/"),
+        }
     }
 
     fn predicate(&self, cause: &Cause) -> String {
@@ -95,6 +102,7 @@ impl<E> Group<'_, E> {
             }
             Symptom::MissingEvent if trigger.is_empty() => "misses events in",
             Symptom::MissingEvent => "loses its place after",
+            Symptom::RejectsValid if cause.failure.has_crashed => "crashes on",
             Symptom::RejectsValid => "rejects",
             Symptom::AcceptsInvalid => "accepts",
             Symptom::NotJson => "prints something other than JSON for",
@@ -122,10 +130,7 @@ impl<E> Group<'_, E> {
                 return format!("{verb} a log that {}", phrase(withs[0]));
             }
             _ if self.scope == Scope::Invalid => return format!("{verb} invalid logs"),
-            _ if trigger.is_empty() && clue.topic.is_empty() => return format!("{verb} some logs"),
-            _ if trigger.is_empty() => {
-                return format!("{verb} some of the logs in {}/", clue.topic);
-            }
+            _ if trigger.is_empty() => return self.without_trigger(verb),
             _ if cause.events.is_empty() => {
                 let writers = withs.into_iter().map(String::from);
                 return format!("{verb} the header of {}", few(writers, "writer"));
