@@ -24,7 +24,9 @@ impl CommandLine {
         let (mut in_flags, mut is_over) = (false, false);
         for argument in given {
             match argument.as_ref() {
-                argument if is_over => line.arguments.push(argument.into()),
+                argument if is_over || line.arguments.is_empty() => {
+                    line.arguments.push(argument.into())
+                }
                 sign @ ("+RTS" | "-RTS") => in_flags = sign == "+RTS",
                 "--RTS" => is_over = true,
                 "--" => {
@@ -46,4 +48,8 @@ pub(crate) fn logs_class(flags: &[String], class: char) -> bool {
         let last = classes.rfind(['a', class]);
         last.is_none_or(|at| !classes[..at].ends_with('-'))
     })
+}
+
+pub(crate) fn is_nonmoving(flags: &[String]) -> bool {
+    (flags.iter()).any(|flag| flag == "-xn" || flag == "--nonmoving-gc")
 }

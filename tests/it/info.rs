@@ -92,6 +92,13 @@ fn a_flag_is_not_named_where_it_would_not_help() {
     let flags = &lack(&new, "GC events").unwrap()["rts_flags"];
     assert_eq!(flags, "-l --eventlog-flush-interval=1");
 
+    let cause = |release: &str| {
+        let info = info(read(corpus(release).join("nonmoving.eventlog")));
+        lack(&info, "heap samples").unwrap()["cause"].to_string()
+    };
+    assert!(cause("ghc-9.0.2").contains("non-moving"));
+    assert_eq!(cause("ghc-9.10.3"), "null");
+
     let mercury = info(read(corpus("mercury/threadscope-all-tags.eventlog")));
     assert_eq!(mercury["lacks"], json!([]));
     let foreign = run("info -", "some text");
@@ -117,6 +124,25 @@ fn arguments_and_environment_are_printed_only_on_request() {
         let asked = run(&format!("info - --format {format} --private"), &log);
         assert_eq!(asked.text().matches("hunter2").count(), 5);
         assert!(!asked.text().contains('\x1b'));
+    }
+}
+
+#[test]
+fn neither_an_argument_nor_a_variable_passes_for_the_program() {
+    // In the second, one wrong bit has made PROGRAM_ARGS of PROGRAM_ENV.
+    for words in [
+        &b"\0\0\0\0+RTS\0-RTS\0hunter2\0"[..],
+        b"\0\0\0\0HOME=/home/hunter2\0",
+    ] {
+        let declared = header(&[(18, 14), (30, 0xffff)]);
+        let log = [
+            &declared[..],
+            &block(0xffff, &variable(30, time(1), words)),
+            END,
+        ]
+        .concat();
+        let printed = run("info -", log);
+        assert!(printed.status == 0 && !printed.text().contains("hunter2"));
     }
 }
 

@@ -4,11 +4,17 @@ use serde::Serialize;
 
 use super::Summary;
 use crate::codec::event::Kind;
-use crate::tools::command_line::logs_class;
+use crate::tools::command_line::{is_nonmoving, logs_class};
 
 /// A run of fewer nanoseconds than these may end before the first sample, at the default interval.
 const FEW_CENSUSES: u64 = 1_000_000_000;
 const FEW_TICKS: u64 = 10_000_000;
+
+const UNFLUSHED: &str =
+    "the log did not end, and the runtime's buffers are written only when full or at exit";
+
+/// The releases that abort if the non-moving collector is asked for a census.
+const NO_NONMOVING_CENSUS: [&str; 5] = ["GHC-8.", "GHC-9.0.", "GHC-9.2.", "GHC-9.4.", "GHC-9.6."];
 
 /// Something that a log has none of.
 #[derive(Default, Serialize)]
@@ -43,9 +49,14 @@ impl Summary {
             ("IPE data", &[Kind::Ipe], self.ipe_data()),
         ];
         let lacking = all.into_iter().filter(|(_, kinds, _)| !self.has(kinds));
-        lacking
-            .map(|(what, _, lack)| Lack { what, ..lack })
-            .collect()
+        // The buffer that has the command line has the samples too.
+        let lost = (!self.has_ended && self.command.is_none()).then_some(UNFLUSHED);
+        let named = |(what, _, lack): (_, _, Lack)| Lack {
+            what,
+            cause: lack.cause.or(lost),
+            ..lack
+        };
+        lacking.map(named).collect()
     }
 
     /// A class of events that `-l` records by default.
@@ -71,9 +82,7 @@ impl Summary {
         // The flag came with GHC 9.2, as IPE events did.
         let can_flush = self.declares(Kind::Ipe);
         Lack {
-            cause: Some(
-                "the log did not end, and the runtime's buffers are written only when full or at exit",
-            ),
+            cause: Some(UNFLUSHED),
             rts_flags: can_flush.then_some("-l --eventlog-flush-interval=1"),
             ..Lack::default()
         }
@@ -93,9 +102,13 @@ impl Summary {
             (false, true) => "-l -hT -i0",
             (false, false) => "-l -hT",
         };
+        let writer = self.writer.as_deref().unwrap_or_default();
+        let aborts = NO_NONMOVING_CENSUS.iter().any(|it| writer.starts_with(it))
+            && (self.command.iter()).any(|line| is_nonmoving(&line.flags));
+        let refusal = "this GHC takes none with the non-moving collector, so leave that out";
         let can_race = self.has(&[Kind::ProfBegin]) && !self.has_way("thr");
         Lack {
-            cause: has_begun.then_some(cause),
+            cause: has_begun.then_some(cause).or(aborts.then_some(refusal)),
             ghc: self.unless_declared(Kind::HeapProfBegin, "8.2"),
             build_flags: can_race.then_some("-threaded"),
             rts_flags: Some(flags),

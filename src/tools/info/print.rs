@@ -39,7 +39,12 @@ impl Described<'_> {
     /// Without its folder, which often names the user.
     fn program(&self) -> Option<String> {
         let path = self.summary.command.as_ref()?.arguments.first()?;
-        Some(shortened(path.rsplit(['/', '\\']).next()?, PROGRAM_NAME).into())
+        // Damage can put a variable of the environment here.
+        let name = path
+            .rsplit(['/', '\\'])
+            .next()
+            .filter(|_| !path.contains('='))?;
+        Some(shortened(name, PROGRAM_NAME).into())
     }
 
     fn flags(&self) -> Option<Vec<String>> {
