@@ -13,7 +13,7 @@ use crate::tools::jsonl::write::MAX_SAFE;
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Agreement {
     Ok,
-    /// Something deviates, but no figure is lost or in doubt.
+    /// Something deviates or is unlikely, but no figure is lost or known to be wrong.
     Warning,
     Contradiction,
     /// A writer or a flag does not record one of the figures.
@@ -174,6 +174,14 @@ impl Comparison {
 
     pub(super) fn contradicts(self, reason: impl Into<String>) -> Comparison {
         self.agrees_if(false).note(reason)
+    }
+
+    /// Adds a doubt, which leaves a contradiction as it is.
+    pub(super) fn warns(mut self, doubt: String) -> Comparison {
+        if !self.fails() {
+            self.agreement = Agreement::Warning;
+        }
+        self.note(doubt)
     }
 
     /// Agrees if there are no `cases`, and lists them otherwise.

@@ -139,6 +139,14 @@ impl Files {
         // Of two profiles, only one can be of the same run as the other files.
         let mut origins = self.profiles.iter().map(|(origin, _)| origin);
         let own = origins.position(|file| difference(file).is_none());
+        if let (Some(own), Some((_, log))) = (own, &log)
+            && let Some(timing) = &mut self.profiles[own].1.timing
+            && !timing.are_final
+            && log.covers_whole_run()
+            && log.capabilities > 0
+        {
+            (timing.capabilities, timing.are_final) = (log.capabilities.into(), true);
+        }
         for (index, (file, profile)) in self.profiles.iter().enumerate() {
             results.add(PROFILE, &[&file.name], ticks::within_profile(profile));
             if index == own.unwrap_or(0)

@@ -37,6 +37,11 @@ pub(super) struct Log {
     pub(super) has_start: bool,
     /// How many it shows to have existed.
     pub(super) capabilities: u32,
+    /// The most threads of the operating system that the runtime had at once.
+    pub(super) tasks: u32,
+    live_tasks: u32,
+    /// The times at which Haskell threads stopped, less those at which they started.
+    pub(super) running: i128,
     has_deleted_capset: bool,
     has_end_marker: bool,
 }
@@ -142,10 +147,22 @@ impl Log {
         let time = event.time().0;
         self.last_time = self.last_time.max(time);
         // Most events of a large log are these, so they are not even decoded.
-        if let Kind::RunThread | Kind::StopThread | Kind::ThreadWakeup = event.kind() {
-            return Ok(());
+        match event.kind() {
+            Kind::RunThread => self.running -= i128::from(time),
+            Kind::StopThread => self.running += i128::from(time),
+            Kind::ThreadWakeup => {}
+            _ => self.rare_event(event, heap)?,
         }
+        Ok(())
+    }
+
+    fn rare_event(&mut self, event: &Event<'_>, heap: Option<&mut Censuses>) -> Result<()> {
         match (event.payload(), heap) {
+            (Payload::TaskCreate(_), _) => {
+                self.live_tasks = self.live_tasks.saturating_add(1);
+                self.tasks = self.tasks.max(self.live_tasks);
+            }
+            (Payload::TaskDelete(_), _) => self.live_tasks = self.live_tasks.saturating_sub(1),
             (Payload::CapsetCreate(_), _) => self.has_start = true,
             (Payload::CapCreate(new), _) => self.saw(Some(new.cap)),
             (Payload::CapsetDelete(_), _) => self.has_deleted_capset = true,
@@ -188,7 +205,7 @@ impl Log {
             }
             (payload, _) => {
                 if let Some(cap) = event.cap() {
-                    self.collector.event(cap, time, &payload);
+                    self.collector.event(cap, event.time().0, &payload);
                 }
             }
         }

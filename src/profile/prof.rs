@@ -37,8 +37,9 @@ pub(super) struct Timing {
     pub(super) seconds: Rounded,
     /// Between two ticks, in whole microseconds.
     pub(super) interval: u64,
-    /// How many there were at the end of the run. JSON gives the number at its start instead.
     pub(super) capabilities: u64,
+    /// Whether those are the capabilities at the end of the run. JSON gives those at its start.
+    pub(super) are_final: bool,
     pub(super) line: u64,
 }
 

@@ -1,5 +1,6 @@
 //! What a file tells about the run that wrote it, and whether two files can be of one run.
 
+use super::read::text::plain;
 use crate::tools::command_line::CommandLine;
 
 const MONTHS: [&str; 12] = [
@@ -9,6 +10,8 @@ const MONTHS: [&str; 12] = [
 #[derive(Clone, Debug, Default)]
 pub(super) struct Run {
     pub(super) command: Option<Command>,
+    /// What the command may be instead, where its escapes are in doubt.
+    pub(super) other_reading: Option<Command>,
     pub(super) date: Option<Date>,
 }
 
@@ -62,7 +65,7 @@ impl Command {
     }
 
     pub(super) fn of_log(line: &CommandLine) -> Option<Command> {
-        let mut words = split(&line.arguments.join(" ")).into_iter();
+        let mut words = split(&line.arguments.join("\n")).into_iter();
         Some(Command {
             program: words.next()?,
             arguments: Some(words.collect()),
@@ -112,7 +115,10 @@ impl Command {
 /// Splits a command into words. Each file quotes and separates them in its own way, and not as a
 /// shell does, so quotes and commas are dropped.
 fn split(line: &str) -> Vec<String> {
-    let line = line.replace(['\'', '"'], "").replace('\\', "/");
+    let line = plain(line.as_bytes());
+    let line = String::from_utf8_lossy(&line)
+        .replace(['\'', '"'], "")
+        .replace('\\', "/");
     let words = line.split_whitespace();
     let words = words.map(|word| word.trim_end_matches(',').to_owned());
     words.filter(|word| !word.is_empty()).collect()
@@ -123,6 +129,7 @@ impl Run {
     pub(super) fn differs_from(&self, other: &Run) -> Option<String> {
         if let (Some(one), Some(two)) = (&self.command, &other.command)
             && let Some(part) = one.difference(two)
+            && (other.other_reading.iter()).all(|two| one.difference(two).is_some())
         {
             return Some(format!("their {part} differ"));
         }
@@ -184,7 +191,7 @@ mod tests {
     fn one_command_has_many_spellings() {
         let run = |command| Run {
             command,
-            date: None,
+            ..Run::default()
         };
         let given = ["/my files/app.exe", "a b", "+RTS", "-l", "-RTS", "c"];
         let log = run(Command::of_log(&CommandLine::of(given)));
@@ -201,7 +208,7 @@ mod tests {
     fn arguments_may_look_like_the_runtime_s() {
         let run = |command| Run {
             command,
-            date: None,
+            ..Run::default()
         };
         for (given, passed) in [
             ("--RTS +RTS y", "+RTS y"),

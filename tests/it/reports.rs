@@ -148,6 +148,17 @@ fn an_overflow_of_the_total_time_is_a_known_deviation() {
 }
 
 #[test]
+fn a_log_settles_how_many_capabilities_a_json_profile_had() {
+    let log = read(corpus("ghc-9.0.2/time-json.eventlog"));
+    // The run had two throughout. These are the times of five, which overflow, and of four.
+    for time in [" 0.53,", " 0.09,"] {
+        let wrong = replaced(&real("time-json.prof"), " 0.19,", time);
+        let comparisons = crosscheck(&[&log, wrong.as_bytes()]);
+        assert_eq!(with(&comparisons, "contradiction"), ["profile-time"]);
+    }
+}
+
+#[test]
 fn a_label_may_be_empty_or_have_spaces() {
     assert_finds(report("empty-label.prof"), &[]);
     assert!(folded(&report("empty-label.prof")).ends_with("MAIN;Main.main;Main.;Main.fib 77\n"));
@@ -160,6 +171,21 @@ fn a_label_may_be_empty_or_have_spaces() {
             }
         }
     }
+}
+
+#[test]
+fn children_without_costs_leave_no_room_for_a_stack_without_a_label() {
+    let row = |label: &str, id: u32, own: &str, all: &str| {
+        format!("{label:12} Main   {id:6}           1  {own:>5}    0.0   {all:>5}    0.0\n")
+    };
+    let mut file = "\tFri Dec 25 10:09 2026 Time and Allocation Profiling Report  (Final)\n\
+        \ttotal time  = 1.00 secs   (1000 ticks @ 1000 us, 1 processor)\n\
+        \ttotal alloc = 0 bytes\n\
+        COST CENTRE  MODULE    no.     entries  %time %alloc   %time %alloc\n"
+        .to_owned();
+    file += &(row("main", 1, "0.0", "100.0") + &row(" busy", 2, "99.7", "99.7"));
+    file.extend((3..20).map(|id| row("  idle", id, "0.0", "0.0")));
+    assert_finds(file + &row("", 20, "0.3", "0.3"), &[]);
 }
 
 #[test]
@@ -226,7 +252,8 @@ fn any_argument_leaves_the_files_of_one_run_together() {
 
     let job = "Heap 40 +RTS -l -hc -i0.01 -L200 -sout.stats";
     let flags = "+RTS -l-agu -A16m -N2 -P -sout.stats";
-    for argument in ["it's", "'", "a\n\n'b'\nc", "\"x\" \\", "a\n"] {
+    let like_the_text = "a\ntotal time\nCOST CENTRE\nVALUE_UNIT\nb";
+    for argument in ["it's", "'", "a\n\n'b'\nc", "\"x\" \\", "a\n", like_the_text] {
         let quoted = replaced(&stats, r"it'\''s", &argument.replace('\'', r"'\''"));
         let unquoted = replaced(
             &stats,
@@ -258,6 +285,25 @@ fn any_argument_leaves_the_files_of_one_run_together() {
                 "{written}"
             );
         }
+    }
+}
+
+#[test]
+fn a_windows_path_that_is_valid_json_by_chance_is_still_a_path() {
+    let json = replaced(
+        &real("time-json.prof"),
+        "Time\"]",
+        r#"Time", "C:\new\table"]"#,
+    );
+    assert_finds(&json, &[]);
+    for (argument, failed) in [(r"C:\new\table", &[][..]), (r"C:\new\chair", &["same-run"])] {
+        let stats = replaced(
+            &real("time-json.mr"),
+            "Time'",
+            &format!("Time' '{argument}'"),
+        );
+        let comparisons = crosscheck(&[json.as_bytes(), stats.as_bytes()]);
+        assert_eq!(with(&comparisons, "contradiction"), failed);
     }
 }
 
@@ -324,6 +370,9 @@ fn the_times_of_a_heap_profile_are_compared() {
     against_log(&report("other-times.hp"), &["census-times"]);
     let later = sound.replace("SAMPLE 0.", "SAMPLE 1.");
     against_log(&later, &["census-times"]);
+    let hundredth = sound.replace("SAMPLE 0.", "SAMPLE 0.00");
+    let comparisons = crosscheck(&[&log, hundredth.as_bytes()]);
+    assert_eq!(with(&comparisons, "warning"), ["census-times"]);
 
     let said = assert_finds(report("last-sample-early.hp"), &[("sample-order", 95)]);
     assert!(said.contains("time falls at the last sample"));
@@ -332,8 +381,31 @@ fn the_times_of_a_heap_profile_are_compared() {
         &[("sample-order", 18)],
     );
     assert!(said.contains("from 0.010166 s to 0.006543 s") && !said.contains("last sample"));
+    // A filter leaves censuses empty, like the sample that ends a run.
+    let empty =
+        ["0.0", "0.2", "0.4", "0.3"].map(|it| format!("BEGIN_SAMPLE {it}\nEND_SAMPLE {it}\n"));
+    let header = &sound[..sound.find("BEGIN_SAMPLE").unwrap()];
+    assert_finds(header.to_owned() + &empty.concat(), &[("sample-order", 11)]);
     let ends_later = replaced(&sound, "END_SAMPLE 0.010166", "END_SAMPLE 0.010167");
     assert_finds(ends_later, &[("sample-order", 17)]);
+}
+
+#[test]
+fn safe_foreign_calls_may_use_more_time_than_the_capabilities() {
+    let decoded = run("decode -", read(corpus("ghc-9.0.2/heap-hc-stats.eventlog")));
+    let decoded = decoded.text();
+    let line = |event: &str| decoded.lines().find(|line| line.contains(event)).unwrap();
+    let (create, delete) = (line("TASK_CREATE"), line("TASK_DELETE"));
+    // A hundred times the CPU time takes a hundred threads at once.
+    for (tasks, failed) in [
+        (format!("{create}\n"), &[][..]),
+        (format!("{create}\n{delete}\n"), &["census-times"]),
+    ] {
+        let edited = replaced(decoded, create, &(tasks.repeat(110) + create));
+        let log = run("encode -o -", edited).stdout;
+        let comparisons = crosscheck(&[&log, report("other-times.hp").as_bytes()]);
+        assert_eq!(with(&comparisons, "contradiction"), failed);
+    }
 }
 
 #[test]
@@ -358,6 +430,17 @@ fn the_tail_of_an_older_file_is_named_wherever_it_starts() {
         let from = new.rfind(third_last).unwrap();
         for start in (from..from + third_last.len()).step_by(3) {
             assert_finds(new.clone() + &new[start..], &[("stale-tail", after(&new))]);
+        }
+    }
+    // The tail starts in a row's indentation, so that the rest reads as a stack without costs.
+    for new in [profile(), report("ticks-of-20-ms.prof")] {
+        let row = new.lines().find(|row| row.contains("Iconv")).unwrap();
+        let row = replaced(row, "231", "999");
+        for tail in [
+            format!("  {row}\n"),
+            row.replace(" CAF      ", "       CAF") + "\n",
+        ] {
+            assert_finds(new.clone() + &tail, &[("stale-tail", after(&new))]);
         }
     }
     let heap = real("heap-hc-stats.hp");

@@ -28,7 +28,7 @@ pub(super) fn seconds(profile: &Profile, timing: Timing) -> Comparison {
     };
     let given = timing.capabilities.max(1);
     let (mut capabilities, mut most) = (given as f64, given);
-    if !profile.is_text() {
+    if !timing.are_final {
         // The fewest that the printed time allows.
         capabilities = capabilities.max((all / (printed.value + printed.rounding) - 1e-6).ceil());
         most = most.max(ADDED_CAPABILITIES);
@@ -41,9 +41,14 @@ pub(super) fn seconds(profile: &Profile, timing: Timing) -> Comparison {
     match (given..=most).find(overflows) {
         Some(count) if comparison.fails() => {
             let truth = all / count as f64;
+            let added = if count > given {
+                ", if the program raised them to that"
+            } else {
+                ""
+            };
             let cause = format!(
                 "{printed:.2} s is printed for a true time of {truth:.2} s: a known deviation \
-                 of GHC, whose divisor overflows 32 bits with {count} capabilities"
+                 of GHC, whose divisor overflows 32 bits with {count} capabilities{added}"
             );
             divided_by(count as f64).has_fault(Code::TOTAL_TIME_OVERFLOW, line, cause)
         }

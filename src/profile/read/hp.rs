@@ -53,10 +53,12 @@ pub(crate) struct HeapProfile {
     /// The sample after the one last handed out. It tells whether that one was the last.
     ahead: Option<Census>,
     /// The time of the last sample that was read.
-    time: f64,
+    pub(crate) time: f64,
     /// Whether that sample was empty, as the one is that the runtime writes on exit. If the
     /// samples run out after any other, the file was cut short.
     pub(crate) is_whole: bool,
+    /// How many samples were empty. The runtime starts with one too, and a filter can add any number.
+    empty: u64,
     /// Whether that sample was earlier than the one before it.
     pub(crate) has_fallen: bool,
     pub(crate) out_of_order: Cases,
@@ -74,12 +76,12 @@ impl HeapProfile {
             ahead: None,
             time: 0.0,
             is_whole: false,
+            empty: 0,
             has_fallen: false,
             out_of_order: Cases::default(),
             comma: None,
             tail: None,
         };
-        // The runtime starts with an empty sample too.
         let first = profile.next_sample()?;
         profile.ahead = match std::mem::take(&mut profile.is_whole) {
             true => profile.next_sample()?,
@@ -120,8 +122,7 @@ impl HeapProfile {
             match (&mut open, item) {
                 (_, Some(Item::Nothing)) => {}
                 (Some(census), Some(Item::Band(band))) => census.add(band)?,
-                // An older file's tail may start with a whole sample too.
-                (None, Some(Item::Begin(time))) if !self.is_whole || time >= self.time => {
+                (None, Some(Item::Begin(time))) if !self.starts_tail(time) => {
                     self.comma = self.comma.or(has_comma.then_some(number));
                     self.is_whole = false;
                     open = Some(Census::new(time, number));
@@ -141,9 +142,15 @@ impl HeapProfile {
         Ok(None)
     }
 
+    /// Whether a sample at this time is an older file's, which happens to be whole.
+    fn starts_tail(&self, time: f64) -> bool {
+        self.is_whole && self.empty <= 2 && time < self.time
+    }
+
     fn end(&mut self, sample: &Census, time: f64) {
         let [before, begin, end] = [self.time, sample.time, time].map(Seconds);
         self.is_whole = sample.bands.is_empty();
+        self.empty += u64::from(self.is_whole);
         self.has_fallen = sample.time < self.time;
         self.time = sample.time;
         if self.has_fallen {
@@ -163,9 +170,9 @@ fn header(lines: &mut TextLines) -> Result<Run> {
         let line = line.trim();
         if let Some(text) = line.strip_prefix("DATE \"") {
             date = text.strip_suffix('"').and_then(Date::minutes_of);
-        } else if line.starts_with("VALUE_UNIT") {
+        } else if line.starts_with("VALUE_UNIT \"") {
             break;
-        } else if line.starts_with("BEGIN_SAMPLE") {
+        } else if line.starts_with("BEGIN_SAMPLE 0") {
             bail!("the header lacks VALUE_UNIT");
         } else if date.is_none() {
             continue_command(&mut job, line)?;
@@ -176,6 +183,7 @@ fn header(lines: &mut TextLines) -> Result<Run> {
     Ok(Run {
         command: command.and_then(Command::of_report),
         date: date.map(Date::LocalStart),
+        ..Run::default()
     })
 }
 

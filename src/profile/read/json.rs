@@ -179,14 +179,20 @@ impl<'a> Json<'a> {
         }
     }
 
-    /// The strings of a list that the runtime writes before the key `next`, on one line.
-    pub(super) fn arguments(&mut self, next: &str) -> Result<String> {
-        Ok(match self.invalid(next)? {
+    /// The strings of a list that the runtime writes before the key `next`, on one line: with their
+    /// escapes undone, and as they stand. Before GHC 9.0, `C:\new` is a path and has no line break.
+    pub(super) fn arguments(&mut self, next: &str) -> Result<[String; 2]> {
+        self.peek();
+        let start = self.at;
+        let strings = match self.invalid(next)? {
             Some(strings) => String::from_utf8_lossy(&strings).into(),
             None => self
                 .list(|json| json.value::<String>("a string"))?
                 .join(" "),
-        })
+        };
+        let written = String::from_utf8_lossy(&self.text[start + 1..self.at]);
+        let written = written.rsplit_once(']').unwrap_or_default().0;
+        Ok([strings, written.into()])
     }
 
     /// If what comes before the key `next` is no JSON, takes it without its quotes or brackets.

@@ -6,7 +6,7 @@ mod prof_json;
 mod prof_row;
 mod prof_text;
 pub(super) mod stats;
-mod text;
+pub(super) mod text;
 
 use std::io::{self, Read};
 

@@ -19,7 +19,7 @@ pub(super) fn parse(text: &[u8]) -> Result<(Profile, Run)> {
 fn profile(json: &mut Json<'_>) -> Result<(Profile, Run)> {
     let mut tree = Tree::default();
     let (mut ticks, mut bytes, mut date) = (None, None, None);
-    let (mut arguments, mut flags) = (String::new(), String::new());
+    let (mut arguments, mut flags) = <([String; 2], [String; 2])>::default();
     let (mut centres, mut ids) = (Vec::new(), Vec::new());
     let (mut time, mut interval, mut capabilities) = (None, None, 1);
     json.expect(b'{')?;
@@ -55,6 +55,7 @@ fn profile(json: &mut Json<'_>) -> Result<(Profile, Run)> {
         seconds,
         interval,
         capabilities,
+        are_final: false,
         line,
     };
     let (total_ticks, ticks_line) = ticks.context("it has no \"total_ticks\"")?;
@@ -68,8 +69,10 @@ fn profile(json: &mut Json<'_>) -> Result<(Profile, Run)> {
         has_counts: true,
         ..Profile::default()
     };
+    let reading = |it: usize| Command::of_report(&format!("{} +RTS {}", arguments[it], flags[it]));
     let run = Run {
-        command: Command::of_report(&format!("{arguments} +RTS {flags}")),
+        command: reading(0),
+        other_reading: reading(1),
         date: date.map(Date::LocalEnd),
     };
     Ok((profile, run))

@@ -45,6 +45,8 @@ pub(super) struct Stack {
     pub(super) centre: Centre,
     pub(super) node: Node,
     pub(super) shares: Shares,
+    /// Whether its module is where the runtime would have put it.
+    pub(super) is_in_place: bool,
 }
 
 /// The words of a row, each with its column. They are taken from the end.
@@ -98,6 +100,7 @@ impl<'a> Row<'a> {
             centre: self.centre()?,
             node,
             shares,
+            is_in_place: self.aligned_module().is_some() || self.is_pushed_aside(),
         })
     }
 
@@ -139,6 +142,17 @@ impl<'a> Row<'a> {
         let mut share = || Rounded::parse(self.word()?).filter(|share| share.rounding < 0.5);
         let (allocation, time) = (share()?, share()?);
         Some([time.value, allocation.value])
+    }
+
+    /// Whether a label that outgrew its cell has moved the module. The numbers are taken by now.
+    fn is_pushed_aside(&self) -> bool {
+        let title = self.columns.module;
+        match self.words[..] {
+            [.., (start, label), (module, _)] if self.columns.source.is_none() => {
+                module > title && (start >= title || start + width(label) + 1 == module)
+            }
+            _ => false,
+        }
     }
 
     fn centre(&self) -> Option<Centre> {

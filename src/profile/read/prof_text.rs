@@ -25,8 +25,10 @@ pub(super) fn parse(title: &str, lines: &mut TextLines) -> Result<(Profile, Run)
         let raw = lines.next()?.context(NO_TREE)?;
         let line = String::from_utf8_lossy(raw);
         let line = line.trim();
-        if line.starts_with("total time") {
+        if line.starts_with("total time") && line.contains('=') {
             read_time(line, number, &mut profile).context("the total time is malformed")?;
+        } else if profile.timing.is_none() && !line.contains("%alloc") {
+            continue_command(&mut command, line)?;
         } else if line.starts_with("total alloc") {
             let bytes = word_after(line, '=').and_then(count);
             profile.total_bytes = bytes.context("the total allocation is malformed")?;
@@ -42,8 +44,6 @@ pub(super) fn parse(title: &str, lines: &mut TextLines) -> Result<(Profile, Run)
             ensure!(rows.len() < limit, "it has more than {limit} cost centres");
             let row = Row::new(raw, columns).of_summary(number);
             rows.push(row.context("this is no row of the summary")?);
-        } else if profile.timing.is_none() {
-            continue_command(&mut command, line)?;
         }
     };
     let has_totals = profile.total_lines.iter().all(Option::is_some);
@@ -57,6 +57,7 @@ pub(super) fn parse(title: &str, lines: &mut TextLines) -> Result<(Profile, Run)
     let run = Run {
         command: Command::of_text_profile(&command),
         date: Date::minutes_of(title).map(Date::LocalEnd),
+        ..Run::default()
     };
     Ok((profile, run))
 }
@@ -76,6 +77,7 @@ fn read_time(text: &str, line: u64, profile: &mut Profile) -> Option<()> {
         seconds: Rounded::parse(word_after(text, '=')?)?,
         interval: count(word_after(clock, '@')?)?.checked_mul(microseconds)?,
         capabilities: word_after(clock, ',').map_or(Some(1), count)?,
+        are_final: true,
         line,
     });
     Some(())
@@ -83,7 +85,7 @@ fn read_time(text: &str, line: u64, profile: &mut Profile) -> Option<()> {
 
 fn read_tree(lines: &mut TextLines, columns: &Columns, profile: &mut Profile) -> Result<()> {
     let (mut callers, mut seen) = (Callers::default(), HashSet::new());
-    let mut follows_blank = false;
+    let (mut follows_blank, mut is_regular) = (false, true);
     loop {
         let number = lines.number + 1;
         let Some(line) = lines.next()? else { break };
@@ -93,11 +95,16 @@ fn read_tree(lines: &mut TextLines, columns: &Columns, profile: &mut Profile) ->
         }
         let row = Row::new(line, columns).of_tree(number);
         let is_row = row.is_some();
-        // A tree has one root, and each stack once.
+        // A tree has one root, and each stack once. An older file's tail may start with what
+        // reads as a row, but seldom in step with the rows before it.
+        let is_in_step = row.as_ref().is_some_and(|row| callers.lead_to(row));
         let is_new = |row: &Stack| {
-            callers.admit(&row.shares) && seen.insert(digest((row.id, row.centre.name())))
+            callers.admit(&row.shares)
+                && (is_in_step || !is_regular || !callers.are_complete())
+                && seen.insert(digest((row.id, row.centre.name())))
         };
         if let Some(row) = row.filter(is_new) {
+            is_regular &= is_in_step;
             callers.add(row, profile)?;
             follows_blank = false;
             continue;
@@ -130,15 +137,22 @@ struct Caller {
     /// The inherited shares that neither it nor its children so far account for.
     left: [f64; 2],
     tolerance: f64,
+    /// The most that a further child can inherit.
+    room: [f64; 2],
 }
 
 impl Caller {
     fn has_room_for(&self, child: &Shares) -> bool {
         (0..2).all(|cost| {
-            let room = self.left[cost] + self.tolerance + Shares::TOLERANCE;
-            child.inherited[cost] <= room.min(self.shares.inherited[cost])
+            let share = child.inherited[cost];
+            least(share) <= self.room[cost] && share <= self.shares.inherited[cost]
         })
     }
+}
+
+/// The least that a printed share can stand for.
+fn least(share: f64) -> f64 {
+    (share - Shares::TOLERANCE).max(0.0)
 }
 
 impl Callers {
@@ -147,6 +161,14 @@ impl Callers {
         self.0
             .first()
             .is_none_or(|root| row.indent > root.shares.indent)
+    }
+
+    /// Whether a row has the tree's columns, and is at most one level deeper than the last. The
+    /// root has children that are not shown.
+    fn lead_to(&self, row: &Stack) -> bool {
+        let levels = if self.0.len() == 1 { 2 } else { 1 };
+        let is_near = |last: &Caller| row.shares.indent <= last.shares.indent + levels;
+        row.is_in_place && (row.centre.label.is_empty() || self.0.last().is_none_or(is_near))
     }
 
     /// Whether the rows so far account for all costs.
@@ -170,6 +192,7 @@ impl Callers {
         while self.0.len() > 1 && self.0.pop_if(has_returned).is_some() {}
         if let Some(caller) = self.0.last_mut() {
             caller.left = [0, 1].map(|cost| caller.left[cost] - row.shares.inherited[cost]);
+            caller.room = [0, 1].map(|cost| caller.room[cost] - least(row.shares.inherited[cost]));
             caller.tolerance += Shares::TOLERANCE;
             if !has_label {
                 row.shares.indent = caller.shares.indent + 1;
@@ -182,6 +205,9 @@ impl Callers {
             shares,
             left: [0, 1].map(|cost| shares.inherited[cost] - shares.individual[cost]),
             tolerance: 2.0 * Shares::TOLERANCE,
+            room: [0, 1].map(|cost| {
+                shares.inherited[cost] + Shares::TOLERANCE - least(shares.individual[cost])
+            }),
         });
         profile.tree.centres.push(row.centre);
         profile.shares.push(shares);

@@ -6,6 +6,7 @@ use super::text::{continue_command, count};
 use crate::io::limits;
 use crate::profile::rounded::Rounded;
 use crate::profile::run::{Command, Run};
+use crate::tools::command_line::is_nonmoving;
 
 const SUMMARY: &str = " bytes allocated in the heap";
 const ONE_LINE: &str = "<<ghc: ";
@@ -169,12 +170,11 @@ impl StatsParser {
         let command = Command::of_report(&std::mem::take(&mut self.command));
         self.run.command = command.filter(|command| command.flags.iter().any(names_file));
         (self.is_in_quotes, self.collections) = (false, None);
-        let mut flags = self.run.command.iter().flat_map(|command| &command.flags);
         self.reports.count += 1;
         self.reports.kept.truncate(limits::CASES_LISTED);
         self.reports.kept.push(Stats {
             allocated: Some(allocated),
-            is_nonmoving: flags.any(|flag| flag == "-xn" || flag == "--nonmoving-gc"),
+            is_nonmoving: (self.run.command.iter()).any(|command| is_nonmoving(&command.flags)),
             last_line,
             unfinished,
             ..Stats::default()

@@ -81,7 +81,7 @@ impl TextLines {
 
 /// Undoes what copying from a terminal or a web page adds: colours, Markdown's fences, and spaces
 /// that do not break.
-pub(super) fn plain(text: &[u8]) -> Cow<'_, [u8]> {
+pub(crate) fn plain(text: &[u8]) -> Cow<'_, [u8]> {
     static ADDED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?mR)\x1b\[[0-9;]*m|^```[a-z]*$|(\u{a0})").expect("the pattern is valid")
     });

@@ -67,7 +67,7 @@ codes! {
     /// A sample of a `.hp` is earlier than the one before it, or ends at another time than it begins.
     pub(crate) SAMPLE_ORDER = Error("sample-order") {
         blame: WRITER_OR_EDIT,
-        help: "`hp2ps` refuses samples that are out of order; correct the time by hand, or use GHC 9.0 or later",
+        help: "`hp2ps` refuses samples that are out of order; correct the time by hand, or run on one capability with GHC 9.0 or later",
     }
     /// The parts of a report's CPU time do not add up to its total.
     pub(crate) CPU_TIME_SUM = Error("cpu-time-sum") {
