@@ -444,6 +444,7 @@ fn the_tail_of_an_older_file_is_named_wherever_it_starts() {
         }
     }
     let heap = real("heap-hc-stats.hp");
+    assert_finds(heap.clone() + "MAIN\t16", &[("stale-tail", after(&heap))]);
     let sample = heap.find("BEGIN_SAMPLE 0.016543").unwrap();
     assert_finds(
         heap.clone() + &heap[sample..],
@@ -475,6 +476,8 @@ fn other_damage_is_not_called_a_stale_tail() {
         said.contains("from its children; is the file cut short?"),
         "{said}"
     );
+    let json = replaced(&real("time-json.prof"), "372,", "373,");
+    assert!(!assert_finds(json, &[("profile-ticks", 8)]).contains("cut short?"));
     says(&whole.repeat(2), unreadable, 34, "a second profile");
     assert_finds(whole + "\nRetainer sets created during profiling:\n", &[]);
 

@@ -27,7 +27,7 @@ pub(crate) fn within_profile(profile: &Profile) -> Vec<Comparison> {
             Comparison::checking(code, unit)
                 .exact(sum, total)
                 .or_else(line, || {
-                    let cause = cut_if(sum < total);
+                    let cause = cut_if(profile.is_text() && sum < total);
                     let [sum, total] = [sum, total].map(grouped);
                     format!("the total is {total} {unit}, but the stacks have {sum}{cause}")
                 })

@@ -118,7 +118,9 @@ impl HeapProfile {
         let mut open: Option<Census> = None;
         while let Some(line) = self.lines.next()? {
             let (item, has_comma) = (Item::of(line), line.contains(&b','));
-            let (number, is_cut) = (self.lines.number, self.lines.is_cut());
+            // After an empty sample, only the start of another can have been cut.
+            let may_be_cut = !self.is_whole || line.starts_with(b"B");
+            let (number, is_cut) = (self.lines.number, self.lines.is_cut() && may_be_cut);
             match (&mut open, item) {
                 (_, Some(Item::Nothing)) => {}
                 (Some(census), Some(Item::Band(band))) => census.add(band)?,

@@ -140,7 +140,7 @@ impl StatsParser {
             self.is_in_quotes = self.command.starts_with(" '") && is_open != is_odd;
         }
         self.figures(line, number)
-            .context("the report has a malformed number")
+            .context("the report has a malformed number, or a line of it is broken")
     }
 
     /// Gives `None` if the line is a report's, and has a malformed number.
