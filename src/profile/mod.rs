@@ -15,6 +15,7 @@ mod compare;
 mod comparison;
 mod files;
 mod log;
+mod pasted;
 mod prof;
 mod read;
 mod results;

@@ -1,6 +1,6 @@
 //! What a file tells about the run that wrote it, and whether two files can be of one run.
 
-use super::read::text::plain;
+use super::pasted::plain;
 use crate::tools::command_line::CommandLine;
 
 const MONTHS: [&str; 12] = [

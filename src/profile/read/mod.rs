@@ -15,8 +15,9 @@ use memchr::memmem;
 
 use self::hp::HeapProfile;
 use self::stats::{Reports, StatsParser};
-use self::text::{Line, TextLines, plain};
+use self::text::{Line, TextLines};
 use super::comparison::Comparison;
+use super::pasted::plain;
 use super::prof::Profile;
 use super::run::Run;
 use crate::codec::frame::MAGIC;

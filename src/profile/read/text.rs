@@ -1,16 +1,14 @@
 //! Lines and numbers, as the runtime writes them in its text files.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
-use std::sync::LazyLock;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
-use regex::bytes::{Captures, Regex};
 
 use crate::io::limits;
 use crate::io::lines::{LineError, Lines};
 use crate::profile::comparison::Comparison;
+use crate::profile::pasted::plain;
 use crate::report::Code;
 
 /// The context of an error that says where it is.
@@ -77,21 +75,6 @@ impl TextLines {
         };
         cause.context(Line(self.number))
     }
-}
-
-/// Undoes what copying from a terminal or a web page adds: colours, Markdown's fences, and spaces
-/// that do not break.
-pub(crate) fn plain(text: &[u8]) -> Cow<'_, [u8]> {
-    static ADDED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?mR)\x1b\[[0-9;]*m|^```[a-z]*$|(\u{a0})").expect("the pattern is valid")
-    });
-    // Starting a search costs more than all else that is done with a short line.
-    if memchr::memchr3(0x1b, b'`', 0xa0, text).is_none() {
-        return text.into();
-    }
-    ADDED.replace_all(text, |found: &Captures<'_>| {
-        found.get(1).map_or("", |_| " ")
-    })
 }
 
 /// Adds a line to a command, whose arguments may have line breaks.
