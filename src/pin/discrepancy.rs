@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::report::Severity;
-use crate::spec::table::words;
+use crate::spec::table::{Deviation, words};
 
 words! {
     /// The kinds of discrepancy. Their codes are stable.
@@ -28,6 +28,16 @@ words! {
         ChangedEnumeration = "changed-enumeration",
         ChangedFraming = "changed-framing",
         NotUnderstood = "not-understood",
+        NoRoom = "no-room",
+        WrongRoom = "wrong-room",
+        UnboundedPayload = "unbounded-payload",
+        Unlocked = "unlocked",
+        NoBlockMarker = "no-block-marker",
+        MarkerBeforeHeader = "marker-before-header",
+        Unflushed = "unflushed",
+        WrongArgument = "wrong-argument",
+        Uncalled = "uncalled",
+        GuideDisagrees = "guide-disagrees",
     }
 }
 
@@ -50,7 +60,12 @@ pub(super) struct Discrepancy {
     pub(super) problem: Problem,
     pub(super) event: Option<String>,
     pub(super) field: Option<String>,
-    /// One line, which names the event.
+    /// The C function or macro that is at fault.
+    pub(super) function: Option<String>,
+    /// What could not be followed, to tell whether it hides `other_events` too.
+    pub(super) cause: Option<String>,
+    pub(super) other_events: Vec<String>,
+    /// One line, which names the event or the function.
     pub(super) message: String,
     /// The most useful one first.
     pub(super) sites: Vec<Site>,
@@ -62,6 +77,18 @@ pub(super) struct Discrepancy {
 }
 
 impl Discrepancy {
+    pub(super) fn concerns(&self, event: &str) -> bool {
+        let mut events = self.event.iter().chain(&self.other_events);
+        events.any(|own| own == event)
+    }
+
+    /// Makes this a warning, because the table lists it.
+    pub(super) fn excuse(&mut self, Deviation { name, summary, .. }: &Deviation) -> &mut Self {
+        self.severity = Severity::Warning;
+        self.deviation = Some(name.clone());
+        self.note(format!("this is the known deviation `{name}`: {summary}"))
+    }
+
     pub(super) fn field(&mut self, field: &str) -> &mut Self {
         self.field = Some(field.to_owned());
         self

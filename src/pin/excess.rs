@@ -30,9 +30,7 @@ pub(super) fn check<'r>(
     let found = report.about(layout.name, problem, text);
     let (name, expected, writer) = (&listed.name, i64::from(listed.excess), layout.writer);
     let note = if excess == expected {
-        found.severity = Severity::Warning;
-        found.deviation = Some(name.clone());
-        format!("this is the known deviation `{name}`: {}", listed.summary)
+        return Some(found.excuse(listed));
     } else if excess == 0 {
         found.severity = Severity::Note;
         format!("the table lists the deviation `{name}` for {writer}; it is gone")

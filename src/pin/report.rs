@@ -48,6 +48,9 @@ impl PinReport {
             problem,
             event: None,
             field: None,
+            function: None,
+            cause: None,
+            other_events: Vec::new(),
             message: message.into(),
             sites: Vec::new(),
             notes: Vec::new(),
@@ -77,7 +80,7 @@ impl PinReport {
     /// The JUnit case of one event, or that of the discrepancies that concern none.
     fn case(&self, event: Option<&String>) -> Case {
         let all = self.discrepancies.iter();
-        let found = all.filter(|found| found.event.as_ref() == event);
+        let found = all.filter(|found| event.map_or(found.event.is_none(), |e| found.concerns(e)));
         let error = found.clone().find(|f| f.severity == Severity::Error);
         let unreached = self.unreached.iter().find(|(name, _)| Some(name) == event);
         Case {
@@ -156,6 +159,8 @@ fn diagnostic(found: &Discrepancy) -> Value {
         "severity": found.severity.as_str(),
         "event": found.event,
         "field": found.field,
+        "function": found.function,
+        "other_events": found.other_events,
         "message": found.message,
         "file": found.sites.first().map(|site| &site.file),
         "line": found.sites.first().map(|site| site.line),

@@ -22,7 +22,10 @@ pub(super) fn annotated(found: &Discrepancy) -> String {
             .line_start(site.line)
             .annotation(kind.span(site.marked.clone()).label(label))
     });
-    let notes = found.notes.iter().map(|n| Level::NOTE.message(plain(n)));
+    let others = found.other_events.join(", ");
+    let others = (!others.is_empty()).then(|| format!("the same goes for {others}"));
+    let notes = found.notes.iter().chain(&others);
+    let notes = notes.map(|note| Level::NOTE.message(plain(note)));
     let group = Group::with_title(title.id(found.problem.name()));
     let group = group.elements(snippets).elements(notes);
     let text = Renderer::styled().term_width(200).render(&[group]) + "\n";

@@ -20,6 +20,10 @@ pub(crate) const SOURCE_DEFINITIONS: usize = 8;
 /// Past it: The value counts as unknown.
 pub(crate) const SOURCE_EXPRESSION: usize = 1000;
 
+/// The paths through a C function that differ in their mutexes, buffers or results.
+/// Past it: The finding `not-understood`.
+pub(crate) const SOURCE_PATHS: usize = 256;
+
 /// The statements and expressions that are run in following the C.
 /// Past it: The finding `not-understood`.
 pub(crate) const SOURCE_STEPS: usize = 4_000_000;

@@ -1,23 +1,57 @@
 //! Gathers the functions, constants, types, calls and declarations of a tree's files.
 
-use super::declarations;
+use std::rc::Rc;
+
 use super::expr::{Expr, Variable};
-use super::program::{Call, Function, Macro, Program};
-use super::span::{Obstacle, Role};
+use super::program::{Call, Caller, Function, Macro, Program};
+use super::span::{Obstacle, Role, SourceFile, Span};
 use super::syntax::{Node, Parsed, parse_expression, statements};
 use super::tree::Tree;
+use super::{declarations, members, names};
+
+/// A caller is parsed only if it has a word that starts like this, or names a tracing function.
+const CALLER_WORDS: [&str; 4] = [
+    "EVENT_",
+    "EventTypeNum",
+    "traceEventStopThread",
+    "initTicker",
+];
 
 pub(super) fn program(tree: &Tree) -> Program {
     let mut program = Program::default();
-    for file in tree.files.iter().filter(|f| f.role != Role::EventList) {
-        let parsed = Parsed::file(file);
-        parsed.root().walk(|node| program.add(node, file.role));
+    for file in &tree.files {
+        match file.role {
+            Role::EventList | Role::Guide => {}
+            Role::Caller if file.name.ends_with(".cmm") => program.add_cmm(file),
+            Role::Caller if !program.is_used_by(file) => {}
+            role => Parsed::file(file)
+                .root()
+                .walk(|node| program.add(node, role)),
+        }
     }
+    (program.cursor, program.start) = members::of_buffer(&program);
+    program.files.clone_from(&tree.files);
     declarations::add(tree, &mut program);
     program
 }
 
 impl Program {
+    fn is_used_by(&self, file: &SourceFile) -> bool {
+        // Half of the runtime calls `debugTrace`, and says no more about it than one file does.
+        let is_tracing = |word: &str| self.tracing.contains(word) && word != "debugTrace";
+        CALLER_WORDS.iter().any(|word| file.text.contains(word))
+            || names::identifiers(&file.text).any(is_tracing)
+    }
+
+    /// Cmm is not parsed. Whatever it names counts as called.
+    fn add_cmm(&mut self, file: &Rc<SourceFile>) {
+        for name in names::identifiers(&file.text) {
+            if self.tracing.contains(name) {
+                self.add_call(name, None, Vec::new(), Span::new(file, 0..0));
+            }
+        }
+    }
+
     /// Takes in a node that is outside any function. Returns whether to visit its children too.
     fn add(&mut self, node: Node<'_>, role: Role) -> bool {
         let name = || node.field_text("name").to_owned();
@@ -39,7 +73,10 @@ impl Program {
             }
             // What is left of a function that does not parse.
             "call_expression" => self.add_calls(node, None),
-            _ if role == Role::Caller => return true,
+            "declaration" if role == Role::Interface => {
+                self.public.insert(node.declared().name);
+            }
+            _ if !matches!(role, Role::Writer | Role::Header) => return true,
             "preproc_def" => {
                 let text = node.field_text("value").trim();
                 let value = parse_expression(text);
@@ -80,18 +117,25 @@ impl Program {
     /// Keeps the calls of any function or macro, and the function itself if it may write events.
     fn add_function(&mut self, name: String, node: Node<'_>, body: Option<Node<'_>>, role: Role) {
         let Some(body) = body else { return };
-        let mut function = Function {
-            name,
+        let mut caller = Caller {
+            name: name.clone(),
             parameters: node.parameters(),
-            body: Vec::new(),
-            returns: node.declared(),
-            span: node.span(),
-            text: node.text().split_whitespace().collect(),
+            assignments: Vec::new(),
         };
-        self.add_calls(body, Some(&function));
+        if matches!(role, Role::Writer | Role::Trace) {
+            self.tracing.insert(name.clone());
+            caller.assignments = assignments(body);
+        }
+        self.add_calls(body, Some(&Rc::new(caller)));
         if role == Role::Writer {
-            function.body = statements(&[body], 0);
-            self.functions.push(function);
+            self.functions.push(Function {
+                name,
+                parameters: node.parameters(),
+                body: statements(&[body], 0),
+                returns: node.declared(),
+                span: node.span(),
+                text: node.text().split_whitespace().collect(),
+            });
             let is_macro = node.kind() != "function_definition";
             self.add_names(if is_macro { body } else { node });
         }
@@ -106,19 +150,35 @@ impl Program {
         });
     }
 
-    fn add_calls(&mut self, code: Node<'_>, caller: Option<&Function>) {
+    fn add_calls(&mut self, code: Node<'_>, caller: Option<&Rc<Caller>>) {
         code.walk(|node| {
             if node.kind() == "call_expression"
                 && let Expr::Call(callee, arguments) = node.expr(0).without_casts()
             {
-                self.calls.push(Call {
-                    caller: caller.map(|f| (f.name.clone(), f.parameters.clone())),
-                    callee,
-                    arguments,
-                    span: node.span(),
-                });
+                for argument in &arguments {
+                    if let Expr::Name(pointer) = argument.operation().1.first().unwrap_or(argument)
+                        && self.tracing.contains(pointer)
+                    {
+                        self.add_call(pointer, caller, Vec::new(), node.span());
+                    }
+                }
+                self.add_call(&callee, caller, arguments, node.span());
             }
             true
+        });
+    }
+
+    fn add_call(
+        &mut self,
+        callee: &str,
+        by: Option<&Rc<Caller>>,
+        arguments: Vec<Expr>,
+        span: Span,
+    ) {
+        self.calls.entry(callee.to_owned()).or_default().push(Call {
+            caller: by.cloned(),
+            arguments,
+            span,
         });
     }
 
@@ -133,4 +193,18 @@ impl Program {
             self.define(node.field_text("name"), value, node.span());
         }
     }
+}
+
+fn assignments(body: Node<'_>) -> Vec<(String, Expr)> {
+    let mut all = Vec::new();
+    body.walk(|node| {
+        let (name, value) = match node.kind() {
+            "init_declarator" => (node.declared().name, node.field("value")),
+            "assignment_expression" => (node.field_text("left").to_owned(), node.field("right")),
+            _ => return true,
+        };
+        all.extend(value.map(|value| (name, value.expr(0).without_casts())));
+        true
+    });
+    all
 }

@@ -12,6 +12,8 @@ pub(super) struct Written<'p> {
     pub(super) name: String,
     pub(super) tag: u16,
     pub(super) function: &'p Function,
+    /// The position of the parameter that gives the tag, if the caller chooses it.
+    pub(super) chosen_by: Option<usize>,
     /// The statement that posts the tag.
     pub(super) span: Span,
     pub(super) buffer: Expr,
@@ -40,11 +42,11 @@ pub(super) struct AllWrites<'p> {
 
 /// Fails if an event cannot be followed and a wrapper is itself wrong, such as a little-endian
 /// `postWord16`. The error is about the innermost such wrapper.
-pub(super) fn find(program: &Program) -> Result<AllWrites<'_>, Obstacle> {
-    let mut interpreter = Interpreter::new(program);
+pub(super) fn find<'p>(interpreter: &mut Interpreter<'p>) -> Result<AllWrites<'p>, Obstacle> {
+    let program = interpreter.program;
     let mut all = AllWrites::default();
     all.obstacles.extend_from_slice(&program.obstacles);
-    all.obstacles.extend(doubtful_names(&mut interpreter));
+    all.obstacles.extend(doubtful_names(interpreter));
     for function in &program.functions {
         if interpreter.kind(function) != Kind::Standalone {
             continue;
@@ -52,7 +54,7 @@ pub(super) fn find(program: &Program) -> Result<AllWrites<'_>, Obstacle> {
         let run = interpreter.run(function, None);
         let mut numbers = run.steps.iter().filter_map(Step::number);
         let Some(position) = numbers.find_map(Expr::tag_parameter) else {
-            all.add(program, function, &run.steps);
+            all.add(program, function, None, &run.steps);
             continue;
         };
         // The caller chooses the tag, so run the function again for each that it may get.
@@ -61,12 +63,12 @@ pub(super) fn find(program: &Program) -> Result<AllWrites<'_>, Obstacle> {
         for tag in &tags {
             let run = interpreter.run(function, Some((position, tag)));
             if !run.aborts {
-                all.add(program, function, &run.steps);
+                all.add(program, function, Some(position), &run.steps);
             }
         }
     }
     if all.events.iter().any(|event| event.writes.is_err()) {
-        let fault = |function| wrapper_fault(function, &mut interpreter);
+        let fault = |function| wrapper_fault(function, interpreter);
         let faults = program.functions.iter().filter_map(fault);
         if let Some((_, innermost)) = faults.min_by_key(|(bytes, _)| *bytes) {
             return Err(innermost);
@@ -92,7 +94,13 @@ fn wrapper_fault(helper: &Function, interpreter: &mut Interpreter) -> Option<(us
 
 impl<'p> AllWrites<'p> {
     /// Splits the steps of one run at each tag, and wherever the cursor is moved back.
-    fn add(&mut self, program: &Program, function: &'p Function, steps: &[Step]) {
+    fn add(
+        &mut self,
+        program: &Program,
+        function: &'p Function,
+        chosen_by: Option<usize>,
+        steps: &[Step],
+    ) {
         let is_tag = |step: &Step| step.number().is_some_and(|n| program.tag(n).is_some());
         let belong_together = |a: &Step, b: &Step| match (&a.action, &b.action) {
             (_, Action::Seek(_)) => false,
@@ -113,6 +121,7 @@ impl<'p> AllWrites<'p> {
                     name: name.to_owned(),
                     tag,
                     function,
+                    chosen_by,
                     span: write.origin.span().clone(),
                     buffer: buffer.clone(),
                     writes: assemble(part, buffer).and_then(without_head),

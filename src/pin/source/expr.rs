@@ -8,6 +8,9 @@ const CLOCKS: [&str; 2] = [
     "stat_getElapsedTime() * (1000000000 / TICKS_PER_SECOND)",
 ];
 
+/// The C type of an event's tag.
+pub(super) const TAG_TYPE: &str = "EventTypeNum";
+
 /// An expression without its parentheses, or its casts to pointers.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Expr {
@@ -63,14 +66,50 @@ impl Expr {
         }
     }
 
-    pub(super) fn without_casts(self) -> Expr {
-        let strip = |all: Vec<Expr>| all.into_iter().map(Expr::without_casts).collect();
+    /// `*self`, where `*&x` is `x`.
+    pub(super) fn pointee(self) -> Expr {
         match self {
-            Expr::Cast(_, value) => value.without_casts(),
-            Expr::Member(base, field) => Expr::Member(base.without_casts().into(), field),
-            Expr::Call(name, arguments) => Expr::Call(name, strip(arguments)),
-            Expr::Operator(operator, operands) => Expr::Operator(operator, strip(operands)),
-            other => other,
+            Expr::Operator("&", mut operands) if operands.len() == 1 => operands.remove(0),
+            pointer => Expr::Operator("*", vec![pointer]),
+        }
+    }
+
+    pub(super) fn without_casts(&self) -> Expr {
+        self.replacing(&|part| match part {
+            Expr::Cast(_, value) => Some(value.without_casts()),
+            _ => None,
+        })
+    }
+
+    /// This with each outermost part replaced for which `replacement` has one.
+    pub(super) fn replacing(&self, replacement: &dyn Fn(&Expr) -> Option<Expr>) -> Expr {
+        let one = |part: &Expr| Box::new(part.replacing(replacement));
+        let all = |parts: &[Expr]| parts.iter().map(|p| p.replacing(replacement)).collect();
+        replacement(self).unwrap_or_else(|| match self {
+            Expr::Member(base, field) => Expr::Member(one(base), field.clone()),
+            Expr::Call(name, arguments) => Expr::Call(name.clone(), all(arguments)),
+            Expr::Operator(operator, operands) => Expr::Operator(operator, all(operands)),
+            Expr::Cast(c_type, value) => Expr::Cast(c_type.clone(), one(value)),
+            Expr::Narrowed(width, value) => Expr::Narrowed(*width, one(value)),
+            Expr::Sum(count, term) => Expr::Sum(one(count), one(term)),
+            other => other.clone(),
+        })
+    }
+
+    /// This without the types that it has passed through last.
+    pub(super) fn widened(&self) -> &Expr {
+        match self {
+            Expr::Narrowed(_, value) => value.widened(),
+            value => value,
+        }
+    }
+
+    /// An inequality as `low + gap <= high`.
+    pub(super) fn inequality(&self) -> Option<(&Expr, i64, &Expr)> {
+        match self.operation() {
+            ("<", [low, high]) | (">", [high, low]) => Some((low, 1, high)),
+            ("<=", [low, high]) | (">=", [high, low]) => Some((low, 0, high)),
+            _ => None,
         }
     }
 
@@ -86,11 +125,14 @@ impl Expr {
         }
     }
 
+    pub(super) fn is_null(&self) -> bool {
+        matches!(self, Expr::Number(0)) || matches!(self, Expr::Name(name) if name == "NULL")
+    }
+
     /// What a condition tests for being non-zero: `p` for both `p` and `p != NULL`.
     pub(super) fn tested(&self) -> &Expr {
         match self.operation() {
-            ("!=", [value, Expr::Number(0)]) => value,
-            ("!=", [value, Expr::Name(name)]) if name == "NULL" => value,
+            ("!=", [value, zero] | [zero, value]) if zero.is_null() => value,
             _ => self,
         }
     }
@@ -103,7 +145,7 @@ impl Expr {
     /// The position of this parameter, if it is one that takes a tag.
     pub(super) fn tag_parameter(&self) -> Option<usize> {
         match self {
-            Expr::Parameter(position, p) if p.c_type == "EventTypeNum" => Some(*position),
+            Expr::Parameter(position, p) if p.c_type == TAG_TYPE => Some(*position),
             _ => None,
         }
     }

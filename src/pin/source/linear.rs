@@ -6,11 +6,11 @@ use std::fmt;
 use super::expr::Expr;
 use super::program::Program;
 
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Linear {
     pub(super) constant: i64,
     /// No coefficient is zero.
-    terms: BTreeMap<Expr, i64>,
+    pub(super) terms: BTreeMap<Expr, i64>,
 }
 
 impl Linear {

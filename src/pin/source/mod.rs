@@ -6,14 +6,18 @@
 //! 4. `events`, `writes` and `payload` put those bytes together again as events and fields.
 //! 5. `compare` is the first to look at the table. So the writer's version selects what is
 //!    expected, and never what is found.
+//! 6. `discipline` checks what happens around the events, for which the table has only excuses.
 
 mod collect;
 mod compare;
 mod declarations;
+mod discipline;
 mod events;
 mod expr;
 mod interpret;
 mod linear;
+mod members;
+mod names;
 mod payload;
 mod preprocessor;
 mod program;
@@ -27,16 +31,16 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 
+use self::interpret::Interpreter;
 use self::tree::Tree;
 use super::witness::{Method, Witness};
 use super::{PinReport, Problem};
 use crate::io::input::display_name;
+use crate::report::Severity;
 use crate::spec::table::{Table, Writer};
 
-const CAVEATS: [&str; 2] = [
-    "the order in which callers pass their arguments to the writers is not checked",
-    "lengths are compared for payloads that fit in 65,535 bytes",
-];
+const CAVEAT: &str =
+    "what the runtime passes to Trace.h, and when, is not checked; nor are races between threads";
 
 /// Compares `table` with the GHC source tree at `root`, as `writer` or as the version it states.
 pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<PinReport> {
@@ -47,11 +51,14 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
 
     let program = collect::program(&tree);
     let mut report = PinReport::new(display_name(root), Witness::new(Method::Source, writer));
-    match events::find(&program) {
+    let mut interpreter = Interpreter::new(&program);
+    match events::find(&mut interpreter) {
         Ok(all) => {
             compare::events::check(table, &program, &all, &mut report);
             compare::enumerations::check(table, &program, &mut report);
             compare::framing::check(&program, &all.framing, &mut report);
+            compare::callers::check(table, &program, &all, &mut report);
+            discipline::check(&mut interpreter, &all, &mut report);
         }
         // Every event that uses the wrapper would only repeat this.
         Err(obstacle) => {
@@ -61,6 +68,18 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
         }
     }
 
+    for found in &mut report.discrepancies {
+        let (event, function) = (found.event.as_ref(), found.function.as_ref());
+        let mut listed = table.deviations_of(writer);
+        if let Some(known) = listed.find(|d| d.excuses(found.problem.name(), event, function)) {
+            found.excuse(known);
+        }
+    }
+    // Errors come last, where the end of a CI job's log shows them.
+    report
+        .discrepancies
+        .sort_by_key(|found| found.severity == Severity::Error);
+
     if let Some(newest) = table.newest(writer.family())
         && newest < writer
     {
@@ -68,6 +87,6 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
         report.caveats.push(caveat);
     }
     report.caveats.extend(tree.skipped_links);
-    report.caveats.extend(CAVEATS.map(String::from));
+    report.caveats.push(CAVEAT.to_owned());
     Ok(report)
 }

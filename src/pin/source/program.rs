@@ -1,12 +1,16 @@
 //! The functions, constants, types and calls of a tree's C files, and questions about them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::expr::{Expr, Variable};
-use super::span::{Obstacle, Span};
+use super::span::{Obstacle, Role, SourceFile, Span};
 use super::syntax::Statement;
 use crate::io::limits::{SOURCE_DEFINITIONS, SOURCE_EXPRESSION};
 use crate::spec::table::Size;
+
+/// The C type of an event buffer.
+pub(super) const BUFFER_TYPE: &str = "EventsBuf";
 
 /// A function, or a macro with parameters.
 pub(super) struct Function {
@@ -19,6 +23,30 @@ pub(super) struct Function {
     pub(super) text: String,
 }
 
+impl Function {
+    /// An unknown for each parameter, except for a `tag` at the given position.
+    pub(super) fn arguments(&self, tag: Option<(usize, &Expr)>) -> Vec<Expr> {
+        let argument = |(position, parameter): (usize, &Variable)| match tag {
+            Some((at, tag)) if at == position => tag.clone(),
+            _ => Expr::Parameter(position, parameter.clone()),
+        };
+        self.parameters.iter().enumerate().map(argument).collect()
+    }
+
+    pub(super) fn first_line(&self) -> Span {
+        let name = self.span.text().find(&self.name).unwrap_or(0);
+        Span::line_from(&self.span.file, self.span.range.start + name)
+    }
+
+    pub(super) fn is_macro(&self) -> bool {
+        self.text.starts_with('#')
+    }
+
+    pub(super) fn takes_buffer(&self) -> bool {
+        self.parameters.iter().any(|p| p.c_type == BUFFER_TYPE)
+    }
+}
+
 /// A macro that is not run as a function, because it has no parameters or is in a header.
 pub(super) struct Macro {
     pub(super) name: String,
@@ -27,10 +55,24 @@ pub(super) struct Macro {
     pub(super) span: Span,
 }
 
+/// A function or macro that makes a call.
+pub(super) struct Caller {
+    pub(super) name: String,
+    pub(super) parameters: Vec<Variable>,
+    /// Each value that it gives to a variable.
+    pub(super) assignments: Vec<(String, Expr)>,
+}
+
+impl Caller {
+    pub(super) fn position(&self, parameter: &str) -> Option<usize> {
+        self.parameters.iter().position(|p| p.name == parameter)
+    }
+}
+
+/// A call of a function, or a use of its address, which has no arguments.
 pub(super) struct Call {
-    /// The name and parameters of the function or macro that makes the call.
-    pub(super) caller: Option<(String, Vec<Variable>)>,
-    pub(super) callee: String,
+    /// `None` in code that does not parse as C.
+    pub(super) caller: Option<Rc<Caller>>,
     pub(super) arguments: Vec<Expr>,
     pub(super) span: Span,
 }
@@ -59,8 +101,17 @@ pub(super) struct Program {
     pub(super) mentioned: BTreeSet<String>,
     /// The type of each global variable.
     pub(super) globals: BTreeMap<String, String>,
-    /// Every call in every file.
-    pub(super) calls: Vec<Call>,
+    /// The calls in the files that bear on the log, by callee.
+    pub(super) calls: BTreeMap<String, Vec<Call>>,
+    /// The functions and macros of the writer and of `Trace.c` and `Trace.h`.
+    pub(super) tracing: BTreeSet<String>,
+    /// The functions that a program may call itself, from any thread.
+    pub(super) public: BTreeSet<String>,
+    /// The member of a buffer that points at its next byte.
+    pub(super) cursor: String,
+    /// The member that points at its first byte.
+    pub(super) start: String,
+    pub(super) files: Vec<Rc<SourceFile>>,
     pub(super) declarations: Vec<Declaration>,
     /// What could not be read, and may hide a declaration or a writer.
     pub(super) obstacles: Vec<Obstacle>,
@@ -84,7 +135,41 @@ impl Program {
     }
 
     pub(super) fn calls_of(&self, callee: &str) -> impl Iterator<Item = &Call> {
-        self.calls.iter().filter(move |call| call.callee == callee)
+        self.calls.get(callee).into_iter().flatten()
+    }
+
+    /// Whether `EventLog.c` calls `function` and no other file does, so that all its uses are seen.
+    pub(super) fn is_private(&self, function: &str) -> bool {
+        let is_writer = |file: &SourceFile| file.role == Role::Writer && file.name.ends_with(".c");
+        self.calls.contains_key(function)
+            && !self.public.contains(function)
+            && self.calls_of(function).all(|c| is_writer(&c.span.file))
+    }
+
+    /// Whether `value` points at a buffer: a parameter, `&global` or `&globals[i]`.
+    pub(super) fn is_buffer(&self, value: &Expr) -> bool {
+        let c_type = match (value, value.operation()) {
+            (Expr::Parameter(_, parameter), _) => Some(&parameter.c_type),
+            (_, ("&", [place])) => match place.operation().1.first().unwrap_or(place) {
+                Expr::Name(name) => self.globals.get(name),
+                _ => None,
+            },
+            _ => None,
+        };
+        c_type.is_some_and(|c_type| c_type == BUFFER_TYPE)
+    }
+
+    /// The buffer whose cursor `value` is.
+    pub(super) fn buffer_of_cursor<'e>(&self, value: &'e Expr) -> Option<&'e Expr> {
+        match value {
+            Expr::Member(buffer, field) if *field == self.cursor => Some(buffer),
+            _ => None,
+        }
+    }
+
+    /// Of two declarations of one name, C keeps the later.
+    pub(super) fn declaration(&self, event: &str) -> Option<&Declaration> {
+        self.declarations.iter().rfind(|each| each.name == event)
     }
 
     /// The value of a named constant, and where it is defined.
@@ -106,6 +191,7 @@ impl Program {
             Expr::Number(number) => Some(*number),
             Expr::Cast(_, operand) => value(operand),
             Expr::Name(name) if self.ambiguous.contains_key(name) => None,
+            Expr::Name(name) if name == "STG_WORD16_MAX" || name == "UINT16_MAX" => Some(0xffff),
             Expr::Name(name) => {
                 self.evaluate(&self.constants.get(name)?.0, depth.checked_sub(1)?, terms)
             }
@@ -145,23 +231,31 @@ impl Program {
 
     /// The tags that reach a function's parameter, through any chain of functions and macros.
     pub(super) fn tags_passed_to(&self, function: &str, position: usize) -> BTreeSet<Expr> {
-        let mut tags = BTreeSet::new();
-        let mut seen = BTreeSet::new();
-        let mut pending = vec![(function, position)];
-        while let Some(parameter @ (function, position)) = pending.pop() {
-            if !seen.insert(parameter) {
-                continue;
-            }
-            for call in self.calls_of(function) {
-                for part in call.arguments.get(position).map_or(Vec::new(), Expr::parts) {
-                    if self.tag(part).is_some() {
-                        tags.insert(part.clone());
-                    } else if let Expr::Name(name) = part
-                        && let Some((caller, parameters)) = &call.caller
-                        && let Some(position) = parameters.iter().position(|p| p.name == *name)
-                    {
-                        pending.push((caller, position));
-                    }
+        self.tags_in(self.arguments_of(function, position).collect())
+    }
+
+    fn arguments_of(
+        &self,
+        function: &str,
+        position: usize,
+    ) -> impl Iterator<Item = (&Call, &Expr)> {
+        let calls = self.calls_of(function);
+        calls.filter_map(move |call| Some((call, call.arguments.get(position)?)))
+    }
+
+    /// The tags that these arguments of these calls can be.
+    pub(super) fn tags_in<'a>(&'a self, mut pending: Vec<(&'a Call, &'a Expr)>) -> BTreeSet<Expr> {
+        let (mut tags, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        while let Some((call, argument)) = pending.pop() {
+            for part in argument.parts() {
+                if self.tag(part).is_some() {
+                    tags.insert(part.clone());
+                } else if let Expr::Name(name) = part
+                    && let Some(caller) = &call.caller
+                    && let Some(position) = caller.position(name)
+                    && seen.insert((&caller.name, position))
+                {
+                    pending.extend(self.arguments_of(&caller.name, position));
                 }
             }
         }
@@ -194,6 +288,8 @@ fn arithmetic(operator: &str, left: i64, right: i64) -> Option<i64> {
         "|" => Some(left | right),
         "==" => Some((left == right).into()),
         "!=" => Some((left != right).into()),
+        "<" => Some((left < right).into()),
+        ">" => Some((left > right).into()),
         "&&" => Some((left != 0 && right != 0).into()),
         "||" => Some((left != 0 || right != 0).into()),
         _ => None,

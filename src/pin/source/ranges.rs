@@ -46,12 +46,7 @@ impl Program {
                 operands.iter().filter_map(|each| self.ceiling(each)).min()
             }
             (_, ("?:", [test, yes, no])) => {
-                // Each comparison as `low + gap <= high`.
-                let (low, gap, high) = match test.operation() {
-                    ("<", [low, high]) | (">", [high, low]) => (low, 1, high),
-                    ("<=", [low, high]) | (">=", [high, low]) => (low, 0, high),
-                    _ => return None,
-                };
+                let (low, gap, high) = test.inequality()?;
                 // An arm that is the tested value is limited by what it was compared with.
                 let arm = |arm, tested, bound, slack| match self.constant(arm) {
                     None if arm == tested => self.constant(bound)?.checked_sub(slack),

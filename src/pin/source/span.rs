@@ -1,5 +1,6 @@
 //! Places in the source, and how a report points at them.
 
+use std::fmt::Display;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -16,11 +17,17 @@ pub(super) enum Role {
     Writer,
     /// It defines constants and types.
     Header,
-    /// It may pass tags or stop statuses to the writers.
+    /// It declares what a program may call to start, flush or stop the log.
+    Interface,
+    /// `Trace.c` or `Trace.h`, through which the rest of the runtime calls the writers.
+    Trace,
+    /// Any other file of the runtime.
     #[default]
     Caller,
     /// The Python script that lists the events, from GHC 9.4 on.
     EventList,
+    /// The chapter of the user's guide that describes the events.
+    Guide,
 }
 
 #[derive(Default, PartialEq, Eq)]
@@ -48,6 +55,33 @@ impl Span {
     pub(super) fn line_from(file: &Rc<SourceFile>, start: usize) -> Span {
         Span::new(file, start..end_of_line(&file.text, start))
     }
+
+    pub(super) fn last_line(&self) -> Span {
+        let before = self.text().trim_end().rfind('\n').map_or(0, |n| n + 1);
+        Span::line_from(&self.file, self.range.start + before)
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.file.text[self.range.clone()]
+    }
+
+    /// Whether this is compiled only into the threaded runtime.
+    pub(super) fn is_threaded_only(&self) -> bool {
+        let mut open = Vec::new();
+        for line in self.file.text[..self.range.start].lines() {
+            let Some(directive) = line.trim_start().strip_prefix('#').map(str::trim_start) else {
+                continue;
+            };
+            if directive.starts_with("el") || directive.starts_with("endif") {
+                open.pop();
+            }
+            if directive.starts_with("el") || directive.starts_with("if") {
+                let is_needed = !directive.contains(['!', '|']) && !directive.starts_with("ifn");
+                open.push(is_needed && directive.contains("THREADED_RTS"));
+            }
+        }
+        open.contains(&true)
+    }
 }
 
 fn end_of_line(text: &str, offset: usize) -> usize {
@@ -73,7 +107,7 @@ impl Discrepancy {
     /// Quotes the lines of `span`. The label may be empty.
     pub(super) fn at(&mut self, span: &Span, label: impl Into<String>) -> &mut Self {
         let (text, start) = (&span.file.text, span.range.start);
-        let lines = text[span.range.clone()].split_inclusive('\n');
+        let lines = span.text().split_inclusive('\n');
         let marked: String = lines.take(QUOTED_LINES).collect();
         let end = start + marked.trim_end().len();
         let first = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
@@ -99,8 +133,47 @@ impl Discrepancy {
 }
 
 impl PinReport {
+    /// Reports an obstacle once, however many events it hides.
     pub(super) fn cannot_follow(&mut self, event: &str, obstacle: &Obstacle) {
-        let found = self.about(event, Problem::NotUnderstood, "cannot be followed");
-        found.because(obstacle);
+        let statement = obstacle.statements.last().map_or("", Span::text);
+        let cause = Some(format!("{}: {statement}", obstacle.why));
+        match self.discrepancies.iter_mut().find(|d| d.cause == cause) {
+            Some(earlier) if earlier.concerns(event) => {}
+            Some(earlier) => earlier.other_events.push(event.to_owned()),
+            None => {
+                let found = self.about(event, Problem::NotUnderstood, "cannot be followed");
+                found.because(obstacle).cause = cause;
+            }
+        }
+    }
+
+    /// Puts the discrepancies from the `first` on down to a function.
+    pub(super) fn name_function(&mut self, first: usize, function: Option<&str>) {
+        for found in &mut self.discrepancies[first..] {
+            found.function = function.map(str::to_owned);
+        }
+    }
+
+    /// Adds an error whose message is the function's name and `text`, unless it is a repetition.
+    pub(super) fn blame(
+        &mut self,
+        function: &str,
+        event: Option<&str>,
+        problem: Problem,
+        text: impl Display,
+    ) -> Option<&mut Discrepancy> {
+        let message = format!("`{function}` {text}");
+        let is_same = |d: &Discrepancy| {
+            (d.problem, d.function.as_deref(), d.event.as_deref())
+                == (problem, Some(function), event)
+                && (event.is_some() || d.message == message)
+        };
+        if self.discrepancies.iter().any(is_same) {
+            return None;
+        }
+        let found = self.add(problem, message);
+        found.function = Some(function.to_owned());
+        found.event = event.map(str::to_owned);
+        Some(found)
     }
 }

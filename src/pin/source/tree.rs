@@ -20,18 +20,20 @@ const WRITER: &str = "rts/eventlog/EventLog.c";
 const HEADER_FOLDERS: [&str; 3] = ["rts/include/rts", "includes/rts", "includes"];
 
 /// The files that only some versions have.
-const OPTIONAL: [(&str, Role); 4] = [
+const OPTIONAL: [(&str, Role); 9] = [
     ("rts/eventlog/EventLog.h", Role::Writer),
     ("rts/gen_event_types.py", Role::EventList),
     ("rts/parallel/PEOpCodes.h", Role::Header),
     ("includes/TSO.h", Role::Header),
+    ("rts/include/rts/EventLogWriter.h", Role::Interface),
+    ("includes/rts/EventLogWriter.h", Role::Interface),
+    ("rts/Trace.c", Role::Trace),
+    ("rts/Trace.h", Role::Trace),
+    ("docs/users_guide/eventlog-formats.rst", Role::Guide),
 ];
 
-/// Any other file under `rts/` is parsed only if it has one of these words.
-const CALLER_WORDS: [&str; 3] = ["EVENT_", "EventTypeNum", "traceEventStopThread"];
-
 pub(super) struct Tree {
-    /// `EventLog.c` comes first.
+    /// `EventLog.c` comes first, and the mere callers last.
     pub(super) files: Vec<Rc<SourceFile>>,
     /// A note on each link that was not followed.
     pub(super) skipped_links: Vec<String>,
@@ -50,7 +52,8 @@ impl Tree {
 
         let mut skipped = Vec::new();
         for (path, found) in walk(&root.join("rts")) {
-            let is_c = path.extension().is_some_and(|e| e == "c" || e == "h");
+            let extension = path.extension().and_then(|e| e.to_str());
+            let is_c = matches!(extension, Some("c" | "h" | "cmm"));
             match found {
                 Found::File if is_c && paths.iter().all(|(known, _)| *known != path) => {
                     paths.push((path, Role::Caller));
@@ -66,10 +69,9 @@ impl Tree {
         let mut files = Vec::new();
         for (path, role) in paths {
             let (name, text) = (display_name(&path), read_text(&path)?);
-            if role != Role::Caller || CALLER_WORDS.iter().any(|word| text.contains(word)) {
-                ensure!(!text.trim().is_empty(), "{name} is empty");
-                files.push(Rc::new(SourceFile { name, role, text }));
-            }
+            let is_needed = !matches!(role, Role::Caller | Role::Guide);
+            ensure!(!is_needed || !text.trim().is_empty(), "{name} is empty");
+            files.push(Rc::new(SourceFile { name, role, text }));
         }
         Ok(Tree {
             files,

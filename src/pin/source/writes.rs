@@ -34,6 +34,19 @@ pub(super) fn length(writes: &[Write], program: &Program) -> Linear {
     })
 }
 
+/// The numbers, addresses and lengths that `writes` are made from.
+pub(super) fn values(writes: &[Write]) -> Vec<&Expr> {
+    let mut all = Vec::new();
+    for write in writes {
+        match &write.shape {
+            Shape::Number(value, _) => all.push(value),
+            Shape::Copy(source, length) => all.extend([source, length]),
+            Shape::Repeat(count, writes) => all.extend(values(writes).into_iter().chain([count])),
+        }
+    }
+    all
+}
+
 /// The writes that `steps` make. Nothing may interrupt them, and all must go to `buffer`.
 pub(super) fn assemble(steps: &[Step], buffer: &Expr) -> Result<Vec<Write>, Obstacle> {
     let last = steps.iter().rposition(Step::may_write);

@@ -33,6 +33,14 @@ struct File {
     deviation: Vec<Deviation>,
 }
 
+impl File {
+    /// The latest format of the files that were pasted together to make this one.
+    fn format(&self) -> i64 {
+        let pasted = self.event.iter().filter_map(|row| row.format);
+        pasted.fold(self.format, i64::max)
+    }
+}
+
 /// Reads a file of TOML whose key `format` must give the `known` version.
 pub(crate) fn parse_versioned<T: DeserializeOwned>(
     text: &str,
@@ -72,7 +80,8 @@ impl Table {
         "perf.toml",
         "mercury.toml",
         "enumerations.toml",
-        "deviations.toml"
+        "deviations.toml",
+        "faults.toml"
     );
 
     /// The table in `conformance/table/`. A test validates it, so that start-up need not.
@@ -89,7 +98,7 @@ impl Table {
     ) -> Result<Table, String> {
         let mut table = Table::default();
         for (name, text) in files {
-            let file = parse_versioned(text, FORMAT, |file: &File| file.format)
+            let file = parse_versioned(text, FORMAT, File::format)
                 .map_err(|cause| format!("{name}: {cause}"))?;
             table.writers.extend(file.writers);
             table.rows.extend(file.event);

@@ -37,7 +37,10 @@ impl Table {
                 .enumerations_of(writer)
                 .flat_map(|e| e.values_of(writer));
             let numbers: Vec<_> = values.map(|value| (value.number, &value.name)).collect();
-            (rows, numbers, Vec::from_iter(self.deviations_of(writer)))
+            let deviations = self
+                .deviations_of(writer)
+                .filter(|d| !d.kind.is_of_source());
+            (rows, numbers, Vec::from_iter(deviations))
         };
         let formats: Vec<_> = self.writers.iter().map(format).collect();
         let last = (0..formats.len()).filter(|&i| !formats[i + 1..].contains(&formats[i]));

@@ -13,6 +13,8 @@ use super::writer::{Writer, WriterSet};
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Row {
+    /// Where two files are pasted together, the second's first line ends up in a row.
+    pub(super) format: Option<i64>,
     pub(crate) name: String,
     /// What the event means. One row of each event has it.
     pub(crate) summary: Option<String>,
@@ -54,7 +56,7 @@ pub(crate) struct FieldRow {
     pub(crate) note: Option<String>,
 }
 
-/// A known departure of some writers from their own header, lengths or framing.
+/// A known fault of some writers, or a departure from their own header, lengths or framing.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Deviation {
@@ -65,9 +67,28 @@ pub(crate) struct Deviation {
     #[serde(default)]
     pub(crate) events: Vec<String>,
     #[serde(default)]
+    pub(crate) functions: Vec<String>,
+    #[serde(default)]
     pub(crate) excess: i16,
     #[serde(default)]
     pub(crate) tags: Vec<u16>,
+}
+
+impl Deviation {
+    /// Whether this is the finding of `pin --source` with that code, event and function.
+    #[cfg(feature = "pin-source")]
+    pub(crate) fn excuses(
+        &self,
+        code: &str,
+        event: Option<&String>,
+        function: Option<&String>,
+    ) -> bool {
+        let is_listed = event.is_some_and(|event| self.events.contains(event))
+            || function.is_some_and(|function| self.functions.contains(function));
+        self.kind.name() == code
+            && (self.kind == DeviationKind::MarkerBeforeHeader
+                || self.kind.is_of_source() && is_listed)
+    }
 }
 
 /// Some of the numbers that fields of one meaning can have.

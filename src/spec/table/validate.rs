@@ -37,8 +37,17 @@ impl Table {
 
     fn check_deviation(&self, deviation: &Deviation) -> Result<()> {
         let of_events = matches!(deviation.kind, PostedLength | DeclaredSize);
-        if deviation.events.is_empty() == of_events || (deviation.excess == 0) == of_events {
+        let (kind, has_events) = (deviation.kind, !deviation.events.is_empty());
+        if (deviation.excess == 0) == of_events || (has_events != of_events && !kind.is_of_source())
+        {
             bail!("`events` and `excess` go with the kinds {PostedLength} and {DeclaredSize}");
+        } else if !kind.is_of_source() {
+            ensure!(
+                deviation.functions.is_empty(),
+                "the kind {kind} has no `functions`"
+            );
+        } else if !has_events && deviation.functions.is_empty() {
+            bail!("the kind {kind} needs `events` or `functions`");
         }
         if deviation.tags.is_empty() == (deviation.kind == HeaderOrder) {
             bail!("`tags` goes with the kind {HeaderOrder}");

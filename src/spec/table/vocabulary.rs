@@ -147,6 +147,23 @@ words! {
         MarkerBeforeHeader = "marker-before-header",
         /// The header lists its declarations in the order of `tags`.
         HeaderOrder = "header-order",
+        // The rest are faults in the source, under the codes that `pin --source` gives them.
+        NoRoom = "no-room",
+        WrongRoom = "wrong-room",
+        UnboundedPayload = "unbounded-payload",
+        Unlocked = "unlocked",
+        NoBlockMarker = "no-block-marker",
+        Unflushed = "unflushed",
+        WrongArgument = "wrong-argument",
+        Uncalled = "uncalled",
+    }
+}
+
+impl DeviationKind {
+    /// Whether this is a fault in the source that leaves the format as it is.
+    #[cfg(any(feature = "cli", feature = "oracles"))]
+    pub(super) fn is_of_source(self) -> bool {
+        self > DeviationKind::HeaderOrder
     }
 }
 

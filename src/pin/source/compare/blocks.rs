@@ -34,7 +34,7 @@ pub(super) fn check(program: &Program, marker: &Payload, patch: &Patch, report: 
         return;
     }
 
-    let cursor = Expr::Member(Box::new(patch.buffer.clone()), "pos".to_owned());
+    let cursor = Expr::Member(Box::new(patch.buffer.clone()), program.cursor.clone());
     let size = Linear::of(&cursor, program).minus(&start.minus(&Linear::number(head)));
     for (index, write) in writes.iter().enumerate() {
         let Shape::Number(value, _) = &write.shape else {

@@ -1,14 +1,21 @@
-//! Drafts the row of an event that the table lacks.
+//! Drafts the row of an event that the table lacks, or that has gained a field.
 
 use serde_json::json;
 
 use crate::pin::source::expr::Expr;
 use crate::pin::source::payload::{Payload, Wire, WrittenField};
 use crate::pin::source::program::Declaration;
-use crate::spec::table::{Buffer, Meaning, Size, WireType, Writer};
+use crate::spec::table::{Buffer, Field, Meaning, Size, WireType, Writer};
 
 /// A whole file of the table, with that one row. A JSON string or number is also valid TOML.
-pub(super) fn row(writer: Writer, declaration: &Declaration, payload: Option<&Payload>) -> String {
+///
+/// `listed` has the table's field, if any, for each of the payload's. Those keep their names.
+pub(super) fn row(
+    writer: Writer,
+    declaration: &Declaration,
+    payload: Option<&Payload>,
+    listed: &[Option<Field<'_>>],
+) -> String {
     let written = payload.and_then(|payload| payload.length.as_number()?.try_into().ok());
     let size = json!(match (&declaration.size, written) {
         (Ok(Size::Variable), _) | (Err(_), None) => Size::Variable,
@@ -29,11 +36,17 @@ pub(super) fn row(writer: Writer, declaration: &Declaration, payload: Option<&Pa
     let parameters: Vec<_> = function.parameters.iter().map(|p| &p.name[..]).collect();
     let signature = json!(format!("{}({})", function.name, parameters.join(", ")));
     out += &format!("function = {signature}\nfields = [\n");
-    let mut names = Vec::new();
-    for field in &payload.fields {
-        let name = name_of(field).filter(|name| !names.contains(name));
-        let name = name.unwrap_or_else(|| format!("field_{}", names.len() + 1));
-        let (wire, meaning, c) = (&field.wire, meaning(field), json!(field.value.to_string()));
+    let mut names = Vec::from_iter(listed.iter().flatten().map(|old| old.name.to_owned()));
+    for (index, field) in payload.fields.iter().enumerate() {
+        let (name, meaning) = match listed.get(index) {
+            Some(Some(old)) => (Some(old.name.to_owned()), old.meaning),
+            _ => (
+                name_of(field).filter(|name| !names.contains(name)),
+                meaning(field),
+            ),
+        };
+        let name = name.unwrap_or_else(|| format!("field_{}", index + 1));
+        let (wire, c) = (&field.wire, json!(field.value.to_string()));
         let keys = format!(r#"name = "{name}", type = "{wire}", meaning = "{meaning}", c = {c}"#);
         out += &format!("    {{ {keys} }},\n");
         names.push(name);

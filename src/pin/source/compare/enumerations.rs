@@ -30,13 +30,9 @@ pub(crate) fn check(table: &Table, program: &Program, report: &mut PinReport) {
 
 /// Each different number that is added to `why_blocked` to give a stop status, and where.
 fn blocked_offsets(program: &Program) -> BTreeMap<i64, Option<&Span>> {
-    let is_reason = |expr: &Expr| match expr {
-        Expr::Member(_, name) | Expr::Name(name) => name == "why_blocked",
-        _ => false,
-    };
-    let offset = |argument: &Expr| match argument.operation() {
-        _ if is_reason(argument) => Some(0),
-        ("+", [a, b] | [b, a]) if a.parts().into_iter().any(is_reason) => program.constant(b),
+    let offset = |argument: &Expr| match (argument, argument.operation()) {
+        (Expr::Member(_, name) | Expr::Name(name), _) if name == "why_blocked" => Some(0),
+        (_, ("+", [a, b])) => program.constant(b).or_else(|| program.constant(a)),
         _ => None,
     };
     let mut offsets = BTreeMap::new();

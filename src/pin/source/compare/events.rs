@@ -1,5 +1,6 @@
 //! Compares what the C declares and writes with the table, event by event.
 
+use super::guide::Guide;
 use super::{blocks, draft, fields, lengths};
 use crate::pin::source::events::{AllWrites, Written};
 use crate::pin::source::payload::{Payload, Wire, WrittenField};
@@ -16,6 +17,7 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
         let found = report.add(Problem::NotUnderstood, "the writer cannot be followed");
         found.because(obstacle);
     }
+    let guide = Guide::read(program);
     let layouts = table.layouts_of(report.witness.writer);
     let names = layouts
         .iter()
@@ -30,26 +32,37 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
         let mut event = Event {
             name,
             layout: layouts.iter().find(|layout| layout.name == name),
-            // Of two declarations of one name, C keeps the later.
-            declaration: program.declarations.iter().rfind(|d| d.name == name),
+            declaration: program.declaration(name),
             writers: all.events.iter().filter(|w| w.name == name).collect(),
             payloads: Vec::new(),
         };
+        let first = report.discrepancies.len();
         event.read_payloads(program, report);
         event.check_presence(program, report);
         event.check_function(&layouts, program, report);
         event.check_declaration(program, report);
+        let listed = event.layout.and_then(|layout| layout.functions.first());
+        let writer = event.writers.first().map(|w| &w.function.name[..]);
+        report.name_function(first, writer.or(listed.map(|function| function.name)));
         for payload in &event.payloads {
+            let first = report.discrepancies.len();
             if let Some(layout) = event.layout {
-                fields::check(layout, payload, report);
+                event.check_fields(program, layout, payload, report);
                 check_buffer(layout, payload, report);
             }
             lengths::check(table, event.layout, event.declaration, payload, report);
             for patch in all.patches.iter().filter(|_| name == BLOCK_MARKER) {
                 blocks::check(program, payload, patch, report);
             }
+            report.name_function(first, Some(&payload.written.function.name));
+        }
+        if let Some((guide, declaration)) = guide.as_ref().zip(event.declaration) {
+            guide.check_event(program, declaration, event.payloads.first(), report);
         }
         report.witness.events.extend(event.seen());
+    }
+    if let Some(guide) = guide {
+        guide.check_names(program, report);
     }
 }
 
@@ -103,7 +116,10 @@ impl Event<'_> {
             report.about(name, missing, text).at(defined, label);
         } else if self.writers.is_empty() && is_emitted {
             let text = "is declared, but nothing was found that writes it";
-            report.about(name, missing, text).at(span, "");
+            let found = report.about(name, missing, text).at(span, "");
+            if let Some(function) = self.layout.and_then(|row| row.functions.first()) {
+                found.note(format!("the table has `{}` as its writer", function.name));
+            }
         }
     }
 
@@ -136,7 +152,7 @@ impl Event<'_> {
         let Some(layout) = self.layout else {
             let text = format!("(tag {tag}) is not in the table for {writer}");
             let found = report.about(name, Problem::NewEvent, text);
-            found.draft = Some(draft::row(writer, declaration, self.payloads.first()));
+            found.draft = Some(draft::row(writer, declaration, self.payloads.first(), &[]));
             found.at(&declaration.span, "declared here");
             if let Some(written) = self.writers.first() {
                 found.at(&written.span, "written here");
@@ -157,6 +173,28 @@ impl Event<'_> {
             let (listed, span) = (layout.declared_size, &declaration.span);
             let text = format!("is declared with size {size}, where the table has {listed}");
             report.about(name, Problem::DeclaredSize, text).at(span, "");
+        }
+    }
+
+    /// Compares the fields with the row's, and drafts another row if the C has more.
+    fn check_fields(
+        &self,
+        program: &Program,
+        layout: &Layout<'_>,
+        payload: &Payload<'_>,
+        report: &mut PinReport,
+    ) {
+        let listed = fields::check(program, layout, payload, report);
+        let mut all = report.discrepancies.iter_mut();
+        if let Some(found) = all.find(|d| d.problem == Problem::AddedField && d.concerns(self.name))
+            && let (Some(declaration), None) = (self.declaration, &found.draft)
+        {
+            found.draft = Some(draft::row(
+                layout.writer,
+                declaration,
+                Some(payload),
+                &listed,
+            ));
         }
     }
 

@@ -1,13 +1,16 @@
 //! Pairs the fields that a function writes with those of a row, and reports how they differ.
 
 use crate::pin::source::expr::{Expr, Variable};
+use crate::pin::source::members::is_renamed;
 use crate::pin::source::payload::{Payload, Wire, WrittenField};
+use crate::pin::source::program::Program;
 use crate::pin::source::syntax::parse_expression;
 use crate::pin::{PinReport, Problem};
 use crate::spec::table::{Field, Layout};
 
 /// Decides whether a value found in the C is the one that a row's expression stands for.
 struct Matcher<'a> {
+    program: &'a Program,
     /// The row's names for the function's parameters.
     listed: &'a [&'a str],
     actual: &'a [Variable],
@@ -29,9 +32,10 @@ impl Matcher<'_> {
                 (None, Expr::Unknown(local, _)) => local == name || !self.mentions(local),
                 (None, _) => *found == Expr::Counter || found == listed,
             },
-            (Expr::Member(_, a), Expr::Member(_, b)) | (Expr::Call(a, _), Expr::Call(b, _)) => {
-                a == b && same_children()
+            (Expr::Member(_, a), Expr::Member(_, b)) => {
+                same_children() && (a == b || !self.mentions(b) && is_renamed(self.program, a, b))
             }
+            (Expr::Call(a, _), Expr::Call(b, _)) => a == b && same_children(),
             (Expr::Operator(a, _), Expr::Operator(b, _)) => a == b && same_children(),
             _ => listed == found,
         }
@@ -55,8 +59,11 @@ impl Matcher<'_> {
     /// Whether the row's expressions use `name` for something other than a parameter.
     fn mentions(&self, name: &str) -> bool {
         let mut parts = self.expressions.iter().flatten().flat_map(Expr::parts);
-        parts.any(|part| matches!(part, Expr::Name(other) if other == name))
-            && !self.listed.contains(&name)
+        parts.any(|part| match part {
+            Expr::Name(other) => other == name && !self.listed.contains(&name),
+            Expr::Member(_, other) => other == name,
+            _ => false,
+        })
     }
 
     /// Whether `found` has the value of the row's field `i`. `None` if the row gives no value.
@@ -83,7 +90,13 @@ impl Matcher<'_> {
     }
 }
 
-pub(super) fn check(layout: &Layout<'_>, payload: &Payload<'_>, report: &mut PinReport) {
+/// Returns the row's field for each written one, where it has one.
+pub(super) fn check<'t>(
+    program: &Program,
+    layout: &Layout<'t>,
+    payload: &Payload<'_>,
+    report: &mut PinReport,
+) -> Vec<Option<Field<'t>>> {
     let (event, function, written) = (layout.name, payload.written.function, &payload.fields);
     let signature = layout.function(&function.name).or(layout.functions.first());
     let expression = |field: &Field<'_>| {
@@ -91,6 +104,7 @@ pub(super) fn check(layout: &Layout<'_>, payload: &Payload<'_>, report: &mut Pin
         (!field.c.is_empty()).then(|| parse_expression(field.c).unwrap_or_else(unparsed))
     };
     let matcher = Matcher {
+        program,
         listed: signature.map_or(&[], |signature| &signature.parameters),
         actual: &function.parameters,
         expressions: layout.fields.iter().map(expression).collect(),
@@ -128,6 +142,8 @@ pub(super) fn check(layout: &Layout<'_>, payload: &Payload<'_>, report: &mut Pin
             .at(written[j].origin.span(), format!("this is `{early}`"))
             .at(written[i].origin.span(), format!("this is `{late}`"));
     }
+    let field_of = |j| Some(layout.fields[pairs.iter().position(|&pair| pair == Some(j))?]);
+    (0..written.len()).map(field_of).collect()
 }
 
 /// Compares one field's type, value and meaning.

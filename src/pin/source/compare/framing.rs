@@ -1,6 +1,7 @@
 //! Checks what the C writes around the events: the header and the end marker.
 
-use crate::pin::source::expr::Expr;
+use crate::pin::source::expr::{Expr, TAG_TYPE};
+use crate::pin::source::members::is_renamed;
 use crate::pin::source::program::Program;
 use crate::pin::source::writes::{Shape, Write};
 use crate::pin::{PinReport, Problem};
@@ -39,11 +40,19 @@ fn outline(writes: &[Write], program: &Program) -> String {
                 format!("\"{}\"", (marker as u32).to_be_bytes().escape_ascii())
             }
             (Some(number), bits, _) => format!("u{bits} {number}"),
-            (None, bits, Expr::Member(_, field)) if field == "size" => format!("u{bits} size"),
+            (None, 16, Expr::Member(_, member)) if is_size(member, write, program) => {
+                "u16 size".to_owned()
+            }
             (None, bits, _) => format!("u{bits}"),
         },
         Shape::Copy(..) => "u8...".to_owned(),
         Shape::Repeat(_, writes) => format!("{}...", outline(writes, program)),
     };
     writes.iter().map(word).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether this member of a declaration is its size, and not its tag.
+fn is_size(member: &str, write: &Write, program: &Program) -> bool {
+    let is_tag = write.origin.wrapper_type.as_deref() == Some(TAG_TYPE);
+    member == "size" || (!is_tag && is_renamed(program, "size", member))
 }

@@ -1,136 +1,105 @@
-//! Checks that the code in `rts/gen_event_types.py` is the code that `event_list` assumes.
+//! Checks that the code in `rts/gen_event_types.py` does what `event_list` assumes.
 //!
-//! That code turns the list of events into C. It is not interpreted but recognised, by a
-//! fingerprint that leaves out comments, layout, the kind of quotes and the names of variables.
+//! That code must give each event its listed tag, and as its size 0xffff or the sum of its fields'
+//! sizes. It is not interpreted. It must have the pieces of C that such sizes are made of, and must
+//! not compute with the events, change them or leave any out. How it is arranged does not matter.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::python::{Token, unquoted};
+use super::python::{Token, tokens, unquoted};
 use crate::pin::source::span::{Obstacle, SourceFile, Span};
 
-/// The generator of GHC 9.4 to 9.15. It gives each event its listed tag, and as its size the sum
-/// of its fields' sizes, or 0xffff. Read a new generator before adding it here.
-const KNOWN: [u64; 1] = [0xe5b5_64b0_7fb7_0c78];
+/// The ways to write the size of an event whose length varies.
+const VARIABLE: [&str; 3] = ["0xffff", "65535", "event_size_dynamic"];
 
-/// Python's own words, which cannot be the names of variables.
-const RESERVED: &str =
-    "False None True and assert class def elif else for if in is lambda len not or print return";
-
-/// A statement, or the head of a compound one.
-struct Line<'a> {
-    start: usize,
-    indent: usize,
-    /// Each token, and how many brackets are around it.
-    tokens: Vec<(&'a str, usize)>,
-}
-
-pub(super) fn check(script: &Rc<SourceFile>, tokens: &[Token<'_>]) -> Option<Obstacle> {
-    let mut code = lines(&script.text, tokens);
-    code.retain(is_code);
-    let span = Span::line_from(script, code.first()?.start);
-    let hash = fingerprint(&code);
-    let why = "the code that turns the list of events into C is not a known one";
-    (!KNOWN.contains(&hash)).then(|| Obstacle::at(&span, format!("{why} ({hash:#x})")))
-}
-
-fn lines<'a>(text: &str, tokens: &[Token<'a>]) -> Vec<Line<'a>> {
-    let mut lines: Vec<Line<'a>> = Vec::new();
-    let (mut depth, mut previous_end) = (0_usize, 0);
-    for &(token, start) in tokens {
-        let line_break = text[previous_end..start].rsplit_once('\n');
-        if lines.is_empty() || (depth == 0 && line_break.is_some()) {
-            lines.push(Line {
+pub(super) fn check(script: &Rc<SourceFile>, all: &[Token<'_>]) -> Option<Obstacle> {
+    let data = data_names(all);
+    let refuse = |start, why: String| Some(Obstacle::at(&Span::line_from(script, start), why));
+    let is_nested = |_: &Token<'_>, next: &Token<'_>| !script.text[..next.1].ends_with('\n');
+    for statement in all.chunk_by(is_nested) {
+        let strings = Vec::from_iter(statement.iter().filter_map(|t| Some((unquoted(t.0)?, t.1))));
+        let is_c = |text: &str| text.contains("EVENT_") || text.contains("sizeof(");
+        let writes_c = statement[0].0 == "def" && strings.iter().any(|(text, _)| is_c(text));
+        let skips = |token: &&Token<'_>| ["continue", "break", "filter"].contains(&token.0);
+        let skip = statement.iter().find(skips).filter(|_| writes_c);
+        if let Some(start) = alteration(statement, &data).or(skip.map(|token| token.1)) {
+            return refuse(
                 start,
-                indent: line_break.map_or(0, |(_, blanks)| blanks.len()),
-                tokens: Vec::new(),
-            });
+                "this may change the events, or leave some out".into(),
+            );
         }
-        let line = &mut lines.last_mut().expect("one was pushed").tokens;
-        if matches!(token, ")" | "]" | "}") {
-            line.pop_if(|(last, _)| *last == ",");
-            depth = depth.saturating_sub(1);
-        }
-        line.push((token, depth));
-        depth += usize::from(matches!(token, "(" | "[" | "{"));
-        previous_end = start + token.len();
-    }
-    lines
-}
-
-/// Whether a line is more than an import, a comment, a kind of field or the list of events.
-fn is_code(line: &Line<'_>) -> bool {
-    let words: Vec<_> = line.tokens.iter().map(|&(token, _)| token).collect();
-    let is_entry = |&(token, depth): &(&str, usize)| {
-        depth > 1 || matches!(token, "EventType" | "(" | ")" | ",")
-    };
-    match words[..] {
-        ["import" | "from", ..] => words.contains(&";"),
-        [_, "=", "FieldType", "(", _, ")"] => false,
-        [_, "=", "[", "EventType", .., "]"] => {
-            !line.tokens[3..words.len() - 1].iter().all(is_entry)
-        }
-        [docstring] => unquoted(docstring).is_none(),
-        // A line of the comment at the top of the generated C.
-        [_, "(", text, ")"] => {
-            !unquoted(text).is_some_and(|text| text.starts_with(" * ") && !text.contains("*/"))
-        }
-        _ => true,
-    }
-}
-
-/// The FNV-1a hash of the lines, with each definition's variables numbered as they appear.
-fn fingerprint(lines: &[Line<'_>]) -> u64 {
-    let (mut plain, mut names, mut indents) = (String::new(), Vec::new(), Vec::new());
-    for line in lines {
-        if line.indent == 0 {
-            names.clear();
-        }
-        indents.retain(|&outer| outer < line.indent);
-        indents.push(line.indent);
-        plain += &format!("\n{}", indents.len());
-        let mut previous = "";
-        for &(token, _) in &line.tokens {
-            let is_variable = token.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                && previous != "."
-                && !RESERVED.split(' ').any(|word| word == token);
-            if is_variable && !names.contains(&token) {
-                names.push(token);
+        for (text, start) in strings.into_iter().filter(|_| writes_c) {
+            let inner = tokens(text.trim_start_matches('#'));
+            let is_odd = matches!(inner[..], [(only, _)] if is_number(only) && !is_variable(only));
+            let computes = |pair: &[Token<'_>]| is_operator(pair[0].0) && is_number(pair[1].0);
+            let is_comment = text.trim_start().starts_with(['/', '*']);
+            if is_odd
+                || (!is_comment && inner.windows(2).any(computes))
+                || alteration(&inner, &data).is_some()
+            {
+                return refuse(start, "this may give an event another tag or size".into());
             }
-            let number = names.iter().position(|name| *name == token);
-            plain += &match (unquoted(token), number) {
-                (Some(text), _) => format!(" '{text}'"),
-                (None, Some(number)) if is_variable => format!(" ${number}"),
-                _ => format!(" {token}"),
-            };
-            previous = token;
         }
     }
-    plain.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
+
+    // A script without a function is only the list, for a generator that is elsewhere.
+    let &(_, start) = all.iter().find(|token| token.0 == "def")?;
+    let strings = || all.iter().filter_map(|token| unquoted(token.0));
+    let words = all.iter().map(|token| unquoted(token.0).unwrap_or(token.0));
+    let pieces = [
+        (
+            "`sizeof` for a field",
+            strings().any(|text| text.contains("sizeof(")),
+        ),
+        (
+            "`+` between the fields",
+            strings().any(|text| text.trim() == "+"),
+        ),
+        (
+            "0xffff for a variable size",
+            words.into_iter().any(is_variable),
+        ),
+    ];
+    let (missing, _) = pieces.into_iter().find(|(_, is_there)| !is_there)?;
+    refuse(start, format!("nothing in this script writes {missing}"))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::super::python::tokens;
-    use super::*;
+/// The names of the classes' attributes, and that of the list of events.
+fn data_names<'a>(all: &[Token<'a>]) -> BTreeSet<&'a str> {
+    let name = |window: &[Token<'a>]| match [0, 1, 2, 3].map(|i| window[i].0) {
+        ["self", ".", name, _] | [name, ":", "int" | "Union" | "Optional", _] => Some(name),
+        [name, "=", "[", "EventType"] => Some(name),
+        _ => None,
+    };
+    all.windows(4).filter_map(name).collect()
+}
 
-    #[test]
-    fn a_fingerprint_changes_with_the_meaning_only() {
-        let of = |text: &str| fingerprint(&lines(text, &tokens(text)));
-        let script =
-            "def emit(all):\n  for one in all:\n    say('tag', one.n)\n    say('0xffff')\n";
-        let restyled =
-            "def put(xs): # all\n\tfor x in xs:\n\t\tsay(\n\"tag\",\nx.n,\n)\n\t\tsay('0xffff')";
-        assert_eq!(of(script), of(restyled));
-        for (from, to) in [
-            ("ffff", "fffe"),
-            (".n", ".n + 1"),
-            (".n", ".size"),
-            ("one.n", "all.n"),
-            ("  say('0", "say('0"),
-        ] {
-            assert_ne!(of(script), of(&script.replace(from, to)), "{to}");
+/// Where `code` first computes with one of the `data`, assigns to it or takes a part of it.
+fn alteration(code: &[Token<'_>], data: &BTreeSet<&str>) -> Option<usize> {
+    let words = Vec::from_iter(code.iter().map(|token| token.0));
+    let alters = |&at: &usize| match (&words[..at], &words[at + 1..]) {
+        ([.., "self", "."], ["=", ..]) | (_, ["=", "=", ..]) => false,
+        ([.., "."], ["=", ..]) | (_, ["[", ..] | [".", "pop" | "remove" | "clear", ..]) => true,
+        ([.., number, operator, _, "."], _) if is_number(number) && is_operator(operator) => true,
+        (_, [operator, "=", number, ..] | [operator, number, ..]) if is_number(number) => {
+            is_operator(operator)
         }
-    }
+        _ => false,
+    };
+    let mut uses = (0..words.len()).filter(|&at| data.contains(words[at]));
+    uses.find(alters).map(|at| code[at].1)
+}
+
+fn is_operator(token: &str) -> bool {
+    ["+", "-", "*", "/", "%", "&", "|", "^"].contains(&token)
+}
+
+/// Whether this is a number other than zero.
+fn is_number(token: &str) -> bool {
+    token != "0" && token.starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn is_variable(word: &str) -> bool {
+    VARIABLE.iter().any(|form| word.eq_ignore_ascii_case(form))
 }

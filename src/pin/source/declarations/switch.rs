@@ -50,7 +50,7 @@ pub(super) fn read(c: &str, program: &Program) -> Option<Vec<Declaration>> {
 
 fn breaks(case: &Case) -> bool {
     let mut statements = flatten(&case.body).into_iter();
-    statements.any(|statement| matches!(statement.form, Form::Break | Form::Return))
+    statements.any(|statement| matches!(statement.form, Form::Break | Form::Return(_)))
 }
 
 /// The value of the case's last `something.size = value`, and where that is.

@@ -2,14 +2,25 @@
 
 use std::mem;
 
+use super::effect::{Deed, Effect};
 use super::interpreter::{Flow, Frame, Interpreter};
-use super::step::{Action, Step};
+use super::library::Known;
+use super::step::{Action, Step, length};
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;
 use crate::pin::source::ranges::MINIMUM;
 use crate::pin::source::syntax::{Case, Form, Statement};
 
 const CONDITIONAL: &str = "whether its bytes are written depends on this condition";
+
+/// What some statements would do.
+struct Attempt {
+    flow: Flow,
+    steps: Vec<Step>,
+    effects: Vec<Effect>,
+    /// The variables after them.
+    frame: Frame,
+}
 
 impl Interpreter<'_> {
     pub(super) fn block(&mut self, statements: &[Statement]) -> Flow {
@@ -34,7 +45,9 @@ impl Interpreter<'_> {
 
     fn statement(&mut self, statement: &Statement) -> Flow {
         match &statement.form {
-            Form::Evaluate(Expr::Call(name, _)) if name == "barf" => return Flow::Abort,
+            Form::Evaluate(Expr::Call(name, _)) if Known::of(name) == Some(Known::Abort) => {
+                return self.leave(Deed::Abort, Flow::Abort);
+            }
             // A name on its own, as in `PAD;`, must be a macro that is defined elsewhere.
             Form::Evaluate(Expr::Name(name)) if !self.run.frame.contains_key(name) => {
                 self.run.result = None;
@@ -53,18 +66,34 @@ impl Interpreter<'_> {
             Form::If(condition, branches) => return self.branch(condition, branches),
             Form::Switch(subject, cases) => return self.switch(subject, cases),
             Form::Loop(condition, body) => self.repeat(condition, body),
-            Form::Break => return Flow::Break,
-            Form::Return => return Flow::Return,
+            Form::Break => return self.leave(Deed::Break, Flow::Break),
+            Form::Return(value) => {
+                self.run.result = value.as_ref().map(|value| self.evaluate(value));
+                return self.leave(Deed::Return(self.run.result.clone()), Flow::Return);
+            }
+            Form::Goto(label) => return self.leave(Deed::Goto(label.clone()), Flow::Return),
+            Form::Label(label) => self.emit(Deed::Label(label.clone())),
             Form::Unreadable => self.unclear("this does not parse as C"),
         }
         Flow::Next
     }
 
-    /// Runs statements that may not run. Returns the variables after them, and changes none.
-    fn attempt(&mut self, statements: &[Statement]) -> (Flow, Vec<Step>, Frame) {
+    fn leave(&mut self, deed: Deed, flow: Flow) -> Flow {
+        self.emit(deed);
+        flow
+    }
+
+    /// Runs statements that may not run, and changes no variable.
+    fn attempt(&mut self, statements: &[Statement]) -> Attempt {
         let before = self.run.frame.clone();
-        let (flow, steps) = self.capture(|this| this.inner(statements));
-        (flow, steps, mem::replace(&mut self.run.frame, before))
+        let (flow, steps, effects) = self.capture(|this| this.inner(statements));
+        let frame = mem::replace(&mut self.run.frame, before);
+        Attempt {
+            flow,
+            steps,
+            effects,
+            frame,
+        }
     }
 
     /// The variables that have other values in `frame` than they have now.
@@ -81,20 +110,22 @@ impl Interpreter<'_> {
             return self.inner(if known != 0 { then } else { otherwise });
         }
         // What follows sees only the variables of the branches that do not leave.
-        let mut frames = Vec::new();
-        for (branch, is_then) in [(then, true), (otherwise, false)] {
-            let (flow, steps, frame) = self.attempt(branch);
+        let (mut frames, mut arms) = (Vec::new(), [Vec::new(), Vec::new()]);
+        for (index, branch) in [then, otherwise].into_iter().enumerate() {
+            let attempt = self.attempt(branch);
             // `if (s) memcpy(.., s, ..)` copies a null string as an empty one.
-            if let (true, [only]) = (is_then, &steps[..])
+            if let (0, [only]) = (index, &attempt.steps[..])
                 && let Action::Copy { source, .. } = &only.action
                 && source == condition.tested()
             {
-                self.run.steps.extend(steps);
+                self.run.steps.extend(attempt.steps);
+                self.run.effects.extend(attempt.effects);
             } else {
-                self.record_uncertain(steps, CONDITIONAL);
+                self.record_uncertain(attempt.steps, CONDITIONAL);
+                arms[index] = attempt.effects;
             }
-            match flow {
-                Flow::Next => frames.push(frame),
+            match attempt.flow {
+                Flow::Next => frames.push(attempt.frame),
                 Flow::Abort => {}
                 Flow::Break => self.record(Action::Leave { returns: false }),
                 Flow::Return => self.record(Action::Leave { returns: true }),
@@ -103,11 +134,17 @@ impl Interpreter<'_> {
         if let Some(frame) = frames.pop() {
             self.run.frame = frame;
         }
-        let Some(taken) = frames.first() else {
-            return Flow::Next;
-        };
+        if let Some(taken) = frames.first() {
+            self.join(&condition, taken, &mut arms);
+        }
+        self.emit(Deed::If(condition, arms));
+        Flow::Next
+    }
+
+    /// Gives each variable a value that holds whether or not the branch to `taken` was taken.
+    fn join(&mut self, condition: &Expr, taken: &Frame, arms: &mut [Vec<Effect>; 2]) {
         for name in self.changed_in(taken) {
-            let (yes, no) = (&taken[&name].value, &self.run.frame[&name].value);
+            let [yes, no] = [taken, &self.run.frame].map(|frame| frame[&name].value.clone());
             let either = Expr::Operator("?:", vec![condition.clone(), yes.clone(), no.clone()]);
             // After `if (n > 255) n = 255;`, all that is known of `n` is its bound.
             match self.program.ceiling(&either) {
@@ -117,42 +154,55 @@ impl Interpreter<'_> {
                 }
                 None => self.forget(&name),
             }
+            // But a variable such as `ok` tells what follows which way it went.
+            let is_answer = |value: &Expr| match value.widened() {
+                Expr::Call(function, _) => self.program.function(function).is_some(),
+                value => matches!(value, Expr::Number(0 | 1)),
+            };
+            if is_answer(&yes) && is_answer(&no) {
+                for (arm, value) in arms.iter_mut().zip([yes, no]) {
+                    let deed = Deed::Let(self.run.frame[&name].value.clone(), value);
+                    let span = self.run.origin.span().clone();
+                    arm.push(Effect { deed, span });
+                }
+            }
         }
-        Flow::Next
     }
 
     fn switch(&mut self, subject: &Expr, cases: &[Case]) -> Flow {
         let subject = self.evaluate(subject);
         let Some(known) = self.program.constant(&subject) else {
+            let mut arms = Vec::new();
             for Case { label, body } in cases {
                 self.run.labels.extend(label.clone());
-                let (flow, steps, frame) = self.attempt(body);
-                self.record_uncertain(steps, CONDITIONAL);
-                if flow == Flow::Return {
+                let attempt = self.attempt(body);
+                self.record_uncertain(attempt.steps, CONDITIONAL);
+                if attempt.flow == Flow::Return {
                     self.record(Action::Leave { returns: true });
                 }
-                for name in self.changed_in(&frame) {
+                for name in self.changed_in(&attempt.frame) {
                     self.forget(&name);
                 }
+                arms.extend((!body.is_empty()).then_some(attempt.effects));
             }
-            return Flow::Next;
+            arms.extend(cases.iter().all(|c| c.label.is_some()).then(Vec::new));
+            return self.leave(Deed::Switch(arms), Flow::Next);
         };
         let value = |case: &Case| self.program.constant(case.label.as_ref()?);
         let matching = cases.iter().position(|case| value(case) == Some(known));
         let start = matching.or_else(|| cases.iter().position(|case| case.label.is_none()));
-        for case in &cases[start.unwrap_or(cases.len())..] {
-            match self.inner(&case.body) {
-                Flow::Next => {}
-                Flow::Break => break,
-                flow => return flow,
-            }
-        }
-        Flow::Next
+        let first = self.run.effects.len();
+        let cases = cases[start.unwrap_or(cases.len())..].iter();
+        let mut flows = cases.map(|case| self.inner(&case.body));
+        let flow = flows.find(|&flow| flow != Flow::Next);
+        let arm = self.run.effects.split_off(first);
+        self.emit(Deed::Switch(vec![arm]));
+        flow.filter(|&f| f != Flow::Break).unwrap_or(Flow::Next)
     }
 
     fn repeat(&mut self, condition: &Expr, body: &[Statement]) {
         let entry = self.run.frame.clone();
-        let (_, _, after_one) = self.attempt(body);
+        let after_one = self.attempt(body).frame;
         let varying = self.changed_in(&after_one);
         let rounds = self.rounds(condition, &after_one);
         let (count, counter) = rounds.unwrap_or_else(|| (self.unknown("rounds"), None));
@@ -163,9 +213,15 @@ impl Interpreter<'_> {
             counter.value = Expr::Counter;
         }
         self.evaluate(condition);
-        let (flow, mut steps, after) = self.attempt(body);
+        let Attempt {
+            flow,
+            mut steps,
+            effects,
+            frame: after,
+        } = self.attempt(body);
 
         // A variable that grows by a term in each round ends as its start plus the sum of those.
+        let mut totals = Vec::new();
         for name in &varying {
             let before = match &self.run.frame[name].value {
                 Expr::Narrowed(2.., before) => &**before,
@@ -178,6 +234,10 @@ impl Interpreter<'_> {
             } else {
                 let total = Expr::Sum(Box::new(count.clone()), Box::new(growth));
                 self.set(name, Expr::binary("+", entry[name].value.clone(), total));
+                totals.push((
+                    after[name].value.clone(),
+                    self.run.frame[name].value.clone(),
+                ));
             }
         }
 
@@ -188,8 +248,14 @@ impl Interpreter<'_> {
         } else if flow != Flow::Next || steps.iter().filter_map(Step::number).any(opens_event) {
             self.record_uncertain(steps, "it goes on inside or after this loop");
         } else {
-            self.record(Action::Repeat { count, steps });
+            let buffer = steps.iter().find_map(Step::buffer).cloned();
+            let action = Action::Repeat { count, steps };
+            if let Some(buffer) = buffer {
+                self.emit_write(&buffer, length([&action]), None);
+            }
+            return self.record(action);
         }
+        self.emit(Deed::Loop(effects, totals));
     }
 
     /// How often a loop goes round, and the name of its counter if that starts at zero.

@@ -1,77 +1,16 @@
-//! Expressions: variables, calls, and stores through a buffer's cursor.
+//! Expressions: variables and calls.
 
 use std::mem;
 
-use super::interpreter::{BUFFER_TYPE, Flow, Interpreter, Kind};
+use super::effect::{Deed, Effect};
+use super::interpreter::{Flow, Interpreter, Kind};
+use super::library::Known;
 use super::step::Action;
 use crate::pin::source::expr::Expr;
-use crate::pin::source::linear::Linear;
 use crate::pin::source::program::Function;
-use crate::pin::source::ranges::MINIMUM;
 use crate::pin::source::syntax::{Form, flatten};
 
-/// The runtime's and the C library's functions that are known to post nothing.
-const HARMLESS: [&str; 14] = [
-    "ACQUIRE_LOCK",
-    "RELEASE_LOCK",
-    "initMutex",
-    "ASSERT",
-    "CHECK",
-    "barf",
-    "debugBelch",
-    "errorBelch",
-    "stgFree",
-    "va_end",
-    "strlen",
-    "TimeToNS",
-    "stat_getElapsedTime",
-    "INFO_PTR_TO_STRUCT",
-];
-
-/// The buffer whose cursor `value` is.
-fn buffer_of_cursor(value: &Expr) -> Option<&Expr> {
-    match value {
-        Expr::Member(buffer, field) if field == "pos" => Some(buffer),
-        _ => None,
-    }
-}
-
-/// The step that writes the low byte of `value`, without the shifts, masks and casts that pick it.
-fn byte(buffer: &Expr, mut value: &Expr) -> Action {
-    let mut shift = 0_i64;
-    loop {
-        value = match (value, value.operation()) {
-            (Expr::Narrowed(width, inner), _) if (0..=8 * (width - 1)).contains(&shift) => inner,
-            (_, ("&", [inner, Expr::Number(mask @ (0xff | 0xffff | 0xffff_ffff))]))
-                if (0..64).contains(&shift) && (mask >> shift) & 0xff == 0xff =>
-            {
-                inner
-            }
-            (_, (">>", [inner, Expr::Number(bits)])) => {
-                shift = shift.saturating_add(*bits);
-                inner
-            }
-            _ => break,
-        };
-    }
-    Action::Byte {
-        buffer: buffer.clone(),
-        value: value.clone(),
-        shift,
-    }
-}
-
-/// The step that `memcpy` takes at the cursor. `memcpy(pos, &value, 1)` is a single byte.
-fn copy(buffer: &Expr, source: &Expr, length: &Expr) -> Action {
-    match (source.operation(), length) {
-        (("&", [value]), Expr::Number(1)) => byte(buffer, value),
-        _ => Action::Copy {
-            buffer: buffer.clone(),
-            source: source.clone(),
-            length: length.clone(),
-        },
-    }
-}
+const OTHER_EVENT: &str = "this may flush the buffer or post another event";
 
 impl Interpreter<'_> {
     /// The value of `expr` with local variables replaced by theirs. Records its effects.
@@ -107,9 +46,16 @@ impl Interpreter<'_> {
             }
             (_, (operator @ ("&&" | "||" | "?:"), [first, rest @ ..])) => {
                 let mut operands = vec![self.evaluate(first)];
-                let (values, steps) = self.capture(|this| this.evaluate_all(rest));
-                self.record_uncertain(steps, "whether its bytes are written depends on this");
-                operands.extend(values);
+                let mut arms = [Vec::new(), Vec::new()];
+                for (operand, arm) in rest.iter().zip(&mut arms[usize::from(operator == "||")..]) {
+                    let (value, steps, effects) = self.capture(|this| this.evaluate(operand));
+                    self.record_uncertain(steps, "whether its bytes are written depends on this");
+                    operands.push(value);
+                    *arm = effects;
+                }
+                if arms.iter().any(|arm| !arm.is_empty()) {
+                    self.emit(Deed::If(operands[0].clone(), arms));
+                }
                 match &operands[..] {
                     // A null string counts as an empty one.
                     [test, length, Expr::Number(0)] if *length == Expr::strlen(test.tested()) => {
@@ -133,88 +79,47 @@ impl Interpreter<'_> {
         exprs.iter().map(|expr| self.evaluate(expr)).collect()
     }
 
-    fn assign(&mut self, place: &Expr, value: Expr) -> Expr {
-        match (place, place.operation()) {
-            (Expr::Name(name), _) => self.set(name, value.clone()),
-            (_, ("*", [pointer])) => {
-                // In `*(eb->pos++) = value`, the store comes before the move.
-                let (address, moves) = match pointer.operation() {
-                    ("+=", [address, _]) => (address, true),
-                    _ => (pointer, false),
-                };
-                let address = self.evaluate(address);
-                match buffer_of_cursor(&address) {
-                    Some(buffer) => self.run.stored = Some(byte(buffer, &value)),
-                    None => self.store_elsewhere(&address),
-                }
-                if moves {
-                    self.evaluate(pointer);
-                }
-            }
-            (_, ("[]", [array, index])) => {
-                let address = Expr::binary("+", self.evaluate(array), self.evaluate(index));
-                self.store_elsewhere(&address);
-            }
-            _ => {
-                let place = self.evaluate(place);
-                match (buffer_of_cursor(&place), value.operation()) {
-                    (None, _) => {}
-                    (Some(_), ("+", [cursor, distance])) if *cursor == place => {
-                        self.advance(distance)
-                    }
-                    (Some(_), _) => self.record(Action::Seek(value.clone())),
-                }
-            }
-        }
-        value
-    }
-
-    /// Refuses a store into a buffer that does not go through its cursor.
-    fn store_elsewhere(&mut self, address: &Expr) {
-        let is_inside = |part: &Expr| {
-            buffer_of_cursor(part).is_some()
-                || matches!(part, Expr::Member(base, _) if self.is_buffer(base))
-        };
-        if address.parts().into_iter().any(is_inside) {
-            self.unclear("this stores into the buffer, but not at its cursor");
-        }
-    }
-
-    /// Moves the cursor, which must pass over exactly what was stored at it.
-    fn advance(&mut self, distance: &Expr) {
-        let form = |length: &Expr| Linear::of(length, self.program);
-        let action = self.run.stored.take().filter(|stored| match stored {
-            Action::Copy { length, .. } => form(length) == form(distance),
-            _ => form(distance).as_number() == Some(1),
-        });
-        let why = "the cursor moves over bytes that were not seen being stored";
-        self.record(action.unwrap_or(Action::Unclear(why)));
-    }
-
     fn call(&mut self, name: &str, arguments: &[Expr]) -> Expr {
-        let function = self.program.function(name);
+        let (program, known) = (self.program, Known::of(name));
+        let function = program.function(name);
         let callee = function.map(|function| (function, self.kind(function)));
-        let is_harmless = HARMLESS.contains(&name) || MINIMUM.contains(&name);
-        let (values, mut steps) = self.capture(|this| this.evaluate_all(arguments));
+        let (values, mut steps, effects) = self.capture(|this| this.evaluate_all(arguments));
         // A foreign call that gives a field its value is compared with the table instead.
-        if is_harmless || matches!(callee, Some((_, Kind::Helper))) {
+        if known.is_some() || matches!(callee, Some((_, Kind::Helper))) {
             steps.retain(|step| !matches!(step.action, Action::Foreign));
         }
         self.run.steps.extend(steps);
-        match (callee, name, &values[..]) {
-            (Some((helper, Kind::Helper)), ..) => self.follow(helper, arguments, &values),
-            (Some((_, Kind::Standalone)), ..) | (None, "debugTrace", _) => {
-                let why = "this may flush the buffer or post another event";
-                self.record(Action::Gap(why));
+        if known != Some(Known::Assert) {
+            self.run.effects.extend(effects);
+        }
+        if let Some(clock) = function.and_then(|function| self.clock_read_by(function)) {
+            return clock;
+        }
+        let target = values.first().and_then(|to| program.buffer_of_cursor(to));
+        let mut effects = None;
+        match (callee, known, target, &values[..]) {
+            (Some((helper, Kind::Helper)), ..) => {
+                // Most helpers only write, which needs no second look.
+                let is_write = |effect: &Effect| matches!(effect.deed, Deed::Write { .. });
+                let own = self.follow(helper, arguments, &values);
+                effects = own.iter().all(is_write).then_some(own);
             }
-            (None, "memcpy", [Expr::Member(buffer, field), source, length]) if field == "pos" => {
-                self.run.stored = Some(copy(buffer, source, length));
+            (Some((_, Kind::Standalone)), ..) => self.record(Action::Gap(OTHER_EVENT)),
+            (None, ..) if name == "debugTrace" => self.record(Action::Gap(OTHER_EVENT)),
+            (_, Some(Known::Unlock { .. }), ..) => {
+                self.record(Action::Gap("this lets another thread post an event"));
             }
-            (None, ..) if values.iter().any(|value| self.is_buffer(value)) => {
+            (_, Some(Known::Harmless | Known::BigEndian(_)), ..) => effects = Some(Vec::new()),
+            (_, Some(_), ..) => {}
+            (None, _, Some(buffer), [_, source, length]) if name == "memcpy" => {
+                self.copy(buffer, source, length);
+                effects = Some(Vec::new());
+            }
+            (None, ..) if values.iter().any(|value| program.is_buffer(value)) => {
                 self.unclear("the buffer goes to a function that is defined elsewhere");
             }
             _ => {
-                if callee.map_or(!is_harmless, |(_, kind)| kind == Kind::Foreign) {
+                if callee.is_none_or(|(_, kind)| kind == Kind::Foreign) {
                     self.record(Action::Foreign);
                 }
                 for argument in arguments {
@@ -222,20 +127,26 @@ impl Interpreter<'_> {
                         self.forget(filled_in);
                     }
                 }
-                if let Some(clock) = function.and_then(|function| self.clock_read_by(function)) {
-                    return clock;
-                }
             }
+        }
+        match effects {
+            Some(effects) => self.run.effects.extend(effects),
+            None => self.emit(Deed::Call(name.to_owned(), values.clone())),
         }
         Expr::Call(name.to_owned(), values)
     }
 
     /// What a function returns, if it has one definition and does nothing but read the clock.
     fn clock_read_by(&mut self, function: &Function) -> Option<Expr> {
-        let is_simple =
-            |form: &Form| matches!(form, Form::Evaluate(_) | Form::Declare(..) | Form::Return);
+        let is_simple = |form: &Form| {
+            matches!(
+                form,
+                Form::Evaluate(_) | Form::Declare(..) | Form::Return(_)
+            )
+        };
         let differs = |other: &Function| other.name == function.name && other.text != function.text;
         if !function.parameters.is_empty()
+            || self.kind(function) != Kind::Silent
             || !flatten(&function.body).iter().all(|s| is_simple(&s.form))
             || self.program.functions.iter().any(differs)
         {
@@ -246,21 +157,8 @@ impl Interpreter<'_> {
         Some(self.program.narrow(clock, width))
     }
 
-    /// Whether `value` points at a buffer: a parameter, `&global` or `&globals[i]`.
-    fn is_buffer(&self, value: &Expr) -> bool {
-        let c_type = match (value, value.operation()) {
-            (Expr::Parameter(_, parameter), _) => Some(&parameter.c_type),
-            (_, ("&", [place])) => match place.operation().1.first().unwrap_or(place) {
-                Expr::Name(name) => self.program.globals.get(name),
-                _ => None,
-            },
-            _ => None,
-        };
-        c_type.is_some_and(|c_type| c_type == BUFFER_TYPE)
-    }
-
-    /// Runs a helper as part of its caller.
-    fn follow(&mut self, helper: &Function, arguments: &[Expr], values: &[Expr]) {
+    /// Runs a helper as part of its caller, and returns its effects.
+    fn follow(&mut self, helper: &Function, arguments: &[Expr], values: &[Expr]) -> Vec<Effect> {
         let origin = self.run.origin.clone();
         if let ([_, parameter], None) = (&helper.parameters[..], &origin.wrapper_type) {
             self.run.origin.wrapper_type = Some(parameter.c_type.clone());
@@ -273,11 +171,13 @@ impl Interpreter<'_> {
         for (parameter, value) in helper.parameters.iter().zip(values) {
             self.declare(parameter, value.clone());
         }
+        let first = self.run.effects.len();
         if self.block(&helper.body) == Flow::Abort {
             self.unclear("this stops the program");
         }
         self.run.frame = caller;
         self.run.origin = origin;
+        self.run.effects.split_off(first)
     }
 }
 

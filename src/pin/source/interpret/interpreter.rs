@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
+use super::effect::{Deed, Effect};
 use super::step::{Action, Origin, Step};
 use crate::io::limits::{SOURCE_EXPRESSION, SOURCE_NESTING, SOURCE_STEPS};
 use crate::pin::source::expr::{Expr, Variable};
 use crate::pin::source::program::{Function, Program};
-use crate::pin::source::span::{Role, Span};
-
-/// The C type of an event buffer.
-pub(super) const BUFFER_TYPE: &str = "EventsBuf";
+use crate::pin::source::span::Span;
 
 /// The bytes of a tag and a time.
 pub(crate) const EVENT_HEAD: usize = 10;
@@ -58,6 +56,7 @@ pub(super) enum Flow {
 #[derive(Default)]
 pub(crate) struct Run {
     pub(crate) steps: Vec<Step>,
+    pub(crate) effects: Vec<Effect>,
     /// The labels of the switches whose subject was not known.
     pub(crate) labels: BTreeSet<Expr>,
     /// Whether it ended in `barf`, so that nothing of it reaches a log.
@@ -65,9 +64,11 @@ pub(crate) struct Run {
     pub(super) frame: Frame,
     pub(super) origin: Origin,
     /// What was stored at the cursor. It counts as written once the cursor moves past it.
-    pub(super) stored: Option<Action>,
+    pub(super) stored: Vec<Action>,
+    /// How many bytes of a number have been written so far.
+    pub(super) width: i64,
     /// The value of the last expression that stood as a statement, or was returned.
-    pub(super) result: Option<Expr>,
+    pub(crate) result: Option<Expr>,
 }
 
 pub(crate) struct Interpreter<'p> {
@@ -97,13 +98,13 @@ impl<'p> Interpreter<'p> {
 
     /// Runs `function` with unknown arguments, except for a `tag` at the given position.
     pub(crate) fn run(&mut self, function: &Function, tag: Option<(usize, &Expr)>) -> Run {
+        self.run_on(function, &function.arguments(tag))
+    }
+
+    pub(crate) fn run_on(&mut self, function: &Function, arguments: &[Expr]) -> Run {
         let outer = mem::take(&mut self.run);
-        for (position, parameter) in function.parameters.iter().enumerate() {
-            let value = match tag {
-                Some((at, tag)) if at == position => tag.clone(),
-                _ => Expr::Parameter(position, parameter.clone()),
-            };
-            self.declare(parameter, value);
+        for (parameter, value) in function.parameters.iter().zip(arguments) {
+            self.declare(parameter, value.clone());
         }
         self.run.aborts = self.block(&function.body) == Flow::Abort;
         mem::replace(&mut self.run, outer)
@@ -125,9 +126,10 @@ impl<'p> Interpreter<'p> {
     fn classify(&self, function: &Function, steps: &[Step]) -> Kind {
         let actions = || steps.iter().map(|step| &step.action);
         let numbers = || steps.iter().filter_map(Step::number);
-        let takes_buffer = function.parameters.iter().any(|p| p.c_type == BUFFER_TYPE);
-        let is_macro = function.parameters.iter().any(|p| p.c_type.is_empty());
-        let exceeds = |bytes| !takes_buffer || steps.len() > bytes;
+        let takes_buffer = function.takes_buffer();
+        let is_private = self.program.is_private(&function.name);
+        let written = steps.iter().filter(|step| step.may_write()).count();
+        let exceeds = |bytes| !takes_buffer || written > bytes;
         let stands_alone = (numbers().any(|n| n.tag_parameter().is_some()) && exceeds(EVENT_HEAD))
             || (numbers().any(Expr::is_format_constant) && exceeds(MARKER))
             || actions().any(|action| matches!(action, Action::Seek(_)))
@@ -136,21 +138,11 @@ impl<'p> Interpreter<'p> {
             Kind::Silent
         } else if actions().all(|action| matches!(action, Action::Leave { .. } | Action::Foreign)) {
             Kind::Foreign
-        } else if !stands_alone && (takes_buffer || is_macro || self.is_private(function)) {
+        } else if !stands_alone && (takes_buffer || function.is_macro() || is_private) {
             Kind::Helper
         } else {
             Kind::Standalone
         }
-    }
-
-    /// Whether `EventLog.c` calls `function` and no other file does, so that all its uses are seen.
-    fn is_private(&self, function: &Function) -> bool {
-        let calls = self.program.calls_of(&function.name);
-        let files: Vec<_> = calls.map(|call| &call.span.file).collect();
-        !files.is_empty()
-            && files
-                .iter()
-                .all(|f| f.role == Role::Writer && f.name.ends_with(".c"))
     }
 
     pub(super) fn declare(&mut self, variable: &Variable, value: Expr) {
@@ -205,14 +197,31 @@ impl<'p> Interpreter<'p> {
         self.run.steps.push(Step { action, origin });
     }
 
+    pub(super) fn emit(&mut self, deed: Deed) {
+        let span = self.run.origin.span().clone();
+        self.run.effects.push(Effect { deed, span });
+    }
+
+    pub(crate) fn is_exhausted(&self) -> bool {
+        self.fuel == 0
+    }
+
     pub(super) fn unclear(&mut self, why: &'static str) {
         self.record(Action::Unclear(why));
     }
 
-    /// Runs `body`, and returns its steps instead of recording them.
-    pub(super) fn capture<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> (T, Vec<Step>) {
-        let first = self.run.steps.len();
-        (body(self), self.run.steps.split_off(first))
+    /// Runs `body`, and returns its steps and effects instead of recording them.
+    pub(super) fn capture<T>(
+        &mut self,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<Step>, Vec<Effect>) {
+        let (step, effect) = (self.run.steps.len(), self.run.effects.len());
+        let result = body(self);
+        (
+            result,
+            self.run.steps.split_off(step),
+            self.run.effects.split_off(effect),
+        )
     }
 
     /// Records steps that may not happen. Writes among them must be whole events.

@@ -83,3 +83,21 @@ impl Step {
         )
     }
 }
+
+/// The number of bytes that `actions` write.
+pub(super) fn length<'a>(actions: impl IntoIterator<Item = &'a Action>) -> Expr {
+    let (mut bytes, mut terms) = (0, Vec::new());
+    for action in actions {
+        match action {
+            Action::Byte { .. } => bytes += 1,
+            Action::Copy { length, .. } => terms.push(length.clone()),
+            Action::Repeat { count, steps } => {
+                let round = length(Vec::from_iter(steps.iter().map(|step| &step.action)));
+                terms.push(Expr::Sum(count.clone().into(), round.into()));
+            }
+            _ => {}
+        }
+    }
+    let add = |sum, term| Expr::binary("+", sum, term);
+    terms.into_iter().fold(Expr::Number(bytes), add)
+}

@@ -5,6 +5,9 @@ use crate::io::limits::SOURCE_NESTING;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::span::Span;
 
+/// How the names of the runtime's atomic accesses start, as in `RELAXED_LOAD`.
+const ORDERS: [&str; 5] = ["RELAXED", "ACQUIRE", "RELEASE", "SEQ", "VOLATILE"];
+
 /// Parses an expression on its own, such as the value of a `#define`, and drops its casts.
 pub(crate) fn parse_expression(code: &str) -> Option<Expr> {
     // As a returned value, `a * b` cannot be taken for a declaration.
@@ -28,6 +31,7 @@ impl Node<'_> {
             _ if depth > SOURCE_NESTING => Expr::Other("...".to_owned()),
             "identifier" | "null" => Expr::Name(self.text().to_owned()),
             "number_literal" => number(self.text()).map_or_else(other, Expr::Number),
+            "true" | "false" => Expr::Number((self.kind() == "true").into()),
             "char_literal" if self.text() == r"'\0'" => Expr::Number(0),
             "char_literal" => Expr::Character(self.text().to_owned()),
             "parenthesized_expression" => self.children().pop().map_or_else(other, inner),
@@ -71,14 +75,22 @@ impl Node<'_> {
     }
 }
 
-/// A call, or a cast such as `(W_) (x)`, which parses as one because the typedefs are not known.
+/// A call, or what only parses as one: a cast such as `(W_) (x)`, an atomic access or a hint.
 fn call(callee: &str, mut arguments: Vec<Expr>) -> Expr {
     let is_word = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let bracketed = callee.strip_prefix('(').and_then(|c| c.strip_suffix(')'));
-    match bracketed.map(str::trim) {
-        Some(c_type) if is_word(c_type) && arguments.len() == 1 => {
+    let atomic = callee.trim_end_matches("_ALWAYS").split_once('_');
+    let atomic = atomic.filter(|(order, _)| ORDERS.contains(order));
+    let access = atomic.map(|(_, access)| access.trim_start_matches("CST_"));
+    match (bracketed.map(str::trim), access, arguments.len()) {
+        (Some(c_type), _, 1) if is_word(c_type) => {
             Expr::Cast(c_type.to_owned(), arguments.remove(0).into())
         }
+        (_, Some("LOAD"), 1) => arguments.remove(0).pointee(),
+        (_, Some("STORE"), 2) => {
+            Expr::binary("=", arguments.remove(0).pointee(), arguments.remove(0))
+        }
+        (_, _, 1) if matches!(callee, "RTS_LIKELY" | "RTS_UNLIKELY") => arguments.remove(0),
         _ => Expr::Call(callee.to_owned(), arguments),
     }
 }

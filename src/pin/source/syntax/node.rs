@@ -6,11 +6,12 @@ use crate::pin::source::expr::Variable;
 use crate::pin::source::span::{SourceFile, Span};
 
 /// Attribute macros, which the grammar cannot tell from types. Each is the start of a word.
-const ATTRIBUTES: [&str; 6] = [
+const ATTRIBUTES: [&str; 7] = [
     "USED_IF_",
     "STG_UNUSED",
     "STG_WARN_",
-    "STG_NORETURN",
+    "STG_NO",
+    "ATTR_",
     "INLINE_HEADER",
     "STATIC_INLINE",
 ];

@@ -22,8 +22,9 @@ pub(crate) enum Form {
     Loop(Expr, Vec<Statement>),
     /// `break` or `continue`.
     Break,
-    /// `return` or `goto`.
-    Return,
+    Return(Option<Expr>),
+    Goto(String),
+    Label(String),
     Unreadable,
 }
 
@@ -70,13 +71,14 @@ fn form(node: Node<'_>, depth: usize) -> Form {
             Form::Block(statements(&node.children(), depth))
         }
         _ if tokens.iter().any(|token| token.is_error()) => Form::Unreadable,
-        "labeled_statement" => Form::Block(statements(&node.children()[1..], depth)),
+        "labeled_statement" => Form::Block(statements(&node.children(), depth)),
+        "statement_identifier" => Form::Label(node.text().to_owned()),
         "declaration" if !node.raw.has_error() => Form::Block(declarations(node, depth)),
         "if_statement" => Form::If(condition(), ["consequence", "alternative"].map(part)),
         "preproc_if" | "preproc_ifdef" | "preproc_elif" => {
             let condition = match node.field("condition").map(|c| c.expr(depth)) {
                 Some(literal @ Expr::Number(_)) => literal,
-                _ => Expr::Other("#if".to_owned()),
+                _ => Expr::Other(node.text().lines().take(1).collect()),
             };
             let then = statements(&contents(node), depth);
             Form::If(condition, [then, part("alternative")])
@@ -93,11 +95,9 @@ fn form(node: Node<'_>, depth: usize) -> Form {
             Form::Block(before)
         }
         "break_statement" | "continue_statement" => Form::Break,
-        "goto_statement" => Form::Return,
-        "return_statement" => {
-            let mut steps = statements(&node.children(), depth);
-            steps.push(statement(node, Form::Return));
-            Form::Block(steps)
+        "goto_statement" => Form::Goto(node.field_text("label").to_owned()),
+        "return_statement" if !node.raw.has_error() => {
+            Form::Return(node.children().pop().map(|value| value.expr(depth)))
         }
         "preproc_def" | "preproc_function_def" | "preproc_include" => Form::Unreadable,
         kind if kind.starts_with("preproc_") => Form::Block(Vec::new()),

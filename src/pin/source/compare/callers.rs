@@ -1,0 +1,226 @@
+//! Follows each event back from its writer, through `Trace.c` and `Trace.h`, to the runtime.
+
+use std::collections::BTreeSet;
+
+use crate::pin::source::events::{AllWrites, Written};
+use crate::pin::source::expr::{Expr, Variable};
+use crate::pin::source::names::swapped;
+use crate::pin::source::program::{BUFFER_TYPE, Call, Caller, Program};
+use crate::pin::source::span::Role;
+use crate::pin::source::writes::values;
+use crate::pin::{PinReport, Problem};
+use crate::spec::table::{Status, Table};
+
+/// A function on the way to a writer.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Stop<'p> {
+    name: &'p str,
+    parameters: &'p [Variable],
+    /// The position of the parameter that becomes the tag.
+    tag: Option<usize>,
+    /// The positions of those that end up in the payload.
+    carried: BTreeSet<usize>,
+}
+
+/// What going back from some stops found.
+#[derive(Default)]
+struct Search<'p> {
+    seen: BTreeSet<Stop<'p>>,
+    /// Whether the rest of the runtime calls one of them.
+    is_called: bool,
+    /// Those that nothing calls.
+    dead_ends: BTreeSet<&'p str>,
+}
+
+pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, report: &mut PinReport) {
+    let (mut writers, mut blamed) = (BTreeSet::new(), BTreeSet::new());
+    for layout in table.layouts_of(report.witness.writer) {
+        let own = Vec::from_iter(all.events.iter().filter(|w| w.name == layout.name));
+        let found = search(
+            program,
+            own.iter().map(|w| first_stop(w)).collect(),
+            layout.name,
+            report,
+        );
+        if layout.status != Status::Emitted {
+            continue;
+        }
+        writers.extend(layout.functions.iter().map(|function| function.name));
+        writers.extend(found.seen.iter().map(|stop| stop.name));
+        if let (Some(Written { function, span, .. }), false) = (own.first(), found.is_called) {
+            let text = format!("is never called to post {}", layout.name);
+            if let Some(finding) =
+                report.blame(&function.name, Some(layout.name), Problem::Uncalled, text)
+            {
+                finding.at(span, "").notes.extend(found.note());
+            }
+            blamed.extend(found.seen.iter().map(|stop| stop.name));
+        }
+    }
+    // An event that has several writers outlives the loss of one.
+    for function in writers
+        .difference(&blamed)
+        .filter_map(|name| program.function(name))
+    {
+        let stop = Stop {
+            name: &function.name,
+            parameters: &function.parameters,
+            tag: None,
+            carried: BTreeSet::new(),
+        };
+        let found = search(program, vec![stop], "", report);
+        if !found.is_called
+            && let Some(finding) =
+                report.blame(&function.name, None, Problem::Uncalled, "is never called")
+        {
+            finding
+                .at(&function.first_line(), "")
+                .notes
+                .extend(found.note());
+        }
+    }
+}
+
+impl Search<'_> {
+    fn note(&self) -> Option<String> {
+        let names = Vec::from_iter(self.dead_ends.iter().copied()).join("` or `");
+        (self.seen.len() > 1 && !names.is_empty()).then(|| format!("the calls end at `{names}`"))
+    }
+}
+
+fn first_stop<'p>(written: &Written<'p>) -> Stop<'p> {
+    let values = values(written.writes.as_deref().unwrap_or_default());
+    let position = |part: &Expr| match part {
+        Expr::Parameter(position, p) if p.c_type != BUFFER_TYPE => Some(*position),
+        _ => None,
+    };
+    Stop {
+        name: &written.function.name,
+        parameters: &written.function.parameters,
+        tag: written.chosen_by,
+        carried: values
+            .into_iter()
+            .flat_map(Expr::parts)
+            .filter_map(position)
+            .collect(),
+    }
+}
+
+/// Goes back through the calls that can post `event`, and checks their arguments.
+fn search<'p>(
+    program: &'p Program,
+    mut pending: Vec<Stop<'p>>,
+    event: &str,
+    report: &mut PinReport,
+) -> Search<'p> {
+    let mut found = Search::default();
+    while let Some(stop) = pending.pop() {
+        if !found.seen.insert(stop.clone()) {
+            continue;
+        }
+        let tag_of = |call: &'p Call| call.arguments.get(stop.tag?);
+        let is_ours = |tag: &Expr| program.tag(tag).is_some_and(|(name, _)| name == event);
+        let can_post = |call: &&'p Call| {
+            let tags = tag_of(call).map(|tag| program.tags_in(vec![(call, tag)]));
+            tags.is_none_or(|tags| tags.iter().any(is_ours))
+        };
+        let calls = Vec::from_iter(program.calls_of(stop.name).filter(can_post));
+        found.is_called |= program.public.contains(stop.name);
+        if calls.is_empty() {
+            found.dead_ends.insert(stop.name);
+        }
+        for call in calls {
+            let is_tracing = matches!(call.span.file.role, Role::Writer | Role::Trace);
+            found.is_called |= !is_tracing || call.caller.is_none();
+            let Some(caller) = &call.caller else { continue };
+            let fault = is_tracing.then(|| misplaced(&stop, call, caller)).flatten();
+            if let Some(text) = fault.or_else(|| exchanged(&stop, call))
+                && let Some(finding) =
+                    report.blame(&caller.name, None, Problem::WrongArgument, text)
+            {
+                finding.at(&call.span, "");
+            }
+            if is_tracing {
+                let carried = stop.carried.iter().filter_map(|&p| call.arguments.get(p));
+                pending.push(Stop {
+                    name: &caller.name,
+                    parameters: &caller.parameters,
+                    tag: tag_of(call).and_then(|tag| sources(caller, tag).pop_first()),
+                    carried: carried.flat_map(|value| sources(caller, value)).collect(),
+                });
+            }
+        }
+    }
+    found
+}
+
+/// The positions of the caller's parameters that `value` is made from.
+fn sources(caller: &Caller, value: &Expr) -> BTreeSet<usize> {
+    let (mut names, mut pending) = (BTreeSet::new(), value.parts());
+    while let Some(part) = pending.pop() {
+        if let Expr::Name(name) = part
+            && names.insert(name)
+        {
+            let own = caller.assignments.iter().filter(|(other, _)| other == name);
+            pending.extend(own.flat_map(|(_, value)| value.parts()));
+        }
+    }
+    names.iter().filter_map(|n| caller.position(n)).collect()
+}
+
+/// What is wrong with a call in a function that only hands its parameters on.
+///
+/// Each must go unchanged to the parameter of its name. Those that have none keep their order.
+fn misplaced(stop: &Stop<'_>, call: &Call, caller: &Caller) -> Option<String> {
+    let is_arithmetic = |part: &&Expr| match part.operation() {
+        (operator, [_, _]) => ["+", "-", "*", "/", "%", "<<", ">>", "&", "|"].contains(&operator),
+        _ => false,
+    };
+    let mut previous = None;
+    for &position in &stop.carried {
+        let (value, name) = (
+            call.arguments.get(position)?,
+            &stop.parameters.get(position)?.name,
+        );
+        let (sources, callee) = (sources(caller, value), stop.name);
+        let is_right = match caller.position(name) {
+            _ if matches!(value, Expr::Number(_)) => false,
+            Some(own) => sources == [own].into() && !value.parts().iter().any(is_arithmetic),
+            None if sources.is_empty() => true,
+            None => {
+                let is_taken = |&own: &usize| {
+                    let namesake = stop
+                        .parameters
+                        .iter()
+                        .position(|p| p.name == caller.parameters[own].name);
+                    namesake.is_some_and(|other| stop.carried.contains(&other))
+                        && *value == Expr::Name(caller.parameters[own].name.clone())
+                };
+                let earlier = previous.replace((sources.clone(), value));
+                !sources.iter().any(is_taken)
+                    && earlier.is_none_or(|(from, other)| from <= sources && other != value)
+            }
+        };
+        if !is_right {
+            return Some(format!("passes `{value}` to `{callee}` as its `{name}`"));
+        }
+    }
+    None
+}
+
+/// What is wrong with a call in which two arguments are each named like the other's parameter.
+fn exchanged(stop: &Stop<'_>, call: &Call) -> Option<String> {
+    let pair = |&position: &usize| {
+        let (value, parameter) = (
+            call.arguments.get(position)?,
+            stop.parameters.get(position)?,
+        );
+        Some((value.to_string(), parameter.name.clone()))
+    };
+    let (values, names): (Vec<_>, Vec<_>) = stop.carried.iter().filter_map(pair).unzip();
+    let (i, j) = swapped(&values, &names)?;
+    Some(format!(
+        "passes `{}` to `{}` as its `{}`, and `{}` as its `{}`",
+        values[i], stop.name, names[i], values[j], names[j]
+    ))
+}

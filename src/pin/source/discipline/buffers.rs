@@ -1,0 +1,149 @@
+//! The life of a buffer: a block marker, events, a flush, and the next marker.
+
+use super::path::{Path, Place, Stage, is_global, slack};
+use super::walker::Walker;
+use crate::pin::Problem;
+use crate::pin::source::expr::Expr;
+use crate::pin::source::linear::Linear;
+use crate::spec::table::BLOCK_MARKER;
+
+impl<'p> Walker<'_, 'p> {
+    pub(super) fn write(
+        &mut self,
+        path: &mut Path<'p>,
+        buffer: &Expr,
+        bytes: &Expr,
+        value: Option<&Expr>,
+    ) {
+        let (program, state) = (self.program, path.buffer(buffer));
+        if state.is_patched {
+            return;
+        } else if let Stage::Sent(place) = state.stage.clone() {
+            let text = "hands a buffer to the log's writer, but does not empty it";
+            self.blame(&place, None, Problem::NoRoom, text);
+            state.room = self.all_free();
+        }
+        if let Some((event, _)) = value.and_then(|value| program.tag(value)) {
+            let place = self.writer();
+            // GHC 6.12 posts one event between the header and the first block.
+            if event != BLOCK_MARKER && !state.has_header {
+                state.is_posted_to = true;
+                self.check_marked(&state.stage);
+            }
+            (state.stage, state.event) =
+                (Stage::InBlock, Some((event.to_owned(), place.clone(), 0)));
+            self.check_asked(path, buffer, event, &place);
+        } else if value.is_some_and(Expr::is_format_constant) {
+            // The end marker has two bytes, and those of the header have four.
+            let is_header = *bytes == Expr::Number(4);
+            if is_header && !state.has_header && state.stage == Stage::InBlock && self.has_blocks()
+            {
+                let text = "writes the header to a buffer that may hold a block marker";
+                self.blame(&self.writer(), None, Problem::MarkerBeforeHeader, text);
+            }
+            state.has_header |= is_header;
+            (state.event, state.is_posted_to) = (None, true);
+        } else if let Some((event, _, numbers @ ..2)) = &mut state.event {
+            *numbers += 1;
+            if let (2, event, Some(length)) = (*numbers, event.clone(), value) {
+                self.check_length(path, &event, length);
+            }
+        }
+        self.spend(path, buffer, &Linear::of(&path.resolve(bytes), program));
+    }
+
+    pub(super) fn assign(&mut self, path: &mut Path<'p>, place: &Expr, value: &Expr) {
+        let Some(buffer) = self.member_in(place) else {
+            return;
+        };
+        let state = path.buffer(buffer);
+        state.is_new |= matches!(value, Expr::Call(..)) && self.member_in(value).is_none();
+        if self.program.buffer_of_cursor(place).is_none() {
+            return;
+        }
+        let is_start = matches!(value, Expr::Member(_, member) if *member == self.program.start);
+        if is_start || matches!(value, Expr::Call(..)) {
+            state.stage = Stage::Bare(match &state.stage {
+                Stage::Sent(place) => place.clone(),
+                _ => self.here(),
+            });
+            (state.room, state.event) = (self.all_free(), None);
+        } else {
+            state.is_patched = value != place;
+        }
+    }
+
+    /// A buffer is sent when its cursor, and so its length, goes to a function without it.
+    pub(super) fn pass_on(&mut self, path: &mut Path<'p>, arguments: &[Expr]) {
+        let mut parts = arguments.iter().flat_map(Expr::parts);
+        if let Some(buffer) = parts.find_map(|part| self.program.buffer_of_cursor(part))
+            && !arguments.contains(buffer)
+            && let state = path.buffer(buffer)
+            && !matches!(state.stage, Stage::Sent(_))
+        {
+            (state.stage, state.is_flushed) = (Stage::Sent(self.here()), true);
+        }
+    }
+
+    /// Notes the outcome of a test of a buffer's members, and returns whether to go on.
+    pub(super) fn test_buffer(
+        &mut self,
+        path: &mut Path<'p>,
+        buffer: &Expr,
+        condition: &Expr,
+        truth: bool,
+    ) -> bool {
+        let program = self.program;
+        if let Some(test) = self.room_test(buffer, condition) {
+            self.check_whole(path, condition);
+            return self.test_room(path, buffer, test, truth);
+        }
+        let member = |name: &String| Expr::Member(buffer.clone().into(), name.clone());
+        let (start, cursor) = (member(&program.start), member(&program.cursor));
+        let unused = Linear::of(&start, program).minus(&Linear::of(&cursor, program));
+        let difference = match condition.operation() {
+            ("==", [a, b]) if truth => Some(Expr::binary("-", a.clone(), b.clone())),
+            ("!=", [a, b]) if !truth => Some(Expr::binary("-", a.clone(), b.clone())),
+            _ => (!truth).then(|| condition.clone()),
+        };
+        let zero = difference.map(|difference| Linear::of(&difference, program));
+        let is_empty = slack(condition, truth, program).as_ref() == Some(&unused)
+            || zero
+                .is_some_and(|zero| zero == unused || zero.plus(1, &unused) == Linear::default());
+        // A buffer that has been freed, or has nothing to flush, shows no more than a full one.
+        !is_empty && (truth || *condition != start)
+    }
+
+    /// Reports a buffer that gets events, or is left to get them, outside any block.
+    pub(super) fn check_marked(&mut self, stage: &Stage<'p>) {
+        if let (Stage::Bare(place), true) = (stage, self.has_blocks()) {
+            let text = "leaves an empty buffer without a block marker";
+            self.blame(place, None, Problem::NoBlockMarker, text);
+        }
+    }
+
+    fn has_blocks(&self) -> bool {
+        self.program.declaration(BLOCK_MARKER).is_some()
+    }
+
+    /// Reports a flush that was asked for, and reached only the global buffer.
+    pub(super) fn check_flushed(&mut self, path: &Path<'p>, place: &Place<'p>) {
+        let mut flushed = path
+            .buffers
+            .iter()
+            .filter(|(_, state)| state.is_flushed)
+            .peekable();
+        if flushed.peek().is_some()
+            && flushed.all(|(at, state)| is_global(at) && !state.is_posted_to)
+        {
+            let mut text =
+                "flushes the global buffer, but not those of the capabilities".to_owned();
+            for (condition, holds) in &path.decided {
+                if let Expr::Other(directive) = condition {
+                    text += &format!(", where `{directive}` is {holds}");
+                }
+            }
+            self.blame(place, None, Problem::Unflushed, text);
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! Follows every path through a function's effects, and through those of its callees.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::rc::Rc;
+
+use super::path::{Path, merged};
+use super::walker::{Frame, Walker};
+use crate::io::limits::{SOURCE_NESTING, SOURCE_PATHS};
+use crate::pin::source::expr::Expr;
+use crate::pin::source::interpret::{Deed, Effect, Kind, Known};
+use crate::pin::source::linear::Linear;
+use crate::pin::source::program::Function;
+
+type Paths<'p> = Vec<Path<'p>>;
+
+impl<'p> Walker<'_, 'p> {
+    /// The paths on which a call returns.
+    pub(super) fn enter(
+        &mut self,
+        function: &'p Function,
+        arguments: &[Expr],
+        paths: Paths<'p>,
+    ) -> Paths<'p> {
+        // A flush posts a block marker, which asks for room, but a second flush is not needed.
+        let active = self
+            .stack
+            .iter()
+            .filter(|f| f.function.name == function.name);
+        if active.count() > 1 {
+            return Vec::new();
+        } else if self.stack.len() > SOURCE_NESTING {
+            self.fuel = 0;
+        }
+        let call = Expr::Call(function.name.clone(), arguments.to_vec());
+        // Two definitions of one name are each entered from outside, but not from inside.
+        let effects = match self.effects.get(&call).filter(|_| !self.stack.is_empty()) {
+            Some(effects) => Rc::clone(effects),
+            None => {
+                let mut run = self.interpreter.run_on(function, arguments);
+                // A macro's value is that of its last expression.
+                let value = run.result.filter(|_| function.is_macro());
+                let (deed, span) = (Deed::Return(value), function.span.last_line());
+                run.effects.push(Effect { deed, span });
+                let effects: Rc<[Effect]> = run.effects.into();
+                self.effects
+                    .entry(call.clone())
+                    .or_insert(Rc::clone(&effects));
+                effects
+            }
+        };
+        let visible = Vec::from_iter(paths.iter().flat_map(|path| path.results.keys().cloned()));
+        self.stack.push(Frame {
+            function,
+            is_helper: self.interpreter.kind(function) == Kind::Helper,
+            arguments: arguments.to_vec(),
+            span: function.span.clone(),
+            returned: Vec::new(),
+            broken: Vec::new(),
+            jumped: BTreeMap::new(),
+        });
+        self.block(&effects, paths);
+        let mut paths = Vec::new();
+        for (mut path, value) in mem::take(&mut self.frame().returned) {
+            path.results.retain(|call, _| visible.contains(call));
+            path.results
+                .extend(value.map(|value| (call.clone(), value)));
+            paths.push(path);
+        }
+        self.stack.pop();
+        paths
+    }
+
+    fn block(&mut self, effects: &[Effect], mut paths: Paths<'p>) -> Paths<'p> {
+        for effect in effects {
+            self.fuel = self.fuel.saturating_sub(paths.len());
+            if self.fuel == 0 || paths.len() > SOURCE_PATHS {
+                self.fuel = 0;
+                return Vec::new();
+            } else if !paths.is_empty() || matches!(effect.deed, Deed::Label(_)) {
+                self.frame().span = effect.span.clone();
+                paths = merged(self.deed(&effect.deed, paths));
+            }
+        }
+        paths
+    }
+
+    fn deed(&mut self, deed: &Deed, mut paths: Paths<'p>) -> Paths<'p> {
+        match deed {
+            Deed::Write {
+                buffer,
+                bytes,
+                value,
+            } => {
+                for path in &mut paths {
+                    self.note_uses(path, buffer);
+                    self.write(path, buffer, bytes, value.as_ref());
+                }
+            }
+            Deed::Assign(place, value) => {
+                for path in &mut paths {
+                    path.decided
+                        .retain(|test, _| !test.parts().contains(&place));
+                    self.assign(path, place, value);
+                    self.note_uses(path, place);
+                }
+            }
+            Deed::Let(unknown, value) => {
+                for path in &mut paths {
+                    path.results.insert(unknown.clone(), path.resolve(value));
+                }
+            }
+            Deed::Call(name, arguments) => return self.call(name, arguments, paths),
+            Deed::If(condition, [then, otherwise]) => {
+                let [yes, no] = self.split(condition, paths);
+                paths = self.block(then, yes);
+                paths.extend(self.block(otherwise, no));
+            }
+            Deed::Switch(arms) => {
+                let outer = mem::take(&mut self.frame().broken);
+                paths = Vec::from_iter(arms.iter().flat_map(|arm| self.block(arm, paths.clone())));
+                paths.extend(mem::replace(&mut self.frame().broken, outer));
+            }
+            Deed::Loop(round, totals) => return self.repeat(round, totals, paths),
+            Deed::Break => self.frame().broken.append(&mut paths),
+            Deed::Goto(label) => {
+                let waiting = self.frame().jumped.entry(label.clone()).or_default();
+                waiting.append(&mut paths);
+            }
+            Deed::Label(label) => {
+                paths.extend(self.frame().jumped.remove(label).unwrap_or_default())
+            }
+            Deed::Return(value) => self.leave(value.as_ref(), mem::take(&mut paths)),
+            Deed::Abort => paths.clear(),
+        }
+        paths
+    }
+
+    /// Two rounds show whether one leaves the next what it needs.
+    fn repeat(&mut self, round: &[Effect], totals: &[(Expr, Expr)], paths: Paths<'p>) -> Paths<'p> {
+        let (program, outer) = (self.program, mem::take(&mut self.frame().broken));
+        let paths = self.block(round, paths);
+        // What bounds a sum after any round bounds it after the last.
+        let bound = |(next, total): &(Expr, Expr)| {
+            let each = paths
+                .iter()
+                .map(|path| path.most(&Linear::of(next, program), program));
+            let most = each.collect::<Option<Vec<_>>>()?.into_iter().max()?;
+            Some(Linear::number(most).minus(&Linear::of(total, program)))
+        };
+        let bounds = Vec::from_iter(totals.iter().filter_map(bound));
+        let mut paths = self.block(round, paths);
+        paths.extend(mem::replace(&mut self.frame().broken, outer));
+        for path in &mut paths {
+            path.facts.extend(bounds.iter().cloned());
+        }
+        paths
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Expr], mut paths: Paths<'p>) -> Paths<'p> {
+        match (Known::of(name), arguments) {
+            (Some(Known::Lock { always, tries }), [mutex]) => {
+                let mut refused = if tries { paths.clone() } else { Vec::new() };
+                paths
+                    .iter_mut()
+                    .for_each(|path| self.lock(path, mutex, always));
+                for (paths, answer) in [(&mut paths, 0), (&mut refused, 1)] {
+                    for path in paths.iter_mut().filter(|_| tries) {
+                        let call = Expr::Call(name.to_owned(), arguments.to_vec());
+                        path.results.insert(call, Expr::Number(answer));
+                    }
+                }
+                paths.extend(refused);
+            }
+            (Some(Known::Unlock { always }), [mutex]) => {
+                paths
+                    .iter_mut()
+                    .for_each(|path| self.unlock(path, mutex, always));
+            }
+            (Some(Known::Assert), [test, ..]) => {
+                paths.iter_mut().for_each(|path| self.assert(path, test))
+            }
+            (Some(Known::Check), [test, ..]) => [paths, _] = self.split(test, paths),
+            (Some(Known::Abort), _) => paths.clear(),
+            // What is left of a log after a write has failed is not judged.
+            (Some(Known::Complain), _) => paths.retain(|path| !path.is_flushing()),
+            (Some(_), _) => {}
+            (None, _) => {
+                paths
+                    .iter_mut()
+                    .for_each(|path| self.pass_on(path, arguments));
+                if let Some(function) = self.program.function(name) {
+                    return self.enter(function, arguments, paths);
+                }
+            }
+        }
+        paths
+    }
+
+    fn leave(&mut self, value: Option<&Expr>, mut paths: Paths<'p>) {
+        for path in &mut paths {
+            self.check_assertions(path);
+            self.note_return(path);
+        }
+        // A test is about the buffer as it is now, so it is answered now.
+        if let Some(test) = value.filter(|value| is_test(value.widened())) {
+            for (paths, answer) in self.split(test, paths).into_iter().zip([1, 0]) {
+                let answered = paths.into_iter().map(|p| (p, Some(Expr::Number(answer))));
+                self.frame().returned.extend(answered);
+            }
+            return;
+        }
+        for path in paths {
+            let value = value.map(|value| path.resolve(value));
+            self.frame().returned.push((path, value));
+        }
+    }
+
+    /// The paths on which `condition` can hold, and those on which it can fail.
+    fn split(&mut self, condition: &Expr, paths: Paths<'p>) -> [Paths<'p>; 2] {
+        let mut sides = [Vec::new(), Vec::new()];
+        for mut path in paths {
+            let condition = path.resolve(condition);
+            self.note_uses(&mut path, &condition);
+            sides[0].extend(self.assume(&condition, true, vec![path.clone()]));
+            sides[1].extend(self.assume(&condition, false, vec![path]));
+        }
+        sides
+    }
+
+    /// Keeps the paths on which `condition` can be `truth`, and notes what follows from that.
+    fn assume(&mut self, condition: &Expr, truth: bool, mut paths: Paths<'p>) -> Paths<'p> {
+        let condition = condition.widened().tested().widened();
+        let either = |this: &mut Self, test, [yes, no]: [&Expr; 2], paths: Paths<'p>| {
+            let taken = this.assume(test, true, paths.clone());
+            let other = this.assume(test, false, paths);
+            let mut paths = this.assume(yes, truth, taken);
+            paths.extend(this.assume(no, truth, other));
+            merged(paths)
+        };
+        match (self.program.constant(condition), condition.operation()) {
+            _ if paths.is_empty() => {}
+            (Some(value), _) => paths.retain(|_| (value != 0) == truth),
+            (_, ("!", [operand])) => return self.assume(operand, !truth, paths),
+            (_, ("==", [operand, zero] | [zero, operand])) if zero.is_null() => {
+                return self.assume(operand, !truth, paths);
+            }
+            (_, ("&&", [a, b])) => return either(self, a, [b, &Expr::Number(0)], paths),
+            (_, ("||", [a, b])) => return either(self, a, [&Expr::Number(1), b], paths),
+            (_, ("?:", [test, yes, no])) => return either(self, test, [yes, no], paths),
+            _ => paths.retain_mut(|path| match self.member_in(condition) {
+                Some(buffer) => self.test_buffer(path, buffer, condition, truth),
+                None => path.decide(condition, truth, self.program),
+            }),
+        }
+        paths
+    }
+}
+
+fn is_test(value: &Expr) -> bool {
+    let is_logic = matches!(value.operation().0, "!" | "&&" | "||" | "==" | "!=");
+    is_logic || value.inequality().is_some()
+}

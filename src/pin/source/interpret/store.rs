@@ -1,0 +1,149 @@
+//! Assignments, and above all the stores through a buffer's cursor.
+
+use std::mem;
+
+use super::effect::Deed;
+use super::interpreter::Interpreter;
+use super::library::Known;
+use super::step::{Action, length};
+use crate::pin::source::expr::Expr;
+use crate::pin::source::linear::Linear;
+
+impl Interpreter<'_> {
+    pub(super) fn assign(&mut self, place: &Expr, value: Expr) -> Expr {
+        match (place, place.operation()) {
+            (Expr::Name(name), _) if self.run.frame.contains_key(name) => {
+                self.set(name, value.clone());
+            }
+            (_, ("*", [pointer])) => match pointer.operation() {
+                // In `*(eb->pos++) = value`, the store comes before the move.
+                ("+=", [address, _]) => {
+                    self.store(address, &Expr::Number(0), &value);
+                    self.evaluate(pointer);
+                }
+                _ => self.store(pointer, &Expr::Number(0), &value),
+            },
+            (_, ("[]", [array, index])) => self.store(array, index, &value),
+            _ => {
+                let place = self.evaluate(place);
+                match (self.program.buffer_of_cursor(&place), value.operation()) {
+                    (Some(buffer), ("+", [cursor, distance])) if *cursor == place => {
+                        self.advance(buffer, distance);
+                    }
+                    (buffer, _) => {
+                        if buffer.is_some() {
+                            self.record(Action::Seek(value.clone()));
+                        }
+                        self.emit(Deed::Assign(place, value.clone()));
+                    }
+                }
+            }
+        }
+        value
+    }
+
+    /// Runs `array[index] = value`. In a buffer, that must be the next byte from the cursor.
+    fn store(&mut self, array: &Expr, index: &Expr, value: &Expr) {
+        let (program, array, index) = (self.program, self.evaluate(array), self.evaluate(index));
+        let is_inside = |part: &Expr| {
+            program.buffer_of_cursor(part).is_some()
+                || matches!(part, Expr::Member(base, _) if program.is_buffer(base))
+        };
+        let index = program.constant(&index).and_then(|n| n.try_into().ok());
+        match (program.buffer_of_cursor(&array), index) {
+            (Some(buffer), Some(index)) if index <= self.run.stored.len() => {
+                self.run.stored.truncate(index);
+                self.run.stored.extend(bytes(buffer, value));
+            }
+            _ if array.parts().into_iter().any(is_inside) => {
+                self.unclear("this stores into the buffer, but not at its cursor");
+            }
+            _ => {}
+        }
+    }
+
+    /// Runs `memcpy` to the cursor. `memcpy(pos, &value, n)` stores a number.
+    pub(super) fn copy(&mut self, buffer: &Expr, source: &Expr, length: &Expr) {
+        self.run.stored = match (source.operation(), self.program.constant(length)) {
+            (("&", [value]), Some(width)) if value.operation().0 != "[]" => {
+                let bytes = bytes(buffer, value);
+                if bytes.len() as i64 != width {
+                    return self.unclear("this copies a number in the byte order of the host");
+                }
+                bytes
+            }
+            _ => vec![Action::Copy {
+                buffer: buffer.clone(),
+                source: source.clone(),
+                length: length.clone(),
+            }],
+        };
+    }
+
+    /// Moves the cursor, which must pass over exactly what was stored at it.
+    fn advance(&mut self, buffer: &Expr, distance: &Expr) {
+        let stored = mem::take(&mut self.run.stored);
+        let form = |length: &Expr| Linear::of(length, self.program);
+        if form(&length(&stored)) != form(distance) {
+            return self.unclear("the cursor moves over bytes that were not seen being stored");
+        }
+        for action in stored {
+            // A number is one effect, which its lowest byte completes.
+            match &action {
+                Action::Byte { value, shift, .. } => {
+                    self.run.width += 1;
+                    if *shift == 0 {
+                        let width = Expr::Number(mem::take(&mut self.run.width));
+                        self.emit_write(buffer, width, Some(value.clone()));
+                    }
+                }
+                _ => self.emit_write(buffer, distance.clone(), None),
+            }
+            self.record(action);
+        }
+    }
+
+    pub(super) fn emit_write(&mut self, buffer: &Expr, bytes: Expr, value: Option<Expr>) {
+        self.emit(Deed::Write {
+            buffer: buffer.clone(),
+            bytes,
+            value,
+        });
+    }
+}
+
+/// The steps that store `value`: all its bytes if it is a call such as `htobe32(n)`, else one.
+fn bytes(buffer: &Expr, value: &Expr) -> Vec<Action> {
+    if let Expr::Call(name, arguments) = value.widened()
+        && let (Some(Known::BigEndian(width)), [number]) = (Known::of(name), &arguments[..])
+        && !matches!(value, Expr::Narrowed(kept, _) if *kept < width)
+    {
+        let places = (0..width).rev();
+        return places.map(|n| byte(buffer, number, 8 * n)).collect();
+    }
+    vec![byte(buffer, value, 0)]
+}
+
+/// The step that writes the low byte of `value >> shift`, without the masks and casts that pick it.
+fn byte(buffer: &Expr, mut value: &Expr, mut shift: i64) -> Action {
+    loop {
+        value = match (value, value.operation()) {
+            (Expr::Narrowed(width, inner), _) if (0..=8 * (width - 1)).contains(&shift) => inner,
+            (_, ("&", [inner, Expr::Number(mask @ (0xff | 0xffff | 0xffff_ffff))]))
+                if (0..64).contains(&shift) && (mask >> shift) & 0xff == 0xff =>
+            {
+                inner
+            }
+            (_, (">>", [inner, Expr::Number(bits)])) => {
+                shift = shift.saturating_add(*bits);
+                inner
+            }
+            _ => break,
+        };
+    }
+    Action::Byte {
+        buffer: buffer.clone(),
+        value: value.clone(),
+        shift,
+    }
+}
