@@ -13,6 +13,8 @@ const WRITER: &str = "rts/eventlog/EventLog.c";
 const LIST: &str = "rts/gen_event_types.py";
 const FORMAT: &str = "rts/include/rts/EventLogFormat.h";
 const CONSTANTS: &str = "rts/include/rts/Constants.h";
+const BAKERY: &str = "rts/Bakery.c";
+const GUIDE: &str = "docs/users_guide/eventlog-formats.rst";
 const TABLE: &str = "table/toy.toml";
 
 struct Toy(TempDir);
@@ -43,6 +45,25 @@ impl Toy {
         self
     }
 
+    /// Adds the text of `from` to the end of `to`, which need not exist.
+    fn append(self, from: &str, to: &str) -> Toy {
+        let read = |file| fs::read_to_string(self.path(file)).unwrap_or_default();
+        fs::create_dir_all(self.path(to).parent().unwrap()).unwrap();
+        fs::write(self.path(to), read(to) + &read(from)).unwrap();
+        self
+    }
+
+    /// Adds a writer that makes room for `length` and holds the mutex, and a call of it.
+    fn with_writer(self, name: &str, parameters: &str, length: &str, body: &str) -> Toy {
+        let writer = format!(
+            "void {name}({parameters}) {{ if ({length} > 0xffff) return; ACQUIRE_LOCK_ALWAYS(&door);
+            CHECK(reserveText(&shared, {length})); {body} RELEASE_LOCK_ALWAYS(&door); }}\nvoid finish"
+        );
+        let call = format!("{name}(); postTray(");
+        self.edit(WRITER, "void finish", &writer)
+            .edit(BAKERY, "postTray(", &call)
+    }
+
     /// The exit status, and all that was printed.
     fn run(&self, arguments: &[&str]) -> (i32, String) {
         let mut command = evlog();
@@ -65,11 +86,11 @@ impl Toy {
 
     /// Each finding as `severity code EVENT`.
     fn findings(&self) -> Vec<String> {
-        let line = |d: &Value| {
-            ["severity", "code", "event"]
-                .map(|key| d[key].as_str().unwrap_or("-"))
-                .join(" ")
-        };
+        self.listed(["severity", "code", "event"])
+    }
+
+    fn listed<const N: usize>(&self, keys: [&str; N]) -> Vec<String> {
+        let line = |d: &Value| keys.map(|key| d[key].as_str().unwrap_or("-")).join(" ");
         self.report()["diagnostics"]
             .as_array()
             .unwrap()
@@ -98,6 +119,17 @@ fn assert_caught(file: &str, changes: &[(&str, &str, &[&str])]) {
     }
 }
 
+/// Makes each change on its own, and expects exactly these errors, given as `code function`.
+fn assert_blamed(file: &str, changes: &[(&str, &str, &[&str])]) {
+    for (from, to, errors) in changes {
+        let found = Toy::new()
+            .edit(file, from, to)
+            .listed(["severity", "code", "function"]);
+        let errors = Vec::from_iter(errors.iter().map(|error| format!("error {error}")));
+        assert_eq!(found, errors, "{from} -> {to}");
+    }
+}
+
 #[test]
 fn a_writer_that_agrees_passes_and_says_what_was_not_checked() {
     let (status, printed) = Toy::new().run(&[]);
@@ -105,7 +137,7 @@ fn a_writer_that_agrees_passes_and_says_what_was_not_checked() {
     assert!(
         printed.starts_with(". agrees with the table for ghc-9.2.1: 8 events checked, 0 errors")
     );
-    assert!(printed.contains("callers pass their arguments"));
+    assert!(printed.contains("when the runtime posts its events"));
 }
 
 #[test]
@@ -118,6 +150,7 @@ fn comments_white_space_and_names_change_nothing() {
         .edit(WRITER, "loaf->number", "(*each).number")
         .edit(WRITER, "putOven", "emitOven")
         .edit(WRITER, "postWeight", "postMass")
+        .edit("rts/Trace.c", "postWeight", "postMass")
         .edit(WRITER, "put64(&shared, net);", "StgWord64 bare = (W_) (net);\nput64( /* , */ &shared,\nbare); // put8(")
         .edit(WRITER, "void finish", "#if 0\nvoid old(void) { begin(&shared, EVENT_LIGHT); }\n#endif\nvoid finish")
         .edit(WRITER, "typedef struct", "\u{feff}#define putCap(to, c) \\\n do { put16(to, (c)->no); } while (0)\ntypedef struct")
@@ -134,14 +167,14 @@ fn changed_writes_are_caught() {
     assert_caught(WRITER, &[
         ("put64(&shared, net)", "put32(&shared, net)", &["changed-width WEIGH", "declared-size WEIGH"]),
         (both, "put64(&shared, net); put64(&shared, gross);", &["reordered-fields WEIGH"]),
-        ("StgWord64 gross, StgWord64 net", "StgWord64 net, StgWord64 gross", &["reordered-fields WEIGH"]),
+        ("StgWord64 gross, StgWord64 net", "StgWord64 net, StgWord64 gross", &["reordered-fields WEIGH", "wrong-argument -"]),
         ("put64(&shared, gross);", "", &["removed-field WEIGH", "declared-size WEIGH"]),
         ("put64(&shared, net);", "put64(&shared, net); put8(&shared, 1);", &["added-field WEIGH", "declared-size WEIGH"]),
         ("put64(&shared, net)", "put64(&shared, gross - net)", &["changed-expression WEIGH"]),
         ("put16(to, reason);", "", &["removed-field PAUSE", "declared-size PAUSE"]),
         ("put32(&shared, loaf->number)", "put16(&shared, loaf->number)", &["changed-width TRAY", "posted-length TRAY"]),
         ("putText(&shared, loaf->flour)", "putBytes(&shared, loaf->flour, name_length + 1)", &["changed-width LABEL", "posted-length LABEL"]),
-        ("&own[cap->no]", "&shared", &["changed-buffer LIGHT", "changed-buffer PAUSE"]),
+        ("&own[cap->no]", "&shared", &["changed-buffer LIGHT", "changed-buffer PAUSE", "unlocked -"]),
         ("put32(to, end - to->mark)", "put16(to, end - to->mark)", &["changed-width BLOCK_MARKER"]),
         ("put32(&shared, EVENT_MARK_HDRE);", "", &["changed-framing -"; 2]),
         ("put16(&shared, kind->size)", "put32(&shared, kind->size)", &["changed-framing -"; 2]),
@@ -175,7 +208,7 @@ fn what_cannot_be_followed_fails() {
     let deep = format!("{}{net}{}", "{".repeat(5000), "}".repeat(5000));
     assert_caught(WRITER, &[
         (net, "if (net) put64(&shared, net);", weigh),
-        (net, "if (!net) return; put64(&shared, net);", weigh),
+        (net, "if (!net) return; put64(&shared, net);", &["not-understood WEIGH", "unlocked -"]),
         (net, "\n#if defined(EXACT)\nput64(&shared, net);\n#endif\n", weigh),
         (net, "put64(&shared, net); putElsewhere(&shared);", weigh),
         (net, "flush(&shared); put64(&shared, net);", weigh),
@@ -184,7 +217,7 @@ fn what_cannot_be_followed_fails() {
         (net, "put32(&shared, net); put32(&shared, net >> 32);", weigh),
         (net, "put64(&shared, net) put8 @;", weigh),
         (net, &deep, weigh),
-        ("void finish", "void stray(void) { put8(&shared, 1); }\nvoid finish", &["not-understood -"]),
+        ("void finish", "void stray(void) { put8(&shared, 1); }\nvoid finish", &["not-understood -", "unlocked -"]),
     ]);
     assert_caught(LIST, &[("2 * [Long]", "longs(2)", weigh)]);
     assert_caught("rts/Bakery.c", &[
@@ -242,13 +275,12 @@ fn names_that_the_preprocessor_may_change_are_refused() {
 
 #[test]
 fn writers_that_post_each_others_tag_are_caught() {
-    let twin = "void postBell(void) { begin(&shared, EVENT_BELL); }\nvoid finish";
     let row =
         "format = 1\n[[event]]\nname = 'BELL'\nsummary = 'Bell'\nwriters = 'ghc-9.2.1..'\ntag = 5
         size = 0\ndescription = 'Bell'\nbuffer = 'global'\nfunction = 'postBell()'\nfields = []";
     let toy = Toy::new()
         .edit(LIST, "# EventType(5, 'RETIRED'", "EventType(5, 'BELL'")
-        .edit(WRITER, "void finish", twin);
+        .with_writer("postBell", "void", "0", "begin(&shared, EVENT_BELL);");
     fs::write(toy.path("table/bell.toml"), row).unwrap();
     toy.assert_clean();
     let toy = toy.edit(WRITER, "EVENT_BELL", "EVENT_RING").edit(
@@ -282,12 +314,12 @@ fn a_block_must_be_closed_with_its_size_and_the_time() {
 fn bits_lost_on_the_way_to_a_write_are_caught() {
     let clamp = "if (loaves > 255) loaves = 255;";
     assert_caught(WRITER, &[
-        ("size_t length", "StgWord8 length", &["not-understood LABEL"]),
-        ("&shared, total)", "&shared, (unsigned char) total)", &["not-understood MENU"]),
+        ("size_t length", "StgWord8 length", &["not-understood LABEL", "wrong-room -", "unbounded-payload LABEL"]),
+        ("put16(&shared, total)", "put16(&shared, (unsigned char) total)", &["not-understood MENU"]),
         ("&shared, net)", "&shared, (StgWord32) net)", &["not-understood WEIGH"]),
         ("StgWord64 net", "int net", &["changed-width WEIGH"]),
-        ("*to, OvenId oven)", "*to, StgWord16 oven)", &["not-understood LIGHT", "not-understood PAUSE", "not-understood LABEL"]),
-        (clamp, "", &["changed-width TRAY"]),
+        ("*to, OvenId oven)", "*to, StgWord16 oven)", &["not-understood LIGHT", "not-understood LABEL"]),
+        (clamp, "", &["changed-width TRAY", "unbounded-payload TRAY"]),
         (clamp, "if (loaves > 256) loaves = 255;", &["changed-width TRAY"]),
         (clamp, "if (loaves > 255) loaves = 256;", &["changed-width TRAY"]),
         (clamp, "loaves = 256 <= loaves ? 255 : loaves;", &[]),
@@ -303,12 +335,13 @@ fn code_that_may_change_an_event_unseen_is_refused() {
         (net, "put64(&shared, net); shared.pos[-1] = 0;", weigh),
         (net, "put64(&shared, net); *(shared.mark + 1) = 0;", weigh),
         (net, "put64(&shared, net); putMore();", weigh),
+        ("/* to weigh */);\n}", "); cleanUp();\n}", &[]),
         (net, "debugTrace(1); put64(&shared, net);", weigh),
         (net, "put64(&shared, net); debugTrace(1);", &[]),
         (net, "int done = putMore(); put64(&shared, net);", weigh),
-        (net, "ASSERT(isSane(net)); put64(&shared, net); RELEASE_LOCK(&lock);", &[]),
+        (net, "ASSERT(isSane(net)); put64(&shared, net);", &[]),
     ]);
-    assert_caught(LIST, &[("\n]", "\n]\nfor event in event_types: event.n += 1", &["not-understood -"])]);
+    assert_caught(LIST, &[("\n]", "\n]\nevent_types.pop()", &["not-understood -"])]);
 }
 
 #[test]
@@ -316,8 +349,8 @@ fn code_that_may_change_an_event_unseen_is_refused() {
 fn a_broken_wrapper_is_reported_once_and_in_its_own_line() {
     for (from, to, line) in [
         ("put8(to, n >> 8); put8(to, n & 0xff);", "put8(to, n); put8(to, n >> 8);", 7),
-        ("now());", "now() / 1000);", 30),
-        ("Time()); }", "Time()) / 1000; }", 30),
+        ("now());", "now() / 1000);", 31),
+        ("Time()); }", "Time()) / 1000; }", 31),
     ] {
         let toy = Toy::new().edit(WRITER, from, to);
         assert_eq!(toy.findings(), ["error not-understood -"]);
@@ -363,8 +396,8 @@ fn a_deviation_excuses_its_exact_amount_in_its_own_releases() {
         let toy = Toy::new().edit("configure.ac", "9.2.1", version);
         toy.edit(
             WRITER,
-            "&shared, length)",
-            &format!("&shared, length + {excess})"),
+            "put16(&shared, length)",
+            &format!("put16(&shared, length + {excess})"),
         )
         .findings()
     };
@@ -382,34 +415,321 @@ fn a_contradicted_meaning_shows_the_line() {
     assert_eq!(status, 1);
     let expected = "\
 error[contradicted-meaning]: WEIGH writes `cap->no`, a capability, as `cap`, which the table calls a capset
-  --> ./rts/eventlog/EventLog.c:75:5
-   |
-75 |     put16(&shared, cap->no);
+   --> ./rts/eventlog/EventLog.c:137:5
+    |
+137 |     put16(&shared, cap->no);
 ";
     assert!(printed.starts_with(expected), "{printed}");
 }
 
 #[test]
-fn the_draft_of_a_new_row_makes_the_pin_pass() {
-    let writer = "void postSale(Capability *cap, Loaf *loaf, char *buyer) {
-        begin(&shared, EVENT_SALE); put16(&shared, 7 + strlen(buyer)); put16(&shared, cap->no);
-        put32(&shared, loaf->price * 2); putText(&shared, buyer); }\nvoid finish";
+fn the_drafts_of_new_events_and_fields_paste_into_a_file_that_makes_the_pin_pass() {
+    let sale = "begin(&shared, EVENT_SALE); put16(&shared, 7 + strlen(buyer));
+        put16(&shared, cap->no); put32(&shared, loaf->price * 2); putText(&shared, buyer);";
+    let events = "EventType(5, 'SALE', VariableLength, 'Sell'), EventType(10, 'SHUT', []";
     let toy = Toy::new()
-        .edit(
-            LIST,
-            "# EventType(5, 'RETIRED', []",
-            "EventType(5, 'SALE', VariableLength",
+        .edit(LIST, "# EventType(5, 'RETIRED', []", events)
+        .with_writer(
+            "postSale",
+            "Capability *cap, Loaf *loaf, char *buyer",
+            "7 + strlen(buyer)",
+            sale,
         )
-        .edit(WRITER, "void finish", writer);
-    assert_eq!(toy.findings(), ["error new-event SALE"]);
-    let report = toy.report();
-    let draft = report["diagnostics"][0]["draft"].as_str().unwrap();
+        .with_writer("postShut", "void", "0", "begin(&shared, EVENT_SHUT);")
+        .edit(LIST, "[Short] + 2 * [Long]", "[Short, Short] + 2 * [Long]")
+        .edit(
+            WRITER,
+            "put64(&shared, gross);",
+            "put16(&shared, cap->shelf); put64(&shared, gross);",
+        );
+    let expected = ["added-field WEIGH", "new-event SALE", "new-event SHUT"];
+    assert_eq!(toy.listed(["code", "event"]), expected);
+    let (drafts, printed) = (toy.listed(["draft"]), toy.run(&[]).1);
+    assert!(drafts.iter().all(|draft| printed.contains(draft)));
     assert!(
-        draft.contains(r#"{ name = "cap", type = "u16", meaning = "capability", c = "cap->no" }"#)
+        drafts[0]
+            .contains(r#"{ name = "shelf", type = "u16", meaning = "number", c = "cap->shelf" }"#)
     );
-    assert!(toy.run(&[]).1.contains(draft));
-    fs::write(toy.path("table/sale.toml"), draft).unwrap();
+    assert!(
+        drafts[1]
+            .contains(r#"{ name = "cap", type = "u16", meaning = "capability", c = "cap->no" }"#)
+    );
+
+    // The toy's is a whole table, so the row that a draft stands in for has to make way.
+    let toy = toy.edit(
+        TABLE,
+        "WEIGH\"\nwriters = \"ghc-9.2..",
+        "WEIGH\"\nwriters = \"ghc-9.0",
+    );
+    fs::write(toy.path("table/drafts.toml"), drafts.concat()).unwrap();
     toy.assert_clean();
+    let toy = toy.edit("table/drafts.toml", "]\nformat = 1", "]\nformat = 2");
+    assert!(toy.run(&[]).1.contains("the file is in format 2"));
+}
+
+#[test]
+#[rustfmt::skip]
+fn other_ways_to_say_the_same_pass() {
+    let put32 = "put16(to, n >> 16); put16(to, n);";
+    let leave = "{ RELEASE_LOCK_ALWAYS(&door /* to label */); return; }";
+    assert_blamed(WRITER, &[
+        ("cap->no", "RELAXED_LOAD(&cap->no)", &[]),
+        ("length > 60000", "RTS_UNLIKELY(!(length <= STG_WORD16_MAX))", &[]),
+        ("put64(&shared, net);", "TSAN_ANNOTATE_BENIGN_RACE(&shared, \"\"); put64(&shared, net);", &[]),
+        (put32, "StgWord32 big = htobe32(n); memcpy(to->pos, &big, sizeof big); to->pos += 4;", &[]),
+        (put32, "n = htonl(n); putBytes(to, (char *) &n, sizeof(n));", &[]),
+        (put32, "to->pos[0] = n >> 24; to->pos[1] = n >> 16; to->pos += 2; put16(to, n);", &[]),
+        ("->pos", "->next_byte", &[]),
+        ("to->first", "to->base", &[]),
+        ("&own[cap->no]", "own + cap->no", &[]),
+        ("return to->pos + bytes <= to->last;", "if (bytes > to->last - to->pos) return 0; return 1;", &[]),
+        ("if (!fits(to, 12 + bytes)) flush(to);\n    return fits(to, 12 + bytes);",
+         "bool ok = fits(to, 12 + bytes); if (!ok) { flush(to); ok = fits(to, 12 + bytes); } return ok;", &[]),
+    ]);
+    let helpers = "static void lock(void) { ACQUIRE_LOCK_ALWAYS(&door); }
+        static EventsBuf *of(Capability *c) { return &own[c->no]; }
+        static void enter(EventsBuf *b, EventTypeNum t) { reserve(b, t); begin(b, t); }\nvoid finish";
+    Toy::new()
+        .edit(WRITER, "ACQUIRE_LOCK_ALWAYS(&door);", "lock();")
+        .edit(WRITER, "&own[cap->no]", "of(cap)")
+        .edit(WRITER, "reserve(to, what);\n    begin(to, what);", "enter(to, what);")
+        .edit(WRITER, leave, "goto out;")
+        .edit(WRITER, "loaf->oven);", "loaf->oven); out:")
+        .edit(WRITER, "void finish", helpers)
+        .assert_clean();
+}
+
+#[test]
+fn a_member_may_be_renamed_but_not_replaced_by_another() {
+    let changed = |member| Toy::new().edit(WRITER, "->flour", &format!("->{member}"));
+    changed("grain")
+        .edit("rts/Bakery.h", "flour", "grain")
+        .assert_clean();
+    for member in ["crust", "undeclared"] {
+        assert_eq!(
+            changed(member).findings(),
+            ["error changed-expression LABEL"]
+        );
+    }
+}
+
+#[test]
+fn one_obstacle_is_one_finding_and_fails_each_event_that_it_hides() {
+    let toy = Toy::new().edit(
+        WRITER,
+        "{ put32(to, oven); }",
+        "{ weigh(); put32(to, oven); }",
+    );
+    assert_eq!(toy.findings(), ["error not-understood LIGHT"]);
+    let others = &toy.report()["diagnostics"][0]["other_events"];
+    assert_eq!(*others, serde_json::json!(["PAUSE", "LABEL"]));
+    assert_eq!(
+        toy.run(&["--format", "junit"])
+            .1
+            .matches("<failure")
+            .count(),
+        3
+    );
+
+    let put32 = "put16(to, n >> 16); put16(to, n);";
+    let native = Toy::new().edit(WRITER, put32, "memcpy(to->pos, &n, 4); to->pos += 4;");
+    assert_eq!(
+        native
+            .findings()
+            .iter()
+            .filter(|f| f.contains("not-understood"))
+            .count(),
+        1
+    );
+}
+
+#[test]
+#[rustfmt::skip]
+fn the_generator_may_be_rearranged_but_not_changed() {
+    for (from, to, passes) in [
+        ("def sizes():", "def main(): print(sys.argv[1:], indent=4)\n\ndef rows() -> str:", true),
+        ("'sizeof(%s)' % field.c_type", "f'sizeof({field.c_type})'", true),
+        ("self.n = n", "self.n = n; assert 0 <= self.n < 0xffff", true),
+        ("0xffff", "0xfffe", false),
+        ("or '0'", "or '1'", false),
+        ("' + '", "' * '", false),
+        ("{event.n}", "{event.n + 1}", false),
+        ("{size}", "{size} - 2", false),
+        ("in event.fields", "in event.fields[1:]", false),
+        ("parts =", "if event.name == 'RING': continue\n        parts =", false),
+        ("class Event", "for event in event_types: event.n += 1\nclass Event", false),
+    ] {
+        let found = Toy::new().append("generator.py", LIST).edit(LIST, from, to).findings();
+        assert_eq!(found, ["error not-understood -"][..usize::from(!passes)], "{to}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn an_event_needs_room_in_its_own_buffer() {
+    let weigh = "reserve(&shared, EVENT_WEIGH);";
+    assert_blamed(WRITER, &[
+        (weigh, "", &["no-room postWeight"]),
+        (weigh, "if (net) reserve(&shared, EVENT_WEIGH);", &["no-room postWeight"]),
+        (weigh, "reserve(&own[0], EVENT_WEIGH);", &["no-room postWeight"]),
+        (weigh, "reserve(&shared, EVENT_RING);", &["wrong-room postWeight", "no-room postWeight"]),
+        (weigh, "reserve(&shared, EVENT_WEIGH); RELEASE_LOCK_ALWAYS(&door); ACQUIRE_LOCK_ALWAYS(&door);", &["no-room postWeight"]),
+        ("reserve(to, what);", "reserve(to, EVENT_WEIGH);", &["wrong-room postOven"; 2]),
+        ("reserve(to, EVENT_BLOCK_MARKER);", "", &["no-room openBlock"]),
+        ("reserveText(&shared, 1 + 4 * loaves)", "reserveText(&shared, 4 * loaves)", &["no-room postTray"]),
+        ("CHECK(reserveText(&shared, total))", "ASSERT(reserveText(&shared, total))", &["no-room postMenu"]),
+        ("> strlen(text))", "> strlen(text) + 1)", &["wrong-room putText"]),
+        ("> strlen(text))", ">= strlen(text))", &["wrong-room putText"]),
+        ("    empty(to);\n", "", &["no-room flush"]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_payload_needs_a_bound() {
+    let (label, menu) = ("if (length > 60000) return;", "total + more > 0xffff");
+    assert_blamed(WRITER, &[
+        (label, "", &["unbounded-payload postLabel"]),
+        (label, "if (length > 0x10000) return;", &["unbounded-payload postLabel"]),
+        (label, "if (length >= 0x10000) return;", &[]),
+        (label, "if (name_length > 60000) return;", &["unbounded-payload postLabel"]),
+        (label, "if (length > 60000) errorBelch(\"too long\");", &["unbounded-payload postLabel"]),
+        (menu, "0", &["unbounded-payload postMenu"]),
+        (menu, "total > 0xffff", &["unbounded-payload postMenu"]),
+        // A bounded payload fits in a buffer that has been flushed, so the answer is not needed.
+        ("CHECK(reserveText(&shared, total))", "reserveText(&shared, total)", &[]),
+    ]);
+    let unbounded = |from, to| Toy::new().edit(WRITER, menu, "0").edit(WRITER, from, to).listed(["code", "function"]);
+    let ignored = unbounded("CHECK(reserveText(&shared, total))", "reserveText(&shared, total)");
+    assert_eq!(ignored, ["no-room postMenu", "unbounded-payload postMenu"]);
+    let cut = unbounded("reserveText(EventsBuf *to, size_t", "reserveText(EventsBuf *to, StgWord16");
+    assert_eq!(cut, ["wrong-room reserveText", "unbounded-payload postMenu"]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_threads_share_needs_its_mutex() {
+    let (weigh, label): (&[&str], &[&str]) = (&["unlocked postWeight"], &["unlocked postLabel"]);
+    assert_blamed(WRITER, &[
+        ("_LOCK_ALWAYS(&door /* to weigh */)", "_LOCK_ALWAYS(&switchboard)", weigh),
+        ("RELEASE_LOCK_ALWAYS(&door /* to weigh */);", "", weigh),
+        ("RELEASE_LOCK_ALWAYS(&door /* to weigh */);", "RELEASE_LOCK(&door);", weigh),
+        ("ACQUIRE_LOCK_ALWAYS(&door /* to weigh */);", "", &["unlocked postWeight"; 2]),
+        ("{ RELEASE_LOCK_ALWAYS(&door /* to label */); return; }", "return;", label),
+        // The timer posts WEIGH, so every writer needs the mutex in every runtime.
+        ("_ALWAYS(&door /* to label */)", "(&door)", label),
+        ("_ALWAYS(&door /* to weigh */)", "(&door)", weigh),
+        ("    reserve(&shared, what);", "ACQUIRE_LOCK_ALWAYS(&door); reserve(&shared, what);", &["unlocked postBare"; 2]),
+        ("initMutex(&door);", "", &["unlocked flushEventLog"]),
+    ]);
+    assert_blamed(BAKERY, &[("ACQUIRE_LOCK_ALWAYS(&door);", "", &["unlocked postBare"])]);
+    let unserialised = Toy::new().edit(WRITER, "ACQUIRE_LOCK(&switchboard);", "").edit(WRITER, "RELEASE_LOCK(&switchboard);", "");
+    assert_eq!(unserialised.listed(["code", "function"]), ["unlocked flushEventLog"]);
+
+    let threaded_only = || Toy::new().edit(WRITER, "_ALWAYS", "").edit(BAKERY, "_ALWAYS", "");
+    assert_eq!(threaded_only().listed(["code", "function"]), weigh);
+    threaded_only().edit(BAKERY, "initTicker(10, tick)", "tick()").assert_clean();
+}
+
+#[test]
+#[rustfmt::skip]
+fn buffers_need_their_markers_and_flushes() {
+    assert_blamed(WRITER, &[
+        ("openBlock(to); // after a flush", "", &["no-block-marker flush"]),
+        ("openBlock(to); // after a flush", "if (isBusy()) openBlock(to);", &["no-block-marker flush"]),
+        ("openBlock(&own[number]);", "", &["no-block-marker addOven"]),
+        ("empty(&shared);", "", &["marker-before-header start"]),
+        ("flush(&own[0]);", "", &["unflushed flushEventLog"]),
+        ("flushOvens(); // for the last time", "", &["unflushed finish"]),
+        ("flush(&shared); // the end", "", &["unflushed finish"]),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn arguments_are_followed_through_the_tracing_functions() {
+    let (call, wrong): (_, &[&str]) = ("postWeight(cap, gross, net);", &["wrong-argument traceWeight_"]);
+    assert_blamed("rts/Trace.c", &[
+        (call, "postWeight(cap, net, gross);", wrong),
+        (call, "postWeight(cap, net, net);", wrong),
+        (call, "postWeight(cap, gross, 0);", wrong),
+        (call, "postWeight(cap, gross, net * 8);", wrong),
+        (call, "{ W_ bare = net; postWeight(cap, (W_) gross, bare); }", &[]),
+        ("gross", "with_tin", &[]),
+        (call, ";", &["uncalled postWeight"]),
+    ]);
+    assert_blamed("rts/Trace.h", &[
+        ("traceWeight_(cap, gross, net)", "traceWeight_(cap, net, gross)", &["wrong-argument traceWeight"]),
+        ("paused, why);", "why, paused);", &["wrong-argument traceEventStopThread"]),
+        ("which, 0)", "0, which)", &["wrong-argument traceOven"]),
+    ]);
+    assert_blamed(BAKERY, &[
+        ("gross_grams, scales.net_grams", "net_grams, scales.gross_grams", &["wrong-argument tick"]),
+        ("traceLight(cap, loaf->oven);", "// traceLight(cap, loaf->oven);", &["uncalled postOven"]),
+        ("postTray(loaf);", "", &["uncalled postTray"]),
+        ("postTray(loaf);", "later(postTray);", &[]),
+    ]);
+    let from_cmm = Toy::new().edit(BAKERY, "postTray(loaf);", "");
+    fs::write(from_cmm.path("rts/Ops.cmm"), "stg_tray (p) { ccall postTray(p \"ptr\"); }").unwrap();
+    from_cmm.assert_clean();
+}
+
+#[test]
+fn a_known_fault_warns_in_its_own_releases_and_function() {
+    let faults = "format = 1
+        [[deviation]]\nname = 'a'\nsummary = ''\nwriters = 'ghc-9.2'\nkind = 'no-room'\nevents = ['PAUSE']
+        [[deviation]]\nname = 'b'\nsummary = ''\nwriters = 'ghc-9.2'\nkind = 'unflushed'\nfunctions = ['finish']";
+    let toy = Toy::new().edit(WRITER, "reserve(to, what);", "").edit(
+        WRITER,
+        "flush(&shared); // the end",
+        "",
+    );
+    fs::write(toy.path("table/faults.toml"), faults).unwrap();
+    let expected = [
+        "warning unflushed -",
+        "warning no-room PAUSE",
+        "error no-room LIGHT",
+    ];
+    assert_eq!(toy.findings(), expected);
+    let later = toy.edit("configure.ac", "9.2.1", "9.3");
+    assert_eq!(later.listed(["severity"]), ["error"; 3]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn the_guide_is_compared_with_the_writer() {
+    let guide = || Toy::new().append("guide.rst", GUIDE);
+    guide().edit(GUIDE, "\n", "\r\n").assert_clean();
+    for (from, to, expected) in [
+        (":tag: 3", ":tag: 5", &["WEIGH needs `:tag: 3` in the guide, which has 5"][..]),
+        ("8\n   :length: variable", "8", &["MENU needs `:length: variable` in the guide, which has none"]),
+        ("Word16: why", "Word8: why", &["PAUSE writes Word32, Word16, where the guide has Word32, Word8"]),
+        ("   :field Word32: size\n", "", &["BLOCK_MARKER writes Word32, where the guide has no field"]),
+        ("gross weight\n   :field Word64: net", "net weight\n   :field Word64: gross", &["WEIGH writes `gross` before `net`, where the guide has it after"]),
+        (":: RING", ":: BELL", &["RING is declared, but is not in the guide", "BELL is in the guide, but is not declared"]),
+    ] {
+        let expected = Vec::from_iter(expected.iter().map(|text| format!("warning guide-disagrees {text}")));
+        assert_eq!(guide().edit(GUIDE, from, to).listed(["severity", "code", "message"]), expected);
+    }
+    assert_eq!(guide().edit(GUIDE, "Oven ~ Word32", "Oven ~ Word16").findings().len(), 3);
+}
+
+#[test]
+fn too_many_paths_or_calls_are_given_up_on() {
+    let lock = |n| format!("if (wants({n})) ACQUIRE_LOCK(&locks[{n}]);");
+    let paths = format!(
+        "void many(void) {{ {} }}",
+        String::from_iter((0..40).map(lock))
+    );
+    let level = |n| format!("void f{n}(int x) {{ f{}(x + x); }}\n", n + 1);
+    let mut calls = Vec::from_iter((0..150).map(level));
+    calls.reverse();
+    for code in [paths, calls.concat()] {
+        let found = Toy::new()
+            .edit(WRITER, "void finish", &(code + "\nvoid finish"))
+            .findings();
+        assert_eq!(found, ["error not-understood -"]);
+    }
 }
 
 #[test]

@@ -137,13 +137,10 @@ impl<'p> AllWrites<'p> {
                     writes: assemble(&part[1..], buffer),
                 });
             } else {
-                let obstacle = match write.action {
+                self.obstacles.push(match write.action {
                     Action::Unclear(why) => write.origin.obstacle(why),
                     _ => Obstacle::at(write.origin.span(), "this writes outside any event"),
-                };
-                if !self.obstacles.contains(&obstacle) {
-                    self.obstacles.push(obstacle);
-                }
+                });
             }
         }
     }

@@ -33,6 +33,7 @@ use anyhow::{Result, anyhow};
 
 use self::interpret::Interpreter;
 use self::tree::Tree;
+use super::discrepancy::Discrepancy;
 use super::witness::{Method, Witness};
 use super::{PinReport, Problem};
 use crate::io::input::display_name;
@@ -40,7 +41,7 @@ use crate::report::Severity;
 use crate::spec::table::{Table, Writer};
 
 const CAVEAT: &str =
-    "what the runtime passes to Trace.h, and when, is not checked; nor are races between threads";
+    "when the runtime posts its events, and the values that it gives Trace.h, are not checked";
 
 /// Compares `table` with the GHC source tree at `root`, as `writer` or as the version it states.
 pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<PinReport> {
@@ -75,10 +76,14 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
             found.excuse(known);
         }
     }
-    // Errors come last, where the end of a CI job's log shows them.
-    report
-        .discrepancies
-        .sort_by_key(|found| found.severity == Severity::Error);
+    // The worst come last, where the end of a CI job's log shows them.
+    let rank = |d: &Discrepancy| {
+        (
+            d.severity == Severity::Error,
+            d.problem != Problem::GuideDisagrees,
+        )
+    };
+    report.discrepancies.sort_by_key(rank);
 
     if let Some(newest) = table.newest(writer.family())
         && newest < writer

@@ -134,17 +134,16 @@ impl Discrepancy {
 
 impl PinReport {
     /// Reports an obstacle once, however many events it hides.
-    pub(super) fn cannot_follow(&mut self, event: &str, obstacle: &Obstacle) {
+    pub(super) fn cannot_follow(&mut self, event: Option<&str>, obstacle: &Obstacle) {
         let statement = obstacle.statements.last().map_or("", Span::text);
         let cause = Some(format!("{}: {statement}", obstacle.why));
-        match self.discrepancies.iter_mut().find(|d| d.cause == cause) {
-            Some(earlier) if earlier.concerns(event) => {}
-            Some(earlier) => earlier.other_events.push(event.to_owned()),
-            None => {
-                let found = self.about(event, Problem::NotUnderstood, "cannot be followed");
-                found.because(obstacle).cause = cause;
-            }
+        if let Some(earlier) = self.discrepancies.iter_mut().find(|d| d.cause == cause) {
+            let event = event.filter(|event| !earlier.concerns(event));
+            return earlier.other_events.extend(event.map(str::to_owned));
         }
+        let message = format!("{} cannot be followed", event.unwrap_or("the writer"));
+        let found = self.add(Problem::NotUnderstood, message).because(obstacle);
+        (found.event, found.cause) = (event.map(str::to_owned), cause);
     }
 
     /// Puts the discrepancies from the `first` on down to a function.

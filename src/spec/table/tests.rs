@@ -76,7 +76,7 @@ fn deviations_follow_patch_releases() {
     let affected = table().writers_in(&table().deviations[0].writers);
     assert_eq!(
         table().describe(&affected),
-        "GHC 9.6.5 to 9.6.7, 9.8.2 to 9.15"
+        "GHC 9.6.5 to 9.6.7, 9.8.2 to 10.1"
     );
 }
 
@@ -194,6 +194,25 @@ fn a_faulty_table_is_refused_with_its_cause() {
     ] {
         let text = NEW_EVENT.replace(from, to);
         let error = Table::from_files([("new.toml", &text[..])]).unwrap_err();
+        assert!(format!("{error:#}").contains(message), "{error:#}");
+    }
+}
+
+#[test]
+fn a_deviation_needs_the_keys_of_its_kind() {
+    for (keys, message) in [
+        ("kind = 'no-room'", "needs `events` or `functions`"),
+        (
+            "kind = 'no-room'\nevents = ['IPE']\nexcess = 1",
+            "`excess` go with",
+        ),
+        (
+            "kind = 'no-blocks'\nfunctions = ['f']",
+            "has no `functions`",
+        ),
+    ] {
+        let head = "format = 1\n[[deviation]]\nname = 'd'\nsummary = ''\nwriters = 'ghc-10.1'";
+        let error = Table::from_files([("d.toml", &format!("{head}\n{keys}")[..])]).unwrap_err();
         assert!(format!("{error:#}").contains(message), "{error:#}");
     }
 }

@@ -13,7 +13,7 @@ use crate::spec::table::BLOCK_MARKER;
 pub(super) fn check(program: &Program, marker: &Payload, patch: &Patch, report: &mut PinReport) {
     let writes = match &patch.writes {
         Ok(writes) => writes,
-        Err(obstacle) => return report.cannot_follow(BLOCK_MARKER, obstacle),
+        Err(obstacle) => return report.cannot_follow(Some(BLOCK_MARKER), obstacle),
     };
     // The marker is first written with zeros in the fields that are filled in later.
     let zeros = marker

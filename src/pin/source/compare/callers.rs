@@ -34,7 +34,8 @@ struct Search<'p> {
 
 pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, report: &mut PinReport) {
     let (mut writers, mut blamed) = (BTreeSet::new(), BTreeSet::new());
-    for layout in table.layouts_of(report.witness.writer) {
+    let layouts = table.layouts_of(report.witness.writer);
+    for layout in layouts.iter().filter(|layout| layout.is_event()) {
         let own = Vec::from_iter(all.events.iter().filter(|w| w.name == layout.name));
         let found = search(
             program,

@@ -14,8 +14,7 @@ const TAG_LIMITS: [&str; 2] = ["NUM_GHC_EVENT_TAGS", "NUM_EVENT_TAGS"];
 
 pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, report: &mut PinReport) {
     for obstacle in &all.obstacles {
-        let found = report.add(Problem::NotUnderstood, "the writer cannot be followed");
-        found.because(obstacle);
+        report.cannot_follow(None, obstacle);
     }
     let guide = Guide::read(program);
     let layouts = table.layouts_of(report.witness.writer);
@@ -83,13 +82,13 @@ impl Event<'_> {
 
     fn read_payloads(&mut self, program: &Program, report: &mut PinReport) {
         if let Some(Err(obstacle)) = self.declaration.map(|d| &d.size) {
-            report.cannot_follow(self.name, obstacle);
+            report.cannot_follow(Some(self.name), obstacle);
         }
         let size = self.declared_size().or(self.layout.map(|row| row.size));
         for written in &self.writers {
             match Payload::read(written, size == Some(Size::Variable), program) {
                 Ok(payload) => self.payloads.push(payload),
-                Err(obstacle) => report.cannot_follow(self.name, &obstacle),
+                Err(obstacle) => report.cannot_follow(Some(self.name), &obstacle),
             }
         }
     }

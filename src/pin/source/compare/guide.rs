@@ -89,7 +89,7 @@ impl<'p> Guide<'p> {
                 let stated = entry.options.iter().find(|option| option.0 == key);
                 let (stated, span) = stated.map_or(("none", &entry.span), |o| (o.1, &o.2));
                 if let Some(real) = real.filter(|real| real != stated) {
-                    let text = format!("has the {key} `{real}`, where the guide has `{stated}`");
+                    let text = format!("needs `:{key}: {real}` in the guide, which has {stated}");
                     warn(report, name, &text, span);
                 }
             }

@@ -42,6 +42,7 @@ impl<'p> Walker<'_, 'p> {
                 self.blame(&self.writer(), None, Problem::MarkerBeforeHeader, text);
             }
             state.has_header |= is_header;
+            (state.has_end, state.is_flushed) = (!is_header, false);
             (state.event, state.is_posted_to) = (None, true);
         } else if let Some((event, _, numbers @ ..2)) = &mut state.event {
             *numbers += 1;
@@ -138,12 +139,25 @@ impl<'p> Walker<'_, 'p> {
         {
             let mut text =
                 "flushes the global buffer, but not those of the capabilities".to_owned();
-            for (condition, holds) in &path.decided {
-                if let Expr::Other(directive) = condition {
-                    text += &format!(", where `{directive}` is {holds}");
-                }
+            for (directive, holds) in path.runtime() {
+                text += &format!(", where `{directive}` is {holds}");
             }
             self.blame(place, None, Problem::Unflushed, text);
         }
+    }
+
+    /// A function that ends the log must flush the end marker, and be able to flush the others.
+    pub(super) fn check_end(&mut self, paths: &[Path<'p>], place: &Place<'p>) {
+        let buffers = || paths.iter().flat_map(|path| &path.buffers);
+        let text = if buffers().any(|(_, state)| state.has_end && !state.is_flushed) {
+            "does not flush the end marker"
+        } else if buffers().any(|(_, state)| state.has_end)
+            && !buffers().any(|(at, state)| !is_global(at) && state.is_flushed)
+        {
+            "ends the log without flushing the buffers of the capabilities"
+        } else {
+            return;
+        };
+        self.blame(place, None, Problem::Unflushed, text);
     }
 }

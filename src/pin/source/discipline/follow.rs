@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use super::path::{Path, merged};
 use super::walker::{Frame, Walker};
-use crate::io::limits::{SOURCE_NESTING, SOURCE_PATHS};
+use crate::io::limits::{SOURCE_EXPRESSION, SOURCE_NESTING, SOURCE_PATHS};
 use crate::pin::source::expr::Expr;
 use crate::pin::source::interpret::{Deed, Effect, Kind, Known};
 use crate::pin::source::linear::Linear;
+use crate::pin::source::names::identifiers;
 use crate::pin::source::program::Function;
 
 type Paths<'p> = Vec<Path<'p>>;
@@ -29,8 +30,6 @@ impl<'p> Walker<'_, 'p> {
             .filter(|f| f.function.name == function.name);
         if active.count() > 1 {
             return Vec::new();
-        } else if self.stack.len() > SOURCE_NESTING {
-            self.fuel = 0;
         }
         let call = Expr::Call(function.name.clone(), arguments.to_vec());
         // Two definitions of one name are each entered from outside, but not from inside.
@@ -74,12 +73,14 @@ impl<'p> Walker<'_, 'p> {
     fn block(&mut self, effects: &[Effect], mut paths: Paths<'p>) -> Paths<'p> {
         for effect in effects {
             self.fuel = self.fuel.saturating_sub(paths.len());
-            if self.fuel == 0 || paths.len() > SOURCE_PATHS {
+            if self.fuel == 0 || paths.len() > SOURCE_PATHS || self.depth > SOURCE_NESTING {
                 self.fuel = 0;
                 return Vec::new();
             } else if !paths.is_empty() || matches!(effect.deed, Deed::Label(_)) {
                 self.frame().span = effect.span.clone();
+                self.depth += 1;
                 paths = merged(self.deed(&effect.deed, paths));
+                self.depth -= 1;
             }
         }
         paths
@@ -186,9 +187,12 @@ impl<'p> Walker<'_, 'p> {
             (Some(Known::Complain), _) => paths.retain(|path| !path.is_flushing()),
             (Some(_), _) => {}
             (None, _) => {
-                paths
-                    .iter_mut()
-                    .for_each(|path| self.pass_on(path, arguments));
+                // A call such as `writer->flush()` is a use of `writer`.
+                let pointer = Expr::Name(identifiers(name).take(1).collect());
+                for path in &mut paths {
+                    self.note_uses(path, &pointer);
+                    self.pass_on(path, arguments);
+                }
                 if let Some(function) = self.program.function(name) {
                     return self.enter(function, arguments, paths);
                 }
@@ -212,6 +216,7 @@ impl<'p> Walker<'_, 'p> {
         }
         for path in paths {
             let value = value.map(|value| path.resolve(value));
+            let value = value.filter(|value| value.parts().len() <= SOURCE_EXPRESSION);
             self.frame().returned.push((path, value));
         }
     }
@@ -222,38 +227,40 @@ impl<'p> Walker<'_, 'p> {
         for mut path in paths {
             let condition = path.resolve(condition);
             self.note_uses(&mut path, &condition);
-            sides[0].extend(self.assume(&condition, true, vec![path.clone()]));
-            sides[1].extend(self.assume(&condition, false, vec![path]));
+            let [yes, no] = self.split_resolved(&condition, vec![path]);
+            sides[0].extend(yes);
+            sides[1].extend(no);
         }
         sides
     }
 
-    /// Keeps the paths on which `condition` can be `truth`, and notes what follows from that.
-    fn assume(&mut self, condition: &Expr, truth: bool, mut paths: Paths<'p>) -> Paths<'p> {
+    fn split_resolved(&mut self, condition: &Expr, paths: Paths<'p>) -> [Paths<'p>; 2] {
         let condition = condition.widened().tested().widened();
-        let either = |this: &mut Self, test, [yes, no]: [&Expr; 2], paths: Paths<'p>| {
-            let taken = this.assume(test, true, paths.clone());
-            let other = this.assume(test, false, paths);
-            let mut paths = this.assume(yes, truth, taken);
-            paths.extend(this.assume(no, truth, other));
-            merged(paths)
-        };
-        match (self.program.constant(condition), condition.operation()) {
-            _ if paths.is_empty() => {}
-            (Some(value), _) => paths.retain(|_| (value != 0) == truth),
-            (_, ("!", [operand])) => return self.assume(operand, !truth, paths),
-            (_, ("==", [operand, zero] | [zero, operand])) if zero.is_null() => {
-                return self.assume(operand, !truth, paths);
+        let (one, zero) = (&Expr::Number(1), &Expr::Number(0));
+        let [test, yes, no] = match (self.program.constant(condition), condition.operation()) {
+            (Some(0), _) => return [Vec::new(), paths],
+            (Some(_), _) => return [paths, Vec::new()],
+            (_, ("!", [a])) => [a, zero, one],
+            (_, ("==", [a, null] | [null, a])) if null.is_null() => [a, zero, one],
+            (_, ("&&", [a, b])) => [a, b, zero],
+            (_, ("||", [a, b])) => [a, one, b],
+            (_, ("?:", [a, b, c])) => [a, b, c],
+            _ => {
+                return [(true, paths.clone()), (false, paths)].map(|(truth, mut paths)| {
+                    paths.retain_mut(|path| match self.member_in(condition) {
+                        Some(buffer) => self.test_buffer(path, buffer, condition, truth),
+                        None => path.decide(condition, truth, self.program),
+                    });
+                    paths
+                });
             }
-            (_, ("&&", [a, b])) => return either(self, a, [b, &Expr::Number(0)], paths),
-            (_, ("||", [a, b])) => return either(self, a, [&Expr::Number(1), b], paths),
-            (_, ("?:", [test, yes, no])) => return either(self, test, [yes, no], paths),
-            _ => paths.retain_mut(|path| match self.member_in(condition) {
-                Some(buffer) => self.test_buffer(path, buffer, condition, truth),
-                None => path.decide(condition, truth, self.program),
-            }),
-        }
-        paths
+        };
+        let [taken, other] = self.split_resolved(test, paths);
+        let [mut holds, mut fails] = self.split_resolved(yes, taken);
+        let [also_holds, also_fails] = self.split_resolved(no, other);
+        holds.extend(also_holds);
+        fails.extend(also_fails);
+        [merged(holds), merged(fails)]
     }
 }
 

@@ -15,16 +15,11 @@ const WRITER_TYPE: &str = "EventLogWriter";
 
 impl<'p> Walker<'_, 'p> {
     pub(super) fn lock(&mut self, path: &mut Path<'p>, mutex: &Expr, always: bool) {
-        let (place, left) = (self.here(), None);
-        let taken = Some(place.clone());
-        match path.held.insert(
-            mutex.clone(),
-            Held {
-                always,
-                taken,
-                left,
-            },
-        ) {
+        let place = self.here();
+        match path
+            .held
+            .insert(mutex.clone(), Held::new(always, Some(place.clone())))
+        {
             Some(earlier @ Held { left: Some(_), .. }) => self.never_released(mutex, &earlier),
             Some(_) => {
                 let text = format!("takes `{}`, which it already holds", name(mutex));
@@ -133,13 +128,23 @@ impl<'p> Walker<'_, 'p> {
         let always = |each: &Use<'_>| each.held.get(guard?).copied();
         let mutex = guard.map_or("a mutex".to_owned(), |mutex| format!("`{}`", name(mutex)));
 
+        let reached = reached_by_timer(self.program);
         let is_timed = |each: &&Use<'_>| {
             let entry = each.place.callers.first().unwrap_or(&each.place.function);
-            each.is_buffer && timer_calls(self.program, entry)
+            each.is_buffer && reached.contains(entry)
         };
         let timed = Vec::from_iter(uses.iter().filter(is_timed));
         // While the timer's own writers take no mutex, it would not help if the others did.
         let timer_locks = timed.iter().any(|each| always(each) == Some(true));
+        if let Some(first) = uses.iter().find(|each| always(each).is_some())
+            && !self
+                .program
+                .calls_of("initMutex")
+                .any(|call| call.arguments.first() == guard)
+        {
+            let text = format!("relies on {mutex}, which nothing initialises");
+            self.blame(&first.place, None, Problem::Unlocked, text);
+        }
         for each in &uses {
             let text = match (each.is_buffer, always(each)) {
                 (true, None) => format!("uses the global buffer without holding {mutex}"),
@@ -169,25 +174,14 @@ pub(super) fn held_by_callers<'p>(program: &Program, function: &str) -> BTreeMap
     let common = outside
         .map(|call| held_at(program, call))
         .reduce(|mut common, other| {
-            common.retain(|mutex, always| other.get(mutex) == Some(always));
+            common.retain(|mutex, held| other.get(mutex) == Some(held));
             common
         });
-    let (taken, left) = (None, None);
-    let held = |(mutex, always)| {
-        (
-            mutex,
-            Held {
-                always,
-                taken: taken.clone(),
-                left: left.clone(),
-            },
-        )
-    };
-    common.into_iter().flatten().map(held).collect()
+    common.unwrap_or_default()
 }
 
 /// Goes by the order of the text, because the rest of the runtime is not run.
-fn held_at(program: &Program, call: &Call) -> BTreeMap<Expr, bool> {
+fn held_at<'p>(program: &Program, call: &Call) -> BTreeMap<Expr, Held<'p>> {
     let caller = |call: &Call| call.caller.as_ref().map(|caller| caller.name.clone());
     let mut earlier = BTreeMap::new();
     for (callee, calls) in program
@@ -211,7 +205,7 @@ fn held_at(program: &Program, call: &Call) -> BTreeMap<Expr, bool> {
     let mut held = BTreeMap::new();
     for (known, mutex) in earlier.into_values() {
         match known {
-            Some(Known::Lock { always, .. }) => held.insert(mutex.clone(), always),
+            Some(Known::Lock { always, .. }) => held.insert(mutex.clone(), Held::new(always, None)),
             Some(Known::Unlock { .. }) => held.remove(mutex),
             _ => None,
         };
@@ -219,27 +213,28 @@ fn held_at(program: &Program, call: &Call) -> BTreeMap<Expr, bool> {
     held
 }
 
-/// Whether the timer's thread can reach `function` in the non-threaded runtime.
-fn timer_calls(program: &Program, function: &str) -> bool {
-    let handlers = program
-        .calls_of("initTicker")
-        .flat_map(|call| &call.arguments);
-    let handlers = BTreeSet::from_iter(handlers.map(Expr::to_string));
-    let (mut seen, mut pending) = (BTreeSet::new(), vec![(function, Vec::new())]);
-    while let Some((function, route)) = pending.pop() {
-        if handlers.contains(function) {
-            if !route
-                .iter()
-                .any(|call: &&Call| call.span.is_threaded_only())
-            {
-                return true;
-            }
-        } else if seen.insert(function) {
-            for call in program.calls_of(function) {
-                let route = [&route[..], &[call]].concat();
-                pending.extend(call.caller.as_ref().map(|caller| (&caller.name[..], route)));
-            }
+/// The functions that the timer's thread can reach in the non-threaded runtime.
+fn reached_by_timer(program: &Program) -> BTreeSet<&str> {
+    let mut callees = BTreeMap::<&str, Vec<_>>::new();
+    for (callee, calls) in &program.calls {
+        for (call, caller) in calls.iter().filter_map(|c| Some((c, c.caller.as_ref()?))) {
+            callees
+                .entry(&caller.name)
+                .or_default()
+                .push((&callee[..], &call.span));
         }
     }
-    false
+    let (mut reached, mut pending) = (BTreeSet::new(), Vec::new());
+    for argument in program.calls_of("initTicker").flat_map(|c| &c.arguments) {
+        if let Expr::Name(handler) = argument {
+            pending.push(&handler[..]);
+        }
+    }
+    while let Some(function) = pending.pop() {
+        reached.insert(function);
+        let mut calls = callees.remove(function).unwrap_or_default();
+        calls.retain(|(_, span)| !span.is_threaded_only());
+        pending.extend(calls.into_iter().map(|(callee, _)| callee));
+    }
+    reached
 }

@@ -47,6 +47,7 @@ pub(super) fn check<'p>(
         uses: Vec::new(),
         locked_for: locked_for.map(|(function, _)| &function.name[..]).collect(),
         fuel: SOURCE_STEPS,
+        depth: 0,
     };
     let mut exits = Vec::new();
     for (function, held) in entries {
@@ -64,6 +65,7 @@ pub(super) fn check<'p>(
             paths
                 .iter()
                 .for_each(|path| walker.check_exit(function, path));
+            walker.check_end(&paths, &top(function));
             exits.push(paths);
         }
     }

@@ -27,6 +27,17 @@ pub(super) struct Held<'p> {
     pub(super) left: Option<Span>,
 }
 
+impl<'p> Held<'p> {
+    pub(super) fn new(always: bool, taken: Option<Place<'p>>) -> Self {
+        let left = None;
+        Held {
+            always,
+            taken,
+            left,
+        }
+    }
+}
+
 /// How far a buffer is from one block to the next.
 #[derive(Clone, Default, PartialEq)]
 pub(super) enum Stage<'p> {
@@ -66,6 +77,7 @@ pub(super) struct Buffer<'p> {
     /// It was given, or found too full for, something other than a block marker.
     pub(super) is_posted_to: bool,
     pub(super) has_header: bool,
+    pub(super) has_end: bool,
 }
 
 #[derive(Clone, Default)]
@@ -105,6 +117,12 @@ impl<'p> Path<'p> {
             self.facts.extend(slack(condition, truth, program));
         }
         *self.decided.entry(condition.clone()).or_insert(truth) == truth
+    }
+
+    /// Each `#if` on this path that asks whether the runtime is threaded, and its outcome.
+    pub(super) fn runtime(&self) -> impl Iterator<Item = (&Expr, &bool)> {
+        let asks = |test: &Expr| matches!(test, Expr::Other(line) if line.contains("THREADED_RTS"));
+        self.decided.iter().filter(move |(test, _)| asks(test))
     }
 
     /// Whether a buffer has been sent, and has not got its next block yet.
@@ -164,6 +182,7 @@ pub(super) fn merged(paths: Vec<Path<'_>>) -> Vec<Path<'_>> {
             other.results == path.results
                 && other.held == path.held
                 && other.buffers == path.buffers
+                && other.runtime().eq(path.runtime())
         };
         match kept.iter_mut().find(is_same) {
             Some(same) => {

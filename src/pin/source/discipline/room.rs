@@ -61,7 +61,7 @@ impl<'p> Walker<'_, 'p> {
         })
     }
 
-    /// Notes the outcome of a test of room, and returns whether it is possible.
+    /// Notes the outcome of a test of room, and returns whether to go on.
     pub(super) fn test_room(
         &mut self,
         path: &mut Path<'p>,
@@ -72,15 +72,18 @@ impl<'p> Walker<'_, 'p> {
         let room = path.buffer(buffer).room.clone();
         let is_sure =
             matches!(&room, Room::Free(free, _) if path.fits(&test.wanted, free, self.program));
+        // The way out for lack of room must release its mutex, even if it cannot be taken yet.
+        // But to take it for a block marker would start flush upon flush.
+        let is_followed = truth == test.when || !is_sure || !test.events.contains(BLOCK_MARKER);
         let buffer = path.buffer(buffer);
         buffer.asked.extend(test.events);
-        if truth != test.when {
-            (buffer.room, buffer.is_posted_to) = (Room::Lacking, true);
-            return !is_sure;
-        } else if !is_sure {
-            buffer.room = Room::Free(test.wanted, Some(self.here()));
-        }
-        true
+        buffer.is_posted_to |= truth != test.when;
+        buffer.room = match truth == test.when {
+            _ if is_sure => room,
+            true => Room::Free(test.wanted, Some(self.here())),
+            false => Room::Lacking,
+        };
+        is_followed
     }
 
     /// Reports a test of room that sees only the low bytes of a length.

@@ -25,6 +25,8 @@ pub(super) struct Walker<'a, 'p> {
     pub(super) locked_for: BTreeSet<&'p str>,
     /// How many more effects may be followed, on all paths together.
     pub(super) fuel: usize,
+    /// How many are being followed inside one another.
+    pub(super) depth: usize,
 }
 
 /// A call that has not returned on every path.

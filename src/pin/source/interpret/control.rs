@@ -106,7 +106,12 @@ impl Interpreter<'_> {
 
     fn branch(&mut self, condition: &Expr, [then, otherwise]: &[Vec<Statement>; 2]) -> Flow {
         let condition = self.evaluate(condition);
-        if let Some(known) = self.program.constant(&condition) {
+        let is_address = matches!(condition.tested().operation(), ("&", [_]));
+        if let Some(known) = self
+            .program
+            .constant(&condition)
+            .or(is_address.then_some(1))
+        {
             return self.inner(if known != 0 { then } else { otherwise });
         }
         // What follows sees only the variables of the branches that do not leave.

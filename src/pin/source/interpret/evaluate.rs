@@ -65,7 +65,12 @@ impl Interpreter<'_> {
                 }
             }
             (Expr::Operator(operator, operands), _) => {
-                Expr::Operator(operator, self.evaluate_all(operands))
+                let operands = self.evaluate_all(operands);
+                // `buffers + i` is `&buffers[i]`.
+                let element =
+                    (*operator == "+").then(|| Expr::Operator("[]", operands.clone()).address());
+                let buffer = element.filter(|element| self.program.is_buffer(element));
+                buffer.unwrap_or(Expr::Operator(operator, operands))
             }
             (Expr::Other(text), _) if text.contains("post") && !text.contains('"') => {
                 self.unclear("this expression is of a form that is not known");
@@ -92,8 +97,8 @@ impl Interpreter<'_> {
         if known != Some(Known::Assert) {
             self.run.effects.extend(effects);
         }
-        if let Some(clock) = function.and_then(|function| self.clock_read_by(function)) {
-            return clock;
+        if let Some(result) = function.and_then(|function| self.plain_result(function, &values)) {
+            return result;
         }
         let target = values.first().and_then(|to| program.buffer_of_cursor(to));
         let mut effects = None;
@@ -111,7 +116,7 @@ impl Interpreter<'_> {
             }
             (_, Some(Known::Harmless | Known::BigEndian(_)), ..) => effects = Some(Vec::new()),
             (_, Some(_), ..) => {}
-            (None, _, Some(buffer), [_, source, length]) if name == "memcpy" => {
+            (None, _, Some(buffer), [_, source, length]) if name.ends_with("memcpy") => {
                 self.copy(buffer, source, length);
                 effects = Some(Vec::new());
             }
@@ -136,8 +141,8 @@ impl Interpreter<'_> {
         Expr::Call(name.to_owned(), values)
     }
 
-    /// What a function returns, if it has one definition and does nothing but read the clock.
-    fn clock_read_by(&mut self, function: &Function) -> Option<Expr> {
+    /// What a function returns, if it does nothing but read the clock or pick a buffer.
+    fn plain_result(&mut self, function: &Function, arguments: &[Expr]) -> Option<Expr> {
         let is_simple = |form: &Form| {
             matches!(
                 form,
@@ -145,16 +150,16 @@ impl Interpreter<'_> {
             )
         };
         let differs = |other: &Function| other.name == function.name && other.text != function.text;
-        if !function.parameters.is_empty()
-            || self.kind(function) != Kind::Silent
+        if self.kind(function) != Kind::Silent
             || !flatten(&function.body).iter().all(|s| is_simple(&s.form))
             || self.program.functions.iter().any(differs)
         {
             return None;
         }
-        let clock = self.run(function, None).result.filter(Expr::is_clock)?;
+        let result = self.run_on(function, arguments).result;
+        let result = result.filter(|value| value.is_clock() || self.program.is_buffer(value))?;
         let width = self.program.width_of(&function.returns);
-        Some(self.program.narrow(clock, width))
+        Some(self.program.narrow(result, width))
     }
 
     /// Runs a helper as part of its caller, and returns its effects.

@@ -146,7 +146,10 @@ impl<'p> Interpreter<'p> {
     }
 
     pub(super) fn declare(&mut self, variable: &Variable, value: Expr) {
-        let width = self.program.width_of(variable);
+        let (width, value) = (
+            self.program.width_of(variable),
+            self.kept(&variable.name, value),
+        );
         let local = Local {
             value: self.program.narrow(value, width),
             c_type: variable.c_type.clone(),
@@ -158,12 +161,17 @@ impl<'p> Interpreter<'p> {
 
     /// Gives a local variable a value.
     pub(super) fn set(&mut self, name: &str, value: Expr) {
-        let is_huge = value.parts().len() > SOURCE_EXPRESSION;
-        let value = if is_huge { self.unknown(name) } else { value };
+        let value = self.kept(name, value);
         if let Some(local) = self.run.frame.get_mut(name) {
             local.value = self.program.narrow(value, local.width);
             local.set_at = self.run.origin.statements.last().cloned();
         }
+    }
+
+    /// `value`, unless it is too large to follow.
+    fn kept(&mut self, name: &str, value: Expr) -> Expr {
+        let is_huge = value.parts().len() > SOURCE_EXPRESSION;
+        if is_huge { self.unknown(name) } else { value }
     }
 
     /// Gives up on following a variable.

@@ -64,20 +64,19 @@ impl Interpreter<'_> {
 
     /// Runs `memcpy` to the cursor. `memcpy(pos, &value, n)` stores a number.
     pub(super) fn copy(&mut self, buffer: &Expr, source: &Expr, length: &Expr) {
-        self.run.stored = match (source.operation(), self.program.constant(length)) {
-            (("&", [value]), Some(width)) if value.operation().0 != "[]" => {
-                let bytes = bytes(buffer, value);
-                if bytes.len() as i64 != width {
-                    return self.unclear("this copies a number in the byte order of the host");
-                }
-                bytes
+        self.run.stored = vec![Action::Copy {
+            buffer: buffer.clone(),
+            source: source.clone(),
+            length: length.clone(),
+        }];
+        if let (("&", [value]), Some(width)) = (source.operation(), self.program.constant(length))
+            && value.operation().0 != "[]"
+        {
+            match bytes(buffer, value) {
+                bytes if bytes.len() as i64 == width => self.run.stored = bytes,
+                _ => self.unclear("this copies a number that is not known to be big-endian"),
             }
-            _ => vec![Action::Copy {
-                buffer: buffer.clone(),
-                source: source.clone(),
-                length: length.clone(),
-            }],
-        };
+        }
     }
 
     /// Moves the cursor, which must pass over exactly what was stored at it.

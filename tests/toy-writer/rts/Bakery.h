@@ -1,0 +1,1 @@
+typedef struct Loaf { char *name, *flour, *crust; int number; OvenId oven; struct Loaf *next; } Loaf;
