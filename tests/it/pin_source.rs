@@ -323,7 +323,8 @@ fn bits_lost_on_the_way_to_a_write_are_caught() {
         (clamp, "if (loaves > 256) loaves = 255;", &["changed-width TRAY"]),
         (clamp, "if (loaves > 255) loaves = 256;", &["changed-width TRAY"]),
         (clamp, "loaves = 256 <= loaves ? 255 : loaves;", &[]),
-        ("size_t length", "StgWord16 length", &[]),
+        ("size_t length", "StgWord16 length", &["wrong-room -", "unbounded-payload LABEL"]),
+        ("size_t length", "StgWord32 length", &[]),
     ]);
 }
 
@@ -623,6 +624,9 @@ fn what_threads_share_needs_its_mutex() {
         ("initMutex(&door);", "", &["unlocked flushEventLog"]),
     ]);
     assert_blamed(BAKERY, &[("ACQUIRE_LOCK_ALWAYS(&door);", "", &["unlocked postBare"])]);
+    let tries = |call| Toy::new().edit(WRITER, "ACQUIRE_LOCK(&switchboard);", call).listed(["code", "function"]);
+    assert_eq!(tries("if (TRY_ACQUIRE_LOCK(&switchboard) != 0) return;"), [""; 0]);
+    assert_eq!(tries("TRY_ACQUIRE_LOCK(&switchboard);"), ["unlocked flushEventLog"; 2]);
     let unserialised = Toy::new().edit(WRITER, "ACQUIRE_LOCK(&switchboard);", "").edit(WRITER, "RELEASE_LOCK(&switchboard);", "");
     assert_eq!(unserialised.listed(["code", "function"]), ["unlocked flushEventLog"]);
 

@@ -13,7 +13,7 @@ use crate::spec::table::{Status, Table};
 
 /// A function on the way to a writer.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Stop<'p> {
+struct Hop<'p> {
     name: &'p str,
     parameters: &'p [Variable],
     /// The position of the parameter that becomes the tag.
@@ -22,10 +22,10 @@ struct Stop<'p> {
     carried: BTreeSet<usize>,
 }
 
-/// What going back from some stops found.
+/// What going back from some hops found.
 #[derive(Default)]
 struct Search<'p> {
-    seen: BTreeSet<Stop<'p>>,
+    seen: BTreeSet<Hop<'p>>,
     /// Whether the rest of the runtime calls one of them.
     is_called: bool,
     /// Those that nothing calls.
@@ -39,7 +39,7 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
         let own = Vec::from_iter(all.events.iter().filter(|w| w.name == layout.name));
         let found = search(
             program,
-            own.iter().map(|w| first_stop(w)).collect(),
+            own.iter().map(|w| first_hop(w)).collect(),
             layout.name,
             report,
         );
@@ -47,7 +47,7 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
             continue;
         }
         writers.extend(layout.functions.iter().map(|function| function.name));
-        writers.extend(found.seen.iter().map(|stop| stop.name));
+        writers.extend(found.seen.iter().map(|hop| hop.name));
         if let (Some(Written { function, span, .. }), false) = (own.first(), found.is_called) {
             let text = format!("is never called to post {}", layout.name);
             if let Some(finding) =
@@ -55,7 +55,7 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
             {
                 finding.at(span, "").notes.extend(found.note());
             }
-            blamed.extend(found.seen.iter().map(|stop| stop.name));
+            blamed.extend(found.seen.iter().map(|hop| hop.name));
         }
     }
     // An event that has several writers outlives the loss of one.
@@ -63,13 +63,13 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
         .difference(&blamed)
         .filter_map(|name| program.function(name))
     {
-        let stop = Stop {
+        let hop = Hop {
             name: &function.name,
             parameters: &function.parameters,
             tag: None,
             carried: BTreeSet::new(),
         };
-        let found = search(program, vec![stop], "", report);
+        let found = search(program, vec![hop], "", report);
         if !found.is_called
             && let Some(finding) =
                 report.blame(&function.name, None, Problem::Uncalled, "is never called")
@@ -89,13 +89,13 @@ impl Search<'_> {
     }
 }
 
-fn first_stop<'p>(written: &Written<'p>) -> Stop<'p> {
+fn first_hop<'p>(written: &Written<'p>) -> Hop<'p> {
     let values = values(written.writes.as_deref().unwrap_or_default());
     let position = |part: &Expr| match part {
         Expr::Parameter(position, p) if p.c_type != BUFFER_TYPE => Some(*position),
         _ => None,
     };
-    Stop {
+    Hop {
         name: &written.function.name,
         parameters: &written.function.parameters,
         tag: written.chosen_by,
@@ -110,40 +110,40 @@ fn first_stop<'p>(written: &Written<'p>) -> Stop<'p> {
 /// Goes back through the calls that can post `event`, and checks their arguments.
 fn search<'p>(
     program: &'p Program,
-    mut pending: Vec<Stop<'p>>,
+    mut pending: Vec<Hop<'p>>,
     event: &str,
     report: &mut PinReport,
 ) -> Search<'p> {
     let mut found = Search::default();
-    while let Some(stop) = pending.pop() {
-        if !found.seen.insert(stop.clone()) {
+    while let Some(hop) = pending.pop() {
+        if !found.seen.insert(hop.clone()) {
             continue;
         }
-        let tag_of = |call: &'p Call| call.arguments.get(stop.tag?);
+        let tag_of = |call: &'p Call| call.arguments.get(hop.tag?);
         let is_ours = |tag: &Expr| program.tag(tag).is_some_and(|(name, _)| name == event);
         let can_post = |call: &&'p Call| {
             let tags = tag_of(call).map(|tag| program.tags_in(vec![(call, tag)]));
             tags.is_none_or(|tags| tags.iter().any(is_ours))
         };
-        let calls = Vec::from_iter(program.calls_of(stop.name).filter(can_post));
-        found.is_called |= program.public.contains(stop.name);
+        let calls = Vec::from_iter(program.calls_of(hop.name).filter(can_post));
+        found.is_called |= program.public.contains(hop.name);
         if calls.is_empty() {
-            found.dead_ends.insert(stop.name);
+            found.dead_ends.insert(hop.name);
         }
         for call in calls {
             let is_tracing = matches!(call.span.file.role, Role::Writer | Role::Trace);
             found.is_called |= !is_tracing || call.caller.is_none();
             let Some(caller) = &call.caller else { continue };
-            let fault = is_tracing.then(|| misplaced(&stop, call, caller)).flatten();
-            if let Some(text) = fault.or_else(|| exchanged(&stop, call))
+            let fault = is_tracing.then(|| misplaced(&hop, call, caller)).flatten();
+            if let Some(text) = fault.or_else(|| exchanged(&hop, call))
                 && let Some(finding) =
                     report.blame(&caller.name, None, Problem::WrongArgument, text)
             {
                 finding.at(&call.span, "");
             }
             if is_tracing {
-                let carried = stop.carried.iter().filter_map(|&p| call.arguments.get(p));
-                pending.push(Stop {
+                let carried = hop.carried.iter().filter_map(|&p| call.arguments.get(p));
+                pending.push(Hop {
                     name: &caller.name,
                     parameters: &caller.parameters,
                     tag: tag_of(call).and_then(|tag| sources(caller, tag).pop_first()),
@@ -172,29 +172,29 @@ fn sources(caller: &Caller, value: &Expr) -> BTreeSet<usize> {
 /// What is wrong with a call in a function that only hands its parameters on.
 ///
 /// Each must go unchanged to the parameter of its name. Those that have none keep their order.
-fn misplaced(stop: &Stop<'_>, call: &Call, caller: &Caller) -> Option<String> {
+fn misplaced(hop: &Hop<'_>, call: &Call, caller: &Caller) -> Option<String> {
     let is_arithmetic = |part: &&Expr| match part.operation() {
         (operator, [_, _]) => ["+", "-", "*", "/", "%", "<<", ">>", "&", "|"].contains(&operator),
         _ => false,
     };
     let mut previous = None;
-    for &position in &stop.carried {
+    for &position in &hop.carried {
         let (value, name) = (
             call.arguments.get(position)?,
-            &stop.parameters.get(position)?.name,
+            &hop.parameters.get(position)?.name,
         );
-        let (sources, callee) = (sources(caller, value), stop.name);
+        let (sources, callee) = (sources(caller, value), hop.name);
         let is_right = match caller.position(name) {
             _ if matches!(value, Expr::Number(_)) => false,
             Some(own) => sources == [own].into() && !value.parts().iter().any(is_arithmetic),
             None if sources.is_empty() => true,
             None => {
                 let is_taken = |&own: &usize| {
-                    let namesake = stop
+                    let namesake = hop
                         .parameters
                         .iter()
                         .position(|p| p.name == caller.parameters[own].name);
-                    namesake.is_some_and(|other| stop.carried.contains(&other))
+                    namesake.is_some_and(|other| hop.carried.contains(&other))
                         && *value == Expr::Name(caller.parameters[own].name.clone())
                 };
                 let earlier = previous.replace((sources.clone(), value));
@@ -210,18 +210,15 @@ fn misplaced(stop: &Stop<'_>, call: &Call, caller: &Caller) -> Option<String> {
 }
 
 /// What is wrong with a call in which two arguments are each named like the other's parameter.
-fn exchanged(stop: &Stop<'_>, call: &Call) -> Option<String> {
+fn exchanged(hop: &Hop<'_>, call: &Call) -> Option<String> {
     let pair = |&position: &usize| {
-        let (value, parameter) = (
-            call.arguments.get(position)?,
-            stop.parameters.get(position)?,
-        );
+        let (value, parameter) = (call.arguments.get(position)?, hop.parameters.get(position)?);
         Some((value.to_string(), parameter.name.clone()))
     };
-    let (values, names): (Vec<_>, Vec<_>) = stop.carried.iter().filter_map(pair).unzip();
+    let (values, names): (Vec<_>, Vec<_>) = hop.carried.iter().filter_map(pair).unzip();
     let (i, j) = swapped(&values, &names)?;
     Some(format!(
         "passes `{}` to `{}` as its `{}`, and `{}` as its `{}`",
-        values[i], stop.name, names[i], values[j], names[j]
+        values[i], hop.name, names[i], values[j], names[j]
     ))
 }

@@ -8,6 +8,7 @@ use crate::pin::source::linear::Linear;
 use crate::spec::table::BLOCK_MARKER;
 
 impl<'p> Walker<'_, 'p> {
+    /// Follows a write, which may start an event or the header, or be an event's length.
     pub(super) fn write(
         &mut self,
         path: &mut Path<'p>,
@@ -53,6 +54,7 @@ impl<'p> Walker<'_, 'p> {
         self.spend(path, buffer, &Linear::of(&path.resolve(bytes), program));
     }
 
+    /// Follows the cursor back to the start of a buffer, or into its block marker and out again.
     pub(super) fn assign(&mut self, path: &mut Path<'p>, place: &Expr, value: &Expr) {
         let Some(buffer) = self.member_in(place) else {
             return;

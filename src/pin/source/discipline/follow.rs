@@ -24,11 +24,8 @@ impl<'p> Walker<'_, 'p> {
         paths: Paths<'p>,
     ) -> Paths<'p> {
         // A flush posts a block marker, which asks for room, but a second flush is not needed.
-        let active = self
-            .stack
-            .iter()
-            .filter(|f| f.function.name == function.name);
-        if active.count() > 1 {
+        let is_same = |frame: &&Frame<'_>| frame.function.name == function.name;
+        if self.stack.iter().filter(is_same).count() > 1 {
             return Vec::new();
         }
         let call = Expr::Call(function.name.clone(), arguments.to_vec());
@@ -162,24 +159,26 @@ impl<'p> Walker<'_, 'p> {
         match (Known::of(name), arguments) {
             (Some(Known::Lock { always, tries }), [mutex]) => {
                 let mut refused = if tries { paths.clone() } else { Vec::new() };
-                paths
-                    .iter_mut()
-                    .for_each(|path| self.lock(path, mutex, always));
-                for (paths, answer) in [(&mut paths, 0), (&mut refused, 1)] {
-                    for path in paths.iter_mut().filter(|_| tries) {
-                        let call = Expr::Call(name.to_owned(), arguments.to_vec());
-                        path.results.insert(call, Expr::Number(answer));
-                    }
+                let call = Expr::Call(name.to_owned(), arguments.to_vec());
+                for path in &mut paths {
+                    self.lock(path, mutex, always);
+                    path.results
+                        .extend(tries.then(|| (call.clone(), Expr::Number(0))));
+                }
+                for path in &mut refused {
+                    path.results.insert(call.clone(), Expr::Number(1));
                 }
                 paths.extend(refused);
             }
             (Some(Known::Unlock { always }), [mutex]) => {
-                paths
-                    .iter_mut()
-                    .for_each(|path| self.unlock(path, mutex, always));
+                for path in &mut paths {
+                    self.unlock(path, mutex, always);
+                }
             }
             (Some(Known::Assert), [test, ..]) => {
-                paths.iter_mut().for_each(|path| self.assert(path, test))
+                for path in &mut paths {
+                    self.assert(path, test);
+                }
             }
             (Some(Known::Check), [test, ..]) => [paths, _] = self.split(test, paths),
             (Some(Known::Abort), _) => paths.clear(),

@@ -30,6 +30,7 @@ pub(super) fn check<'p>(
     report: &mut PinReport,
 ) {
     let program = interpreter.program;
+    // The writer of block markers must make room like any other, whoever calls it today.
     let is_entry = |function: &&Function| {
         let mut markers = all.events.iter().filter(|event| event.name == BLOCK_MARKER);
         !(function.takes_buffer() || function.is_macro() || program.is_private(&function.name))
@@ -62,9 +63,9 @@ pub(super) fn check<'p>(
                 walker.blame(&top(function), None, Problem::NotUnderstood, text);
                 return;
             }
-            paths
-                .iter()
-                .for_each(|path| walker.check_exit(function, path));
+            for path in &paths {
+                walker.check_exit(function, path);
+            }
             walker.check_end(&paths, &top(function));
             exits.push(paths);
         }
@@ -75,11 +76,8 @@ pub(super) fn check<'p>(
 
 /// The arguments to run `function` on: one list for each tag that it may get.
 fn calls(program: &Program, all: &AllWrites<'_>, function: &Function) -> Vec<Vec<Expr>> {
-    let Some(position) = function
-        .parameters
-        .iter()
-        .position(|p| p.c_type == TAG_TYPE)
-    else {
+    let mut parameters = function.parameters.iter();
+    let Some(position) = parameters.position(|p| p.c_type == TAG_TYPE) else {
         return vec![function.arguments(None)];
     };
     let mut tags = program.tags_passed_to(&function.name, position);
