@@ -63,6 +63,7 @@ pub(super) struct Discrepancy {
     /// The C function or macro that is at fault.
     pub(super) function: Option<String>,
     /// What could not be followed, to tell whether it hides `other_events` too.
+    #[cfg(feature = "pin-source")]
     pub(super) cause: Option<String>,
     pub(super) other_events: Vec<String>,
     /// One line, which names the event or the function.

@@ -49,6 +49,7 @@ impl PinReport {
             event: None,
             field: None,
             function: None,
+            #[cfg(feature = "pin-source")]
             cause: None,
             other_events: Vec::new(),
             message: message.into(),

@@ -196,6 +196,7 @@ fn wrong_lengths_are_caught() {
         ("1 + 4 * loaves", "1 + 2 * loaves", &["posted-length TRAY"]),
         ("strlen(dishes[k]) + 1", "strlen(dishes[k])", &["posted-length MENU"]),
         ("int k = 0", "int k = 1", &["posted-length MENU"]),
+        ("count = k; ", "", &["posted-length MENU"]),
         ("put16(&shared, total);", "", &["not-understood MENU"]),
     ]);
 }
@@ -314,7 +315,7 @@ fn a_block_must_be_closed_with_its_size_and_the_time() {
 fn bits_lost_on_the_way_to_a_write_are_caught() {
     let clamp = "if (loaves > 255) loaves = 255;";
     assert_caught(WRITER, &[
-        ("size_t length", "StgWord8 length", &["not-understood LABEL", "wrong-room -", "unbounded-payload LABEL"]),
+        ("size_t length", "StgWord8 length", &["not-understood LABEL", "wrong-room -"]),
         ("put16(&shared, total)", "put16(&shared, (unsigned char) total)", &["not-understood MENU"]),
         ("&shared, net)", "&shared, (StgWord32) net)", &["not-understood WEIGH"]),
         ("StgWord64 net", "int net", &["changed-width WEIGH"]),
@@ -480,6 +481,8 @@ fn other_ways_to_say_the_same_pass() {
         (put32, "StgWord32 big = htobe32(n); memcpy(to->pos, &big, sizeof big); to->pos += 4;", &[]),
         (put32, "n = htonl(n); putBytes(to, (char *) &n, sizeof(n));", &[]),
         (put32, "to->pos[0] = n >> 24; to->pos[1] = n >> 16; to->pos += 2; put16(to, n);", &[]),
+        ("*(to->pos++) = n;", "ASSERT(to->pos < to->last); *(to->pos++) = n;", &[]),
+        ("    empty(to);", "empty(to); count(to->pos - to->first);", &[]),
         ("->pos", "->next_byte", &[]),
         ("to->first", "to->base", &[]),
         ("&own[cap->no]", "own + cap->no", &[]),
@@ -534,14 +537,7 @@ fn one_obstacle_is_one_finding_and_fails_each_event_that_it_hides() {
 
     let put32 = "put16(to, n >> 16); put16(to, n);";
     let native = Toy::new().edit(WRITER, put32, "memcpy(to->pos, &n, 4); to->pos += 4;");
-    assert_eq!(
-        native
-            .findings()
-            .iter()
-            .filter(|f| f.contains("not-understood"))
-            .count(),
-        1
-    );
+    assert_eq!(native.findings(), ["error not-understood -"]);
 }
 
 #[test]
@@ -642,6 +638,7 @@ fn buffers_need_their_markers_and_flushes() {
         ("openBlock(to); // after a flush", "", &["no-block-marker flush"]),
         ("openBlock(to); // after a flush", "if (isBusy()) openBlock(to);", &["no-block-marker flush"]),
         ("openBlock(&own[number]);", "", &["no-block-marker addOven"]),
+        ("closeBlock(to);", "", &["no-block-marker flush"]),
         ("empty(&shared);", "", &["marker-before-header start"]),
         ("flush(&own[0]);", "", &["unflushed flushEventLog"]),
         ("flushOvens(); // for the last time", "", &["unflushed finish"]),

@@ -57,7 +57,7 @@ pub(crate) fn pin(root: &Path, writer: Option<Writer>, table: &Table) -> Result<
         Ok(all) => {
             compare::events::check(table, &program, &all, &mut report);
             compare::enumerations::check(table, &program, &mut report);
-            compare::framing::check(&program, &all.framing, &mut report);
+            compare::framing::check(&program, &all, &mut report);
             compare::callers::check(table, &program, &all, &mut report);
             discipline::check(&mut interpreter, &all, &mut report);
         }

@@ -1,5 +1,6 @@
 //! Checks what the C writes around the events: the header and the end marker.
 
+use crate::pin::source::events::AllWrites;
 use crate::pin::source::expr::{Expr, TAG_TYPE};
 use crate::pin::source::members::is_renamed;
 use crate::pin::source::program::Program;
@@ -16,9 +17,9 @@ const PARTS: [(&str, &str); 3] = [
     ("the end marker", "u16 65535"),
 ];
 
-pub(crate) fn check(program: &Program, framing: &[Vec<Write>], report: &mut PinReport) {
+pub(crate) fn check(program: &Program, all: &AllWrites<'_>, report: &mut PinReport) {
     let mut missing = PARTS.to_vec();
-    for writes in framing {
+    for writes in &all.framing {
         let outline = outline(writes, program);
         missing.retain(|(_, expected)| *expected != outline);
         if PARTS.iter().all(|(_, expected)| *expected != outline) {
@@ -27,7 +28,8 @@ pub(crate) fn check(program: &Program, framing: &[Vec<Write>], report: &mut PinR
             found.at(writes[0].origin.span(), "from here on");
         }
     }
-    for (part, expected) in missing {
+    // What could not be followed may be what is missing, and has been reported.
+    for (part, expected) in missing.into_iter().filter(|_| all.obstacles.is_empty()) {
         let message = format!("nothing writes {part} as {expected}");
         report.add(Problem::ChangedFraming, message);
     }

@@ -4,6 +4,7 @@ use super::path::{Path, Place, Stage, is_global, slack};
 use super::walker::Walker;
 use crate::pin::Problem;
 use crate::pin::source::expr::Expr;
+use crate::pin::source::interpret::EVENT_HEAD;
 use crate::pin::source::linear::Linear;
 use crate::spec::table::BLOCK_MARKER;
 
@@ -14,7 +15,7 @@ impl<'p> Walker<'_, 'p> {
         path: &mut Path<'p>,
         buffer: &Expr,
         bytes: &Expr,
-        value: Option<&Expr>,
+        byte: Option<&(Expr, i64)>,
     ) {
         let (program, state) = (self.program, path.buffer(buffer));
         if state.is_patched {
@@ -24,19 +25,19 @@ impl<'p> Walker<'_, 'p> {
             self.blame(&place, None, Problem::NoRoom, text);
             state.room = self.all_free();
         }
-        if let Some((event, _)) = value.and_then(|value| program.tag(value)) {
+        // Each constant of the format is known by its second lowest byte.
+        let constant = byte.filter(|(value, shift)| *shift == 8 && value.is_format_constant());
+        if let Some((event, _)) = constant.and_then(|(value, _)| program.tag(value)) {
             let place = self.writer();
             // GHC 6.12 posts one event between the header and the first block.
             if event != BLOCK_MARKER && !state.has_header {
-                state.is_posted_to = true;
                 self.check_marked(&state.stage);
             }
-            (state.stage, state.event) =
-                (Stage::InBlock, Some((event.to_owned(), place.clone(), 0)));
+            (state.stage, state.is_closed) = (Stage::InBlock, false);
+            state.event = Some((event.to_owned(), place.clone(), 1));
             self.check_asked(path, buffer, event, &place);
-        } else if value.is_some_and(Expr::is_format_constant) {
-            // The end marker has two bytes, and those of the header have four.
-            let is_header = *bytes == Expr::Number(4);
+        } else if let Some((marker, _)) = constant {
+            let is_header = program.constant(marker) != Some(0xffff);
             if is_header && !state.has_header && state.stage == Stage::InBlock && self.has_blocks()
             {
                 let text = "writes the header to a buffer that may hold a block marker";
@@ -44,13 +45,16 @@ impl<'p> Walker<'_, 'p> {
             }
             state.has_header |= is_header;
             (state.has_end, state.is_flushed) = (!is_header, false);
-            (state.event, state.is_posted_to) = (None, true);
-        } else if let Some((event, _, numbers @ ..2)) = &mut state.event {
-            *numbers += 1;
-            if let (2, event, Some(length)) = (*numbers, event.clone(), value) {
+            state.event = None;
+        } else if let Some((event, _, written)) = &mut state.event {
+            *written += 1;
+            if let (true, Some((length, _))) = (*written == EVENT_HEAD + 1, byte) {
+                let event = event.clone();
                 self.check_length(path, &event, length);
             }
         }
+        let state = path.buffer(buffer);
+        state.is_posted_to |= !matches!(&state.event, Some((event, ..)) if event == BLOCK_MARKER);
         self.spend(path, buffer, &Linear::of(&path.resolve(bytes), program));
     }
 
@@ -72,19 +76,33 @@ impl<'p> Walker<'_, 'p> {
             });
             (state.room, state.event) = (self.all_free(), None);
         } else {
-            state.is_patched = value != place;
+            (state.is_patched, state.is_closed) = (value != place, true);
         }
     }
 
-    /// A buffer is sent when its cursor, and so its length, goes to a function without it.
+    /// A buffer is sent when a function gets an address in it, and a length up to its cursor.
     pub(super) fn pass_on(&mut self, path: &mut Path<'p>, arguments: &[Expr]) {
         let mut parts = arguments.iter().flat_map(Expr::parts);
+        let is_address = |argument: &Expr| match argument {
+            Expr::Member(_, member) => *member == self.program.start,
+            _ => matches!(argument, Expr::Unknown(..)),
+        };
         if let Some(buffer) = parts.find_map(|part| self.program.buffer_of_cursor(part))
-            && !arguments.contains(buffer)
+            && arguments.iter().any(is_address)
             && let state = path.buffer(buffer)
             && !matches!(state.stage, Stage::Sent(_))
         {
             (state.stage, state.is_flushed) = (Stage::Sent(self.here()), true);
+            self.sends.push((self.here(), state.is_closed));
+        }
+    }
+
+    /// A buffer may have no block open, so it is enough that some flush closes one.
+    pub(super) fn check_closed(&mut self) {
+        let closes = self.sends.iter().any(|(_, is_closed)| *is_closed);
+        if let Some((place, _)) = self.sends.pop().filter(|_| !closes && self.has_blocks()) {
+            let text = "hands a buffer to the log's writer without filling in its block marker";
+            self.blame(&place, None, Problem::NoBlockMarker, text);
         }
     }
 

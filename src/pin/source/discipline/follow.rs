@@ -85,14 +85,10 @@ impl<'p> Walker<'_, 'p> {
 
     fn deed(&mut self, deed: &Deed, mut paths: Paths<'p>) -> Paths<'p> {
         match deed {
-            Deed::Write {
-                buffer,
-                bytes,
-                value,
-            } => {
+            Deed::Write(buffer, bytes, byte) => {
                 for path in &mut paths {
                     self.note_uses(path, buffer);
-                    self.write(path, buffer, bytes, value.as_ref());
+                    self.write(path, buffer, bytes, byte.as_ref());
                 }
             }
             Deed::Assign(place, value) => {

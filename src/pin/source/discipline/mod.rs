@@ -46,6 +46,7 @@ pub(super) fn check<'p>(
         effects: BTreeMap::new(),
         stack: Vec::new(),
         uses: Vec::new(),
+        sends: Vec::new(),
         locked_for: locked_for.map(|(function, _)| &function.name[..]).collect(),
         fuel: SOURCE_STEPS,
         depth: 0,
@@ -71,6 +72,7 @@ pub(super) fn check<'p>(
         }
     }
     walker.check_new_buffers(&exits);
+    walker.check_closed();
     walker.check_uses();
 }
 

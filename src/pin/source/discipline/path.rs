@@ -67,10 +67,12 @@ pub(super) struct Buffer<'p> {
     pub(super) asked: BTreeSet<String>,
     /// The room that an assertion demands, the bytes written since, and the assertion.
     pub(super) asserted: Option<(Linear, Linear, Place<'p>)>,
-    /// The event that is being written, where it starts, and how many numbers it has so far.
+    /// The event that is being written, where it starts, and how many writes it has had.
     pub(super) event: Option<(String, Place<'p>, usize)>,
     /// The cursor is in the block's marker, to fill that in.
     pub(super) is_patched: bool,
+    /// The marker has been filled in since the last event.
+    pub(super) is_closed: bool,
     /// It was allocated on this path, so no other thread has it.
     pub(super) is_new: bool,
     pub(super) is_flushed: bool,

@@ -139,10 +139,7 @@ impl<'p> Walker<'_, 'p> {
                 format!("in more bytes than `{}` finds room for", test.function),
                 Some(test),
             ),
-            Room::Free(_, None) => (
-                "although it may not fit in an empty buffer".to_owned(),
-                None,
-            ),
+            Room::Free(_, None) => ("without making room for all of it".to_owned(), None),
             Room::Lacking => (
                 "although it has found that there is no room".to_owned(),
                 None,

@@ -21,6 +21,8 @@ pub(super) struct Walker<'a, 'p> {
     pub(super) effects: BTreeMap<Expr, Rc<[Effect]>>,
     pub(super) stack: Vec<Frame<'p>>,
     pub(super) uses: Vec<Use<'p>>,
+    /// Where buffers went to the log's writer, and whether their blocks had been closed.
+    pub(super) sends: Vec<(Place<'p>, bool)>,
     /// The functions whose callers take a mutex for them.
     pub(super) locked_for: BTreeSet<&'p str>,
     /// How many more effects may be followed, on all paths together.
@@ -98,7 +100,6 @@ impl<'p> Walker<'_, 'p> {
             matches!(found.problem, DeclaredSize | PostedLength | NotUnderstood)
                 && found.severity == Severity::Error
                 && event.is_some_and(|event| found.concerns(event))
-                && problem == Problem::NoRoom
         };
         if self.report.discrepancies.iter().any(explains) {
             return None;

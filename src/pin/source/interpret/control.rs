@@ -5,7 +5,7 @@ use std::mem;
 use super::effect::{Deed, Effect};
 use super::interpreter::{Flow, Frame, Interpreter};
 use super::library::Known;
-use super::step::{Action, Step, length};
+use super::step::{Action, Step};
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;
 use crate::pin::source::ranges::MINIMUM;
@@ -132,7 +132,10 @@ impl Interpreter<'_> {
             match attempt.flow {
                 Flow::Next => frames.push(attempt.frame),
                 Flow::Abort => {}
-                Flow::Break => self.record(Action::Leave { returns: false }),
+                Flow::Break => {
+                    self.run.breaks.push(attempt.frame);
+                    self.record(Action::Leave { returns: false });
+                }
                 Flow::Return => self.record(Action::Leave { returns: true }),
             }
         }
@@ -206,11 +209,11 @@ impl Interpreter<'_> {
     }
 
     fn repeat(&mut self, condition: &Expr, body: &[Statement]) {
-        let entry = self.run.frame.clone();
+        let (entry, outer) = (self.run.frame.clone(), self.run.breaks.len());
         let after_one = self.attempt(body).frame;
         let varying = self.changed_in(&after_one);
         let rounds = self.rounds(condition, &after_one);
-        let (count, counter) = rounds.unwrap_or_else(|| (self.unknown("rounds"), None));
+        let (mut count, counter) = rounds.unwrap_or_else(|| (self.unknown("rounds"), None));
 
         // Run one round that stands for any.
         varying.iter().for_each(|name| self.forget(name));
@@ -218,12 +221,22 @@ impl Interpreter<'_> {
             counter.value = Expr::Counter;
         }
         self.evaluate(condition);
+        self.run.breaks.truncate(outer);
         let Attempt {
             flow,
             mut steps,
             effects,
             frame: after,
         } = self.attempt(body);
+
+        // A loop that stops early still goes round `n` times if it first says `n = i`.
+        let sets_count = |frame: &Frame| {
+            let mut counts = entry.iter().filter(|(_, local)| local.value == count);
+            counts.any(|(name, _)| *frame[name].value.widened() == Expr::Counter)
+        };
+        if !self.run.breaks.split_off(outer).iter().all(sets_count) {
+            count = self.unknown("rounds");
+        }
 
         // A variable that grows by a term in each round ends as its start plus the sum of those.
         let mut totals = Vec::new();
@@ -255,10 +268,10 @@ impl Interpreter<'_> {
         } else {
             let buffer = steps.iter().find_map(Step::buffer).cloned();
             let action = Action::Repeat { count, steps };
-            if let Some(buffer) = buffer {
-                self.emit_write(&buffer, length([&action]), None);
-            }
-            return self.record(action);
+            return match buffer {
+                Some(buffer) => self.record_write(&buffer, action),
+                None => self.record(action),
+            };
         }
         self.emit(Deed::Loop(effects, totals));
     }

@@ -9,12 +9,8 @@ pub(crate) struct Effect {
 }
 
 pub(crate) enum Deed {
-    /// Writes `bytes` at a buffer's cursor. If they are a number, this is its `value`.
-    Write {
-        buffer: Expr,
-        bytes: Expr,
-        value: Option<Expr>,
-    },
+    /// Writes so many bytes to a buffer. If it is one, it is the low byte of `value >> shift`.
+    Write(Expr, Expr, Option<(Expr, i64)>),
     /// Gives a value to a global variable or to a member.
     Assign(Expr, Expr),
     /// On this path, an unknown is this value.

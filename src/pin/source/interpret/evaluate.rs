@@ -105,7 +105,7 @@ impl Interpreter<'_> {
         match (callee, known, target, &values[..]) {
             (Some((helper, Kind::Helper)), ..) => {
                 // Most helpers only write, which needs no second look.
-                let is_write = |effect: &Effect| matches!(effect.deed, Deed::Write { .. });
+                let is_write = |effect: &Effect| matches!(effect.deed, Deed::Write(..));
                 let own = self.follow(helper, arguments, &values);
                 effects = own.iter().all(is_write).then_some(own);
             }

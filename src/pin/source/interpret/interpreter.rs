@@ -65,8 +65,8 @@ pub(crate) struct Run {
     pub(super) origin: Origin,
     /// What was stored at the cursor. It counts as written once the cursor moves past it.
     pub(super) stored: Vec<Action>,
-    /// How many bytes of a number have been written so far.
-    pub(super) width: i64,
+    /// The variables at each `break` under a condition.
+    pub(super) breaks: Vec<Frame>,
     /// The value of the last expression that stood as a statement, or was returned.
     pub(crate) result: Option<Expr>,
 }

@@ -87,27 +87,18 @@ impl Interpreter<'_> {
             return self.unclear("the cursor moves over bytes that were not seen being stored");
         }
         for action in stored {
-            // A number is one effect, which its lowest byte completes.
-            match &action {
-                Action::Byte { value, shift, .. } => {
-                    self.run.width += 1;
-                    if *shift == 0 {
-                        let width = Expr::Number(mem::take(&mut self.run.width));
-                        self.emit_write(buffer, width, Some(value.clone()));
-                    }
-                }
-                _ => self.emit_write(buffer, distance.clone(), None),
-            }
-            self.record(action);
+            self.record_write(buffer, action);
         }
     }
 
-    pub(super) fn emit_write(&mut self, buffer: &Expr, bytes: Expr, value: Option<Expr>) {
-        self.emit(Deed::Write {
-            buffer: buffer.clone(),
-            bytes,
-            value,
-        });
+    /// Records a step that writes, and its effect.
+    pub(super) fn record_write(&mut self, buffer: &Expr, action: Action) {
+        let byte = match &action {
+            Action::Byte { value, shift, .. } => Some((value.clone(), *shift)),
+            _ => None,
+        };
+        self.emit(Deed::Write(buffer.clone(), length([&action]), byte));
+        self.record(action);
     }
 }
 

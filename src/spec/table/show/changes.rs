@@ -108,7 +108,7 @@ fn between<'t>(table: &'t Table, old: Writer, new: Writer) -> Vec<Change<'t>> {
             add("enumeration", meaning.name(), users.clone(), change);
         }
     }
-    for deviation in &table.deviations {
+    for deviation in table.deviations.iter().filter(|d| !d.kind.is_of_source()) {
         let change = match [old, new].map(|writer| deviation.writers.contains(writer)) {
             [false, true] => (Added, deviation.summary.clone()),
             [true, false] => (Removed, deviation.summary.clone()),
