@@ -95,10 +95,13 @@ impl<'p> Walker<'_, 'p> {
         problem: Problem,
         text: impl Display,
     ) -> Option<&mut Discrepancy> {
-        use Problem::{DeclaredSize, NotUnderstood, PostedLength};
+        use Problem::{DeclaredSize, NoRoom, NotUnderstood, PostedLength};
         let explains = |found: &Discrepancy| {
-            matches!(found.problem, DeclaredSize | PostedLength | NotUnderstood)
-                && found.severity == Severity::Error
+            let causes = (found.problem, problem);
+            matches!(
+                causes,
+                (NotUnderstood, _) | (DeclaredSize | PostedLength, NoRoom)
+            ) && found.severity == Severity::Error
                 && event.is_some_and(|event| found.concerns(event))
         };
         if self.report.discrepancies.iter().any(explains) {
