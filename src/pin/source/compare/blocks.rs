@@ -13,7 +13,7 @@ use crate::spec::table::BLOCK_MARKER;
 pub(super) fn check(program: &Program, marker: &Payload, patch: &Patch, report: &mut PinReport) {
     let writes = match &patch.writes {
         Ok(writes) => writes,
-        Err(obstacle) => return report.cannot_follow(BLOCK_MARKER, obstacle),
+        Err(obstacle) => return report.cannot_follow(Some(BLOCK_MARKER), obstacle),
     };
     // The marker is first written with zeros in the fields that are filled in later.
     let zeros = marker
@@ -34,7 +34,7 @@ pub(super) fn check(program: &Program, marker: &Payload, patch: &Patch, report: 
         return;
     }
 
-    let cursor = Expr::Member(Box::new(patch.buffer.clone()), "pos".to_owned());
+    let cursor = Expr::Member(Box::new(patch.buffer.clone()), program.cursor.clone());
     let size = Linear::of(&cursor, program).minus(&start.minus(&Linear::number(head)));
     for (index, write) in writes.iter().enumerate() {
         let Shape::Number(value, _) = &write.shape else {

@@ -1,6 +1,8 @@
 //! Checks what the C writes around the events: the header and the end marker.
 
-use crate::pin::source::expr::Expr;
+use crate::pin::source::events::AllWrites;
+use crate::pin::source::expr::{Expr, TAG_TYPE};
+use crate::pin::source::members::is_renamed;
 use crate::pin::source::program::Program;
 use crate::pin::source::writes::{Shape, Write};
 use crate::pin::{PinReport, Problem};
@@ -15,9 +17,9 @@ const PARTS: [(&str, &str); 3] = [
     ("the end marker", "u16 65535"),
 ];
 
-pub(crate) fn check(program: &Program, framing: &[Vec<Write>], report: &mut PinReport) {
+pub(crate) fn check(program: &Program, all: &AllWrites<'_>, report: &mut PinReport) {
     let mut missing = PARTS.to_vec();
-    for writes in framing {
+    for writes in &all.framing {
         let outline = outline(writes, program);
         missing.retain(|(_, expected)| *expected != outline);
         if PARTS.iter().all(|(_, expected)| *expected != outline) {
@@ -26,7 +28,8 @@ pub(crate) fn check(program: &Program, framing: &[Vec<Write>], report: &mut PinR
             found.at(writes[0].origin.span(), "from here on");
         }
     }
-    for (part, expected) in missing {
+    // What could not be followed may be what is missing, and has been reported.
+    for (part, expected) in missing.into_iter().filter(|_| all.obstacles.is_empty()) {
         let message = format!("nothing writes {part} as {expected}");
         report.add(Problem::ChangedFraming, message);
     }
@@ -39,11 +42,19 @@ fn outline(writes: &[Write], program: &Program) -> String {
                 format!("\"{}\"", (marker as u32).to_be_bytes().escape_ascii())
             }
             (Some(number), bits, _) => format!("u{bits} {number}"),
-            (None, bits, Expr::Member(_, field)) if field == "size" => format!("u{bits} size"),
+            (None, 16, Expr::Member(_, member)) if is_size(member, write, program) => {
+                "u16 size".to_owned()
+            }
             (None, bits, _) => format!("u{bits}"),
         },
         Shape::Copy(..) => "u8...".to_owned(),
         Shape::Repeat(_, writes) => format!("{}...", outline(writes, program)),
     };
     writes.iter().map(word).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether this member of a declaration is its size, and not its tag.
+fn is_size(member: &str, write: &Write, program: &Program) -> bool {
+    let is_tag = write.origin.wrapper_type.as_deref() == Some(TAG_TYPE);
+    member == "size" || (!is_tag && is_renamed(program, "size", member))
 }
