@@ -41,6 +41,7 @@ const CHOICE: &str = "Vectors";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("implementation").args(["decoder", "encoder", "rewriter", "consumer"]).multiple(true)))]
+#[command(mut_arg("known_failures", |arg| arg.requires("implementation")))]
 pub(super) struct Conform {
     /// Your own logs, in place of the vectors. The built-in codec says what is in them
     #[arg(value_name = "LOG", requires = "implementation", conflicts_with_all = ["encoder", "vector", "event", "writers"])]
@@ -123,7 +124,7 @@ impl Conform {
             .compare
             .iter()
             .chain(&self.logs)
-            .chain(&self.testing.known_failures);
+            .chain(&self.testing.list.known_failures);
         let inputs: Vec<&Path> = files.map(|it| &**it).collect();
         ensure_stdin_once(&inputs)?;
         self.testing.start()?;
@@ -201,28 +202,20 @@ impl Conform {
             .map(|it| only_eventlog(Input::open(it)?, "given as a LOG"));
         let mut all = own::vectors(logs)?;
         // With LOG too, a list of known failures may name any vector.
-        if self.logs.is_empty() || self.testing.known_failures.is_some() {
+        if self.logs.is_empty() || self.testing.list.known_failures.is_some() {
             all.extend(select::all(table)?);
         }
         let vectors = match self.logs.len() {
             0 => self.selection().of(&all)?,
             count => all[..count].iter().collect(),
         };
-        let (known, to_update) = (
-            self.testing.known(Some(&all))?,
-            self.testing.list_to_update(),
-        );
-        let mut trials = Trials::run(
-            &tested,
-            &vectors,
-            &known,
-            self.testing.partial,
-            to_update.is_some(),
-        )?;
-        if let Some(path) = to_update {
-            known.update(path, &mut trials.results, &all)?;
-            print_aside(format_args!("wrote {}\n", display_name(path)));
+        let (list, partial) = (&self.testing.list, self.testing.partial);
+        let (mut known, updating) = (list.read(Some(&all))?, list.to_update().is_some());
+        let mut trials = Trials::run(&tested, &vectors, &known, partial, updating)?;
+        if updating {
+            known.update(&mut trials.results, &all);
         }
+        list.save(&mut known)?;
         Ok(trials.report(tested, self.name.clone(), self.options_to_repeat()))
     }
 

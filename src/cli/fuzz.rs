@@ -9,7 +9,7 @@ use clap::{ArgGroup, Args, value_parser};
 use serde_json::json;
 
 use super::options::{OTHER, Testing, parse_seconds, parse_writers};
-use super::print::{Outcome, fail, present, print_aside};
+use super::print::{Outcome, fail, present};
 use super::table::TableOption;
 use crate::io::input::{display_name, is_standard_stream};
 use crate::report::forms::Form;
@@ -96,7 +96,7 @@ impl Fuzz {
         self.testing.start()?;
         self.table.adopt()?;
         let menu = Menu::new(&self.writers, &self.event, self.faults, self.seed)?;
-        let mut known = self.testing.known(None)?;
+        let mut known = self.testing.list.read(None)?;
         ensure!(
             !is_standard_stream(&self.out),
             "the logs are several files; name a folder for --out"
@@ -114,11 +114,10 @@ impl Fuzz {
         let mut search = Search::new(&tested, menu, &known, self.testing.partial);
         let usual = self.runs.is_none().then_some(Duration::from_secs(30));
         search.run(self.runs.map(|runs| runs as usize), self.time.or(usual))?;
-        if let Some(path) = self.testing.list_to_update() {
+        if self.testing.list.to_update().is_some() {
             search.add_causes_to(&mut known);
-            known.write(path)?;
-            print_aside(format_args!("wrote {}\n", display_name(path)));
         }
+        self.testing.list.save(&mut known)?;
         let report = search.report(
             &self.out,
             &[self.table.words(), self.testing.words()].concat(),

@@ -7,7 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 use rayon::ThreadPoolBuilder;
 
-use crate::io::input::{Input, is_standard_stream};
+use super::print::print_aside;
+use crate::io::input::{Input, display_name, is_standard_stream};
 use crate::report::forms::Form;
 use crate::spec::table::WriterSet;
 use crate::spec::vector::Vector;
@@ -53,38 +54,56 @@ pub(super) struct Testing {
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..), help_heading = OTHER)]
     jobs: Option<u8>,
 
+    #[command(flatten, next_help_heading = OTHER)]
+    pub(super) list: ListOptions,
+}
+
+// The list of known failures of `conform`, `fuzz` or `pin`.
+#[derive(Args)]
+pub(super) struct ListOptions {
     /// Expect the failures that this file lists, and no others
-    #[arg(long, value_name = "FILE", requires = "implementation", help_heading = OTHER)]
+    #[arg(long, value_name = "FILE")]
     pub(super) known_failures: Option<PathBuf>,
 
     /// Write that file, so that it lists the failures of this run. Its reasons are kept
-    #[arg(long, requires = "known_failures", help_heading = OTHER)]
+    #[arg(long, requires = "known_failures")]
     update_known_failures: bool,
+}
+
+impl ListOptions {
+    pub(super) fn to_update(&self) -> Option<&Path> {
+        (self.known_failures.as_deref()).filter(|_| self.update_known_failures)
+    }
+
+    /// The list may name only these `vectors`.
+    pub(super) fn read(&self, vectors: Option<&[Vector]>) -> anyhow::Result<KnownFailures> {
+        anyhow::ensure!(
+            !self.to_update().is_some_and(is_standard_stream),
+            "a list of known failures is updated in place; name a file for it"
+        );
+        match &self.known_failures {
+            Some(path) => KnownFailures::read(path, vectors, self.update_known_failures),
+            None => Ok(KnownFailures::default()),
+        }
+    }
+
+    /// Writes the `list`, if it is to be updated.
+    pub(super) fn save(&self, list: &mut KnownFailures) -> anyhow::Result<()> {
+        if let Some(path) = self.to_update() {
+            list.write(path)?;
+            print_aside(format_args!("wrote {}\n", display_name(path)));
+        }
+        Ok(())
+    }
 }
 
 impl Testing {
     /// Call this before any work is done in parallel.
     pub(super) fn start(&self) -> anyhow::Result<()> {
-        anyhow::ensure!(
-            !self.list_to_update().is_some_and(is_standard_stream),
-            "a list of known failures is updated in place; name a file for it"
-        );
         let threads = self.jobs.map_or(0, usize::from);
         Ok(ThreadPoolBuilder::new()
             .num_threads(threads)
             .build_global()?)
-    }
-
-    pub(super) fn list_to_update(&self) -> Option<&Path> {
-        (self.known_failures.as_deref()).filter(|_| self.update_known_failures)
-    }
-
-    /// The list of known failures. It may name only these `vectors`.
-    pub(super) fn known(&self, vectors: Option<&[Vector]>) -> anyhow::Result<KnownFailures> {
-        match &self.known_failures {
-            Some(path) => KnownFailures::read(path, vectors, self.update_known_failures),
-            None => Ok(KnownFailures::default()),
-        }
     }
 
     /// The words that a rerun needs.

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
+use super::options::ListOptions;
 use super::print::{Outcome, fail, present};
 use super::table::TableOption;
 use crate::io::input::display_name;
@@ -38,6 +39,9 @@ pub(super) struct Pin {
     #[command(flatten)]
     table: TableOption,
 
+    #[command(flatten)]
+    list: ListOptions,
+
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Form,
@@ -57,7 +61,8 @@ impl Pin {
         let table = self.table.load()?;
         let read = |path: &PathBuf| witness::read(path).with_context(|| display_name(path));
         let earlier = self.record.as_ref().map(read).transpose()?;
-        let report = match (&self.ghc, &self.source) {
+        let (mut known, updating) = (self.list.read(None)?, self.list.to_update().is_some());
+        let mut report = match (&self.ghc, &self.source) {
             (Some(program), _) => pin::runtime::pin(program, self.writer, &table)?,
             #[cfg(feature = "pin-source")]
             (_, Some(tree)) => pin::source::pin(tree, self.writer, &table)?,
@@ -66,6 +71,16 @@ impl Pin {
         if let Some((path, earlier)) = self.record.as_ref().zip(earlier) {
             witness::record(path, earlier, &report.witness).with_context(|| display_name(path))?;
         }
+        let role = if self.ghc.is_some() {
+            "runtime"
+        } else {
+            "source"
+        };
+        let unseen = known.waive(role, &mut report, updating);
+        for reason in known.remove(&unseen).iter().filter(|_| !updating) {
+            report.now_passes(reason);
+        }
+        self.list.save(&mut known)?;
         present("pin", self.format, &report, None)
     }
 }

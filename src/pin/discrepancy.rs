@@ -38,6 +38,7 @@ words! {
         WrongArgument = "wrong-argument",
         Uncalled = "uncalled",
         GuideDisagrees = "guide-disagrees",
+        NowPasses = "now-passes",
     }
 }
 

@@ -14,6 +14,7 @@ use crate::report::Severity;
 use crate::report::forms::Report;
 use crate::report::junit::{Case, Verdict};
 use crate::report::style::{EMPHASIS, ERROR, GOOD};
+use crate::report::waiver::{Identity, Waivable};
 
 pub(crate) struct PinReport {
     /// The source tree or the compiler, as the user named it.
@@ -73,6 +74,13 @@ impl PinReport {
         found
     }
 
+    /// Adds that an error which is listed with this `reason` is gone.
+    pub(crate) fn now_passes(&mut self, reason: &str) {
+        let message = format!("a known failure no longer happens: {reason}");
+        self.add(Problem::NowPasses, message)
+            .note("remove it from the list, as `--update-known-failures` does");
+    }
+
     fn count(&self, severity: Severity) -> usize {
         let all = self.discrepancies.iter();
         all.filter(|found| found.severity == severity).count()
@@ -93,6 +101,30 @@ impl PinReport {
                 (None, None) => Verdict::Passed,
             },
             details: found.map(annotated).collect(),
+        }
+    }
+}
+
+impl Waivable for PinReport {
+    fn waive(&mut self, mut reason_for: impl FnMut(Identity<'_>) -> Option<String>) {
+        for found in self
+            .discrepancies
+            .iter_mut()
+            .filter(|it| it.severity == Severity::Error)
+        {
+            let identity = Identity {
+                code: found.problem.name(),
+                event: found.event.as_deref(),
+                field: found.field.as_deref(),
+                function: found.function.as_deref(),
+                message: &found.message,
+                ..Identity::default()
+            };
+            if let Some(reason) = reason_for(identity) {
+                found
+                    .note(format!("this is a known failure: {reason}"))
+                    .severity = Severity::Warning;
+            }
         }
     }
 }

@@ -17,6 +17,8 @@ pub(crate) mod junit;
 pub(crate) mod print;
 #[cfg(feature = "cli")]
 pub(crate) mod style;
+#[cfg(feature = "cli")]
+pub(crate) mod waiver;
 
 pub use code::{Code, Severity};
 pub use finding::Finding;

@@ -832,3 +832,35 @@ fn linked_folders_are_read_and_bad_links_named() {
     assert!(caveat(0).starts_with("./rts/loop is the same folder as ./rts"));
     assert!(caveat(1).starts_with("cannot follow ./rts/stale"));
 }
+
+#[test]
+fn a_known_failure_passes_until_it_is_fixed_and_excuses_no_other() {
+    let (room, no_room) = ("reserve(&shared, EVENT_WEIGH);", "/* no room */");
+    let list = ["--known-failures", "known.toml"];
+    let update = [list[0], list[1], "--update-known-failures"];
+    let toy = Toy::new().edit(WRITER, room, no_room);
+    assert_eq!((toy.run(&[]).0, toy.run(&update).0), (1, 0));
+    let (status, printed) = toy.run(&list);
+    assert!(
+        status == 0 && printed.contains("warning[no-room]"),
+        "{printed}"
+    );
+
+    let marker = "reserve(to, EVENT_BLOCK_MARKER);";
+    let toy = toy.edit(WRITER, marker, "/* nor here */");
+    let (status, printed) = toy.run(&list);
+    assert!(
+        status == 1 && printed.contains("error[no-room]: `openBlock`"),
+        "{printed}"
+    );
+
+    let toy = toy
+        .edit(WRITER, "/* nor here */", marker)
+        .edit(WRITER, no_room, room);
+    let (status, printed) = toy.run(&list);
+    assert!(
+        status == 1 && printed.contains("error[now-passes]"),
+        "{printed}"
+    );
+    assert_eq!((toy.run(&update).0, toy.run(&list).0), (0, 0));
+}

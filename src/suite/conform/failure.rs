@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{note, safe};
 use crate::report::style::{ERROR, MARGIN};
+use crate::spec::table::words;
 use crate::spec::vector::{Expected, Validity, Vector};
 
 /// What a cause calls the `cap` of an event's line, to tell it from a field of that name.
@@ -15,23 +16,23 @@ pub(super) const BLOCK_CAP: &str = "block_cap";
 /// What it calls an event's place among the others.
 pub(super) const ORDER: &str = "order";
 
-/// The kind of a failure. Lists of known failures use these names, so they never change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Symptom {
-    RejectsValid,
-    AcceptsInvalid,
-    NotJson,
-    MissingEvent,
-    ExtraEvent,
-    MissingField,
-    ExtraField,
-    WrongValue,
-    WrongBytes,
-    DamagedLog,
-    TimedOut,
-    /// It neither accepted nor rejected, but crashed or printed too much.
-    AbnormalEnd,
+words! {
+    /// The kind of a failure. Lists of known failures use these names, so they never change.
+    Symptom {
+        RejectsValid = "rejects-valid",
+        AcceptsInvalid = "accepts-invalid",
+        NotJson = "not-json",
+        MissingEvent = "missing-event",
+        ExtraEvent = "extra-event",
+        MissingField = "missing-field",
+        ExtraField = "extra-field",
+        WrongValue = "wrong-value",
+        WrongBytes = "wrong-bytes",
+        DamagedLog = "damaged-log",
+        TimedOut = "timed-out",
+        /// It neither accepted nor rejected, but crashed or printed too much.
+        AbnormalEnd = "abnormal-end",
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
