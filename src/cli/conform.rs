@@ -54,29 +54,16 @@ pub(super) struct Conform {
     #[arg(long, value_enum, default_value_t)]
     format: Form,
 
-    /// A command that turns a log into JSON Lines, as `evlog decode -` does
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    decoder: Option<String>,
+    #[command(flatten)]
+    testing: Testing,
 
     /// A command that turns JSON Lines into a log
     #[arg(long, value_name = "CMD", help_heading = OTHER)]
     encoder: Option<String>,
 
-    /// A command that reads a log and writes it again
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    rewriter: Option<String>,
-
-    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
-    /// refuse a valid log
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    consumer: Option<String>,
-
     /// Ask an encoder or a rewriter for the vector's very bytes, and not only for its events
     #[arg(long, requires = "implementation", help_heading = OTHER)]
     exact: bool,
-
-    #[command(flatten)]
-    testing: Testing,
 
     /// What reports call the implementation, instead of its command
     #[arg(long, requires = "implementation", help_heading = OTHER)]
@@ -132,8 +119,7 @@ impl Conform {
         if self.list || self.export.is_some() {
             return self.list_or_export(&table);
         }
-        let commands = [&self.decoder, &self.encoder, &self.rewriter, &self.consumer];
-        let tested = Implementation::new(commands, self.testing.timeout, self.exact);
+        let tested = self.testing.implementation(&self.encoder, self.exact);
         if tested.is_absent() && self.compare.is_empty() {
             ensure!(
                 self.html.is_none(),

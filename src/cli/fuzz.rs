@@ -8,13 +8,12 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args, value_parser};
 use serde_json::json;
 
-use super::options::{OTHER, Testing, parse_seconds, parse_writers};
+use super::options::{Testing, parse_seconds, parse_writers};
 use super::print::{Outcome, fail, present};
 use super::table::TableOption;
 use crate::io::input::{display_name, is_standard_stream};
 use crate::report::forms::Form;
 use crate::spec::table::WriterSet;
-use crate::suite::conform::run::Implementation;
 use crate::suite::fuzz::{Menu, Search};
 
 const EXAMPLES: &str = "\
@@ -44,19 +43,6 @@ pub(super) struct Fuzz {
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Form,
-
-    /// A command that turns a log into JSON Lines, as `evlog decode -` does
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    decoder: Option<String>,
-
-    /// A command that reads a log and writes it again
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    rewriter: Option<String>,
-
-    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
-    /// refuse a valid log
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    consumer: Option<String>,
 
     #[command(flatten)]
     testing: Testing,
@@ -109,8 +95,7 @@ impl Fuzz {
             fs::remove_dir(&self.out)?;
         }
 
-        let commands = [&self.decoder, &None, &self.rewriter, &self.consumer];
-        let tested = Implementation::new(commands, self.testing.timeout, false);
+        let tested = self.testing.implementation(&None, false);
         let mut search = Search::new(&tested, menu, &known, self.testing.partial);
         let usual = self.runs.is_none().then_some(Duration::from_secs(30));
         search.run(self.runs.map(|runs| runs as usize), self.time.or(usual))?;

@@ -13,6 +13,7 @@ use crate::report::forms::Form;
 use crate::spec::table::WriterSet;
 use crate::spec::vector::Vector;
 use crate::suite::conform::known::KnownFailures;
+use crate::suite::conform::run::Implementation;
 use crate::suite::formats;
 use crate::tools::jsonl::EVENTLOG;
 
@@ -41,6 +42,19 @@ pub(super) const OTHER: &str = "Another implementation";
 /// How `conform` and `fuzz` run another implementation, and what they expect of it.
 #[derive(Args)]
 pub(super) struct Testing {
+    /// A command that turns a log into JSON Lines, as `evlog decode -` does
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    decoder: Option<String>,
+
+    /// A command that reads a log and writes it again
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    rewriter: Option<String>,
+
+    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
+    /// refuse a valid log
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    consumer: Option<String>,
+
     /// The implementation knows only some events. List those that it always leaves out or calls
     /// UNKNOWN as not supported, and judge the rest
     #[arg(long, requires = "implementation", help_heading = OTHER)]
@@ -48,7 +62,7 @@ pub(super) struct Testing {
 
     /// How long the command may take for one log, and again for each MiB of it
     #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = parse_seconds, help_heading = OTHER)]
-    pub(super) timeout: Duration,
+    timeout: Duration,
 
     /// How many commands to run at a time [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..), help_heading = OTHER)]
@@ -104,6 +118,11 @@ impl Testing {
         Ok(ThreadPoolBuilder::new()
             .num_threads(threads)
             .build_global()?)
+    }
+
+    pub(super) fn implementation(&self, encoder: &Option<String>, exact: bool) -> Implementation {
+        let commands = [&self.decoder, encoder, &self.rewriter, &self.consumer];
+        Implementation::new(commands, self.timeout, exact)
     }
 
     /// The words that a rerun needs.

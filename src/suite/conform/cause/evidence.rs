@@ -2,17 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::oddity::{self, ALL_ONES, OF_POSITION};
+use super::oddity::ALL_ONES;
 use super::support::{Feature, Support};
 use super::trigger::Trigger;
-use crate::spec::table::Family;
-use crate::spec::vector::{Validity, Vector};
+use crate::spec::vector::Vector;
 use crate::suite::conform::failure::{Failure, Symptom};
 use crate::suite::conform::run::Outcome;
-use crate::suite::conform::select::FRAMING;
-
-/// The events under suspicion that are few enough to draw conclusions from.
-const FEW: usize = 3;
 
 /// How much of a log a failure spoils.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -156,7 +151,7 @@ impl<E: Clone> Evidence<E> {
     }
 
     /// Whether a failure is only that the implementation does not know an event or a field.
-    fn is_unsupported(&self, vector: &Vector, failure: &Failure) -> bool {
+    pub(super) fn is_unsupported(&self, vector: &Vector, failure: &Failure) -> bool {
         self.support.lacks(vector, failure).is_some()
     }
 
@@ -203,132 +198,6 @@ impl<E: Clone> Evidence<E> {
         let is_it = |clue: &Clue| clue.scope == Scope::Events && clue.is_covered_by(trigger);
         if let Some((_, seen)) = self.clues.iter_mut().find(|(clue, _)| is_it(clue)) {
             seen.logs.push(number);
-        }
-    }
-
-    /// The clues in the `failures` of one log. If it is invalid, its `damage` may be known.
-    pub(crate) fn clues_in<'f>(
-        &self,
-        vector: &Vector,
-        failures: &'f [Failure],
-        damage: Option<&str>,
-    ) -> Vec<(Clue, &'f Failure)> {
-        let events = &vector.events;
-        let missing = failures
-            .iter()
-            .filter(|it| it.code == Symptom::MissingEvent && it.part.is_none());
-        // By offset, whether a missing event is one that the implementation knows.
-        let mut is_known = BTreeMap::new();
-        for failure in missing {
-            let known = !self.is_unsupported(vector, failure);
-            is_known.extend(failure.places.iter().map(|&place| (place, known)));
-        }
-        let is_read = |index: &usize| !is_known.contains_key(&events[*index].offset);
-        let last_read = (0..events.len()).rfind(is_read);
-
-        let mut clues = BTreeMap::new();
-        for failure in failures {
-            let clue = |scope, guess, suspects| self.clue(vector, failure, scope, guess, suspects);
-            let event = |name: &str| Trigger {
-                event: Some(name.to_owned()),
-                ..Trigger::default()
-            };
-            if vector.validity == Validity::Invalid {
-                let damage =
-                    damage.unwrap_or_else(|| oddity::damage_of_log(vector.bytes.as_deref()));
-                let guess = Trigger::of_log(damage);
-                let suspects = vector
-                    .event
-                    .iter()
-                    .map(|it| event(it))
-                    .chain([guess.clone()]);
-                clues.insert(clue(Scope::Invalid, guess, suspects.collect()), failure);
-                continue;
-            } else if failure.places.is_empty() {
-                let all = (0..events.len()).flat_map(|index| Trigger::all_of(events, index));
-                let all = all.filter(|it| it.with.is_none_or(|it| !OF_POSITION.contains(&it)));
-                let mut suspects =
-                    BTreeSet::from_iter(HashSet::<_>::from_iter(all).iter().map(Trigger::owned));
-                suspects.extend(vector.writer.map(Trigger::of_log));
-                let guess = vector.event.as_deref().map(event).unwrap_or_default();
-                clues.insert(clue(Scope::Events, guess, suspects), failure);
-            }
-            // A thousand are as telling as a million.
-            for index in failure
-                .places
-                .iter()
-                .take(1000)
-                .map(|&place| vector.position(place))
-            {
-                let mut own = event(&events[index].name);
-                let clue = if failure.part.is_some() {
-                    own.field.clone_from(&failure.part);
-                    let all = Trigger::all_of(events, index).into_iter();
-                    let suspects = all.filter(|it| own.covers(it)).map(|it| it.owned());
-                    let suspects = suspects.chain([own.clone()]).collect();
-                    clue(Scope::Field, own, suspects)
-                } else if self.is_unsupported(vector, failure) {
-                    // After the first, a log that ends early says nothing about the events in it.
-                    if index > last_read.map_or(0, |last| last + 1) {
-                        continue;
-                    }
-                    clue(Scope::Unsupported, own.clone(), [own].into())
-                } else {
-                    // The fault is in the first event that is lost, or since the last that was read.
-                    let is_skipped = |&at: &usize| is_known.get(&events[at].offset) == Some(&false);
-                    let before = (0..index).rfind(|at| !is_skipped(at));
-                    if before.is_some_and(|before| !is_read(&before)) {
-                        continue;
-                    }
-                    let first = before.unwrap_or(0);
-                    let all = (first..=index).flat_map(|at| Trigger::all_of(events, at));
-                    let subject = vector.event.as_deref();
-                    let subject =
-                        subject.filter(|&it| events[first..index].iter().any(|e| e.name == it));
-                    let suspects = all.map(|it| it.owned()).collect();
-                    clue(Scope::Events, subject.map_or(own, event), suspects)
-                };
-                clues.insert(clue, failure);
-            }
-        }
-        let mut clues = Vec::from_iter(clues);
-        clues.sort_by_key(|(_, failure)| failure.offset);
-        clues
-    }
-
-    fn clue(
-        &self,
-        vector: &Vector,
-        failure: &Failure,
-        scope: Scope,
-        mut guess: Trigger,
-        suspects: BTreeSet<Trigger>,
-    ) -> Clue {
-        let topic = vector.name.split('/').next().unwrap_or_default();
-        // If a log fails by its size or its pauses, it is mere chance which events are in it.
-        let is_long = topic.is_empty() && vector.events.len() > 8 && failure.places.is_empty();
-        let is_chance = scope == Scope::Events && (is_long || !vector.pauses.is_empty());
-        let is_about_framing = vector.event.is_none() && FRAMING.contains(&topic);
-        if is_chance || (scope == Scope::Events && is_about_framing) {
-            guess = Trigger::default();
-        }
-        let events = BTreeSet::from_iter(suspects.iter().flat_map(|it| &it.event));
-        let modern = "ghc-7.1".parse().expect("it is a writer's name");
-        let stage = match vector.writer {
-            _ if scope == Scope::Invalid => Stage::Invalid,
-            Some(writer) if writer.family() != Family::Ghc => Stage::OtherRuntime,
-            Some(writer) if writer < modern => Stage::OldGhc,
-            _ if events.len() > FEW || is_chance => Stage::ManySuspects,
-            _ => Stage::FewSuspects,
-        };
-        Clue {
-            stage,
-            scope,
-            code: failure.code,
-            topic: if guess.is_empty() { topic } else { "" }.into(),
-            suspects,
-            guess,
-            lacks: self.support.lacks(vector, failure),
         }
     }
 }

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Scope, Stage};
+use super::group::Group;
 use super::oddity::PHRASES;
-use super::sort::Group;
 use super::trigger::Trigger;
 use crate::io::words::counted;
 use crate::report::style::{EMPHASIS, ERROR, WARNING};
