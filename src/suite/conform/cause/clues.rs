@@ -93,8 +93,7 @@ impl<E: Clone> Evidence<E> {
         let modern = "ghc-7.1".parse().expect("it is a writer's name");
         let stage = match vector.writer {
             _ if scope == Scope::Invalid => Stage::Invalid,
-            Some(writer) if writer.family() != Family::Ghc => Stage::OtherRuntime,
-            Some(writer) if writer < modern => Stage::OldGhc,
+            Some(writer) if writer.family() != Family::Ghc || writer < modern => Stage::RareWriter,
             _ if events.len() > FEW || is_chance => Stage::ManySuspects,
             _ => Stage::FewSuspects,
         };

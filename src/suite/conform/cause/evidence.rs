@@ -27,8 +27,8 @@ pub(crate) enum Scope {
 pub(super) enum Stage {
     FewSuspects,
     ManySuspects,
-    OldGhc,
-    OtherRuntime,
+    /// GHC up to 7.0, and other runtimes. Few readers are meant for them.
+    RareWriter,
     Invalid,
 }
 

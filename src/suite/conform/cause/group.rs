@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::evidence::{Clue, Scope, Sightings, Stage};
+use super::evidence::{Clue, Scope, Sightings};
 use super::trigger::Trigger;
 use crate::suite::conform::failure::{BLOCK_CAP, ORDER, Symptom};
 
 /// So many causes that differ only in their event are taken for one. If they also share an oddity,
-/// or a kind of writer, `SEVERAL` are enough.
+/// or come from rare writers, `SEVERAL` are enough.
 const MANY: usize = 9;
 pub(super) const SEVERAL: usize = 3;
 
@@ -21,8 +21,8 @@ pub(crate) struct Group<'e, E> {
     pub(crate) triggers: BTreeSet<Trigger>,
     /// Whether what has a trigger always fails.
     pub(super) is_certain: bool,
-    /// Set if all that the clues share is a kind of writer.
-    pub(super) stage: Option<Stage>,
+    /// Whether all that the clues share is a rare writer.
+    pub(super) is_of_rare_writers: bool,
     /// The one to show comes first.
     pub(crate) members: Vec<Member<'e, E>>,
     /// The index of the known failure that this is.
@@ -53,7 +53,7 @@ impl<'e, E> Group<'e, E> {
             scope: members[0].0.scope,
             triggers: [trigger].into(),
             is_certain,
-            stage: None,
+            is_of_rare_writers: false,
             members,
             known: None,
         }

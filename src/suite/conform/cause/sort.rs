@@ -38,7 +38,7 @@ impl<E> Evidence<E> {
             groups.extend(self.explain(stage, members));
         }
         let mut groups = merge(groups, |group| {
-            group.likeness().filter(|_| group.stage.is_none())
+            group.likeness().filter(|_| !group.is_of_rare_writers)
         });
         for group in &mut groups {
             let (trigger, clue) = group.first();
@@ -70,11 +70,11 @@ impl<E> Evidence<E> {
         }
         groups.extend(members.into_iter().map(|member| self.guess(member)));
         let groups = merge(merge_by_event(groups), |group| Some((group.key(), 1)));
-        if !matches!(stage, Stage::OldGhc | Stage::OtherRuntime) || groups.len() < SEVERAL {
+        if stage != Stage::RareWriter || groups.len() < SEVERAL {
             return groups;
         }
         let mut all = merge(groups, |_| Some(((), 1)));
-        all[0].stage = Some(stage);
+        all[0].is_of_rare_writers = true;
         all
     }
 

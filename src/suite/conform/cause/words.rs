@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Scope, Stage};
+use super::evidence::Scope;
 use super::group::Group;
 use super::oddity::PHRASES;
 use super::trigger::Trigger;
@@ -117,25 +117,21 @@ impl<E> Group<'_, E> {
         };
         let withs = Vec::from_iter(self.triggers.iter().flat_map(|it| it.with.as_deref()));
         let events = few(cause.events.iter().cloned(), "event");
-        let object = match self.stage {
-            Some(stage) => {
-                let writers = match stage {
-                    Stage::OldGhc => "GHC 7.0 and older",
-                    _ => "Eden, Mercury or perf",
-                };
-                return format!("fails on logs of {writers}; --writers can leave those out");
+        let object = match self.scope {
+            _ if self.is_of_rare_writers => {
+                return "fails on logs of old GHCs or other runtimes; --writers can leave those out".into();
             }
             _ if cause.fields == [ORDER] => return "changes the order of events".into(),
-            _ if self.scope == Scope::Invalid && withs.len() == 1 => {
+            Scope::Invalid if withs.len() == 1 => {
                 return format!("{verb} a log that {}", phrase(withs[0]));
             }
-            _ if self.scope == Scope::Invalid => return format!("{verb} invalid logs"),
+            Scope::Invalid => return format!("{verb} invalid logs"),
             _ if trigger.is_empty() => return self.without_trigger(verb),
             _ if cause.events.is_empty() => {
                 let writers = withs.into_iter().map(String::from);
                 return format!("{verb} the header of {}", few(writers, "writer"));
             }
-            _ if self.scope == Scope::Field => {
+            Scope::Field => {
                 let fields = cause.fields.iter().map(|field| format!("`{field}`"));
                 format!("{} of {events}", few(fields, "field"))
             }
