@@ -12,11 +12,13 @@ use crate::io::input::display_name;
 use crate::pin::{self, witness};
 use crate::report::forms::Form;
 use crate::spec::table::Writer;
+use crate::suite::scenarios;
 
 const EXAMPLES: &str = "\
 Examples:
   evlog pin --source ~/src/ghc
   evlog pin --ghc ghc-9.6.6
+  evlog pin --ghc _build/stage1/bin/ghc --scenarios --out failed
   evlog pin --source . --table my-events --format junit > pin.xml";
 
 /// Compare the conformance table with GHC's source, or with an installed runtime
@@ -30,6 +32,14 @@ pub(super) struct Pin {
     /// Call the event writers in the runtime of this installed GHC, 8.2 or later
     #[arg(long, value_name = "PROGRAM", group = "subject")]
     ghc: Option<PathBuf>,
+
+    /// Also build and run programs that strain that runtime: all the scenarios, or those named
+    #[arg(long, value_name = "NAME", num_args = 0.., conflicts_with = "source")]
+    scenarios: Option<Vec<String>>,
+
+    /// Keep the programs and logs of failed scenarios in this folder, not in the temporary one
+    #[arg(long, value_name = "DIR", requires = "scenarios")]
+    out: Option<PathBuf>,
 
     /// Expect the rows of this writer, such as ghc-9.6.6, instead of the version found
     #[arg(long, value_name = "WRITER", value_parser = super::writer::one_writer)]
@@ -65,6 +75,10 @@ impl Pin {
         };
         if let Some((path, earlier)) = self.record.as_ref().zip(earlier) {
             witness::record(path, earlier, &report.witness).with_context(|| display_name(path))?;
+        }
+        if let Some((program, names)) = self.ghc.as_ref().zip(self.scenarios.as_ref()) {
+            let scenarios = scenarios::run(program, self.writer, names, self.out.as_deref())?;
+            return present("pin", self.format, &scenarios.after(report), None);
         }
         present("pin", self.format, &report, None)
     }

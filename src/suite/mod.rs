@@ -1,6 +1,6 @@
-//! Tests of an implementation: `evlog conform` and `evlog fuzz` for any reader or writer, and the
-//! oracles with which the fuzz targets test this crate. It may import every other folder
-//! but `cli`.
+//! Tests of an implementation: `evlog conform` and `evlog fuzz` for any reader or writer, the
+//! scenarios for GHC's runtime, and the oracles with which the fuzz targets test this crate. It
+//! may import every other folder but `cli`.
 
 #[cfg(feature = "cli")]
 pub(crate) mod conform;
@@ -11,3 +11,5 @@ pub(crate) mod formats;
 pub(crate) mod fuzz;
 #[cfg(any(test, feature = "oracles"))]
 pub mod oracle;
+#[cfg(feature = "cli")]
+pub(crate) mod scenarios;

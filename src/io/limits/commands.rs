@@ -130,6 +130,10 @@ pub(crate) const PROBE_SECONDS: u64 = 600;
 /// Past it: It is stopped, and `pin` exits 2.
 pub(crate) const PROBE_OUTPUT: usize = 16 * MIB;
 
+/// The seconds that one run of a scenario may take. The longest needs three.
+/// Past it: It is stopped, and reported as `hung`.
+pub(crate) const SCENARIO_SECONDS: u64 = 60;
+
 // conform and fuzz
 
 /// What an implementation prints for one log, beyond 32 times the size of the log.

@@ -1,9 +1,10 @@
 //! Builds the probe with an installed GHC, and runs it.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{fs, io};
+use std::{fs, io, iter};
 
 use anyhow::{Context, Result, bail};
 
@@ -59,16 +60,16 @@ pub(super) struct Run {
 }
 
 /// An installed GHC.
-pub(super) struct Compiler {
+pub(crate) struct Compiler {
     program: PathBuf,
     /// The command as the user gave it, safe for a terminal.
-    pub(super) name: String,
-    pub(super) version: Writer,
+    pub(crate) name: String,
+    pub(crate) version: Writer,
 }
 
 impl Compiler {
     /// Asks `program` for its version.
-    pub(super) fn find(program: &Path) -> Result<Compiler> {
+    pub(crate) fn find(program: &Path) -> Result<Compiler> {
         let name = display_name(program);
         // The probe is built in a folder of its own. A bare name is left to the search path.
         let program = match program.components().count() {
@@ -102,6 +103,21 @@ impl Compiler {
         })
     }
 
+    /// The words of a command that builds with these `arguments`, for a runtime that can log.
+    pub(crate) fn command<'a>(&'a self, arguments: &[&'a str]) -> Vec<&'a OsStr> {
+        let eventlog = (self.version < release("ghc-9.4")).then_some("-eventlog");
+        let arguments = eventlog.into_iter().chain(arguments.iter().copied());
+        let program = iter::once(self.program.as_os_str());
+        program.chain(arguments.map(OsStr::new)).collect()
+    }
+
+    /// Runs [`Compiler::command`] in `folder`.
+    pub(crate) fn build(&self, folder: &Path, arguments: &[&str]) -> Result<Finished> {
+        let mut command = command_in(folder, &self.program);
+        command.args(&self.command(arguments)[1..]);
+        run(command, &[]).with_context(|| format!("cannot run {}", self.name))
+    }
+
     /// Builds and runs the probe. Returns `None` if the libraries of that way are not installed.
     pub(super) fn probe(&self, way: Way) -> Result<Option<Run>> {
         let scratch = Scratch::new().context("cannot make a temporary folder for the probe")?;
@@ -113,10 +129,8 @@ impl Compiler {
         let name = &self.name;
         let mut arguments = vec!["-no-hs-main", "-static", "-optl-Wl,--wrap=gettimeofday"];
         arguments.extend(way.flag());
-        arguments.extend((self.version < release("ghc-9.4")).then_some("-eventlog"));
         arguments.extend(["probe.c", "-o", "probe"]);
-        let built = run(command_in(folder, &self.program), &arguments);
-        let built = built.with_context(|| format!("cannot run {name}"))?;
+        let built = self.build(folder, &arguments)?;
         if built.ending != Ending::Status(0) {
             let stderr = String::from_utf8_lossy(&built.stderr);
             if way != Way::Plain && MISSING_LIBRARY.iter().any(|text| stderr.contains(text)) {

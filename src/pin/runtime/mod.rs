@@ -17,7 +17,8 @@ use std::path::Path;
 use anyhow::{Context, Error, Result};
 use rayon::prelude::*;
 
-use self::compiler::{Compiler, Way};
+pub(crate) use self::compiler::Compiler;
+use self::compiler::Way;
 use self::observe::Probed;
 use super::PinReport;
 use super::witness::{Method, SeenEvent, Witness};

@@ -165,6 +165,11 @@ codes! {
         blame: "the runtime: it opens no block after a failed write, nor up to GHC 7.8 for an added capability",
         help: "the events are whole, but tools cannot tell which capability posted them",
     }
+    /// A block is larger than GHC's buffer of 2 MiB, in a log whose blocks are the runtime's own.
+    pub OVERSIZED_BLOCK = Warning("oversized-block") {
+        blame: "the runtime: it wrote past the end of its buffer, as it does for the nonmoving collector's census",
+        help: "the events are whole, but the program's memory was overwritten; drop `n` from `+RTS -l`, and report this to GHC",
+    }
     /// Several logs follow one another in one stream.
     pub SEVERAL_LOGS = Warning("several-logs") {
         blame: "nobody: logging was restarted into one sink, or files were joined",

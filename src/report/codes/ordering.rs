@@ -91,6 +91,12 @@ codes! {
         blame: "the writer, or a tool that took the field for a capset or for 16 bits",
         help: "`evlog table PROF_SAMPLE_COST_CENTRE` shows the layout",
     }
+    /// Events of the scheduler or the collector are missing, in a log of GHC 10.1 or later. The
+    /// log does not say when a program switches them off with `setTraceFlag`.
+    pub TRACING_GAP = Note("tracing-gap") {
+        blame: "nobody's if the program calls `setTraceFlag`; otherwise the runtime, or a tool that dropped events",
+        help: COMPARE,
+    }
     /// An ordering rule met a limit, or had no room for its temporary file, and stopped.
     pub ORDERING_INCOMPLETE = Note("ordering-incomplete") {
         blame: "nobody's: the log may well be sound",

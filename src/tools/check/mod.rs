@@ -8,7 +8,7 @@ mod writer;
 use std::io::{self, Read};
 
 use self::deviations::Deviations;
-use self::order::{Order, starts_routine};
+use self::order::{Order, excuse_gaps, starts_routine};
 use self::writer::Identity;
 use crate::codec::frame::{Event, Framing, Header, Record};
 use crate::codec::stream::Reader;
@@ -164,6 +164,7 @@ impl Rules {
     fn finish(mut self, format: Option<&'static str>) -> Checked {
         self.deviations.finish(&mut self.findings);
         self.order.finish(&mut self.findings);
+        excuse_gaps(&self.identity, &mut self.findings);
         Checked {
             format,
             writer: self.identity.identifier,

@@ -10,8 +10,10 @@
 //! A new rule is called from [`Order::event`]. If it is about the events that [`routine`] takes in
 //! bulk, that must stop at the cases which the rule reports.
 
+mod buffers;
 mod capability;
 mod event_ref;
+mod gaps;
 mod ids;
 mod routine;
 mod runs;
@@ -20,8 +22,10 @@ mod tasks;
 mod threads;
 mod time;
 
+use self::buffers::Buffers;
 use self::capability::Capability;
 use self::event_ref::report_incomplete;
+pub(super) use self::gaps::excuse_gaps;
 use self::routine::RunEvents;
 pub(super) use self::routine::starts_routine;
 use self::samples::Samples;
@@ -38,6 +42,7 @@ use crate::report::{Code, Findings};
 #[derive(Default)]
 pub(super) struct Order {
     times: Times,
+    buffers: Buffers,
     capabilities: Vec<Capability>,
     threads: Threads,
     tasks: Tasks,
@@ -73,9 +78,15 @@ impl Order {
             Record::BlockStart(start) => {
                 (self.is_after_damage, self.block_cap) = (false, start.cap());
                 self.times.enter_block(start);
+                self.buffers.enter_block(start);
             }
             Record::BlockEnd(_) => {
-                self.block_cap = None;
+                let last = match self.block_cap.take() {
+                    Some(cap) => self.capabilities.get(cap.0 as usize).map(|it| it.last),
+                    None => self.times.last_global,
+                };
+                let is_trusted = !self.is_after_damage && !self.is_mercury;
+                self.buffers.leave_block(last.filter(|_| is_trusted));
                 self.times.leave_block();
             }
             _ => {}
@@ -194,5 +205,6 @@ impl Order {
         }
         self.threads.finish(&self.times.unreliable(), findings);
         self.samples.finish(findings);
+        self.buffers.finish(findings);
     }
 }
