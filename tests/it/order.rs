@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use ghc_evlog::{Reader, Record};
+use ghc_evlog::{Code, Reader, Record};
 use serde_json::{Value, json};
 
+use crate::support::bytes::{self, block, time, variable};
 use crate::support::{corpus, evlog, json_lines, read, shared};
 
-const CODES: [&str; 17] = [
+const CODES: [&str; 19] = [
     "time-outside-block",
     "time-goes-back",
     "capability-busy",
@@ -25,6 +26,8 @@ const CODES: [&str; 17] = [
     "band-outside-census",
     "tick-gap",
     "unknown-capability",
+    "oversized-block",
+    "tracing-gap",
     "ordering-incomplete",
 ];
 
@@ -400,4 +403,51 @@ fn a_rule_says_when_it_stops() {
     assert_eq!(findings.len(), 1);
     assert_eq!(findings[0]["code"], "ordering-incomplete");
     assert_eq!(findings[0]["severity"], "note");
+}
+
+#[test]
+fn a_runtime_that_can_switch_tracing_off_may_leave_gaps() {
+    let mut log = Log::of("sched");
+    for name in ["STOP_THREAD", "GC_START", "TASK_CREATE"] {
+        log.remove(log.all(name)[1]);
+    }
+    let findings = |log: &Log| {
+        let report = json_lines(&pipe("check --format json -", log.encode())).remove(0);
+        let all = report["diagnostics"].as_array().unwrap().iter();
+        Vec::from_iter(all.map(|found| format!("{} {}", found["severity"], found["code"])))
+    };
+    let named = log.all("RTS_IDENTIFIER")[0];
+    *log.field(named, "identifier") = json!("GHC-10.0.1 rts_thr");
+    let warnings = findings(&log);
+    assert!(warnings.len() >= 2 && warnings.iter().all(|it| it.starts_with("\"warning\"")));
+    *log.field(named, "identifier") = json!("GHC-10.1.20260710 rts_thr");
+    assert_eq!(findings(&log), [r#""note" "tracing-gap""#]);
+
+    // No gap explains this.
+    let stop = log.all("STOP_THREAD")[5];
+    log.0[stop]["time"] = json!(900_000_000);
+    assert!(findings(&log).contains(&r#""warning" "time-outside-block""#.into()));
+}
+
+#[test]
+fn only_the_runtime_s_own_blocks_are_held_to_its_buffer() {
+    const BUFFER: usize = 2 * 1024 * 1024;
+    let block_of = |size: usize, last: u32| {
+        let full = variable(19, time(1), &[b'.'; 60_000]).repeat(34);
+        let rest = vec![b'.'; size - 24 - full.len() - 12];
+        block(0, &[full, variable(19, time(last), &rest)].concat())
+    };
+    let is_oversized = |blocks: &[&[u8]]| {
+        let checked = ghc_evlog::check(&bytes::log(blocks)[..]).unwrap();
+        assert!(!checked.has_errors());
+        checked
+            .findings()
+            .any(|it| it.code() == Code::OVERSIZED_BLOCK)
+    };
+    let earlier = block(0, &[]);
+    assert!(is_oversized(&[&earlier, &block_of(BUFFER + 1, 2)]));
+    assert!(!is_oversized(&[&earlier, &block_of(BUFFER, 2)]));
+    // A merged log has one block for each capability, which ends when its last event comes.
+    assert!(!is_oversized(&[&block(1, &[]), &block_of(BUFFER + 1, 2)]));
+    assert!(!is_oversized(&[&earlier, &block_of(BUFFER + 1, 100_000)]));
 }

@@ -1,10 +1,15 @@
-//! `evlog pin --ghc` when the compiler is of no use. `.ci/steps/pin-ghc` runs it on a real one.
+//! `evlog pin --ghc` when the compiler is of no use, and the report of its scenarios.
+//! `.ci/steps/pin-ghc` runs all of it on a real compiler.
 #![cfg(unix)]
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
-use crate::support::evlog;
+use assert_cmd::Command;
+use serde_json::json;
+
+use crate::support::{evlog, json_lines, run};
 
 /// What `pin --ghc program` says as it exits 2.
 fn refusal(program: &str) -> String {
@@ -56,4 +61,51 @@ fn a_crash_names_the_last_call() {
     let build = format!("cat >probe <<'END'\n#!/bin/sh\n{probe}\nEND\nchmod +x probe");
     let message = refusal_of_script("9.6.6", &build);
     assert!(message.contains("at or after GC_END"), "{message}");
+}
+
+#[test]
+fn scenarios_need_a_compiler() {
+    let done = run("pin --source tests/toy-writer --scenarios", "");
+    assert!(done.status == 2 && done.stderr.contains("cannot be used with"));
+}
+
+#[test]
+#[ignore = "needs GHC 9.0.2, with its profiling libraries"]
+fn a_known_fault_is_an_error_in_another_release_and_can_be_run_again() {
+    let out = tempfile::tempdir().unwrap();
+    let pin = |more: &str| {
+        let chosen = "pin --ghc ghc --scenarios fork flush trace-flags";
+        run(
+            &format!("{chosen} --out {} {more}", out.path().display()),
+            "",
+        )
+    };
+    let done = pin("--format json");
+    let report = &json_lines(&done.stdout)[0];
+    assert_eq!((done.status, &report["passed"]), (0, &json!(true)));
+    let [fork, flush, flags] = &report["scenarios"].as_array().unwrap()[..] else {
+        panic!("{report}");
+    };
+    let verdicts = json!([fork, flush, flags].map(|it| &it["verdict"]));
+    assert_eq!(verdicts, json!(["passed", "known-fault", "skipped"]));
+    assert_eq!(flush["diagnostics"][0]["deviation"], "buffers-not-flushed");
+
+    let kept = Path::new(flush["kept"].as_str().unwrap());
+    assert!(kept.starts_with(&out) && kept.join("strain.eventlog").exists());
+    Command::new("sh")
+        .arg(kept.join("run.sh"))
+        .assert()
+        .stdout("100\n100\n");
+    assert!(kept.join("again/strain.eventlog").exists());
+
+    let done = pin("--writer ghc-9.2.1 --format junit");
+    assert_eq!(done.status, 1);
+    assert!(
+        done.text()
+            .contains(r#"<failure message="200 bytes of messages were posted"#)
+    );
+    assert!(
+        done.text()
+            .contains(r#"<skipped message="the runtime has no setTraceFlag"#)
+    );
 }

@@ -67,14 +67,14 @@ pub(super) fn faults(scenario: &Scenario, folder: &Path, run: &Finished) -> Resu
     } else if logs.is_empty() {
         faults.add(NO_LOG, "the program wrote no log");
     } else {
-        let mut held = 0;
+        let (mut held, mut is_damaged) = (0, false);
         for log in &logs {
-            faults.check(scenario, log)?;
+            is_damaged |= faults.check(scenario, log)?;
             held += faults.contents(scenario, log)?;
         }
         faults.messages(&run.stdout, held);
         let profiles = files(folder, &["prof", "hp", "stats"])?;
-        if let ([log], [_, ..]) = (&logs[..], &profiles[..]) {
+        if let ([log], [_, ..], false) = (&logs[..], &profiles[..], is_damaged) {
             faults.crosscheck(log, &profiles)?;
         }
     }
@@ -89,8 +89,10 @@ impl Faults {
         }
     }
 
-    fn check(&mut self, scenario: &Scenario, log: &Path) -> Result<()> {
-        for finding in check(File::open(log)?)?.findings() {
+    /// Returns whether the log is damaged.
+    fn check(&mut self, scenario: &Scenario, log: &Path) -> Result<bool> {
+        let checked = check(File::open(log)?)?;
+        for finding in checked.findings() {
             let (code, offset, message) = (finding.code, finding.offset, &finding.message);
             let is_cut = scenario.signal.is_some() && CUT_SHORT.contains(&code);
             if !is_cut && !scenario.allow.iter().any(|it| it == code.as_str()) {
@@ -100,7 +102,7 @@ impl Faults {
                 );
             }
         }
-        Ok(())
+        Ok(checked.has_errors())
     }
 
     /// Compares the kinds of event in a log with the scenario's. Returns its bytes of messages.
@@ -155,8 +157,7 @@ impl Faults {
         let results = crosscheck(paths.map(open).collect::<Result<_>>()?)?;
         let comparisons = serde_json::to_value(results.json())?["comparisons"].take();
         for found in Vec::<Comparison>::deserialize(comparisons)? {
-            // `check` has already named the damage.
-            if found.verdict == "contradiction" && found.code != "undamaged" {
+            if found.verdict == "contradiction" {
                 let note = found
                     .notes
                     .first()

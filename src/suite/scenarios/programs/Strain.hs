@@ -44,7 +44,8 @@ main = do
     "collect" -> replicateM_ 30000 performMajorGC
     "work" -> onEach (churn 20 >> post 5 10) >> replicateM_ 20 performMajorGC
     "profile" -> onEach (forSeconds 0.5 (churn 1)) >> post 1 10
-    "chatter" -> replicateM_ 100 (post 2000 20)
+    "chatter" -> chatter
+    "chatter-and-die" -> onEach chatter >> flushLog >> raiseSignal sigKILL
     "fork" -> do
       post 10 20
       child <- forkProcess (post 10 30 >> churn 2 >> performMajorGC)
@@ -77,7 +78,10 @@ post :: Int -> Int -> IO ()
 post count size = do
   let text = '+' : replicate (size - 1) '.'
   replicateM_ count (traceEventIO text)
-  print (count * size)
+  putStr (show (count * size) ++ "\n")
+
+chatter :: IO ()
+chatter = replicateM_ 100 (post 2000 20)
 
 -- Runs an action on every capability at once.
 onEach :: IO () -> IO ()
