@@ -1,5 +1,6 @@
 //! `evlog conform`
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -20,6 +21,7 @@ use crate::suite::conform::run::Implementation;
 use crate::suite::conform::select::{self, Selection};
 use crate::suite::conform::trials::Trials;
 use crate::suite::conform::{export, html, own};
+use crate::tools::adopt::adopt;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,6 +41,7 @@ const CHOICE: &str = "Vectors";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("implementation").args(["decoder", "encoder", "rewriter", "consumer"]).multiple(true)))]
+#[command(mut_arg("known_failures", |arg| arg.requires("implementation")))]
 pub(super) struct Conform {
     /// Your own logs, in place of the vectors. The built-in codec says what is in them
     #[arg(value_name = "LOG", requires = "implementation", conflicts_with_all = ["encoder", "vector", "event", "writers"])]
@@ -51,29 +54,16 @@ pub(super) struct Conform {
     #[arg(long, value_enum, default_value_t)]
     format: Form,
 
-    /// A command that turns a log into JSON Lines, as `evlog decode -` does
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    decoder: Option<String>,
+    #[command(flatten)]
+    testing: Testing,
 
     /// A command that turns JSON Lines into a log
     #[arg(long, value_name = "CMD", help_heading = OTHER)]
     encoder: Option<String>,
 
-    /// A command that reads a log and writes it again
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    rewriter: Option<String>,
-
-    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
-    /// refuse a valid log
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    consumer: Option<String>,
-
     /// Ask an encoder or a rewriter for the vector's very bytes, and not only for its events
     #[arg(long, requires = "implementation", help_heading = OTHER)]
     exact: bool,
-
-    #[command(flatten)]
-    testing: Testing,
 
     /// What reports call the implementation, instead of its command
     #[arg(long, requires = "implementation", help_heading = OTHER)]
@@ -121,7 +111,7 @@ impl Conform {
             .compare
             .iter()
             .chain(&self.logs)
-            .chain(&self.testing.known_failures);
+            .chain(&self.testing.list.known_failures);
         let inputs: Vec<&Path> = files.map(|it| &**it).collect();
         ensure_stdin_once(&inputs)?;
         self.testing.start()?;
@@ -129,8 +119,7 @@ impl Conform {
         if self.list || self.export.is_some() {
             return self.list_or_export(&table);
         }
-        let commands = [&self.decoder, &self.encoder, &self.rewriter, &self.consumer];
-        let tested = Implementation::new(commands, self.testing.timeout, self.exact);
+        let tested = self.testing.implementation(&self.encoder, self.exact);
         if tested.is_absent() && self.compare.is_empty() {
             ensure!(
                 self.html.is_none(),
@@ -146,6 +135,9 @@ impl Conform {
         }
         let mut outcome = Outcome::Sound;
         if !tested.is_absent() {
+            if let Cow::Owned(table) = &table {
+                adopt(table.clone());
+            }
             let run = self.test(tested, &table)?;
             outcome = present("conform", self.format, &run, self.html.as_deref())?;
             runs.push(run);
@@ -196,38 +188,26 @@ impl Conform {
             .map(|it| only_eventlog(Input::open(it)?, "given as a LOG"));
         let mut all = own::vectors(logs)?;
         // With LOG too, a list of known failures may name any vector.
-        if self.logs.is_empty() || self.testing.known_failures.is_some() {
+        if self.logs.is_empty() || self.testing.list.known_failures.is_some() {
             all.extend(select::all(table)?);
         }
         let vectors = match self.logs.len() {
             0 => self.selection().of(&all)?,
             count => all[..count].iter().collect(),
         };
-        let (known, to_update) = (
-            self.testing.known(Some(&all))?,
-            self.testing.list_to_update(),
-        );
-        let mut trials = Trials::run(
-            &tested,
-            &vectors,
-            &known,
-            self.testing.partial,
-            to_update.is_some(),
-        )?;
-        if let Some(path) = to_update {
-            known.update(path, &mut trials.results, &all)?;
-            print_aside(format_args!("wrote {}\n", display_name(path)));
+        let (list, partial) = (&self.testing.list, self.testing.partial);
+        let (mut known, updating) = (list.read(Some(&all))?, list.to_update().is_some());
+        let mut trials = Trials::run(&tested, &vectors, &known, partial, updating)?;
+        if updating {
+            known.update(&mut trials.results, &all);
         }
+        list.save(&mut known)?;
         Ok(trials.report(tested, self.name.clone(), self.options_to_repeat()))
     }
 
     fn options_to_repeat(&self) -> Vec<String> {
-        let mut words = Vec::new();
-        if let Some(folder) = self.table.folder() {
-            words.extend(["--table".into(), folder.to_string_lossy().into()]);
-        }
-        words.extend(self.testing.timeout_option());
-        words.extend(self.testing.partial.then(|| "--partial".into()));
+        let mut words = self.table.words();
+        words.extend(self.testing.words());
         words.extend(self.exact.then(|| "--exact".into()));
         words
     }

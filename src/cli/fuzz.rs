@@ -8,12 +8,12 @@ use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args, value_parser};
 use serde_json::json;
 
-use super::options::{OTHER, Testing, parse_seconds, parse_writers};
-use super::print::{Outcome, fail, present, print_aside};
+use super::options::{Testing, parse_seconds, parse_writers};
+use super::print::{Outcome, fail, present};
+use super::table::TableOption;
 use crate::io::input::{display_name, is_standard_stream};
 use crate::report::forms::Form;
 use crate::spec::table::WriterSet;
-use crate::suite::conform::run::Implementation;
 use crate::suite::fuzz::{Menu, Search};
 
 const EXAMPLES: &str = "\
@@ -37,22 +37,12 @@ pub(super) struct Fuzz {
     #[arg(long, value_name = "DIR", default_value = "evlog-failures")]
     out: PathBuf,
 
+    #[command(flatten)]
+    table: TableOption,
+
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Form,
-
-    /// A command that turns a log into JSON Lines, as `evlog decode -` does
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    decoder: Option<String>,
-
-    /// A command that reads a log and writes it again
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    rewriter: Option<String>,
-
-    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
-    /// refuse a valid log
-    #[arg(long, value_name = "CMD", help_heading = OTHER)]
-    consumer: Option<String>,
 
     #[command(flatten)]
     testing: Testing,
@@ -90,8 +80,9 @@ impl Fuzz {
 
     fn fuzz(&self) -> Result<Outcome> {
         self.testing.start()?;
+        self.table.adopt()?;
         let menu = Menu::new(&self.writers, &self.event, self.faults, self.seed)?;
-        let mut known = self.testing.known(None)?;
+        let mut known = self.testing.list.read(None)?;
         ensure!(
             !is_standard_stream(&self.out),
             "the logs are several files; name a folder for --out"
@@ -104,17 +95,18 @@ impl Fuzz {
             fs::remove_dir(&self.out)?;
         }
 
-        let commands = [&self.decoder, &None, &self.rewriter, &self.consumer];
-        let tested = Implementation::new(commands, self.testing.timeout, false);
+        let tested = self.testing.implementation(&None, false);
         let mut search = Search::new(&tested, menu, &known, self.testing.partial);
         let usual = self.runs.is_none().then_some(Duration::from_secs(30));
         search.run(self.runs.map(|runs| runs as usize), self.time.or(usual))?;
-        if let Some(path) = self.testing.list_to_update() {
+        if self.testing.list.to_update().is_some() {
             search.add_causes_to(&mut known);
-            known.write(path)?;
-            print_aside(format_args!("wrote {}\n", display_name(path)));
         }
-        let report = search.report(&self.out, &self.testing.timeout_option())?;
+        self.testing.list.save(&mut known)?;
+        let report = search.report(
+            &self.out,
+            &[self.table.words(), self.testing.words()].concat(),
+        )?;
         present("fuzz", self.format, &report, None)
     }
 }

@@ -9,6 +9,7 @@ mod encode;
 mod explain;
 mod fuzz;
 mod generate;
+mod info;
 mod man;
 mod options;
 mod pin;
@@ -30,6 +31,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::print::{Outcome, is_closed_pipe, print_error};
+use self::table::WithTable;
 use crate::io::interrupt;
 
 /// Conformance checks, a lossless codec and repair tools for GHC's binary eventlog
@@ -57,16 +59,17 @@ enum Command {
     Conform(Box<conform::Conform>),
     Fuzz(Box<fuzz::Fuzz>),
     Repro(repro::Repro),
-    Check(check::Check),
-    Show(show::Show),
-    Explain(explain::Explain),
-    Repair(repair::Repair),
-    Shrink(shrink::Shrink),
-    Redact(redact::Redact),
-    Decode(decode::Decode),
-    Encode(encode::Encode),
-    Generate(generate::Generate),
-    Crosscheck(crosscheck::Crosscheck),
+    Check(WithTable<check::Check>),
+    Info(WithTable<info::Info>),
+    Show(WithTable<show::Show>),
+    Explain(WithTable<explain::Explain>),
+    Repair(WithTable<repair::Repair>),
+    Shrink(WithTable<shrink::Shrink>),
+    Redact(WithTable<redact::Redact>),
+    Decode(WithTable<decode::Decode>),
+    Encode(WithTable<encode::Encode>),
+    Generate(WithTable<generate::Generate>),
+    Crosscheck(WithTable<crosscheck::Crosscheck>),
     Pin(pin::Pin),
     Table(table::ShowTable),
     Completions(completions::Completions),
@@ -79,16 +82,17 @@ impl Command {
             Command::Conform(command) => command.run(),
             Command::Fuzz(command) => command.run(),
             Command::Repro(command) => command.run(),
-            Command::Check(command) => command.run(),
-            Command::Show(command) => command.run(),
-            Command::Explain(command) => command.run(),
-            Command::Repair(command) => command.run(),
-            Command::Shrink(command) => command.run(),
-            Command::Redact(command) => command.run(),
-            Command::Decode(command) => command.run(),
-            Command::Encode(command) => command.run(),
-            Command::Generate(command) => command.run(),
-            Command::Crosscheck(command) => command.run(),
+            Command::Check(command) => command.ready()?.run(),
+            Command::Info(command) => command.ready()?.run(),
+            Command::Show(command) => command.ready()?.run(),
+            Command::Explain(command) => command.ready()?.run(),
+            Command::Repair(command) => command.ready()?.run(),
+            Command::Shrink(command) => command.ready()?.run(),
+            Command::Redact(command) => command.ready()?.run(),
+            Command::Decode(command) => command.ready()?.run(),
+            Command::Encode(command) => command.ready()?.run(),
+            Command::Generate(command) => command.ready()?.run(),
+            Command::Crosscheck(command) => command.ready()?.run(),
             Command::Pin(command) => command.run(),
             Command::Table(command) => command.run(),
             Command::Completions(command) => command.run(Arguments::command()),

@@ -7,11 +7,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, value_parser};
 use rayon::ThreadPoolBuilder;
 
-use crate::io::input::{Input, is_standard_stream};
+use super::print::print_aside;
+use crate::io::input::{Input, display_name, is_standard_stream};
 use crate::report::forms::Form;
 use crate::spec::table::WriterSet;
 use crate::spec::vector::Vector;
 use crate::suite::conform::known::KnownFailures;
+use crate::suite::conform::run::Implementation;
 use crate::suite::formats;
 use crate::tools::jsonl::EVENTLOG;
 
@@ -40,6 +42,19 @@ pub(super) const OTHER: &str = "Another implementation";
 /// How `conform` and `fuzz` run another implementation, and what they expect of it.
 #[derive(Args)]
 pub(super) struct Testing {
+    /// A command that turns a log into JSON Lines, as `evlog decode -` does
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    decoder: Option<String>,
+
+    /// A command that reads a log and writes it again
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    rewriter: Option<String>,
+
+    /// Any command that takes a log, as {} or on standard input. It must not crash, hang, or
+    /// refuse a valid log
+    #[arg(long, value_name = "CMD", help_heading = OTHER)]
+    consumer: Option<String>,
+
     /// The implementation knows only some events. List those that it always leaves out or calls
     /// UNKNOWN as not supported, and judge the rest
     #[arg(long, requires = "implementation", help_heading = OTHER)]
@@ -47,52 +62,76 @@ pub(super) struct Testing {
 
     /// How long the command may take for one log, and again for each MiB of it
     #[arg(long, value_name = "SECONDS", default_value = DEFAULT_TIMEOUT, value_parser = parse_seconds, help_heading = OTHER)]
-    pub(super) timeout: Duration,
+    timeout: Duration,
 
     /// How many commands to run at a time [default: the number of cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..), help_heading = OTHER)]
     jobs: Option<u8>,
 
+    #[command(flatten, next_help_heading = OTHER)]
+    pub(super) list: ListOptions,
+}
+
+// The list of known failures of `conform`, `fuzz` or `pin`.
+#[derive(Args)]
+pub(super) struct ListOptions {
     /// Expect the failures that this file lists, and no others
-    #[arg(long, value_name = "FILE", requires = "implementation", help_heading = OTHER)]
+    #[arg(long, value_name = "FILE")]
     pub(super) known_failures: Option<PathBuf>,
 
     /// Write that file, so that it lists the failures of this run. Its reasons are kept
-    #[arg(long, requires = "known_failures", help_heading = OTHER)]
+    #[arg(long, requires = "known_failures")]
     update_known_failures: bool,
 }
 
-impl Testing {
-    /// Call this before any work is done in parallel.
-    pub(super) fn start(&self) -> anyhow::Result<()> {
-        anyhow::ensure!(
-            !self.list_to_update().is_some_and(is_standard_stream),
-            "a list of known failures is updated in place; name a file for it"
-        );
-        let threads = self.jobs.map_or(0, usize::from);
-        Ok(ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build_global()?)
-    }
-
-    pub(super) fn list_to_update(&self) -> Option<&Path> {
+impl ListOptions {
+    pub(super) fn to_update(&self) -> Option<&Path> {
         (self.known_failures.as_deref()).filter(|_| self.update_known_failures)
     }
 
-    /// The list of known failures. It may name only these `vectors`.
-    pub(super) fn known(&self, vectors: Option<&[Vector]>) -> anyhow::Result<KnownFailures> {
+    /// The list may name only these `vectors`.
+    pub(super) fn read(&self, vectors: Option<&[Vector]>) -> anyhow::Result<KnownFailures> {
+        anyhow::ensure!(
+            !self.to_update().is_some_and(is_standard_stream),
+            "a list of known failures is updated in place; name a file for it"
+        );
         match &self.known_failures {
             Some(path) => KnownFailures::read(path, vectors, self.update_known_failures),
             None => Ok(KnownFailures::default()),
         }
     }
 
-    /// The words that a rerun needs to have the same time-out.
-    pub(super) fn timeout_option(&self) -> Vec<String> {
-        match parse_seconds(DEFAULT_TIMEOUT) == Ok(self.timeout) {
-            true => Vec::new(),
-            false => vec!["--timeout".into(), self.timeout.as_secs_f64().to_string()],
+    /// Writes the `list`, if it is to be updated.
+    pub(super) fn save(&self, list: &mut KnownFailures) -> anyhow::Result<()> {
+        if let Some(path) = self.to_update() {
+            list.write(path)?;
+            print_aside(format_args!("wrote {}\n", display_name(path)));
         }
+        Ok(())
+    }
+}
+
+impl Testing {
+    /// Call this before any work is done in parallel.
+    pub(super) fn start(&self) -> anyhow::Result<()> {
+        let threads = self.jobs.map_or(0, usize::from);
+        Ok(ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()?)
+    }
+
+    pub(super) fn implementation(&self, encoder: &Option<String>, exact: bool) -> Implementation {
+        let commands = [&self.decoder, encoder, &self.rewriter, &self.consumer];
+        Implementation::new(commands, self.timeout, exact)
+    }
+
+    /// The words that a rerun needs.
+    pub(super) fn words(&self) -> Vec<String> {
+        let mut words = Vec::from_iter(self.partial.then(|| "--partial".into()));
+        if parse_seconds(DEFAULT_TIMEOUT) != Ok(self.timeout) {
+            words.extend(["--timeout".into(), self.timeout.as_secs_f64().to_string()]);
+        }
+        words
     }
 }
 

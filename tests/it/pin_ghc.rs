@@ -108,4 +108,15 @@ fn a_known_fault_is_an_error_in_another_release_and_can_be_run_again() {
         done.text()
             .contains(r#"<skipped message="the runtime has no setTraceFlag"#)
     );
+
+    let list = out.path().join("known.toml");
+    let listing = format!("--writer ghc-9.2.1 --known-failures {}", list.display());
+    assert_eq!(pin(&format!("{listing} --update-known-failures")).status, 0);
+    assert!(
+        fs::read_to_string(&list)
+            .unwrap()
+            .contains(r#"scenario = "flush""#)
+    );
+    let done = pin(&listing);
+    assert!(done.status == 0 && done.text().contains("warning[lost-messages]"));
 }

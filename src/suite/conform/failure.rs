@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{note, safe};
 use crate::report::style::{ERROR, MARGIN};
+use crate::spec::table::words;
 use crate::spec::vector::{Expected, Validity, Vector};
 
 /// What a cause calls the `cap` of an event's line, to tell it from a field of that name.
@@ -15,34 +16,22 @@ pub(super) const BLOCK_CAP: &str = "block_cap";
 /// What it calls an event's place among the others.
 pub(super) const ORDER: &str = "order";
 
-/// The kind of a failure. Lists of known failures use these names, so they never change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Symptom {
-    RejectsValid,
-    AcceptsInvalid,
-    NotJson,
-    MissingEvent,
-    ExtraEvent,
-    MissingField,
-    ExtraField,
-    WrongValue,
-    WrongBytes,
-    DamagedLog,
-    TimedOut,
-    /// It neither accepted nor rejected, but crashed or printed too much.
-    AbnormalEnd,
-}
-
-impl Symptom {
-    /// Crashes and hangs come first, then wrong values, then refusals, and last leniency.
-    pub(crate) fn rank(self) -> u8 {
-        match self {
-            Symptom::AbnormalEnd | Symptom::TimedOut => 0,
-            Symptom::RejectsValid => 2,
-            Symptom::AcceptsInvalid => 3,
-            _ => 1,
-        }
+words! {
+    /// The kind of a failure. Lists of known failures use these names, so they never change.
+    Symptom {
+        RejectsValid = "rejects-valid",
+        AcceptsInvalid = "accepts-invalid",
+        NotJson = "not-json",
+        MissingEvent = "missing-event",
+        ExtraEvent = "extra-event",
+        MissingField = "missing-field",
+        ExtraField = "extra-field",
+        WrongValue = "wrong-value",
+        WrongBytes = "wrong-bytes",
+        DamagedLog = "damaged-log",
+        TimedOut = "timed-out",
+        /// It neither accepted nor rejected, but crashed or printed too much.
+        AbnormalEnd = "abnormal-end",
     }
 }
 
@@ -72,8 +61,11 @@ pub(crate) struct Failure {
     #[serde(skip)]
     pub(crate) part: Option<String>,
     /// Whether the event or field is just not there, as if the implementation did not know it.
-    #[serde(skip)]
+    #[serde(default, rename = "left_out")]
     pub(super) is_left_out: bool,
+    /// Whether the implementation reported a panic or an uncaught exception, whatever its status.
+    #[serde(skip)]
+    pub(super) has_crashed: bool,
     /// Whether every event was written right, and only what lies around them is wrong.
     #[serde(skip)]
     pub(super) is_of_framing: bool,
@@ -180,7 +172,19 @@ impl Failure {
             places: Vec::new(),
             part: None,
             is_left_out: false,
+            has_crashed: false,
             is_of_framing: false,
+        }
+    }
+
+    /// Crashes and hangs come first, then wrong values, then refusals, and last leniency.
+    pub(crate) fn rank(&self) -> u8 {
+        match self.code {
+            Symptom::AbnormalEnd | Symptom::TimedOut => 0,
+            Symptom::RejectsValid if self.has_crashed => 0,
+            Symptom::RejectsValid => 2,
+            Symptom::AcceptsInvalid => 3,
+            _ => 1,
         }
     }
 

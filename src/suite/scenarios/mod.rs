@@ -95,6 +95,7 @@ fn attempt(
             .diagnostics
             .extend(faults.into_iter().map(|fault| Diagnostic {
                 known: KnownFault::find(writer, &scenario.name, &fault.code),
+                listed: None,
                 fault,
             }));
         break;

@@ -9,11 +9,13 @@ use super::judge::Fault;
 use super::known::KnownFault;
 use super::program::Skipped;
 use super::scenario::Scenario;
+use crate::io::escape::Escaped;
 use crate::io::words::counted;
 use crate::report::Severity;
 use crate::report::forms::Report;
 use crate::report::junit::{Case, Verdict};
 use crate::report::style::{EMPHASIS, ERROR, GOOD, WARNING};
+use crate::report::waiver::{Identity, Waivable};
 
 pub(crate) struct Scenarios {
     pub(super) outcomes: Vec<Outcome>,
@@ -30,8 +32,10 @@ pub(super) struct Outcome {
 
 pub(super) struct Diagnostic {
     pub(super) fault: Fault,
-    /// What makes it a warning.
+    /// The release's fault that makes it a warning.
     pub(super) known: Option<&'static KnownFault>,
+    /// The reason with which the user's list of known failures makes it one.
+    pub(super) listed: Option<String>,
 }
 
 impl Scenarios {
@@ -48,12 +52,43 @@ impl Scenarios {
     }
 }
 
-impl Diagnostic {
-    fn severity(&self) -> Severity {
-        match self.known {
-            Some(_) => Severity::Warning,
-            None => Severity::Error,
+impl Waivable for Scenarios {
+    fn waive(&mut self, mut reason_for: impl FnMut(Identity<'_>) -> Option<String>) {
+        for outcome in &mut self.outcomes {
+            for found in outcome.diagnostics.iter_mut().filter(|it| it.is_error()) {
+                found.listed = reason_for(Identity {
+                    code: &found.fault.code,
+                    scenario: Some(&outcome.scenario.name),
+                    message: &found.fault.message,
+                    ..Identity::default()
+                });
+            }
         }
+    }
+}
+
+impl Diagnostic {
+    fn is_error(&self) -> bool {
+        self.known.is_none() && self.listed.is_none()
+    }
+
+    fn severity(&self) -> Severity {
+        match self.is_error() {
+            true => Severity::Error,
+            false => Severity::Warning,
+        }
+    }
+
+    /// Why it is only a warning.
+    fn excuse(&self) -> Option<String> {
+        let Some(known) = self.known else {
+            let reason = Escaped(self.listed.as_ref()?.as_bytes());
+            return Some(format!("this is a known failure: {reason}"));
+        };
+        let (name, writers, summary) = (&known.name, &known.writers, &known.summary);
+        Some(format!(
+            "this is the known fault `{name}` of {writers}: {summary}"
+        ))
     }
 }
 
@@ -75,7 +110,7 @@ impl Outcome {
     }
 
     fn first_error(&self) -> Option<&Fault> {
-        let error = self.diagnostics.iter().find(|it| it.known.is_none());
+        let error = self.diagnostics.iter().find(|it| it.is_error());
         error.map(|it| &it.fault)
     }
 
@@ -100,21 +135,12 @@ impl Outcome {
             ..
         } = self.scenario;
         let (mut lines, mut notes) = (Vec::new(), Vec::new());
-        for found @ Diagnostic { fault, known } in &self.diagnostics {
-            let style = known.map_or(ERROR, |_| WARNING);
-            let (severity, Fault { code, message }) = (found.severity().as_str(), fault);
+        for found in &self.diagnostics {
+            let style = if found.is_error() { ERROR } else { WARNING };
+            let (severity, Fault { code, message }) = (found.severity().as_str(), &found.fault);
             let title = format!("{EMPHASIS}scenario {name}: {message}{EMPHASIS:#}");
             lines.push(format!("{style}{severity}[{code}]{style:#}: {title}\n"));
-            notes.extend(known.map(
-                |KnownFault {
-                     name,
-                     summary,
-                     writers,
-                     ..
-                 }| {
-                    format!("this is the known fault `{name}` of {writers}: {summary}")
-                },
-            ));
+            notes.extend(found.excuse());
         }
         notes.dedup();
         notes.push(format!("it ran `strain {arguments}` on the {way} runtime"));

@@ -49,11 +49,13 @@ impl Report for CheckedFile<'_> {
                 write!(out, ", {}", counted(count, severity.as_str()))?;
             }
         }
-        if checked.format.is_some() {
+        if let Some(contents) = &checked.contents {
+            write!(out, "; {contents}")?;
+        } else if checked.format.is_some() {
             let writer = match (&checked.writer, &checked.writers()[..]) {
                 (Some(writer), _) => writer.clone(),
                 (None, []) => "an unknown writer".into(),
-                (None, writers) => Table::builtin().describe(writers),
+                (None, writers) => Table::current().describe(writers),
             };
             let events = counted(checked.events, checked.unit());
             write!(out, "; {events} from {writer}")?;

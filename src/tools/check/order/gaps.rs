@@ -38,7 +38,7 @@ pub(in crate::tools::check) fn excuse_gaps(identity: &Identity, findings: &mut F
 fn can_switch(identity: &Identity) -> bool {
     let writers = match (&identity.identifier, &identity.sizes) {
         (Some(name), _) => Vec::from_iter(name.split(' ').next().and_then(|it| it.parse().ok())),
-        (None, Some(sizes)) => Table::builtin().writers_fitting(sizes),
+        (None, Some(sizes)) => Table::current().writers_fitting(sizes),
         (None, None) => Vec::new(),
     };
     let able = WriterSet::try_from(CAN_SWITCH.to_owned()).expect("the range is a valid constant");
