@@ -218,7 +218,7 @@ fn what_cannot_be_followed_fails() {
         (net, "put32(&shared, net); put32(&shared, net >> 32);", weigh),
         (net, "put64(&shared, net) put8 @;", weigh),
         (net, &deep, weigh),
-        ("void finish", "void stray(void) { put8(&shared, 1); }\nvoid finish", &["not-understood -", "unlocked -"]),
+        ("void finish", "void stray(void) { put8(&shared, 1); }\nvoid finish", &["not-understood -", "uncalled -", "unlocked -"]),
     ]);
     assert_caught(LIST, &[("2 * [Long]", "longs(2)", weigh)]);
     assert_caught("rts/Bakery.c", &[
@@ -504,6 +504,60 @@ fn other_ways_to_say_the_same_pass() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn code_may_move_into_a_helper() {
+    let weigh = "ACQUIRE_LOCK_ALWAYS(&door /* to weigh */);\n    reserve(&shared, EVENT_WEIGH);\n    begin(&shared, EVENT_WEIGH);";
+    let oven = "EventsBuf *to = &own[cap->no];\n    reserve(to, what);\n    begin(to, what);\n    putOven(to, oven);";
+    for (from, to, helper) in [
+        (weigh, "enter(EVENT_WEIGH);", "static void enter(EventTypeNum t) { ACQUIRE_LOCK_ALWAYS(&door); reserve(&shared, t); begin(&shared, t); }"),
+        (weigh, "begin(lock(), EVENT_WEIGH);", "static EventsBuf *lock(void) { ACQUIRE_LOCK_ALWAYS(&door); reserve(&shared, EVENT_WEIGH); return &shared; }"),
+        (oven, "EventsBuf *to = enter(cap, what, oven);", "static EventsBuf *enter(Capability *c, EventTypeNum t, OvenId o) { EventsBuf *b = &own[c->no]; reserve(b, t); begin(b, t); putOven(b, o); return b; }"),
+        ("begin(&shared, EVENT_MENU);\n    put16(&shared, total);", "enter(&shared, total);", "static void enter(EventsBuf *b, int n) { begin(b, EVENT_MENU); put16(b, n); }"),
+        ("put16(&shared, cap->no);", "put16(&shared, number(cap));", "static StgWord16 number(Capability *c) { return c->no; }"),
+        ("1 + 4 * loaves", "bytes(loaves)", "static int bytes(int n) { return 1 + 4 * n; }"),
+        ("if (loaves > 255) loaves = 255;", "loaves = few(loaves);", "static int few(int n) { if (n > UINT8_MAX) n = UINT8_MAX; return n; }"),
+        ("length > 60000", "length > most", "static const size_t most = 60000;"),
+    ] {
+        Toy::new().edit(WRITER, from, to).edit(WRITER, "void finish", &format!("{helper}\nvoid finish")).assert_clean();
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn guards_counters_and_new_names_pass() {
+    let flags = String::from_iter((0..12).map(|n| format!("bool b{n} = false; if (wants[{n}]) b{n} = true;")));
+    assert_blamed(WRITER, &[
+        ("static void flushOvens(void)\n{", "static void flushOvens(void) { if (!own) return;", &[]),
+        ("put64(&shared, net);", "put64(&shared, net); atomic_inc(&weighed, 1);", &[]),
+        ("put16(to, reason);", "put16(to, reason); FALLTHROUGH;", &[]),
+        ("put16(to, reason);", "if (what >= EVENT_PAUSE && what <= EVENT_PAUSE) put16(to, reason);", &[]),
+        ("ACQUIRE_LOCK_ALWAYS(&door /* to weigh */);", "\n#if defined(HAVE_PREEMPTION)\nACQUIRE_LOCK_ALWAYS(&door);\n#endif\n", &[]),
+        ("reserve(&shared, EVENT_WEIGH);", &(flags + "reserve(&shared, EVENT_WEIGH);"), &[]),
+    ]);
+    assert_blamed("rts/Trace.h", &[("postOven(cap, EVENT_PAUSE,", "EventTypeNum t = EVENT_PAUSE; postOven(cap, t,", &[])]);
+    let renamed = |toy: Toy, file| toy.edit(file, "traceEventStopThread", "tracePause");
+    renamed(renamed(Toy::new(), BAKERY), "rts/Trace.h").assert_clean();
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_call_counts_only_if_it_can_be_reached() {
+    assert_blamed(BAKERY, &[
+        ("postTray(loaf);", "if (0) postTray(loaf);", &["uncalled postTray"]),
+        ("initTicker(10, tick);", "/* tick */ // tick\n", &["uncalled postWeight"]),
+        ("finish();", "", &["uncalled finish"]),
+    ]);
+    let call = "postWeight(cap, gross, net);";
+    let idle = Toy::new()
+        .edit("rts/Trace.c", call, &format!("{{ {call} postTare(cap); }}"))
+        .edit(WRITER, "void finish", "void postTare(Capability *cap) {}\nvoid finish");
+    assert_eq!(idle.listed(["code", "function"]), ["uncalled postTare"]);
+    let renamed = |toy: Toy, file| toy.edit(file, "traceLight", "traceBlockMarker");
+    let misnamed = renamed(renamed(Toy::new(), BAKERY), "rts/Trace.h");
+    assert_eq!(misnamed.listed(["code", "function"]), ["wrong-argument traceBlockMarker"]);
+}
+
+#[test]
 fn a_member_may_be_renamed_but_not_replaced_by_another() {
     let changed = |member| Toy::new().edit(WRITER, "->flour", &format!("->{member}"));
     changed("grain")
@@ -578,6 +632,8 @@ fn an_event_needs_room_in_its_own_buffer() {
         ("> strlen(text))", "> strlen(text) + 1)", &["wrong-room putText"]),
         ("> strlen(text))", ">= strlen(text))", &["wrong-room putText"]),
         ("    empty(to);\n", "", &["no-room flush"]),
+        ("if (!fits(to, 10 + kinds[what].size)) flush(to);", "if (!fits(to, 10 + kinds[what].size)) errorBelch(\"full\");", &["no-room reserve"]),
+        ("&own[cap->no]", "&own[0]", &["changed-buffer postOven"; 2]),
     ]);
 }
 
@@ -618,6 +674,8 @@ fn what_threads_share_needs_its_mutex() {
         ("_ALWAYS(&door /* to weigh */)", "(&door)", weigh),
         ("    reserve(&shared, what);", "ACQUIRE_LOCK_ALWAYS(&door); reserve(&shared, what);", &["unlocked postBare"; 2]),
         ("initMutex(&door);", "", &["unlocked flushEventLog"]),
+        ("initMutex(&switchboard);", "", &["unlocked flushEventLog"]),
+        ("initMutex(&door);", "\n#if defined(THREADED_RTS)\ninitMutex(&door);\n#endif", &["unlocked flushEventLog"]),
     ]);
     assert_blamed(BAKERY, &[("ACQUIRE_LOCK_ALWAYS(&door);", "", &["unlocked postBare"])]);
     let tries = |call| Toy::new().edit(WRITER, "ACQUIRE_LOCK(&switchboard);", call).listed(["code", "function"]);
@@ -639,6 +697,8 @@ fn buffers_need_their_markers_and_flushes() {
         ("openBlock(to); // after a flush", "if (isBusy()) openBlock(to);", &["no-block-marker flush"]),
         ("openBlock(&own[number]);", "", &["no-block-marker addOven"]),
         ("closeBlock(to);", "", &["no-block-marker flush"]),
+        ("to->mark = to->pos;", "", &["no-block-marker openBlock"]),
+        ("flush(&shared);\n    flushOvens();", "flushOvens();", &["unflushed flushEventLog"; 2]),
         ("empty(&shared);", "", &["marker-before-header start"]),
         ("flush(&own[0]);", "", &["unflushed flushEventLog"]),
         ("flushOvens(); // for the last time", "", &["unflushed finish"]),

@@ -10,12 +10,7 @@ use super::tree::Tree;
 use super::{declarations, members, names};
 
 /// A caller is parsed only if it has a word that starts like this, or names a tracing function.
-const CALLER_WORDS: [&str; 4] = [
-    "EVENT_",
-    "EventTypeNum",
-    "traceEventStopThread",
-    "initTicker",
-];
+const CALLER_WORDS: [&str; 3] = ["EVENT_", "EventTypeNum", "initTicker"];
 
 pub(super) fn program(tree: &Tree) -> Program {
     let mut program = Program::default();
@@ -43,12 +38,10 @@ impl Program {
             || names::identifiers(&file.text).any(is_tracing)
     }
 
-    /// Cmm is not parsed. Whatever it names counts as called.
+    /// Cmm is not parsed. Whatever it uses counts as called.
     fn add_cmm(&mut self, file: &Rc<SourceFile>) {
-        for name in names::identifiers(&file.text) {
-            if self.tracing.contains(name) {
-                self.add_call(name, None, Vec::new(), Span::new(file, 0..0));
-            }
+        for name in self.tracing.clone().iter().filter(|name| file.uses(name)) {
+            self.add_call(name, None, Vec::new(), Span::new(file, 0..0));
         }
     }
 
@@ -102,15 +95,27 @@ impl Program {
         false
     }
 
-    /// Notes the type of a global variable, or the meaning of a typedef.
+    /// Notes the types of global variables and the values of `const` ones, or reads a typedef.
     fn add_type(&mut self, node: Node<'_>) {
-        let Variable { name, c_type, .. } = node.declared();
-        if node.kind() == "declaration" {
-            self.globals.insert(name, c_type);
-        } else if let Some(earlier) = self.typedefs.insert(name.clone(), c_type.clone())
-            && earlier != c_type
-        {
-            self.ambiguous.insert(name, node.span());
+        let c_type = node.field_text("type").to_owned();
+        let is_const = node.children().iter().any(|word| word.text() == "const");
+        for declarator in node.fields("declarator") {
+            let Variable {
+                name, is_pointer, ..
+            } = declarator.declared();
+            if let Some(value) = declarator
+                .field("value")
+                .filter(|_| is_const && !is_pointer)
+            {
+                self.define(&name, value.expr(0).without_casts(), node.span());
+            }
+            if node.kind() == "declaration" {
+                self.globals.insert(name, c_type.clone());
+            } else if let Some(earlier) = self.typedefs.insert(name.clone(), c_type.clone())
+                && earlier != c_type
+            {
+                self.ambiguous.insert(name, node.span());
+            }
         }
     }
 

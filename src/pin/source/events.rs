@@ -4,7 +4,7 @@ use super::expr::Expr;
 use super::interpret::{Action, EVENT_HEAD, Interpreter, Kind, Step};
 use super::preprocessor::doubtful_names;
 use super::program::{Function, Program};
-use super::span::{Obstacle, Span};
+use super::span::{Obstacle, Role, Span};
 use super::writes::{Write, assemble, without_head};
 
 /// One function's way of writing one event.
@@ -36,6 +36,10 @@ pub(super) struct AllWrites<'p> {
     pub(super) patches: Vec<Patch>,
     /// What each function writes of the header or the end marker. None is empty.
     pub(super) framing: Vec<Vec<Write>>,
+    /// The functions that pick a buffer, and write whole events or the header to it, or flush it.
+    pub(super) writers: Vec<&'p Function>,
+    /// The functions that are named and called like writers, but do nothing.
+    pub(super) idle: Vec<&'p Function>,
     /// What could not be followed outside any event.
     pub(super) obstacles: Vec<Obstacle>,
 }
@@ -48,9 +52,20 @@ pub(super) fn find<'p>(interpreter: &mut Interpreter<'p>) -> Result<AllWrites<'p
     all.obstacles.extend_from_slice(&program.obstacles);
     all.obstacles.extend(doubtful_names(interpreter));
     for function in &program.functions {
+        let mut namesakes = program.functions.iter().filter(|f| f.name == function.name);
+        if function.name.starts_with("post")
+            && program
+                .calls_of(&function.name)
+                .any(|call| call.span.file.role == Role::Trace)
+            && namesakes.all(|each| interpreter.kind(each) == Kind::Silent)
+        {
+            all.idle.push(function);
+        }
         if interpreter.kind(function) != Kind::Standalone {
             continue;
         }
+        all.writers
+            .extend((!function.takes_buffer()).then_some(function));
         let run = interpreter.run(function, None);
         let mut numbers = run.steps.iter().filter_map(Step::number);
         let Some(position) = numbers.find_map(Expr::tag_parameter) else {

@@ -155,6 +155,18 @@ impl Expr {
         matches!(self, Expr::Name(name) if name.starts_with("EVENT_"))
     }
 
+    /// Whether writing this starts an event or a part of the framing.
+    pub(super) fn opens_event(&self) -> bool {
+        self.is_format_constant() || self.tag_parameter().is_some()
+    }
+
+    /// Whether this is true or false, and not a number.
+    pub(super) fn is_test(&self) -> bool {
+        let value = self.widened();
+        matches!(value.operation().0, "!" | "&&" | "||" | "==" | "!=")
+            || value.inequality().is_some()
+    }
+
     pub(super) fn children(&self) -> Vec<&Expr> {
         match self {
             Expr::Member(base, _) | Expr::Cast(_, base) | Expr::Narrowed(_, base) => vec![base],

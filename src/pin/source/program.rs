@@ -67,6 +67,14 @@ impl Caller {
     pub(super) fn position(&self, parameter: &str) -> Option<usize> {
         self.parameters.iter().position(|p| p.name == parameter)
     }
+
+    pub(super) fn values_of(&self, variable: &str) -> impl Iterator<Item = &Expr> {
+        let own = self
+            .assignments
+            .iter()
+            .filter(move |(name, _)| name == variable);
+        own.map(|(_, value)| value)
+    }
 }
 
 /// A call of a function, or a use of its address, which has no arguments.
@@ -191,6 +199,7 @@ impl Program {
             Expr::Number(number) => Some(*number),
             Expr::Cast(_, operand) => value(operand),
             Expr::Name(name) if self.ambiguous.contains_key(name) => None,
+            Expr::Name(name) if name == "STG_WORD8_MAX" || name == "UINT8_MAX" => Some(0xff),
             Expr::Name(name) if name == "STG_WORD16_MAX" || name == "UINT16_MAX" => Some(0xffff),
             Expr::Name(name) => {
                 self.evaluate(&self.constants.get(name)?.0, depth.checked_sub(1)?, terms)
@@ -252,10 +261,12 @@ impl Program {
                     tags.insert(part.clone());
                 } else if let Expr::Name(name) = part
                     && let Some(caller) = &call.caller
-                    && let Some(position) = caller.position(name)
-                    && seen.insert((&caller.name, position))
+                    && seen.insert((Rc::as_ptr(caller), name))
                 {
-                    pending.extend(self.arguments_of(&caller.name, position));
+                    pending.extend(caller.values_of(name).map(|value| (call, value)));
+                    if let Some(position) = caller.position(name) {
+                        pending.extend(self.arguments_of(&caller.name, position));
+                    }
                 }
             }
         }
@@ -290,6 +301,8 @@ fn arithmetic(operator: &str, left: i64, right: i64) -> Option<i64> {
         "!=" => Some((left != right).into()),
         "<" => Some((left < right).into()),
         ">" => Some((left > right).into()),
+        "<=" => Some((left <= right).into()),
+        ">=" => Some((left >= right).into()),
         "&&" => Some((left != 0 && right != 0).into()),
         "||" => Some((left != 0 || right != 0).into()),
         _ => None,

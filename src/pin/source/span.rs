@@ -38,6 +38,20 @@ pub(super) struct SourceFile {
     pub(super) text: String,
 }
 
+impl SourceFile {
+    /// Whether the code uses `name`, and does not just declare it. This goes by the text alone.
+    pub(super) fn uses(&self, name: &str) -> bool {
+        self.text.match_indices(name).any(|(at, _)| {
+            let (before, after) = (&self.text[..at], &self.text[at + name.len()..]);
+            let line = before.rsplit('\n').next().unwrap_or_default();
+            let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+            !(before.ends_with(is_word) || after.starts_with(is_word))
+                && (line.starts_with([' ', '\t', '#']) || line.contains(['{', '=']))
+                && !(line.contains("//") || before.rfind("/*") > before.rfind("*/"))
+        })
+    }
+}
+
 /// Some bytes of a file.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Span {

@@ -25,4 +25,6 @@ static void tick(void)
 #endif
 }
 
-void open(void) { initTicker(10, tick); }
+void open(void) { start(); addOven(1); initTicker(10, tick); whenWarm(bake); finish(); }
+
+Entry entries[] = { open };

@@ -9,7 +9,7 @@ use crate::pin::source::program::{BUFFER_TYPE, Call, Caller, Program};
 use crate::pin::source::span::Role;
 use crate::pin::source::writes::values;
 use crate::pin::{PinReport, Problem};
-use crate::spec::table::{Status, Table};
+use crate::spec::table::{BLOCK_MARKER, Status, Table};
 
 /// A function on the way to a writer.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +58,20 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
             blamed.extend(found.seen.iter().map(|hop| hop.name));
         }
     }
-    // An event that has several writers outlives the loss of one.
+    for function in &all.idle {
+        let text = "is called to post an event, but posts nothing";
+        if let Some(finding) = report.blame(&function.name, None, Problem::Uncalled, text) {
+            finding.at(&function.first_line(), "");
+        }
+    }
+    // An event that has several writers outlives the loss of one, and a flush has no event.
+    let has_event = |name: &&str| all.events.iter().any(|w| w.function.name == *name);
+    writers.extend(
+        all.writers
+            .iter()
+            .map(|f| &f.name[..])
+            .filter(|name| !has_event(name)),
+    );
     for function in writers
         .difference(&blamed)
         .filter_map(|name| program.function(name))
@@ -85,7 +98,7 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
 impl Search<'_> {
     fn note(&self) -> Option<String> {
         let names = Vec::from_iter(self.dead_ends.iter().copied()).join("` or `");
-        (self.seen.len() > 1 && !names.is_empty()).then(|| format!("the calls end at `{names}`"))
+        (!names.is_empty()).then(|| format!("the calls end at `{names}`"))
     }
 }
 
@@ -127,15 +140,23 @@ fn search<'p>(
         };
         let calls = Vec::from_iter(program.calls_of(hop.name).filter(can_post));
         found.is_called |= program.public.contains(hop.name);
-        if calls.is_empty() {
+        if calls.is_empty() && found.seen.len() > 1 {
             found.dead_ends.insert(hop.name);
         }
         for call in calls {
             let is_tracing = matches!(call.span.file.role, Role::Writer | Role::Trace);
-            found.is_called |= !is_tracing || call.caller.is_none();
-            let Some(caller) = &call.caller else { continue };
+            let Some(caller) = &call.caller else {
+                found.is_called = true;
+                continue;
+            };
+            if !is_tracing && !found.is_called {
+                found.is_called = program.files.iter().any(|file| file.uses(&caller.name));
+                found.dead_ends.insert(&caller.name);
+            }
             let fault = is_tracing.then(|| misplaced(&hop, call, caller)).flatten();
-            if let Some(text) = fault.or_else(|| exchanged(&hop, call))
+            if let Some(text) = fault
+                .or_else(|| exchanged(&hop, call))
+                .or_else(|| misnamed(program, event, call))
                 && let Some(finding) =
                     report.blame(&caller.name, None, Problem::WrongArgument, text)
             {
@@ -162,8 +183,7 @@ fn sources(caller: &Caller, value: &Expr) -> BTreeSet<usize> {
         if let Expr::Name(name) = part
             && names.insert(name)
         {
-            let own = caller.assignments.iter().filter(|(other, _)| other == name);
-            pending.extend(own.flat_map(|(_, value)| value.parts()));
+            pending.extend(caller.values_of(name).flat_map(Expr::parts));
         }
     }
     names.iter().filter_map(|n| caller.position(n)).collect()
@@ -207,6 +227,19 @@ fn misplaced(hop: &Hop<'_>, call: &Call, caller: &Caller) -> Option<String> {
         }
     }
     None
+}
+
+/// What is wrong if a tracing function that posts `event` is named after another.
+fn misnamed(program: &Program, event: &str, call: &Call) -> Option<String> {
+    let bare = |name: &str| name.replace('_', "").to_lowercase();
+    let name = bare(&call.caller.as_ref()?.name);
+    // Any event can bring a block marker with it.
+    if call.span.file.role != Role::Trace || event == BLOCK_MARKER || name.contains(&bare(event)) {
+        return None;
+    }
+    let mut others = program.declarations.iter().map(|other| &other.name);
+    let other = others.find(|other| other.contains('_') && name.ends_with(&bare(other)))?;
+    Some(format!("is named after {other}, but posts {event}"))
 }
 
 /// What is wrong with a call in which two arguments are each named like the other's parameter.

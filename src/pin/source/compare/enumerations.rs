@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 
 use crate::pin::discrepancy::Discrepancy;
 use crate::pin::source::expr::Expr;
-use crate::pin::source::program::Program;
+use crate::pin::source::program::{Call, Program};
 use crate::pin::source::span::Span;
 use crate::pin::witness::SeenValue;
 use crate::pin::{PinReport, Problem};
-use crate::spec::table::{Enumeration, Meaning, Table};
+use crate::spec::table::{Enumeration, Meaning, Table, Writer};
 
 pub(crate) fn check(table: &Table, program: &Program, report: &mut PinReport) {
     for enumeration in table.enumerations_of(report.witness.writer) {
         // The statuses of blocked threads are the ones with a prefix.
         let offsets = match (enumeration.meaning, &enumeration.c_prefix) {
-            (Meaning::StopStatus, Some(_)) => blocked_offsets(program),
+            (Meaning::StopStatus, Some(_)) => {
+                blocked_offsets(table, program, report.witness.writer)
+            }
             _ => BTreeMap::from([(0, None)]),
         };
         if offsets.is_empty() {
@@ -29,14 +31,35 @@ pub(crate) fn check(table: &Table, program: &Program, report: &mut PinReport) {
 }
 
 /// Each different number that is added to `why_blocked` to give a stop status, and where.
-fn blocked_offsets(program: &Program) -> BTreeMap<i64, Option<&Span>> {
+fn blocked_offsets<'p>(
+    table: &Table,
+    program: &'p Program,
+    writer: Writer,
+) -> BTreeMap<i64, Option<&'p Span>> {
+    let mut rows = table.layouts_of(writer);
+    rows.retain(|row| row.fields.iter().any(|f| f.meaning == Meaning::StopStatus));
+    let is_stop = |(event, _): (&str, u16)| rows.iter().any(|row| row.name == event);
+    let posts_stop = |call: &&Call| {
+        let assigned = call.caller.iter().flat_map(|caller| &caller.assignments);
+        let values = call
+            .arguments
+            .iter()
+            .chain(assigned.map(|(_, value)| value));
+        values.filter_map(|value| program.tag(value)).any(is_stop)
+    };
+    let tracers = program
+        .calls
+        .values()
+        .flatten()
+        .filter(posts_stop)
+        .filter_map(|call| call.caller.as_ref());
     let offset = |argument: &Expr| match (argument, argument.operation()) {
         (Expr::Member(_, name) | Expr::Name(name), _) if name == "why_blocked" => Some(0),
         (_, ("+", [a, b])) => program.constant(b).or_else(|| program.constant(a)),
         _ => None,
     };
     let mut offsets = BTreeMap::new();
-    for call in program.calls_of("traceEventStopThread") {
+    for call in tracers.flat_map(|tracer| program.calls_of(&tracer.name)) {
         if let Some(offset) = call.arguments.iter().find_map(offset) {
             offsets.entry(offset).or_insert(Some(&call.span));
         }

@@ -3,6 +3,7 @@
 use super::guide::Guide;
 use super::{blocks, draft, fields, lengths};
 use crate::pin::source::events::{AllWrites, Written};
+use crate::pin::source::expr::Expr;
 use crate::pin::source::payload::{Payload, Wire, WrittenField};
 use crate::pin::source::program::{Declaration, Program};
 use crate::pin::witness::{SeenEvent, SeenField};
@@ -230,6 +231,12 @@ fn check_buffer(layout: &Layout<'_>, payload: &Payload<'_>, report: &mut PinRepo
         && let Some(used) = payload.buffer().filter(|&used| used != listed)
     {
         let text = format!("goes to a {used} buffer, where the table has a {listed} one");
+        let found = report.about(layout.name, Problem::ChangedBuffer, text);
+        found.at(&payload.written.span, "");
+    } else if let ("&", [place]) = payload.written.buffer.operation()
+        && let ("[]", [_, Expr::Number(index)]) = place.operation()
+    {
+        let text = format!("goes to the buffer of capability {index}, whichever one posts it");
         let found = report.about(layout.name, Problem::ChangedBuffer, text);
         found.at(&payload.written.span, "");
     }

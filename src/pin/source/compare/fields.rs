@@ -35,7 +35,11 @@ impl Matcher<'_> {
             (Expr::Member(_, a), Expr::Member(_, b)) => {
                 same_children() && (a == b || !self.mentions(b) && is_renamed(self.program, a, b))
             }
-            (Expr::Call(a, _), Expr::Call(b, _)) => a == b && same_children(),
+            (Expr::Call(a, _), Expr::Call(b, _)) => {
+                let is_renamed =
+                    !self.program.mentioned.contains(a) && self.program.function(b).is_some();
+                (a == b || is_renamed) && same_children()
+            }
             (Expr::Operator(a, _), Expr::Operator(b, _)) => a == b && same_children(),
             _ => listed == found,
         }

@@ -58,20 +58,33 @@ impl<'a> Parser<'a> {
         matches!(self.tokens, [(token, _), ..] if *token == wanted) && self.next().is_some()
     }
 
+    /// Skips the keyword of the next argument, if it has one.
+    fn at(&mut self, keyword: &str) -> &mut Self {
+        if matches!(self.tokens, [(word, _), ("=", _), ..] if *word == keyword) {
+            self.tokens = &self.tokens[2..];
+        }
+        self
+    }
+
     /// An argument of one token, and the comma after it.
-    fn argument(&mut self) -> Option<&'a str> {
-        self.next().filter(|_| self.eat(","))
+    fn argument(&mut self, keyword: &str) -> Option<&'a str> {
+        self.at(keyword).next().filter(|_| self.eat(","))
     }
 
     fn event(&mut self, span: Span) -> Option<Declaration> {
-        let tag = self.argument()?.parse().ok().filter(|&n| n != u16::MAX)?;
-        let name = unquoted(self.argument()?)?.to_owned();
-        let size = self.size().filter(|_| self.eat(","));
+        let tag = self
+            .argument("n")?
+            .parse()
+            .ok()
+            .filter(|&n| n != u16::MAX)?;
+        let name = unquoted(self.argument("name")?)?.to_owned();
+        let size = self.at("fields").size().filter(|_| self.eat(","));
+        let description = self.at("description").next().and_then(unquoted);
         Some(Declaration {
             name,
             tag,
             size: size.ok_or_else(|| Obstacle::at(&span, "the size of these fields is not known")),
-            description: self.next().and_then(unquoted).unwrap_or_default().into(),
+            description: description.unwrap_or_default().into(),
             span,
         })
     }

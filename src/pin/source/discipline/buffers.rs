@@ -32,6 +32,9 @@ impl<'p> Walker<'_, 'p> {
             // GHC 6.12 posts one event between the header and the first block.
             if event != BLOCK_MARKER && !state.has_header {
                 self.check_marked(&state.stage);
+            } else if event == BLOCK_MARKER && !state.is_noted {
+                let text = "does not note where its block marker starts";
+                self.blame(&place, None, Problem::NoBlockMarker, text);
             }
             (state.stage, state.is_closed) = (Stage::InBlock, false);
             state.event = Some((event.to_owned(), place.clone(), 1));
@@ -54,6 +57,7 @@ impl<'p> Walker<'_, 'p> {
             }
         }
         let state = path.buffer(buffer);
+        state.is_noted = false;
         state.is_posted_to |= !matches!(&state.event, Some((event, ..)) if event == BLOCK_MARKER);
         self.spend(path, buffer, &Linear::of(&path.resolve(bytes), program));
     }
@@ -66,6 +70,7 @@ impl<'p> Walker<'_, 'p> {
         let state = path.buffer(buffer);
         state.is_new |= matches!(value, Expr::Call(..)) && self.member_in(value).is_none();
         if self.program.buffer_of_cursor(place).is_none() {
+            state.is_noted |= self.program.buffer_of_cursor(value).is_some();
             return;
         }
         let is_start = matches!(value, Expr::Member(_, member) if *member == self.program.start);
@@ -147,18 +152,20 @@ impl<'p> Walker<'_, 'p> {
         self.program.declaration(BLOCK_MARKER).is_some()
     }
 
-    /// Reports a flush that was asked for, and reached only the global buffer.
+    /// Reports a flush that was asked for, and reached only one kind of buffer.
     pub(super) fn check_flushed(&mut self, path: &Path<'p>, place: &Place<'p>) {
-        let mut flushed = path
-            .buffers
-            .iter()
-            .filter(|(_, state)| state.is_flushed)
-            .peekable();
-        if flushed.peek().is_some()
-            && flushed.all(|(at, state)| is_global(at) && !state.is_posted_to)
+        let flushed = || path.buffers.iter().filter(|(_, state)| state.is_flushed);
+        let missed = if flushed().all(|(at, state)| is_global(at) && !state.is_posted_to) {
+            "the global buffer, but not those of the capabilities"
+        } else if self.program.public.contains(place.function)
+            && flushed().all(|(at, state)| !is_global(at) && !state.is_posted_to)
         {
-            let mut text =
-                "flushes the global buffer, but not those of the capabilities".to_owned();
+            "a capability's buffer, but not the global one"
+        } else {
+            return;
+        };
+        if flushed().next().is_some() {
+            let mut text = format!("flushes {missed}");
             for (directive, holds) in path.runtime() {
                 text += &format!(", where `{directive}` is {holds}");
             }

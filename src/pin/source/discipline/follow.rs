@@ -200,9 +200,12 @@ impl<'p> Walker<'_, 'p> {
         for path in &mut paths {
             self.check_assertions(path);
             self.note_return(path);
+            if value.is_none() {
+                self.check_lacking(path);
+            }
         }
         // A test is about the buffer as it is now, so it is answered now.
-        if let Some(test) = value.filter(|value| is_test(value.widened())) {
+        if let Some(test) = value.filter(|value| value.is_test()) {
             for (paths, answer) in self.split(test, paths).into_iter().zip([1, 0]) {
                 let answered = paths.into_iter().map(|p| (p, Some(Expr::Number(answer))));
                 self.frame().returned.extend(answered);
@@ -235,6 +238,8 @@ impl<'p> Walker<'_, 'p> {
         let [test, yes, no] = match (self.program.constant(condition), condition.operation()) {
             (Some(0), _) => return [Vec::new(), paths],
             (Some(_), _) => return [paths, Vec::new()],
+            // Before the buffers are allocated, there is nothing to judge.
+            (_, ("", _)) if self.program.is_buffer(&condition.clone().address()) => [one; 3],
             (_, ("!", [a])) => [a, zero, one],
             (_, ("==", [a, null] | [null, a])) if null.is_null() => [a, zero, one],
             (_, ("&&", [a, b])) => [a, b, zero],
@@ -257,9 +262,4 @@ impl<'p> Walker<'_, 'p> {
         fails.extend(also_fails);
         [merged(holds), merged(fails)]
     }
-}
-
-fn is_test(value: &Expr) -> bool {
-    let is_logic = matches!(value.operation().0, "!" | "&&" | "||" | "==" | "!=");
-    is_logic || value.inequality().is_some()
 }

@@ -136,16 +136,20 @@ impl<'p> Walker<'_, 'p> {
         let timed = Vec::from_iter(uses.iter().filter(is_timed));
         // While the timer's own writers take no mutex, it would not help if the others did.
         let timer_locks = timed.iter().any(|each| always(each) == Some(true));
-        if let Some(first) = uses.iter().find(|each| always(each).is_some())
-            && !self
-                .program
-                .calls_of("initMutex")
-                .any(|call| call.arguments.first() == guard)
-        {
-            let text = format!("relies on {mutex}, which nothing initialises");
-            self.blame(&first.place, None, Problem::Unlocked, text);
-        }
+        let (program, mut judged) = (self.program, BTreeSet::new());
         for each in &uses {
+            for (held, &always) in each.held.iter().filter(|&held| judged.insert(held)) {
+                let mut calls = program.calls_of("initMutex");
+                let initialises = |call: &Call| {
+                    call.arguments.first() == Some(held)
+                        && !(always && call.span.is_threaded_only())
+                };
+                if program.globals.contains_key(&name(held).to_string()) && !calls.any(initialises)
+                {
+                    let text = format!("takes `{}` where nothing has initialised it", name(held));
+                    self.blame(&each.place, None, Problem::Unlocked, text);
+                }
+            }
             let text = match (each.is_buffer, always(each)) {
                 (true, None) => format!("uses the global buffer without holding {mutex}"),
                 (true, Some(false)) if timer_locks || timed.contains(&each) => format!(

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::io::limits::SOURCE_PATHS;
 use crate::pin::source::expr::Expr;
 use crate::pin::source::linear::Linear;
 use crate::pin::source::program::Program;
@@ -54,7 +55,8 @@ pub(super) enum Stage<'p> {
 pub(super) enum Room<'p> {
     #[default]
     Untested,
-    Lacking,
+    /// There are too few, as this test found.
+    Lacking(Place<'p>),
     /// There are at least these. The test that says so, if it was one.
     Free(Linear, Option<Place<'p>>),
 }
@@ -69,6 +71,8 @@ pub(super) struct Buffer<'p> {
     pub(super) asserted: Option<(Linear, Linear, Place<'p>)>,
     /// The event that is being written, where it starts, and how many writes it has had.
     pub(super) event: Option<(String, Place<'p>, usize)>,
+    /// A member points at the cursor, so that a marker that starts here can be filled in later.
+    pub(super) is_noted: bool,
     /// The cursor is in the block's marker, to fill that in.
     pub(super) is_patched: bool,
     /// The marker has been filled in since the last event.
@@ -178,10 +182,12 @@ pub(super) fn is_global(pointer: &Expr) -> bool {
 
 /// Joins the paths that have done the same, so that their number does not double at each branch.
 pub(super) fn merged(paths: Vec<Path<'_>>) -> Vec<Path<'_>> {
+    // Of many paths, it is better to forget what calls returned than to give up.
+    let is_crowded = paths.len() > SOURCE_PATHS / 4;
     let mut kept: Vec<Path<'_>> = Vec::new();
     for path in paths {
         let is_same = |other: &&mut Path<'_>| {
-            other.results == path.results
+            (is_crowded || other.results == path.results)
                 && other.held == path.held
                 && other.buffers == path.buffers
                 && other.runtime().eq(path.runtime())
@@ -190,6 +196,8 @@ pub(super) fn merged(paths: Vec<Path<'_>>) -> Vec<Path<'_>> {
             Some(same) => {
                 same.decided
                     .retain(|test, held| path.decided.get(test) == Some(held));
+                same.results
+                    .retain(|call, value| path.results.get(call) == Some(value));
                 same.facts.retain(|fact| path.facts.contains(fact));
             }
             None => kept.push(path),

@@ -81,9 +81,23 @@ impl<'p> Walker<'_, 'p> {
         buffer.room = match truth == test.when {
             _ if is_sure => room,
             true => Room::Free(test.wanted, Some(self.here())),
-            false => Room::Lacking,
+            false => Room::Lacking(self.here()),
         };
         is_followed
+    }
+
+    /// A function that finds a buffer full must flush it, unless it has an answer to return.
+    pub(super) fn check_lacking(&mut self, path: &mut Path<'p>) {
+        let place = self.here();
+        for buffer in path.buffers.values_mut().filter(|b| !b.is_flushed) {
+            if matches!(&buffer.room, Room::Lacking(test)
+                if test.function == place.function || test.callers.contains(&place.function))
+            {
+                let text = "finds a buffer full, but does not flush it";
+                self.blame(&place, None, Problem::NoRoom, text);
+                buffer.room = self.all_free();
+            }
+        }
     }
 
     /// Reports a test of room that sees only the low bytes of a length.
@@ -114,8 +128,9 @@ impl<'p> Walker<'_, 'p> {
         place: &Place<'p>,
     ) {
         let asked = &mut path.buffer(buffer).asked;
+        // A flush posts a marker while its caller's event is still to come.
         if !asked.remove(event)
-            && event != BLOCK_MARKER
+            && (event != BLOCK_MARKER || place.callers.is_empty())
             && let Some(other) = asked.pop_first()
         {
             let text = format!("asks for room for {other}, but posts {event}");
@@ -140,7 +155,7 @@ impl<'p> Walker<'_, 'p> {
                 Some(test),
             ),
             Room::Free(_, None) => ("without making room for all of it".to_owned(), None),
-            Room::Lacking => (
+            Room::Lacking(_) => (
                 "although it has found that there is no room".to_owned(),
                 None,
             ),

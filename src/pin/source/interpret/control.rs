@@ -259,11 +259,11 @@ impl Interpreter<'_> {
             }
         }
 
-        let opens_event = |n: &Expr| n.is_format_constant() || n.tag_parameter().is_some();
         if !steps.iter().any(Step::may_write) {
             steps.retain(|step| !matches!(step.action, Action::Leave { returns: false }));
             self.run.steps.extend(steps);
-        } else if flow != Flow::Next || steps.iter().filter_map(Step::number).any(opens_event) {
+        } else if flow != Flow::Next || steps.iter().filter_map(Step::number).any(Expr::opens_event)
+        {
             self.record_uncertain(steps, "it goes on inside or after this loop");
         } else {
             let buffer = steps.iter().find_map(Step::buffer).cloned();

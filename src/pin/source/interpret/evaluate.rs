@@ -3,11 +3,11 @@
 use std::mem;
 
 use super::effect::{Deed, Effect};
-use super::interpreter::{Flow, Interpreter, Kind};
+use super::interpreter::{Flow, Interpreter, Kind, Run};
 use super::library::Known;
-use super::step::Action;
+use super::step::{Action, Step};
 use crate::pin::source::expr::Expr;
-use crate::pin::source::program::Function;
+use crate::pin::source::program::{BUFFER_TYPE, Function};
 use crate::pin::source::syntax::{Form, flatten};
 
 const OTHER_EVENT: &str = "this may flush the buffer or post another event";
@@ -97,9 +97,6 @@ impl Interpreter<'_> {
         if known != Some(Known::Assert) {
             self.run.effects.extend(effects);
         }
-        if let Some(result) = function.and_then(|function| self.plain_result(function, &values)) {
-            return result;
-        }
         let target = values.first().and_then(|to| program.buffer_of_cursor(to));
         let mut effects = None;
         match (callee, known, target, &values[..]) {
@@ -138,28 +135,41 @@ impl Interpreter<'_> {
             Some(effects) => self.run.effects.extend(effects),
             None => self.emit(Deed::Call(name.to_owned(), values.clone())),
         }
-        Expr::Call(name.to_owned(), values)
+        let callee = callee.filter(|_| known.is_none());
+        let result = callee.and_then(|(function, kind)| self.plain_result(function, kind, &values));
+        result.unwrap_or_else(|| Expr::Call(name.to_owned(), values))
     }
 
-    /// What a function returns, if it does nothing but read the clock or pick a buffer.
-    fn plain_result(&mut self, function: &Function, arguments: &[Expr]) -> Option<Expr> {
-        let is_simple = |form: &Form| {
-            matches!(
-                form,
-                Form::Evaluate(_) | Form::Declare(..) | Form::Return(_)
-            )
-        };
+    /// What a function returns, if that is a buffer or a number that is the same on every path.
+    fn plain_result(
+        &mut self,
+        function: &Function,
+        kind: Kind,
+        arguments: &[Expr],
+    ) -> Option<Expr> {
+        let program = self.program;
         let differs = |other: &Function| other.name == function.name && other.text != function.text;
-        if self.kind(function) != Kind::Silent
-            || !flatten(&function.body).iter().all(|s| is_simple(&s.form))
-            || self.program.functions.iter().any(differs)
+        let last = &flatten(&function.body).pop()?.form;
+        if !(kind == Kind::Silent || function.returns.c_type == BUFFER_TYPE)
+            || !(function.is_macro() || matches!(last, Form::Return(Some(_))))
+            || program.functions.iter().any(differs)
         {
             return None;
         }
-        let result = self.run_on(function, arguments).result;
-        let result = result.filter(|value| value.is_clock() || self.program.is_buffer(value))?;
-        let width = self.program.width_of(&function.returns);
-        Some(self.program.narrow(result, width))
+        let Run { steps, result, .. } = self.run_on(function, arguments);
+        let returns_early = |step: &Step| matches!(step.action, Action::Leave { returns: true });
+        // Tests, and the state of a buffer, are left to the walk through each path.
+        let is_state = |part: &Expr| match part {
+            Expr::Member(base, _) => program.is_buffer(base),
+            Expr::Call(name, _) => Known::of(name).is_none() && program.function(name).is_some(),
+            _ => false,
+        };
+        let result = result.filter(|value| {
+            !(value.is_test() || matches!(value.widened(), Expr::Unknown(..)))
+                && !value.parts().into_iter().any(is_state)
+                && !steps.iter().any(returns_early)
+        })?;
+        Some(program.narrow(result, program.width_of(&function.returns)))
     }
 
     /// Runs a helper as part of its caller, and returns its effects.

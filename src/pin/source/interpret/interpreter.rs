@@ -13,9 +13,6 @@ use crate::pin::source::span::Span;
 /// The bytes of a tag and a time.
 pub(crate) const EVENT_HEAD: usize = 10;
 
-/// The bytes of a marker in the header, such as `hdrb`.
-const MARKER: usize = 4;
-
 /// What a function means to its callers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -126,19 +123,20 @@ impl<'p> Interpreter<'p> {
     fn classify(&self, function: &Function, steps: &[Step]) -> Kind {
         let actions = || steps.iter().map(|step| &step.action);
         let numbers = || steps.iter().filter_map(Step::number);
-        let takes_buffer = function.takes_buffer();
         let is_private = self.program.is_private(&function.name);
         let written = steps.iter().filter(|step| step.may_write()).count();
-        let exceeds = |bytes| !takes_buffer || written > bytes;
-        let stands_alone = (numbers().any(|n| n.tag_parameter().is_some()) && exceeds(EVENT_HEAD))
-            || (numbers().any(Expr::is_format_constant) && exceeds(MARKER))
+        // One that is given its tag, or gets no further than the length, may only start an event.
+        let is_long = written > EVENT_HEAD + 2;
+        let copies = actions().any(|action| matches!(action, Action::Copy { .. }));
+        let stands_alone = (numbers().any(Expr::is_format_constant) && (is_long || copies))
+            || (numbers().any(Expr::opens_event) && is_long && copies)
             || actions().any(|action| matches!(action, Action::Seek(_)))
             || !steps.iter().any(Step::may_write);
         if actions().all(|action| matches!(action, Action::Leave { .. })) {
             Kind::Silent
         } else if actions().all(|action| matches!(action, Action::Leave { .. } | Action::Foreign)) {
             Kind::Foreign
-        } else if !stands_alone && (takes_buffer || function.is_macro() || is_private) {
+        } else if !stands_alone && (function.takes_buffer() || function.is_macro() || is_private) {
             Kind::Helper
         } else {
             Kind::Standalone

@@ -49,6 +49,7 @@ impl Known {
             | "CHECKWARN" => Known::Harmless,
             _ if starts(&["ASSERT", "WARN", "IF_DEBUG"]) => Known::Assert,
             _ if starts(&["TSAN_", "__tsan_", "Annotate"]) => Known::Harmless,
+            _ if starts(&["atomic_", "RELAXED_", "SEQ_CST_", "NONATOMIC_"]) => Known::Harmless,
             _ if MINIMUM.contains(&name) => Known::Harmless,
             _ => return None,
         })

@@ -6,12 +6,13 @@ use crate::pin::source::expr::Variable;
 use crate::pin::source::span::{SourceFile, Span};
 
 /// Attribute macros, which the grammar cannot tell from types. Each is the start of a word.
-const ATTRIBUTES: [&str; 7] = [
+const ATTRIBUTES: [&str; 8] = [
     "USED_IF_",
     "STG_UNUSED",
     "STG_WARN_",
     "STG_NO",
     "ATTR_",
+    "FALLTHROUGH",
     "INLINE_HEADER",
     "STATIC_INLINE",
 ];
@@ -100,7 +101,7 @@ impl<'a> Node<'a> {
     }
 
     /// The children in a field that may be repeated, as `declarator` is in `int a, b;`.
-    pub(super) fn fields(self, name: &str) -> Vec<Self> {
+    pub(crate) fn fields(self, name: &str) -> Vec<Self> {
         let mut cursor = self.raw.walk();
         let all = self.raw.children_by_field_name(name, &mut cursor);
         all.map(|raw| Node { raw, ..self }).collect()
@@ -114,12 +115,14 @@ impl<'a> Node<'a> {
         code.map(|raw| Node { raw, ..self }).collect()
     }
 
-    /// Visits this node and those inside it in order, but for the code under an `#if 0`.
+    /// Visits this node and those inside it in order, but for the code under `#if 0` or `if (0)`.
     /// `visit` returns whether to go into the node's children.
     pub(crate) fn walk(self, mut visit: impl FnMut(Self) -> bool) {
         let mut pending = vec![self];
         while let Some(node) = pending.pop() {
-            if node.kind() == "preproc_if" && node.field_text("condition") == "0" {
+            if matches!(node.kind(), "preproc_if" | "if_statement")
+                && matches!(node.field_text("condition"), "0" | "(0)" | "(false)")
+            {
                 pending.extend(node.field("alternative"));
             } else if visit(node) {
                 pending.extend(node.children().into_iter().rev());

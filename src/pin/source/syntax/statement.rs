@@ -76,9 +76,12 @@ fn form(node: Node<'_>, depth: usize) -> Form {
         "declaration" if !node.raw.has_error() => Form::Block(declarations(node, depth)),
         "if_statement" => Form::If(condition(), ["consequence", "alternative"].map(part)),
         "preproc_if" | "preproc_ifdef" | "preproc_elif" => {
+            let line = String::from_iter(node.text().lines().take(1));
             let condition = match node.field("condition").map(|c| c.expr(depth)) {
                 Some(literal @ Expr::Number(_)) => literal,
-                _ => Expr::Other(node.text().lines().take(1).collect()),
+                // A runtime without it has no second thread, and so no need of mutexes.
+                _ if line == "#if defined(HAVE_PREEMPTION)" => Expr::Number(1),
+                _ => Expr::Other(line),
             };
             let then = statements(&contents(node), depth);
             Form::If(condition, [then, part("alternative")])

@@ -202,6 +202,7 @@ static void describe(const Kind *kind)
 void start(void)
 {
     initMutex(&door);
+    initMutex(&switchboard);
     ACQUIRE_LOCK_ALWAYS(&door);
     empty(&shared);
     put32(&shared, EVENT_MARK_HDRB);
