@@ -544,7 +544,7 @@ fn guards_counters_and_new_names_pass() {
 fn a_call_counts_only_if_it_can_be_reached() {
     assert_blamed(BAKERY, &[
         ("postTray(loaf);", "if (0) postTray(loaf);", &["uncalled postTray"]),
-        ("initTicker(10, tick);", "/* tick */ // tick\n", &["uncalled postWeight"]),
+        ("initTicker(10, tick);", "/* tick */ // tick\n#define tick\n", &["uncalled postWeight"]),
         ("finish();", "", &["uncalled finish"]),
     ]);
     let call = "postWeight(cap, gross, net);";
@@ -601,6 +601,7 @@ fn the_generator_may_be_rearranged_but_not_changed() {
         ("def sizes():", "def main(): print(sys.argv[1:], indent=4)\n\ndef rows() -> str:", true),
         ("'sizeof(%s)' % field.c_type", "f'sizeof({field.c_type})'", true),
         ("self.n = n", "self.n = n; assert 0 <= self.n < 0xffff", true),
+        ("event_types = [", "event_types: List[EventType] = [", true),
         ("0xffff", "0xfffe", false),
         ("or '0'", "or '1'", false),
         ("' + '", "' * '", false),

@@ -46,7 +46,8 @@ impl SourceFile {
             let line = before.rsplit('\n').next().unwrap_or_default();
             let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
             !(before.ends_with(is_word) || after.starts_with(is_word))
-                && (line.starts_with([' ', '\t', '#']) || line.contains(['{', '=']))
+                && (line.starts_with([' ', '\t', '#']) && line != "#define "
+                    || line.contains(['{', '=']))
                 && !(line.contains("//") || before.rfind("/*") > before.rfind("*/"))
         })
     }

@@ -9,7 +9,7 @@ use crate::pin::source::program::{BUFFER_TYPE, Call, Caller, Program};
 use crate::pin::source::span::Role;
 use crate::pin::source::writes::values;
 use crate::pin::{PinReport, Problem};
-use crate::spec::table::{BLOCK_MARKER, Status, Table};
+use crate::spec::table::{Status, Table};
 
 /// A function on the way to a writer.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,13 +65,12 @@ pub(crate) fn check(table: &Table, program: &Program, all: &AllWrites<'_>, repor
         }
     }
     // An event that has several writers outlives the loss of one, and a flush has no event.
-    let has_event = |name: &&str| all.events.iter().any(|w| w.function.name == *name);
-    writers.extend(
-        all.writers
-            .iter()
-            .map(|f| &f.name[..])
-            .filter(|name| !has_event(name)),
-    );
+    // Without the list of what programs may call, any flush may be meant for them.
+    if !program.public.is_empty() {
+        let has_event = |name: &&str| all.events.iter().any(|w| w.function.name == *name);
+        let names = all.writers.iter().map(|function| &function.name[..]);
+        writers.extend(names.filter(|name| !has_event(name)));
+    }
     for function in writers
         .difference(&blamed)
         .filter_map(|name| program.function(name))
@@ -127,7 +126,7 @@ fn search<'p>(
     event: &str,
     report: &mut PinReport,
 ) -> Search<'p> {
-    let mut found = Search::default();
+    let (mut found, writers) = (Search::default(), pending.clone());
     while let Some(hop) = pending.pop() {
         if !found.seen.insert(hop.clone()) {
             continue;
@@ -153,10 +152,11 @@ fn search<'p>(
                 found.is_called = program.files.iter().any(|file| file.uses(&caller.name));
                 found.dead_ends.insert(&caller.name);
             }
+            let chooses_event = tag_of(call).map_or_else(|| writers.contains(&hop), is_ours);
             let fault = is_tracing.then(|| misplaced(&hop, call, caller)).flatten();
             if let Some(text) = fault
                 .or_else(|| exchanged(&hop, call))
-                .or_else(|| misnamed(program, event, call))
+                .or_else(|| misnamed(program, event, call).filter(|_| chooses_event))
                 && let Some(finding) =
                     report.blame(&caller.name, None, Problem::WrongArgument, text)
             {
@@ -233,8 +233,7 @@ fn misplaced(hop: &Hop<'_>, call: &Call, caller: &Caller) -> Option<String> {
 fn misnamed(program: &Program, event: &str, call: &Call) -> Option<String> {
     let bare = |name: &str| name.replace('_', "").to_lowercase();
     let name = bare(&call.caller.as_ref()?.name);
-    // Any event can bring a block marker with it.
-    if call.span.file.role != Role::Trace || event == BLOCK_MARKER || name.contains(&bare(event)) {
+    if call.span.file.role != Role::Trace || name.contains(&bare(event)) {
         return None;
     }
     let mut others = program.declarations.iter().map(|other| &other.name);

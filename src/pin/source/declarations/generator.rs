@@ -69,7 +69,8 @@ pub(super) fn check(script: &Rc<SourceFile>, all: &[Token<'_>]) -> Option<Obstac
 fn data_names<'a>(all: &[Token<'a>]) -> BTreeSet<&'a str> {
     let name = |window: &[Token<'a>]| match [0, 1, 2, 3].map(|i| window[i].0) {
         ["self", ".", name, _] | [name, ":", "int" | "Union" | "Optional", _] => Some(name),
-        [name, "=", "[", "EventType"] | [name, ":", "List" | "list", "["] => Some(name),
+        [name, "=", "[", "EventType"] if name != "]" => Some(name),
+        [name, ":", "List" | "list", "["] => Some(name),
         _ => None,
     };
     all.windows(4).filter_map(name).collect()
