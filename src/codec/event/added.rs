@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use super::field::Field;
-use super::list::{Kind, Layout};
+use super::list::Layout;
+#[cfg(feature = "cli")]
+use super::{field::Field, list::Kind};
 
 static ADDED: OnceLock<Vec<Layout>> = OnceLock::new();
 
@@ -49,6 +50,7 @@ impl Layout {
     }
 
     /// Whether nothing is known of the event, not even from the user's table.
+    #[cfg(feature = "cli")]
     pub(crate) fn is_unknown(&self) -> bool {
         self.kind == Kind::Unknown && self.name == Layout::UNKNOWN.name
     }
