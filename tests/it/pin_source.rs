@@ -723,6 +723,8 @@ fn arguments_are_followed_through_the_tracing_functions() {
     assert_blamed("rts/Trace.h", &[
         ("traceWeight_(cap, gross, net)", "traceWeight_(cap, net, gross)", &["wrong-argument traceWeight"]),
         ("paused, why);", "why, paused);", &["wrong-argument traceEventStopThread"]),
+        ("paused, why);", "cap->no, why);", &["wrong-argument traceEventStopThread"]),
+        ("paused, why);", "last_oven, last_oven);", &["wrong-argument traceEventStopThread"]),
         ("which, 0)", "0, which)", &["wrong-argument traceOven"]),
     ]);
     assert_blamed(BAKERY, &[

@@ -107,15 +107,17 @@ fn first_hop<'p>(written: &Written<'p>) -> Hop<'p> {
         Expr::Parameter(position, p) if p.c_type != BUFFER_TYPE => Some(*position),
         _ => None,
     };
+    let carried = values
+        .into_iter()
+        .flat_map(Expr::parts)
+        .filter_map(position);
+    let mut parameters = written.function.parameters.iter();
+    let time = parameters.position(|p| p.c_type == "EventTimestamp");
     Hop {
         name: &written.function.name,
         parameters: &written.function.parameters,
         tag: written.chosen_by,
-        carried: values
-            .into_iter()
-            .flat_map(Expr::parts)
-            .filter_map(position)
-            .collect(),
+        carried: carried.chain(time).collect(),
     }
 }
 
@@ -191,13 +193,21 @@ fn sources(caller: &Caller, value: &Expr) -> BTreeSet<usize> {
 
 /// What is wrong with a call in a function that only hands its parameters on.
 ///
-/// Each must go unchanged to the parameter of its name. Those that have none keep their order.
+/// Each must go unchanged to the parameter of its name. Those that have none keep their order,
+/// and none takes the place of another.
 fn misplaced(hop: &Hop<'_>, call: &Call, caller: &Caller) -> Option<String> {
     let is_arithmetic = |part: &&Expr| match part.operation() {
         (operator, [_, _]) => ["+", "-", "*", "/", "%", "<<", ">>", "&", "|"].contains(&operator),
         _ => false,
     };
-    let mut previous = None;
+    let all_sources = Vec::from_iter(
+        call.arguments
+            .iter()
+            .flat_map(|value| sources(caller, value)),
+    );
+    let drops_one = (0..caller.parameters.len()).any(|own| !all_sources.contains(&own));
+    let is_doubled = |own: &usize| all_sources.iter().filter(|other| *other == own).count() > 1;
+    let (mut previous, mut given) = (None, BTreeSet::new());
     for &position in &hop.carried {
         let (value, name) = (
             call.arguments.get(position)?,
@@ -205,9 +215,10 @@ fn misplaced(hop: &Hop<'_>, call: &Call, caller: &Caller) -> Option<String> {
         );
         let (sources, callee) = (sources(caller, value), hop.name);
         let is_right = match caller.position(name) {
-            _ if matches!(value, Expr::Number(_)) => false,
+            _ if matches!(value, Expr::Number(_)) || !given.insert(value) => false,
             Some(own) => sources == [own].into() && !value.parts().iter().any(is_arithmetic),
             None if sources.is_empty() => true,
+            None if drops_one && sources.iter().all(is_doubled) => false,
             None => {
                 let is_taken = |&own: &usize| {
                     let namesake = hop
@@ -217,9 +228,8 @@ fn misplaced(hop: &Hop<'_>, call: &Call, caller: &Caller) -> Option<String> {
                     namesake.is_some_and(|other| hop.carried.contains(&other))
                         && *value == Expr::Name(caller.parameters[own].name.clone())
                 };
-                let earlier = previous.replace((sources.clone(), value));
-                !sources.iter().any(is_taken)
-                    && earlier.is_none_or(|(from, other)| from <= sources && other != value)
+                let earlier = previous.replace(sources.clone());
+                !sources.iter().any(is_taken) && earlier.is_none_or(|earlier| earlier <= sources)
             }
         };
         if !is_right {

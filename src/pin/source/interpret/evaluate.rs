@@ -165,9 +165,8 @@ impl Interpreter<'_> {
             _ => false,
         };
         let result = result.filter(|value| {
-            !(value.is_test() || matches!(value.widened(), Expr::Unknown(..)))
-                && !value.parts().into_iter().any(is_state)
-                && !steps.iter().any(returns_early)
+            let varies = value.is_test() || matches!(value.widened(), Expr::Unknown(..));
+            !(varies || value.parts().into_iter().any(is_state) || steps.iter().any(returns_early))
         })?;
         Some(program.narrow(result, program.width_of(&function.returns)))
     }
