@@ -1,4 +1,7 @@
 
+# This is added to the end of the list of events, which defines the other names.
+# ruff: noqa: F821
+
 def sizes():
     for event in event_types:
         parts = ['sizeof(%s)' % field.c_type for field in event.fields or []]
