@@ -1,6 +1,6 @@
 
 # This is added to the end of the list of events, which defines the other names.
-# ruff: noqa: F821
+# ruff: noqa: F821, UP031
 
 def sizes():
     for event in event_types:
