@@ -10,15 +10,6 @@ use crate::codec::frame::{Event, Record};
 use crate::codec::frame::{Framing, Header};
 use crate::report::Code;
 
-/// The errors that say no more than that the input ended too soon.
-const CUT_SHORT: [Code; 5] = [
-    Code::EMPTY_FILE,
-    Code::TRUNCATED_HEADER,
-    Code::HEADER_ONLY,
-    Code::TRUNCATED_EVENT,
-    Code::MISSING_END,
-];
-
 /// Reads a stream record by record, in memory that does not grow with it.
 ///
 /// It does its own buffering. Records borrow from that buffer, so this is no `Iterator`.
@@ -139,7 +130,7 @@ impl<R: Read> Reader<R> {
         if fault.is_some() && self.is_strict {
             self.parser.machine.stop_after_next_step();
         }
-        if fault.is_some_and(|code| CUT_SHORT.contains(&code))
+        if fault.is_some_and(Code::is_cut_short)
             && let Some(failure) = self.failure.take()
         {
             // The failure is why the input ended, so it takes that error's place.

@@ -181,3 +181,17 @@ codes! {
         help: "nothing is lost, but other readers stop or fail at the second header",
     }
 }
+
+impl Code {
+    /// Whether the code says no more than that the log ended too soon.
+    pub(crate) fn is_cut_short(self) -> bool {
+        matches!(
+            self,
+            Code::EMPTY_FILE
+                | Code::TRUNCATED_HEADER
+                | Code::HEADER_ONLY
+                | Code::TRUNCATED_EVENT
+                | Code::MISSING_END
+        )
+    }
+}

@@ -127,12 +127,14 @@ impl FaultyLog {
     /// Whether the lengths of its events lead to what looks like an end marker.
     #[cfg(feature = "cli")]
     pub(crate) fn has_lengths_that_end(&self) -> bool {
+        use crate::spec::table::encode::END_MARKER;
+
         let reader = Reader::new(&self.sound.format, &self.bytes);
         let end = |reader: &Reader<'_>, ipe_excess| {
             let last = reader
                 .chain(self.sound.format.header_len(), ipe_excess)
                 .last();
-            last.is_some_and(|it| self.bytes[it.place.end..].starts_with(&[0xff; 2]))
+            last.is_some_and(|it| self.bytes[it.place.end..].starts_with(&END_MARKER))
         };
         reader.is_some_and(|reader| end(&reader, true) || end(&reader, false))
     }

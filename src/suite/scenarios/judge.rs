@@ -17,7 +17,6 @@ use crate::io::limits::SCENARIO_SECONDS;
 use crate::io::process::{Ending, Finished};
 use crate::io::words::grouped;
 use crate::profile::crosscheck;
-use crate::report::Code;
 use crate::report::forms::Report;
 use crate::tools::check::check;
 use crate::tools::fault::fault_of;
@@ -28,15 +27,6 @@ const NO_LOG: &str = "no-log";
 const LOST_MESSAGES: &str = "lost-messages";
 const ABSENT_EVENT: &str = "absent-event";
 const UNWANTED_EVENT: &str = "unwanted-event";
-
-/// How a log may end if its program was killed.
-const CUT_SHORT: [Code; 5] = [
-    Code::EMPTY_FILE,
-    Code::TRUNCATED_HEADER,
-    Code::HEADER_ONLY,
-    Code::TRUNCATED_EVENT,
-    Code::MISSING_END,
-];
 
 pub(super) struct Fault {
     /// One of the codes above, or one of `check` or `crosscheck`. A run has each code only once.
@@ -94,7 +84,7 @@ impl Faults {
         let checked = check(File::open(log)?)?;
         for finding in checked.findings() {
             let (code, offset, message) = (finding.code, finding.offset, &finding.message);
-            let is_cut = scenario.signal.is_some() && CUT_SHORT.contains(&code);
+            let is_cut = scenario.signal.is_some() && code.is_cut_short();
             if !is_cut && !scenario.allow.iter().any(|it| it == code.as_str()) {
                 self.add(
                     code.as_str(),

@@ -168,8 +168,7 @@ pub(super) fn damage_of_log(bytes: Option<&[u8]>) -> &'static str {
         .ok()
         .and_then(|all| Some(all.iter().next()?.code));
     match first {
-        Some(Code::EMPTY_FILE | Code::TRUNCATED_HEADER | Code::HEADER_ONLY)
-        | Some(Code::TRUNCATED_EVENT | Code::MISSING_END) => "cut",
+        Some(code) if code.is_cut_short() => "cut",
         Some(Code::NOT_AN_EVENTLOG | Code::MISSING_HEADER | Code::TEXT_CONVERSION)
         | Some(Code::MALFORMED_HEADER | Code::OVERSIZED_HEADER) => "bad-header",
         _ => "bad-framing",
